@@ -1,0 +1,18 @@
+"""A brief for coding agents: records, tasks and questions that live in a git repository."""
+
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+__all__ = ["DevtwinError", "MemoryLog", "Store", "brief"]
+
+if TYPE_CHECKING:
+    from devtwin.library import DevtwinError, MemoryLog, Store, brief
+else:
+
+    def __getattr__(name):
+        # Every command imports this package, and none should pay for the whole library.
+        if name not in __all__:
+            raise AttributeError(f"module 'devtwin' has no attribute {name!r}")
+        from devtwin import library
+
+        return getattr(library, name)

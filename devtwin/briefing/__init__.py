@@ -1,0 +1,1 @@
+"""What to tell a session: selection, changes, freshness, search and onboarding."""

@@ -1,0 +1,1 @@
+"""Whether what a record cites still stands."""

@@ -1,0 +1,1 @@
+"""Git: objects through dulwich; refs, config, status and transport through the program."""

@@ -1,0 +1,1 @@
+"""Plain data and its rules. Nothing here touches git, the disk or the environment."""

@@ -1,0 +1,30 @@
+"""The one exception that callers see."""
+
+
+class DevtwinError(Exception):
+    """A failure with a stable code, its cause and, where a command fixes it, that command."""
+
+    def __init__(
+        self, code: str, message: str, *, remedy: str | None = None, **details: object
+    ) -> None:
+        super().__init__(message)
+        self.code = f"DEVTWIN_{code}"
+        self.message = message
+        self.remedy = remedy
+        self.details = details if remedy is None else {**details, "remedy": remedy}
+
+    def at(self, place: str) -> "DevtwinError":
+        """The same error, saying where in the input it arose."""
+        self.message = f"{place}: {self.message}"
+        self.args = (self.message,)
+        return self
+
+
+def invalid(message: str, *, remedy: str | None = None) -> DevtwinError:
+    return DevtwinError("INVALID_INPUT", message, remedy=remedy)
+
+
+def damaged(cause: str) -> DevtwinError:
+    return DevtwinError(
+        "STORE_DAMAGED", f"the board cannot be read: {cause}", remedy="devtwin doctor --fix"
+    )

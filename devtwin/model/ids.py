@@ -1,0 +1,26 @@
+"""Permanent ids: a prefix and 24 hexadecimal digits."""
+
+import os
+
+TASK = "tsk_"
+RECORD = "rec_"
+COMMENT = "com_"
+
+
+def random_id(prefix: str) -> str:
+    return prefix + os.urandom(12).hex()
+
+
+def origin_id(prefix: str, origin: str) -> str:
+    """The id that every clone derives for the same outside thing, so that it exists once."""
+    return prefix + sha256(origin.encode(errors="replace"))[:24]
+
+
+def short(item_id: str) -> str:
+    return item_id[:12]
+
+
+def sha256(data: bytes) -> str:
+    import hashlib  # Loading OpenSSL takes 3 ms, which most reads never need.
+
+    return hashlib.sha256(data).hexdigest()

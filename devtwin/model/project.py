@@ -1,0 +1,25 @@
+"""A project: one folder of the repository, bound in one scope."""
+
+from typing import NamedTuple
+
+DEFAULT_SCOPE = "team"
+
+
+class Project(NamedTuple):
+    id: str
+    scope: str
+    #: Relative to the repository, and empty for its root.
+    path: str
+    #: Files that onboarding reads beside the usual ones.
+    docs: tuple[str, ...]
+    #: Every id it goes by: clones that bound the same folder offline may have named it apart.
+    ids: frozenset[str]
+
+    @classmethod
+    def unbound(cls, project_id: str) -> "Project":
+        """A project that is only a name, as on a board with no repository."""
+        return cls(project_id, DEFAULT_SCOPE, "", (), frozenset([project_id]))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")

@@ -1,0 +1,30 @@
+"""Wall times, as UTC text of fixed width so that they sort as strings."""
+
+from datetime import UTC, datetime
+
+from devtwin.model.errors import invalid
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def check_stamp(text: str) -> None:
+    try:
+        if len(text) == 27 and stamp(datetime.fromisoformat(text)) == text:
+            return
+    except (ValueError, OverflowError):
+        pass
+    raise invalid(f"{text[:40]!r} is not a time like 2027-01-31T09:30:00.000000Z")
+
+
+def ago(then: str, moment: datetime) -> str:
+    seconds = (moment - datetime.fromisoformat(then)).total_seconds()
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if (count := int(seconds // length)) > 0:
+            return f"{count} {unit}{'s' * (count != 1)} ago"
+    return "just now"

@@ -1,0 +1,1 @@
+"""Results as plain text, for terminals and agents alike. Stored text is made inert here."""

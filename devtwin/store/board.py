@@ -1,0 +1,98 @@
+"""A log and its current state: the one place where reads catch up and writes commit."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from devtwin.model.errors import DevtwinError, damaged
+from devtwin.store import layout
+from devtwin.store.checkpoint import Checkpoint
+from devtwin.store.log import File, Gate, Log, Tips, UnknownTipError
+from devtwin.store.state import State
+
+# Events and their codec are imported on first need: reading an unchanged board needs neither.
+if TYPE_CHECKING:
+    from devtwin.store.draft import Draft
+
+
+class Board:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self._state: State | None = None
+
+    @property
+    def state(self) -> State:
+        """The state as of the last refresh or write."""
+        return self._state or self.refresh()
+
+    def refresh(self) -> State:
+        """Catch up with the log. Takes no lock, needs no write access and uses no network."""
+        return self._advance(self.log.tips())
+
+    def _advance(self, tips: Tips) -> State:
+        state = self._state
+        if state and state.tips == tips and not state.unfetched:
+            return state
+        self._state = None
+        checkpoint = state.checkpoint if state else Checkpoint()
+        if path := self.log.checkpoint_path:
+            checkpoint = Checkpoint.open(path, checkpoint)
+        covered = State(checkpoint).tips
+        checkpoint.rebuild = lambda: self.fold_from_nothing(covered, path)
+        if covered != tips or State(checkpoint).unfetched:
+            added = self._growth(covered, tips)
+            if added is None:
+                # The checkpoint may only be newer than our look at the refs.
+                tips = self.log.tips()
+                added = self._growth(covered, tips)
+            if added is None:
+                checkpoint = self.fold_from_nothing(tips, path)
+            else:
+                from devtwin.store.catch_up import catch_up
+
+                catch_up(self.log, checkpoint, tips, added)
+                checkpoint.rebuild = lambda: self.fold_from_nothing(tips, path)
+        self._state = State(checkpoint)
+        return self._state
+
+    def _growth(self, old: Tips, new: Tips) -> list[File] | None:
+        """The files that were added, or None if the log did anything else than grow."""
+        with suppress(UnknownTipError):
+            if not self.log.added(old.values(), new.values()):
+                return self.log.added(new.values(), old.values())
+        return None
+
+    def fold_from_nothing(self, tips: Tips, save_at: str | None = None) -> Checkpoint:
+        from devtwin.store.catch_up import catch_up
+
+        checkpoint = Checkpoint(save_at)
+        checkpoint.rebuild = lambda: self.fold_from_nothing(tips)
+        try:
+            catch_up(self.log, checkpoint, tips, self.log.added(tips.values(), ()))
+        except UnknownTipError as error:
+            raise damaged(f"git lacks its object {error}") from None
+        return checkpoint
+
+    @contextmanager
+    def write(
+        self, actor: str, time: str, *, via: str | None = None, gate: Gate | None = None
+    ) -> Iterator["Draft"]:
+        """Lock, catch up and offer a draft. When the block ends, the draft is on disk."""
+        from devtwin.store.draft import Draft
+
+        with self.log.lock():
+            base = self.refresh()
+            if base.format_version > layout.FORMAT_VERSION:
+                raise DevtwinError(
+                    "NEWER_FORMAT",
+                    f"the board has format {base.format_version}, and this devtwin writes only "
+                    f"format {layout.FORMAT_VERSION}; upgrade devtwin to write to it",
+                )
+            draft = Draft(self.log, base, actor, time, via)
+            yield draft
+            if files := draft.files():
+                tips, summary = base.tips, draft.summary
+                # Only plain git can move the ref under our lock, and then this is one more merge.
+                while (moved := self.log.append(tips, files, summary, gate)) is None:
+                    tips = self.log.tips()
+                self._advance(moved)

@@ -1,0 +1,207 @@
+"""A disposable copy of the fold, so that a command reads only the pages that it needs.
+
+The file is JSON Lines and only ever appended to or replaced whole, so readers need no lock. A
+page is one JSON object. The last line is a manifest that gives each page's place and checksum.
+"""
+
+import json
+import mmap
+import os
+import weakref
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+from zlib import crc32
+
+from devtwin import __version__
+from devtwin.store.locking import replace_file
+
+Page = dict[str, Any]
+#: Offset, length and CRC-32.
+Place = tuple[int, int, int]
+
+# Raise the number with any change to what the fold computes or to how a table is laid out.
+_VERSION = f"{__version__}/1"
+_MANIFEST = b'\n["manifest",'
+_SLACK_BYTES = 4 * 1024 * 1024
+_dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class Checkpoint:
+    def __init__(self, path: str | None = None) -> None:
+        """An empty checkpoint. Without a path it lives in memory alone."""
+        self.path = path
+        self.facts: dict[str, Any] = {}
+        #: Folds the log again from nothing, for when a page turns out to be damaged.
+        self.rebuild: Callable[[], Checkpoint] = Checkpoint
+        self._file: int | None = None
+        self._places: dict[str, Place] = {}
+        self._pages: dict[str, Page] = {}
+        self._changed: set[str] = set()
+        self._parent: Checkpoint | None = None
+
+    @classmethod
+    def open(cls, path: str, earlier: "Checkpoint | None" = None) -> "Checkpoint":
+        """The saved checkpoint, or an empty one. Pages that `earlier` has parsed are reused."""
+        self = cls(path)
+        with suppress(OSError, ValueError):
+            file = self._hold(path)
+            with mmap.mmap(file, 0, access=mmap.ACCESS_READ) as data:
+                self.facts, self._places = _last_manifest(data)
+            self._file = file
+        if earlier:
+            for name, page in earlier._pages.items():
+                old, new = earlier._places.get(name), self._places.get(name)
+                if old and new and old[1:] == new[1:] and name not in earlier._changed:
+                    self._pages[name] = page
+        return self
+
+    def _hold(self, path: str) -> int:
+        # An open file stays readable after another process has replaced it.
+        file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        weakref.finalize(self, os.close, file)
+        return file
+
+    def fork(self) -> "Checkpoint":
+        """A scratch copy whose changes go nowhere."""
+        fork = Checkpoint()
+        fork.facts, fork._parent = dict(self.facts), self
+        return fork
+
+    def page(self, name: str) -> Page:
+        if name not in self._pages:
+            self._pages[name] = self._load(name)
+        return self._pages[name]
+
+    def page_to_change(self, name: str) -> Page:
+        """A page to set keys in. Its values may be shared: replace them, never mutate them."""
+        if name not in self._changed:
+            self._pages[name] = dict(self.page(name))
+            self._changed.add(name)
+        return self._pages[name]
+
+    def _load(self, name: str) -> Page:
+        if self._parent:
+            return self._parent.page(name)
+        if name not in self._places:
+            return {}
+        with suppress(OSError):
+            data = self._read(name)
+            if crc32(data) == self._places[name][2]:
+                page: Page = json.loads(data)
+                return page
+        self._parent = self.rebuild()
+        return self._parent.page(name)
+
+    def _read(self, name: str) -> bytes:
+        assert self._file is not None
+        offset, length, _ = self._places[name]
+        return os.pread(self._file, length, offset)
+
+    def save(self) -> None:
+        """Keep the changes for the next command. Failing to, as on a full disk, only costs time."""
+        if self.path is None or self._parent:
+            return
+        with suppress(OSError):
+            if self._file is None:
+                self._rewrite(self.path)
+            elif os.path.samestat(status := os.fstat(self._file), os.stat(self.path)):
+                in_use = sum(place[1] for place in self._places.values())
+                if status.st_size > 2 * in_use + _SLACK_BYTES:
+                    self._rewrite(self.path)
+                else:
+                    self._append(self.path, self._file)
+
+    def _encode(self, name: str) -> tuple[bytes, int]:
+        if name not in self._changed:
+            return self._read(name), self._places[name][2]
+        data = b"\n" + _dumps(self._pages[name]).encode()
+        return data, crc32(data)
+
+    def _manifest(self, places: dict[str, Place]) -> bytes:
+        body = _dumps([_VERSION, self.facts, places]).encode()
+        return b"%s%d,%s]\n" % (_MANIFEST, crc32(body), body)
+
+    def _append(self, path: str, held: int) -> None:
+        places = dict(self._places)
+        with open(os.open(path, os.O_WRONLY | os.O_APPEND), "ab", buffering=0) as file:
+            if not os.path.samestat(os.fstat(file.fileno()), os.fstat(held)):
+                return
+            for name in self._changed:
+                data, checksum = self._encode(name)
+                if file.write(data) != len(data):
+                    return
+                # Others append too, so the place is known only after the write.
+                places[name] = (file.tell() - len(data), len(data), checksum)
+            file.write(self._manifest(places))
+        self._places, self._changed = places, set()
+
+    def _rewrite(self, path: str) -> None:
+        places: dict[str, Place] = {}
+
+        def lines() -> Iterator[bytes]:
+            offset = 0
+            for name in sorted(self._changed | self._places.keys()):
+                data, checksum = self._encode(name)
+                places[name] = (offset, len(data), checksum)
+                offset += len(data)
+                yield data
+            yield self._manifest(places)
+
+        replace_file(path, lines())
+        # Should a rival have replaced the file just now, the checksums will tell.
+        self._file, self._places, self._changed = self._hold(path), places, set()
+
+
+def _last_manifest(data: mmap.mmap) -> tuple[dict[str, Any], dict[str, Place]]:
+    end = len(data)
+    while (start := data.rfind(_MANIFEST, 0, end)) >= 0:
+        line = data[start + len(_MANIFEST) : data.find(b"\n", start + 1)]
+        checksum, _, body = line.removesuffix(b"]").partition(b",")
+        if checksum == b"%d" % crc32(body):
+            version, facts, places = json.loads(body)
+            if version == _VERSION:
+                return facts, {name: tuple(place) for name, place in places.items()}
+            break
+        end = start
+    raise ValueError("no usable manifest")
+
+
+class Table:
+    """A mapping from text to JSON values, spread over a fixed number of pages."""
+
+    def __init__(self, checkpoint: Checkpoint, name: str, pages: int) -> None:
+        self._checkpoint, self._name, self._count = checkpoint, name, pages
+
+    def _page_of(self, key: str) -> str:
+        return f"{self._name}{crc32(key.encode(errors='replace')) % self._count}"
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self._checkpoint.page(self._page_of(key)).get(key, default)
+
+    def set(self, key: str, value: Any) -> None:
+        self._checkpoint.page_to_change(self._page_of(key))[key] = value
+
+    def discard(self, key: str) -> None:
+        if key in self._checkpoint.page(name := self._page_of(key)):
+            del self._checkpoint.page_to_change(name)[key]
+
+    def include(self, key: str, member: Any) -> None:
+        """Add to the sorted set at that key."""
+        members = self.get(key, [])
+        place = bisect_left(members, member)
+        if members[place : place + 1] != [member]:
+            self.set(key, [*members[:place], member, *members[place:]])
+
+    def exclude(self, key: str, member: Any) -> None:
+        if members := [each for each in self.get(key, []) if each != member]:
+            self.set(key, members)
+        else:
+            self.discard(key)
+
+    def all(self) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        for number in range(self._count):
+            merged |= self._checkpoint.page(f"{self._name}{number}")
+        return merged

@@ -1,0 +1,119 @@
+"""Folds events into a state's tables.
+
+Each task and record is a function of its own events in log order. So an event that arrives
+late only refolds the item that it names, and the result never depends on the order of arrival.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from devtwin.model import codec, ids
+from devtwin.model.events import LoggedEvent, ProjectBind
+from devtwin.store.record_fold import Contents, first_add, fold_record, record_card
+from devtwin.store.state import State, record_row
+from devtwin.store.task_fold import TaskFold
+
+# A number beyond this is not counted as the highest, or one bad event would spoil all later ones.
+_PLAUSIBLE_NUM = 10**9
+
+
+class Fold:
+    def __init__(self, state: State, contents: Contents) -> None:
+        self._state = state
+        self._contents = contents
+        self._tasks: dict[str, TaskFold] = {}
+
+    def apply(self, events: Iterable[LoggedEvent]) -> None:
+        """Fold events in. One that was folded before changes nothing."""
+        by_item: dict[str, dict[tuple[int, str, int], LoggedEvent]] = {}
+        for logged in events:
+            if isinstance(logged.event, ProjectBind):
+                self._bind(logged, logged.event)
+            else:
+                by_item.setdefault(logged.event.id, {})[logged[:3]] = logged
+        for item_id, arrived in by_item.items():
+            if item_id.startswith(ids.TASK):
+                self._task(item_id, arrived)
+            else:
+                self._record(item_id, self._extend(item_id, arrived))
+
+    def _bind(self, logged: LoggedEvent, bind: ProjectBind) -> None:
+        binding = [list(logged[:3]), bind.scope, bind.path, bind.id, list(bind.docs)]
+        if binding not in (bindings := self._state.facts.get("bindings", [])):
+            self._state.facts["bindings"] = sorted([*bindings, binding])
+
+    def _extend(
+        self, item_id: str, arrived: dict[tuple[int, str, int], LoggedEvent]
+    ) -> list[LoggedEvent]:
+        known = {logged[:3]: logged for logged in self._state.history(item_id)}
+        history = [logged for _, logged in sorted((known | arrived).items())]
+        self._state.histories.set(item_id, [_row(logged) for logged in history])
+        return history
+
+    def _task(self, task_id: str, arrived: dict[tuple[int, str, int], LoggedEvent]) -> None:
+        state = self._state
+        rows = state.histories.get(task_id)
+        before = state.task(task_id) if rows else None
+        fold = self._tasks.get(task_id)
+        if fold and tuple(rows[-1][:3]) < min(arrived):
+            # A batch may touch one task many times; it should not refold it for each.
+            later = [logged for _, logged in sorted(arrived.items())]
+            state.histories.set(task_id, rows + [_row(logged) for logged in later])
+            for logged in later:
+                fold.apply(logged)
+        elif (fold := TaskFold.of(self._extend(task_id, arrived))) is None:
+            return
+        if rows:
+            self._tasks[task_id] = fold
+
+        card = fold.card()
+        (state.closed_cards if card.status == "done" else state.open_cards).set(task_id, card)
+        if before and (before.status == "done") != (card.status == "done"):
+            (state.open_cards if card.status == "done" else state.closed_cards).discard(task_id)
+        for alias in fold.aliases:
+            state.names.include(alias.lower(), task_id)
+            if alias.isdecimal() and state.highest_num < int(alias) < _PLAUSIBLE_NUM:
+                state.facts["num"] = int(alias)
+        if before and before.parent and before.parent != card.parent:
+            state.children.exclude(before.parent, task_id)
+        if card.parent:
+            state.children.include(card.parent, task_id)
+        earlier_blockers = set(before.blocked_by if before else ())
+        for blocker in earlier_blockers.difference(card.blocked_by):
+            state.dependants.exclude(blocker, task_id)
+        for blocker in set(card.blocked_by) - earlier_blockers:
+            state.dependants.include(blocker, task_id)
+
+    def _record(self, record_id: str, history: list[LoggedEvent]) -> None:
+        if (found := first_add(history)) is None:
+            return
+        first, add = found
+        if add.origin is None:
+            self._store_record(history, None)
+            return
+        others = [v for v in self._state.origins.get(add.origin, []) if v[-1] != record_id]
+        versions: list[list[Any]] = sorted([*others, [*first[:3], record_id]])
+        self._state.origins.set(add.origin, versions)
+        in_order = [version[-1] for version in versions]
+        for version, successor in zip(in_order, [*in_order[1:], None], strict=True):
+            events = history if version == record_id else self._state.history(version)
+            self._store_record(events, successor)
+
+    def _store_record(self, history: list[LoggedEvent], next_of_origin: str | None) -> None:
+        state = self._state
+        record = fold_record(history, self._contents, next_of_origin)
+        assert record
+        state.whole_records.set(record.id, record_row(record))
+        here, gone = state.live_cards, state.past_cards
+        if not record.live:
+            here, gone = gone, here
+        here.set(record.id, record_card(record, len(history)))
+        gone.discard(record.id)
+        if len(record.superseded_by) > 1:
+            state.forks.set(record.id, True)
+        else:
+            state.forks.discard(record.id)
+
+
+def _row(logged: LoggedEvent) -> list[object]:
+    return [*logged[:-1], codec.encode(logged.event)]

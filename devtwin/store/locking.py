@@ -1,0 +1,46 @@
+"""Exclusive locks and whole-file writes that a killed process cannot leave half done."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from devtwin.model.errors import DevtwinError
+
+WAIT_SECONDS = 120
+
+
+@contextmanager
+def locked(path: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
+    """Hold the kernel's lock on a file. It is freed when the process ends, however that is."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "ab") as file:
+        deadline = time.monotonic() + wait
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise DevtwinError(
+                        "BUSY",
+                        f"another devtwin has been writing for {wait:.0f} seconds; "
+                        "let it finish or stop it, then try again",
+                    ) from None
+                time.sleep(0.004)
+        yield
+
+
+def replace_file(path: str, chunks: Iterable[bytes], *, mode: int = 0o666) -> None:
+    """Readers see the old file or the new one, never a part."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            file.writelines(chunks)
+        os.replace(draft, path)
+    except BaseException:
+        with suppress(OSError):
+            os.remove(draft)
+        raise
