@@ -1,0 +1,1 @@
+"""Turns the README, manifests and guides of a project into a few short records."""
