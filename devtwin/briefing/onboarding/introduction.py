@@ -26,7 +26,9 @@ _ASIDE = re.compile(
     r"|for more|sponsored|special thanks)\b)",
     re.IGNORECASE,
 )
-_PLEA = re.compile(r"\b(?:our sponsors|sponsoring|donate|star us|join our)\b", re.IGNORECASE)
+_PLEA = re.compile(
+    r"\b(?:our sponsors|sponsoring|donate|star us|join our|licensed under)\b", re.IGNORECASE
+)
 _ADDRESS = re.compile(r"https?://")
 
 
@@ -38,7 +40,9 @@ def project_name(document: Document) -> str:
     """The name in a README's title, or nothing if it opens with a logo or a mere section."""
     for block in document:
         if block.kind == "heading":
-            name = re.sub(r"^Welcome to (?:the )?|^[^\w@.(\[]+|[^\w+#)\]]{1,20}$", "", block.text)
+            name = re.sub(
+                r"^Welcome to (?:the )?|^[^\w@.(\[]+|[^\w\u0300-\u1dff+#)\]]{1,20}$", "", block.text
+            )
             name = re.split(r": | [-–—|·] ", name.replace("`", ""), maxsplit=1)[0]
             is_section = _ABOUT.match(name) or _ROUTINE.match(name)
             return "" if is_section or block.level > 2 or len(name.split()) > 6 else short(name, 80)
@@ -47,24 +51,36 @@ def project_name(document: Document) -> str:
     return ""
 
 
-def opening_prose(document: Document) -> str:
+def opening_prose(document: Document, name: str = "") -> str:
     """The first few sentences that describe something, from the top or an "About" section."""
     sections = list(_sections(document))
     top = [blocks for heading, blocks in sections[:2] if not _ROUTINE.match(heading)]
     about = [blocks for heading, blocks in sections[2:] if _ABOUT.match(heading)]
     below_title = [blocks for heading, blocks in sections[2:3] if not _ROUTINE.match(heading)]
+    passages = [passage for blocks in top for passage in _passages(blocks)]
+    if not passages or (about and sum(map(len, passages)) < _ENOUGH_CHARACTERS // 2):
+        passages += [p for blocks in about[:1] or below_title for p in _passages(blocks)]
     text = ""
-    for blocks in top + (about[:1] or below_title):
-        if text and not about and blocks in below_title:
-            break
-        for passage in _passages(blocks):
-            joint = " " if text.endswith((".", "!", "?", "。")) else ". "
-            text = text + joint + passage if text else passage
-            if len(text) >= _ENOUGH_CHARACTERS:
-                return whole_sentences(text, _PROSE_BYTES)
-        if len(text) >= _ENOUGH_CHARACTERS // 2:
+    for passage in _from_definition(passages, name):
+        joint = " " if text.endswith((".", "!", "?", "。")) else ". "
+        text = text + joint + passage if text else passage
+        if len(text) >= _ENOUGH_CHARACTERS:
             break
     return whole_sentences(text, _PROSE_BYTES)
+
+
+def _from_definition(passages: list[str], name: str) -> list[str]:
+    """Skips a long preamble when a sentence such as "Atlas is a..." comes after it."""
+    definition = re.compile(rf"{re.escape(name)}`? is (?:an?|the) ", re.IGNORECASE)
+    preamble = 0
+    for at, passage in enumerate(passages[:5] if name else []):
+        if found := definition.search(passage):
+            if preamble < _ENOUGH_CHARACTERS:
+                break
+            start = passage.rfind(". ", 0, found.start()) + 1
+            return [passage[start:].strip(), *passages[at + 1 :]]
+        preamble += len(passage)
+    return passages
 
 
 def any_prose(document: Document) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from devtwin.briefing.onboarding.tasks import task_lines
 
 _RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?![:=])(.*)")
+_SHELL_PROGRAM = re.compile(r"\$\$\(|; (?:then|do) |\btrap |\$\(error ")
 _TYPED_NAME = re.compile(r"[^\W_][\w-]*")
 
 
@@ -19,8 +20,11 @@ class _Target:
     def purpose(self) -> str:
         if self.help or self.comment:
             return self.help or self.comment
-        steps = [f"after {self.needs}"] if self.needs and "$" not in self.needs else []
-        return "; ".join(steps + self.recipe[:3])
+        # The first few words of a shell program would mislead more than they tell.
+        if any(_SHELL_PROGRAM.search(step) for step in self.recipe[:3]):
+            return ""
+        steps = [f"make {self.needs}"] if self.needs and "$" not in self.needs else []
+        return "; ".join(steps + self.recipe[:3]) + "; …" * (len(self.recipe) > 3)
 
 
 def make_commands(text: str) -> list[str]:
@@ -35,7 +39,7 @@ def make_commands(text: str) -> list[str]:
             comments.append(line.strip("#=-* \t"))
         elif line.startswith(("\t", " ")) and line.strip():
             step = line.strip().lstrip("@-+")
-            if not step.startswith(("#", "echo ", "printf ")):
+            if not step.startswith(("#", "echo ", "printf ", "$(info ")):
                 for target in current:
                     target.recipe.append(step)
         elif not line.startswith(".PHONY"):

@@ -18,14 +18,21 @@ class Manifest(NamedTuple):
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    # tomllib takes quadratic time over the parts of one dotted key.
+    # tomllib takes quadratic time over a dotted key, and walks a table's name for each key in it.
+    work = 0
     for number, line in enumerate(text.split("\n"), 1):
-        if line.count(".") > 500:
-            raise UnreadableError(f"line {number} has over 500 dots, too many to read as TOML")
+        dots = line.count(".")
+        work += dots * dots
+        if work > 1_000_000 or (dots > 16 and _is_deep_table(line)):
+            raise UnreadableError(f"its dotted keys are nested too deeply, by line {number}")
     try:
         return tomllib.loads(text)
     except ValueError as error:
         raise UnreadableError(f"it is not valid TOML: {short(str(error), 160)}") from None
+
+
+def _is_deep_table(line: str) -> bool:
+    return line.lstrip().startswith("[") and line.count(".") - 2 * line.count(",") > 16
 
 
 def value_at(data: object, *keys: str) -> object:

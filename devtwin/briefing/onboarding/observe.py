@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from unicodedata import normalize
 
 from devtwin.briefing.onboarding import go, node, python, rust
 from devtwin.briefing.onboarding.document import Document, parse_document
 from devtwin.briefing.onboarding.fitting import short
-from devtwin.briefing.onboarding.guides import agent_gist, contributing_gist, readme_commands
+from devtwin.briefing.onboarding.guides import agent_gist, contributing_gist
 from devtwin.briefing.onboarding.introduction import (
     any_prose,
     first_heading,
@@ -17,6 +18,7 @@ from devtwin.briefing.onboarding.makefile import make_commands
 from devtwin.briefing.onboarding.manifest import Manifest
 from devtwin.briefing.onboarding.observation import Files, Observation, Observed
 from devtwin.briefing.onboarding.reading import Reader, locate
+from devtwin.briefing.onboarding.shell_commands import readme_commands
 from devtwin.model.text import clip, inert
 
 BODY_BYTES = 900
@@ -41,18 +43,28 @@ def observe(
     readme_path = paths.get("readme")
     readme = _read_document(reader, readme_path) or []
     makefile = paths.get("makefile")
+    declared = [
+        *_commands("make", makefile, reader.parse(makefile, make_commands)),
+        *(record for name, each in languages.items() for record in _toolchain(name, each)),
+    ]
+    known = [line for record in declared for line in record.body.split("\n")]
     observations = [
         *_identity(readme_path, readme, manifests, fallback_name),
         *_extra_documents(reader, [path for path in docs if path != readme_path]),
-        *_commands("make", makefile, reader.parse(makefile, make_commands)),
-        *(record for name, each in languages.items() for record in _toolchain(name, each)),
-        *_commands("readme", readme_path, readme_commands(readme)),
+        *declared,
+        *_commands("readme", readme_path, readme_commands(readme, known)),
         *_guides(reader, paths),
     ]
     return Observed(
-        [o._replace(body=clip(inert(o.body), BODY_BYTES)) for o in observations],
+        [_finished(observation) for observation in observations],
         dict(sorted(reader.skipped.items())),
     )
+
+
+def _finished(observation: Observation) -> Observation:
+    # Composed, so that a search finds an accented word however the file spelled it.
+    title, body = (normalize("NFC", inert(text)) for text in (observation.title, observation.body))
+    return observation._replace(title=title, body=clip(body, BODY_BYTES))
 
 
 def _read_document(reader: Reader, path: str | None) -> Document | None:
@@ -92,7 +104,7 @@ def _identity(
     title = project_name(readme) or short(declared_name or fallback_name, 80) or "Project"
     described = [(path, found.description) for path, found in manifests.items()]
     if readme_path:
-        described.insert(0, (readme_path, opening_prose(readme)))
+        described.insert(0, (readme_path, opening_prose(readme, title)))
         described.append((readme_path, "The README gives no description."))
     for path, description in described:
         if description:
