@@ -2,7 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from devtwin.model.version import VERSION
+
+__version__ = VERSION
 __all__ = ["DevtwinError", "MemoryLog", "Store", "brief"]
 
 if TYPE_CHECKING:

@@ -93,6 +93,18 @@ class Objects:
             if entry.is_tree:
                 yield from self.walk(entry.id, f"{prefix}{name}/")
 
+    def compare(
+        self, old: str | None, new: str | None, prefix: str = ""
+    ) -> Iterator[tuple[str, Entry | None, Entry | None]]:
+        """Each path below two trees that differs, folders included, with its two entries."""
+        before, after = (self.tree(tree) if tree else {} for tree in (old, new))
+        for name in {name for name, _ in before.items() ^ after.items()}:
+            was, now = before.get(name), after.get(name)
+            yield prefix + name, was, now
+            trees = [entry.id if entry and entry.is_tree else None for entry in (was, now)]
+            if any(trees):
+                yield from self.compare(trees[0], trees[1], f"{prefix}{name}/")
+
     def blob_id(self, data: bytes) -> str:
         return Blob.from_string(data).get_id(self.format).decode()
 

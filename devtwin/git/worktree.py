@@ -1,12 +1,12 @@
 """The project's files as they stand: HEAD's, or the disk's where git says that they differ."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from devtwin.git.repository import Repository, Status
-from devtwin.model.project import is_within
 
 if TYPE_CHECKING:
     from devtwin.git.objects import Entry, Objects
@@ -46,12 +46,31 @@ class Worktree:
         return dict(self.objects.walk(entry.id, folder + "/" if folder else ""))
 
     def dirty_below(self, folder: str) -> list[str]:
-        return sorted(path for path in self.dirty if is_within(path, folder))
+        """The paths with uncommitted changes at or below a path."""
+        paths = self._dirty_in_order
+        if not folder:
+            return paths
+        below = paths[bisect_left(paths, folder + "/") : bisect_left(paths, folder + "0")]
+        return [folder, *below] if folder in self.dirty else below
+
+    @cached_property
+    def _dirty_in_order(self) -> list[str]:
+        return sorted(self.dirty)
+
+    def sees(self, path: str) -> bool:
+        """Whether git has a file or folder there. It has none that is ignored or in a submodule."""
+        if changed := self.dirty_below(path):
+            if any(os.path.isfile(self.on_disk(each) or "") for each in changed):
+                return True
+            if path in self.dirty:
+                return False
+        entry = self.committed(path)
+        return entry is not None and (entry.is_file or entry.is_tree)
 
     def read(self, path: str) -> bytes | None:
         """A file's content; None if git does not see such a file, or it cannot be read."""
         if path in self.dirty:
-            return self._read_disk(path)
+            return self.read_disk(path)
         entry = self.committed(path)
         return self.blob(entry.id) if entry and entry.is_file else None
 
@@ -68,7 +87,7 @@ class Worktree:
         full = os.path.join(self.repository.root, path)
         return full if os.path.exists(full) and os.path.realpath(full) == full else None
 
-    def _read_disk(self, path: str) -> bytes | None:
+    def read_disk(self, path: str) -> bytes | None:
         full = self.on_disk(path)
         try:
             if full and os.path.isfile(full) and os.path.getsize(full) <= FILE_BYTES:
@@ -78,8 +97,13 @@ class Worktree:
             pass
         return None
 
-    def files_containing(self, text: str, ending: str) -> list[str]:
-        """Files whose name has that ending and which hold the text, by `git grep`."""
-        options = ("--untracked", "--full-name", "-lzF", "-e", text)
-        found = self.repository.run("grep", *options, "--", f":(top)*{ending}")
+    def files_containing(self, text: str, endings: list[str]) -> list[str]:
+        """Files that hold the text, among those whose name ends as one of the patterns does."""
+        options = ("--untracked", "--full-name", "--no-color", "-lzF", "-e", text)
+        found = self.repository.run("grep", *options, "--", *(f":(top)*{e}" for e in endings))
         return found.out.split("\0")[:-1]
+
+    def git_at_root(self, *args: str | None) -> list[str]:
+        """The lines that git prints, with every path taken literally and from the root."""
+        options = ("-C", self.repository.root, "--literal-pathspecs", "-c", "core.quotePath=false")
+        return self.repository.run(*options, *filter(None, args)).out.splitlines()

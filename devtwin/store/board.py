@@ -1,7 +1,7 @@
 """A log and its current state: the one place where reads catch up and writes commit."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from devtwin.model.errors import DevtwinError, damaged
@@ -28,6 +28,11 @@ class Board:
     def refresh(self) -> State:
         """Catch up with the log. Takes no lock, needs no write access and uses no network."""
         return self._advance(self.log.tips())
+
+    def reopen(self) -> State:
+        """Refresh, trusting nothing that is in memory."""
+        self._state = None
+        return self.refresh()
 
     def _advance(self, tips: Tips) -> State:
         state = self._state
@@ -75,12 +80,18 @@ class Board:
 
     @contextmanager
     def write(
-        self, actor: str, time: str, *, via: str | None = None, gate: Gate | None = None
+        self,
+        actor: str,
+        time: str,
+        *,
+        via: str | None = None,
+        gate: Gate | None = None,
+        dry_run: bool = False,
     ) -> Iterator["Draft"]:
         """Lock, catch up and offer a draft. When the block ends, the draft is on disk."""
         from devtwin.store.draft import Draft
 
-        with self.log.lock():
+        with nullcontext() if dry_run else self.log.lock():
             base = self.refresh()
             if base.format_version > layout.FORMAT_VERSION:
                 raise DevtwinError(
@@ -90,7 +101,7 @@ class Board:
                 )
             draft = Draft(self.log, base, actor, time, via)
             yield draft
-            if files := draft.files():
+            if not dry_run and (files := draft.files()):
                 tips, summary = base.tips, draft.summary
                 # Only plain git can move the ref under our lock, and then this is one more merge.
                 while (moved := self.log.append(tips, files, summary, gate)) is None:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
-from devtwin import __version__
+from devtwin.model.version import VERSION
 from devtwin.store.locking import replace_file
 
 Page = dict[str, Any]
@@ -22,7 +22,7 @@ Page = dict[str, Any]
 Place = tuple[int, int, int]
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{__version__}/1"
+_VERSION = f"{VERSION}/1"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

@@ -59,6 +59,10 @@ class Draft:
         return self._state
 
     @property
+    def events(self) -> list[Event]:
+        return [event for event, _ in self._events]
+
+    @property
     def summary(self) -> str:
         return self._head.via or ", ".join(sorted({event.type for event, _ in self._events}))
 

@@ -9,6 +9,8 @@ from typing import Any
 
 from devtwin.model import codec, ids
 from devtwin.model.events import LoggedEvent, ProjectBind
+from devtwin.model.record import RecordCard
+from devtwin.model.task import TaskCard
 from devtwin.store.record_fold import Contents, first_add, fold_record, record_card
 from devtwin.store.state import State, record_row
 from devtwin.store.task_fold import TaskFold
@@ -41,6 +43,19 @@ class Fold:
         binding = [list(logged[:3]), bind.scope, bind.path, bind.id, list(bind.docs)]
         if binding not in (bindings := self._state.facts.get("bindings", [])):
             self._state.facts["bindings"] = sorted([*bindings, binding])
+            self._count(bind.id, 1)
+
+    def _count(self, project: str, events: int) -> None:
+        counts = self._state.event_counts
+        if total := counts.get(project, 0) + events:
+            counts.set(project, total)
+        else:
+            counts.discard(project)
+
+    def _recount(self, before: TaskCard | RecordCard | None, after: TaskCard | RecordCard) -> None:
+        if before:
+            self._count(before.project, -before.version)
+        self._count(after.project, after.version)
 
     def _extend(
         self, item_id: str, arrived: dict[tuple[int, str, int], LoggedEvent]
@@ -67,6 +82,7 @@ class Fold:
             self._tasks[task_id] = fold
 
         card = fold.card()
+        self._recount(before, card)
         (state.closed_cards if card.status == "done" else state.open_cards).set(task_id, card)
         if before and (before.status == "done") != (card.status == "done"):
             (state.open_cards if card.status == "done" else state.closed_cards).discard(task_id)
@@ -107,7 +123,10 @@ class Fold:
         here, gone = state.live_cards, state.past_cards
         if not record.live:
             here, gone = gone, here
-        here.set(record.id, record_card(record, len(history)))
+        row = here.get(record.id) or gone.get(record.id)
+        card = record_card(record, len(history))
+        self._recount(row and RecordCard._make(row), card)
+        here.set(record.id, card)
         gone.discard(record.id)
         if len(record.superseded_by) > 1:
             state.forks.set(record.id, True)

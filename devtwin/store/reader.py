@@ -45,11 +45,14 @@ class Reader:
         self._log, self._tips = log, tips
         self._contents: dict[str, RecordContent] = {}
 
-    def entry(self, file: File) -> Reading:
+    def entry(self, file: File, but_by: str | None = None) -> Reading:
+        """An entry's events; none if it was written by `but_by`."""
         try:
             head, entry_hash, items = self._head(file)
         except DevtwinError as error:
             return Reading([], error.message, isinstance(error, UnfetchedError))
+        if head.actor == but_by:
+            return Reading([])
         events, problem, unfetched = [], None, False
         for position, item in enumerate(items):
             try:

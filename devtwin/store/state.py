@@ -1,5 +1,6 @@
 """The board at one set of tips, for reading. `fold` fills these tables."""
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
@@ -37,6 +38,8 @@ class State:
         self.origins = Table(checkpoint, "origin", 32)
         #: Records that were superseded more than once.
         self.forks = Table(checkpoint, "fork", 1)
+        #: A project's id to the number of its events.
+        self.event_counts = Table(checkpoint, "count", 1)
         #: A file of the log to what is wrong with it.
         self.problems = Table(checkpoint, "problem", 1)
 
@@ -92,6 +95,11 @@ class State:
     @cached_property
     def past_records(self) -> list[RecordCard]:
         return [tuple.__new__(RecordCard, row) for row in self.past_cards.all().values()]
+
+    def contents(self) -> str:
+        """Everything that the fold computed, in a form that can be compared."""
+        tables = {name: t.all() for name, t in vars(self).items() if isinstance(t, Table)}
+        return json.dumps([self.facts, tables], sort_keys=True)
 
     def task(self, task_id: str) -> TaskCard | None:
         row = self.open_cards.get(task_id) or self.closed_cards.get(task_id)

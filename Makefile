@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+PYTEST := $(BIN)/pytest
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test check test-web test-forge stress bench bench-freshness bench-writers reference
+
+demo: $(VENV)/.installed ## Show two clones of a small project and a real brief
+	@sh fixtures/demo.sh
+
+test: $(VENV)/.installed-dev ## Run the tests
+	$(PYTEST) -n auto -q
+
+check: $(VENV)/.installed-dev ## Lint, check types and check the layers
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-web: $(VENV)/.installed-dev ## Drive the web pages in Chromium
+	$(PYTEST) -n auto -q -m web
+
+test-forge: $(VENV)/.installed-dev ## Sync over HTTP with a real Gitea
+	$(PYTEST) -q -m forge
+
+stress: $(VENV)/.installed-dev ## Race, kill and starve writers, and count what is lost
+	$(PYTEST) -s -m stress
+
+bench: $(VENV)/.installed-dev ## Time every interface beside the peers
+	$(BIN)/python -m tests.bench.speed $(ARGS)
+
+bench-freshness: $(VENV)/.installed-dev ## Replay the history of REPO against an oracle
+	$(BIN)/python -m tests.bench.freshness $(REPO) $(ARGS)
+
+bench-writers: $(VENV)/.installed-dev ## Find how many writers one remote ref carries
+	$(BIN)/python -m tests.bench.writers $(ARGS)
+
+reference: $(VENV)/.installed-dev ## Write docs/commands.md from the commands' own help
+	$(BIN)/python -m tests.support.reference
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -e '.[dev]'
+	@touch $@ $(VENV)/.installed

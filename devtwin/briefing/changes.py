@@ -1,0 +1,124 @@
+"""Reads the log since a cursor, and sums it up as news."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from devtwin.briefing.cursor import tips_of
+from devtwin.briefing.news import Change, News
+from devtwin.briefing.tasks import Tasks
+from devtwin.model import events, ids
+from devtwin.model.errors import DevtwinError
+from devtwin.model.events import LoggedEvent
+from devtwin.model.record import Record
+from devtwin.model.text import counted
+from devtwin.model.vocabulary import PRIORITIES
+from devtwin.store import layout
+from devtwin.store.log import Log, UnknownTipError
+from devtwin.store.reader import Reader
+
+
+def news_since(
+    log: Log, tasks: Tasks, identity: str, cursor: str, label: Callable[[Record], Record]
+) -> News:
+    state = tasks.state
+    # A set difference, not a clock comparison: a fetched event can be older than the cursor.
+    try:
+        files = log.added(state.tips.values(), tips_of(cursor))
+    except UnknownTipError:
+        raise DevtwinError(
+            "UNKNOWN_CURSOR", "this clone has not seen that cursor", remedy="devtwin sync"
+        ) from None
+    reader = Reader(log, state.tips)
+    readings = (reader.entry(file, but_by=identity) for file in files if layout.is_entry(file.path))
+    by_item: dict[str, list[LoggedEvent]] = {}
+    imported: dict[tuple[str, str], set[str]] = {}
+    for logged in sorted((e for reading in readings for e in reading.events), key=lambda e: e[:3]):
+        if logged.via and logged.via.startswith("import"):
+            imported.setdefault((logged.actor, logged.via), set()).add(logged.event.id)
+        else:
+            by_item.setdefault(logged.event.id, []).append(logged)
+
+    of_tasks, of_records = [], []
+    for item_id, history in reversed(by_item.items()):
+        what = tuple(dict.fromkeys(word for logged in history for word in words_for(logged.event)))
+        by = tuple(dict.fromkeys(logged.actor for logged in history))
+        if item_id.startswith(ids.TASK):
+            card = tasks.card(item_id)
+            if card and card.project in tasks.project.ids:
+                yours = identity in (card.assignee, *_displaced(history)) or (
+                    "answered" in what and identity in {e.actor for e in state.history(item_id)}
+                )
+                of_tasks.append(Change(tasks.view(card), None, what, by, _text(history), yours))
+        elif (record := state.record(item_id)) and record.project in tasks.project.ids:
+            # The successor is the news; it says what it replaces.
+            if what != ("superseded",):
+                of_records.append(Change(None, label(record), what, by, _text(history), False))
+    of_tasks.sort(key=_importance)
+    summaries = (_import_summary(tasks, *key, items) for key, items in imported.items())
+    return News(tuple(of_tasks), tuple(of_records), tuple(filter(None, summaries)))
+
+
+def _importance(change: Change) -> tuple[bool, bool, int]:
+    assert change.task
+    return not change.yours, change.task.status == "done", PRIORITIES.index(change.task.priority)
+
+
+def _displaced(history: list[LoggedEvent]) -> Iterator[str]:
+    for logged in history:
+        if isinstance(logged.event, events.TaskClaim):
+            yield from logged.event.takes
+        elif isinstance(logged.event, events.TaskRelease):
+            yield from logged.event.claimants
+
+
+def _text(history: list[LoggedEvent]) -> str | None:
+    latest = None
+    for logged in reversed(history):
+        if isinstance(logged.event, events.TaskComment) and logged.event.answer:
+            return logged.event.text
+        latest = latest or text_of(logged.event)
+    return latest
+
+
+def text_of(event: events.Event) -> str | None:
+    if isinstance(event, events.TaskComment):
+        return event.text
+    return event.note if isinstance(event, events.RecordStatus | events.RecordRetire) else None
+
+
+def words_for(event: events.Event) -> list[str]:
+    match event:
+        case events.TaskEdit():
+            fields = ("priority", "title", "body", "assignee", "parent", "project")
+            words = [field for field in fields if getattr(event, field) is not None]
+            words += ["closed" if event.status == "done" else "status"] if event.status else []
+            words += ["tags"] if event.add_tags or event.remove_tags else []
+            return words + (["dependencies"] if event.add_blockers or event.remove_blockers else [])
+        case events.TaskComment():
+            return ["answered" if event.answer else "commented"]
+        case events.RecordStatus():
+            return [event.status]
+    return [_WORDS[type(event)]]
+
+
+_WORDS: dict[type[events.Event], str] = {
+    events.ProjectBind: "onboarded",
+    events.TaskCreate: "created",
+    events.TaskClaim: "claimed",
+    events.TaskRelease: "released",
+    events.RecordAdd: "created",
+    events.RecordRetire: "retired",
+    events.RecordSupersede: "superseded",
+    events.RecordRevalidate: "revalidated",
+}
+
+
+def _import_summary(tasks: Tasks, actor: str, via: str, item_ids: set[str]) -> str | None:
+    counts: Counter[str] = Counter()
+    for item_id in item_ids:
+        is_task = item_id.startswith(ids.TASK)
+        item = tasks.state.task(item_id) if is_task else tasks.state.record(item_id)
+        if item and item.project in tasks.project.ids:
+            counts["task" if is_task else "record"] += 1
+    amounts = " and ".join(counted(counts[noun], noun) for noun in sorted(counts, reverse=True))
+    return f"{actor} imported {amounts} from {via.removeprefix('import ')}" if counts else None

@@ -1,0 +1,110 @@
+"""What a merge must not settle silently. Each stays in the brief until someone does."""
+
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from devtwin.briefing.tasks import Tasks
+from devtwin.model.ids import short
+from devtwin.model.task import TaskCard
+from devtwin.store.state import State
+
+
+@frozen
+class Conflict:
+    #: `rival-claims`, `rival-successors` or `cycle`.
+    kind: str
+    ids: tuple[str, ...]
+    message: str
+    remedy: str
+
+
+def conflicts(tasks: Tasks, identity: str) -> list[Conflict]:
+    return [*_rival_claims(tasks, identity), *_rival_successors(tasks), *_cycles(tasks)]
+
+
+def typed_ref(state: State, card: TaskCard) -> str:
+    """A ref for a command line, where `#` would start a comment."""
+    return state.ref(card)[1:]
+
+
+def _rival_claims(tasks: Tasks, identity: str) -> Iterator[Conflict]:
+    for card in sorted(card for card in tasks.open if len(card.claimants) > 1):
+        holder, *rivals = card.claimants
+        ref = typed_ref(tasks.state, card)
+        if identity in rivals:
+            message = (
+                f"you lost #{ref} to {holder}, who claimed it in another clone; stop work on it"
+            )
+            remedy = f"devtwin task release {ref}"
+        else:
+            message = f"#{ref} was claimed in several clones: {holder} holds it, not {rivals[0]}"
+            remedy = f"devtwin task release {ref} --rivals"
+        yield Conflict("rival-claims", (card.id,), message, remedy)
+
+
+def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
+    state, reported = tasks.state, set()
+    for record_id in sorted(state.forks.all()):
+        record, heads = state.record(record_id), tuple(live_successors(state, record_id))
+        if record and record.project in tasks.project.ids and heads[1:] and heads not in reported:
+            reported.add(heads)
+            names = " and ".join(map(short, heads))
+            yield Conflict(
+                "rival-successors",
+                (record_id, *heads),
+                f"{names} each superseded {short(record_id)}; retire one, or supersede both",
+                f"devtwin record retire {short(heads[0])}",
+            )
+
+
+def live_successors(state: State, record_id: str) -> list[str]:
+    """The live records that stand in a record's place, oldest first."""
+    seen, pending, live = {record_id}, [record_id], []
+    while pending:
+        if record := state.record(pending.pop()):
+            live += [(record.created_at, record.id)] if record.live else []
+            pending += set(record.superseded_by) - seen
+            seen.update(record.superseded_by)
+    return [each for _, each in sorted(live)]
+
+
+def _cycles(tasks: Tasks) -> Iterator[Conflict]:
+    cards = {card.id: card for card in tasks.state.open_tasks if card.blocked_by or card.parent}
+    waits: dict[str, list[str]] = {}
+    for card in cards.values():
+        waits.setdefault(card.id, []).extend(card.blocked_by)
+        if card.parent:
+            waits.setdefault(card.parent, []).append(card.id)
+    for cycle in _rings(waits):
+        members = [card for card in map(tasks.state.task, cycle) if card and card.status != "done"]
+        if len(members) == len(cycle) and any(c.project in tasks.project.ids for c in members):
+            refs = [typed_ref(tasks.state, card) for card in (*members, members[0])]
+            if cycle[1 % len(cycle)] in members[0].blocked_by:
+                remedy = f"devtwin task edit {refs[0]} --unblock {refs[1]}"
+            else:
+                remedy = f"devtwin task edit {refs[1]} --parent none"
+            message = "a cycle of dependencies: " + " waits for ".join(f"#{r}" for r in refs)
+            yield Conflict("cycle", tuple(cycle), message, remedy)
+
+
+def _rings(waits: dict[str, list[str]]) -> Iterator[list[str]]:
+    """Cycles that share no task, the same ones in every clone."""
+    finished: set[str] = set()
+    for start in sorted(waits):
+        if start in finished:
+            continue
+        # A dict keeps the path in order and tells in one step whether a task is on it.
+        path = {start: iter(sorted(waits[start]))}
+        while path:
+            step = next(path[next(reversed(path))], None)
+            if step is None:
+                finished.add(path.popitem()[0])
+            elif step in path:
+                ring = [path.popitem()[0]]
+                while ring[-1] != step:
+                    ring.append(path.popitem()[0])
+                finished.update(ring)
+                yield ring[::-1]
+            elif step in waits and step not in finished:
+                path[step] = iter(sorted(waits[step]))

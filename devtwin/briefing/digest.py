@@ -1,0 +1,63 @@
+"""A session's opening digest. Pure: it reads a state and never moves a cursor."""
+
+from attrs import frozen
+
+from devtwin.briefing.conflicts import Conflict, conflicts
+from devtwin.briefing.context import ContextBrief
+from devtwin.briefing.cursor import cursor_of
+from devtwin.briefing.news import Change, News
+from devtwin.briefing.tasks import Tasks, by_urgency
+from devtwin.model.task import Task, TaskCard
+
+TOP_READY = 10
+MOST_LISTED = 50
+
+
+@frozen(kw_only=True)
+class Digest:
+    project: str
+    identity: str
+    #: What to pass as `since` next time.
+    cursor: str
+    changed: tuple[Change, ...]
+    changed_records: tuple[Change, ...]
+    imports: tuple[str, ...]
+    questions: tuple[Task, ...]
+    in_progress: tuple[Task, ...]
+    ready: tuple[Task, ...]
+    #: The full lengths of `questions`, `inProgress` and `ready`.
+    totals: dict[str, int]
+    why_none_ready: str | None
+    conflicts: tuple[Conflict, ...]
+    #: Writes that the remote lacks.
+    unshared: int
+    context: ContextBrief
+
+
+def digest(tasks: Tasks, identity: str, news: News, context: ContextBrief, unshared: int) -> Digest:
+    started = by_urgency(card for card in tasks.open if card.status in ("in-progress", "review"))
+    started.sort(key=lambda card: (card.assignee != identity, card.status == "review"))
+
+    def views(cards: list[TaskCard], most: int) -> tuple[Task, ...]:
+        return tuple(map(tasks.view, cards[:most]))
+
+    return Digest(
+        project=tasks.project.id,
+        identity=identity,
+        cursor=cursor_of(tasks.state),
+        changed=news.changed,
+        changed_records=news.changed_records,
+        imports=news.imports,
+        questions=views(tasks.questions, MOST_LISTED),
+        in_progress=views(started, MOST_LISTED),
+        ready=views(tasks.ready, TOP_READY),
+        totals={
+            "questions": len(tasks.questions),
+            "inProgress": len(started),
+            "ready": len(tasks.ready),
+        },
+        why_none_ready=None if tasks.ready else tasks.why_none_ready(),
+        conflicts=tuple(conflicts(tasks, identity)),
+        unshared=unshared,
+        context=context,
+    )

@@ -1,0 +1,126 @@
+"""Labels records by whether what they cite still stands."""
+
+from functools import cached_property
+from zlib import crc32
+
+from attrs import evolve
+
+from devtwin.briefing.freshness.files import Files, is_kin
+from devtwin.briefing.freshness.locate import CHANGED, MISSING, UNBOUND, Verdict, locate, places
+from devtwin.git.worktree import Worktree
+from devtwin.model.project import is_within
+from devtwin.model.record import Record, Source
+from devtwin.model.vocabulary import FRESHNESS
+from devtwin.store.checkpoint import Checkpoint, Table
+
+
+class Checker:
+    """Checks against one look at the worktree. Without a worktree no file can be checked."""
+
+    def __init__(self, worktree: Worktree | None, folder: str = "") -> None:
+        self.worktree = worktree
+        self.folder = folder
+        self._memo_grew = False
+
+    def labelled(self, record: Record) -> Record:
+        verdicts = self.verdicts(record)
+        return evolve(
+            record,
+            freshness=self.label(record, verdicts),
+            sources=tuple(map(_labelled_source, record.sources, verdicts)),
+        )
+
+    def label(self, record: Record, verdicts: list[Verdict] | None = None) -> str:
+        labels = [verdict.label for verdict in verdicts or self.verdicts(record)]
+        return min([self._applicability(record), *labels], key=FRESHNESS.index)
+
+    def verdicts(self, record: Record) -> list[Verdict]:
+        return [
+            self._verdict(source, f"{record.record_hash[7:31]}{place}")
+            for place, source in enumerate(record.sources)
+        ]
+
+    def _applicability(self, record: Record) -> str:
+        applies, worktree = record.applicability, self.worktree
+        if applies.branch and applies.branch != (worktree and worktree.branch):
+            return "different-branch"
+        if applies.revision and applies.revision != (worktree and worktree.head):
+            return "different-revision"
+        return "current"
+
+    def _verdict(self, source: Source, key: str) -> Verdict:
+        worktree, path = self.worktree, source.path
+        if path is None:
+            return Verdict("current")
+        if worktree is None:
+            return UNBOUND
+        if source.fingerprint:
+            verdict = self._located(worktree, source, key)
+        else:
+            verdict = CHANGED if worktree.sees(path) else MISSING
+        if verdict == MISSING:
+            return UNBOUND if worktree.on_disk(path) and not worktree.sees(path) else MISSING
+        return verdict if is_within(verdict.path or path, self.folder) else UNBOUND
+
+    def _located(self, worktree: Worktree, source: Source, key: str) -> Verdict:
+        """What holds at HEAD holds here, unless an uncommitted change could bear on it."""
+        assert source.path
+        if not worktree.dirty_below(source.path):
+            verdict = self._at_head(source, key)
+            if verdict.path:
+                if not worktree.dirty_below(verdict.path):
+                    return verdict
+            elif not any(
+                is_kin(source.path, path) and places(self.files.text(path), source)
+                for path in worktree.dirty
+            ):
+                return verdict
+        return locate(self.files, source)
+
+    @cached_property
+    def files(self) -> Files:
+        assert self.worktree
+        return Files(self.worktree)
+
+    @cached_property
+    def _committed_files(self) -> Files:
+        return self.files.at(self.files.worktree.head)
+
+    def _at_head(self, source: Source, key: str) -> Verdict:
+        memo = Table(self._memo, "verdict", 8)
+        if row := memo.get(key):
+            return Verdict(row[0], row[1], row[2] and tuple(row[2]))
+        verdict = locate(self._committed_files, source)
+        # What is missing from a partial clone may be fetched while HEAD stays where it is.
+        if verdict != MISSING or not self.files.worktree.committed(source.path or ""):
+            memo.set(key, verdict)
+            self._memo_grew = True
+        return verdict
+
+    @cached_property
+    def _memo(self) -> Checkpoint:
+        """Verdicts at this HEAD. With them a brief opens no git object at all."""
+        worktree = self.files.worktree
+        name = crc32(worktree.repository.location.git_dir.encode(errors="replace"))
+        path = worktree.repository.local_file("freshness", f"{name:08x}.jsonl")
+        memo = Checkpoint.open(path)
+        if memo.facts != {"head": worktree.head}:
+            memo = Checkpoint(path)
+            memo.facts["head"] = worktree.head
+        return memo
+
+    def remember(self) -> None:
+        """Keep the verdicts for the next command."""
+        if self._memo_grew:
+            self._memo.save()
+            self._memo_grew = False
+
+
+def _labelled_source(source: Source, verdict: Verdict) -> Source:
+    if source.path is None:
+        return source
+    moved_to = None
+    if verdict.path and (verdict.path, verdict.lines) != (source.path, source.lines):
+        now = str(evolve(source, path=verdict.path, lines=verdict.lines))
+        moved_to = now if now != str(source) else None
+    return evolve(source, freshness=verdict.label, moved_to=moved_to)

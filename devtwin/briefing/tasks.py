@@ -1,0 +1,103 @@
+"""A project's tasks at one moment: which are ready, and what each waits for."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property
+
+from devtwin.model.project import Project
+from devtwin.model.task import Claim, Task, TaskCard, as_of, lapse_line
+from devtwin.model.vocabulary import PRIORITIES, QUESTION_TAG
+from devtwin.store.state import State
+
+_RANK = {priority: rank for rank, priority in enumerate(PRIORITIES)}
+
+
+def by_urgency(cards: Iterable[TaskCard]) -> list[TaskCard]:
+    """By priority, then oldest."""
+    return sorted(
+        cards, key=lambda card: (_RANK[card.priority], card.created_at, card.num, card.id)
+    )
+
+
+def is_question(card: TaskCard) -> bool:
+    return QUESTION_TAG in card.tags
+
+
+class Tasks:
+    def __init__(self, state: State, project: Project, now: datetime) -> None:
+        self.state, self.project = state, project
+        self._line = lapse_line(now)
+
+    def card(self, task_id: str) -> TaskCard | None:
+        card = self.state.task(task_id)
+        return card and as_of(card, self._line)
+
+    @cached_property
+    def open(self) -> list[TaskCard]:
+        ids, line = self.project.ids, self._line
+        cards = (card for card in self.state.open_tasks if card.project in ids)
+        return [as_of(card, line) if card.claimants else card for card in cards]
+
+    @cached_property
+    def closed(self) -> list[TaskCard]:
+        return [card for card in self.state.closed_tasks if card.project in self.project.ids]
+
+    @cached_property
+    def questions(self) -> list[TaskCard]:
+        return by_urgency(card for card in self.open if QUESTION_TAG in card.tags)
+
+    @cached_property
+    def _candidates(self) -> list[TaskCard]:
+        return [c for c in self.open if c.status == "ready" and QUESTION_TAG not in c.tags]
+
+    @cached_property
+    def ready(self) -> list[TaskCard]:
+        everyone = self.state.open_tasks
+        open_ids, parents = {card.id for card in everyone}, {card.parent for card in everyone}
+        return by_urgency(
+            card
+            for card in self._candidates
+            if card.id not in parents and open_ids.isdisjoint(card.blocked_by)
+        )
+
+    def why_none_ready(self) -> str:
+        statuses = [card.status for card in self.open if not is_question(card)]
+        counts = {
+            "blocked": len(self._candidates),
+            "claimed or in progress": statuses.count("in-progress"),
+            "in review": statuses.count("review"),
+            "in the backlog": statuses.count("backlog"),
+            "waiting for an answer": len(self.questions),
+        }
+        reasons = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count)
+        return f"no task is ready: {reasons or 'none is open'}"
+
+    def waits_for(self, card: TaskCard) -> list[str]:
+        """Its open blockers and children. A child does not wait for its parent."""
+        state = self.state
+        return [i for i in (*card.blocked_by, *state.children.get(card.id, ())) if state.is_open(i)]
+
+    def refs(self, task_ids: Iterable[str]) -> tuple[str, ...]:
+        cards = sorted(filter(None, map(self.state.task, task_ids)), key=lambda card: card.num)
+        return tuple(map(self.state.ref, cards))
+
+    def view(self, card: TaskCard) -> Task:
+        active_at = card.holder_active_at
+        return Task(
+            id=card.id,
+            num=card.num,
+            ref=self.state.ref(card),
+            project=card.project,
+            title=card.title,
+            status=card.status,
+            priority=card.priority,
+            tags=tuple(card.tags),
+            assignee=card.assignee,
+            claim=Claim(card.claimants[0], active_at) if active_at else None,
+            parent=card.parent,
+            blocked_by=tuple(card.blocked_by),
+            waiting_for=() if card.status == "done" else self.refs(self.waits_for(card)),
+            author=card.author,
+            created_at=card.created_at,
+            updated_at=card.updated_at,
+        )

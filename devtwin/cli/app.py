@@ -1,0 +1,124 @@
+"""The tree of commands, and what becomes of an error."""
+
+import importlib
+import os
+import shlex
+import sys
+from contextlib import suppress
+
+import click
+
+from devtwin import __version__
+from devtwin.cli.command import Call, print_json
+from devtwin.cli.terminal import print_text
+from devtwin.git.repository import Repository
+from devtwin.model.errors import DevtwinError
+from devtwin.render.errors import error_text
+
+#: Each command and the module that defines it. Only the one that runs is imported.
+COMMANDS = {
+    "Start": {"init": "projects", "brief": "briefs", "changes": "briefs", "context": "briefs"},
+    "Work": {
+        "ready": "task_lists",
+        "task": "tasks",
+        "ask": "questions",
+        "answer": "questions",
+        "record": "records",
+        "batch": "batch",
+    },
+    "Find": {
+        "search": "finding",
+        "why": "finding",
+        "check": "finding",
+        "log": "finding",
+        "handoff": "finding",
+    },
+    "Share": {"sync": "sharing", "doctor": "sharing", "deinit": "sharing", "pre-push": "pre_push"},
+    "Set up": {
+        "project": "projects",
+        "scope": "personal",
+        "profile": "personal",
+        "completion": "completion",
+    },
+}
+_MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"devtwin.cli.{_MODULES[cmd_name]}")
+        commands = (each for each in vars(module).values() if isinstance(each, click.Command))
+        return next(each for each in commands if each.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in COMMANDS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(heading):
+                formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(66)) for c in commands])
+
+
+@click.group(
+    "devtwin",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="\b\nExample:\n  devtwin init && devtwin brief",
+)
+@click.version_option(__version__, prog_name="devtwin", message="%(prog)s %(version)s")
+def devtwin() -> None:
+    """A brief for coding agents: records, tasks and questions that live in git."""
+
+
+def dispatch(args: list[str], repository: Repository | None) -> int:
+    call = Call(repository, as_json="--json" in args)
+    try:
+        devtwin.main(args, "devtwin", standalone_mode=False, obj=call)
+    except click.exceptions.NoArgsIsHelpError as error:
+        print(error.format_message(), file=sys.stderr)
+        return 2
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "devtwin"
+        call.command = path.removeprefix("devtwin").strip()
+        _report(call, DevtwinError("USAGE", error.format_message(), remedy=f"{path} --help"))
+        return 2
+    except click.Abort:
+        return 130
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else 1
+    except DevtwinError as error:
+        _report(call, _for_here(call, error))
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _report(call, DevtwinError("IO_ERROR", f"{place}{error.strerror or error}"))
+        return 1
+    except Exception as error:
+        if os.environ.get("DEVTWIN_DEBUG"):
+            raise
+        message = f"devtwin has a bug ({error!r}); DEVTWIN_DEBUG=1 shows where, for a report"
+        _report(call, DevtwinError("INTERNAL", message, remedy="devtwin doctor"))
+        return 1
+    return call.status
+
+
+def _for_here(call: Call, error: DevtwinError) -> DevtwinError:
+    """A remedy must work when pasted where the failed command was typed."""
+    remedy = error.remedy or ""
+    if remedy.startswith("devtwin ") and "--repo" not in remedy and "--help" not in remedy:
+        given = {"--cwd": call.cwd, "--scope": call.scope, "--as": call.actor}
+        remedy += "".join(f" {name} {shlex.quote(value)}" for name, value in given.items() if value)
+        error.remedy = error.details["remedy"] = remedy
+    return error
+
+
+def _report(call: Call, error: DevtwinError) -> None:
+    with suppress(OSError):
+        if call.as_json:
+            failure = {"code": error.code, "message": error.message, "details": error.details}
+            print_json({"ok": False, "command": call.command, "error": failure})
+        else:
+            print_text(error_text(error), sys.stderr)

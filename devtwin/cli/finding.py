@@ -1,0 +1,105 @@
+"""search, why, check, log and handoff."""
+
+from typing import Any
+
+import click
+
+from devtwin.cli import options
+from devtwin.cli.command import Call, command
+from devtwin.model.plain import plain
+from devtwin.model.vocabulary import KINDS, RECORD_STATUSES, TASK_STATUSES
+from devtwin.render import findings
+
+
+@command("search", "search retry upload --type record")
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@options.word("--type", ("task", "record"), "Only: ")
+@options.word("--kind", KINDS, "Only records of this kind: ")
+@options.word("--status", TASK_STATUSES + RECORD_STATUSES, "Only: ")
+@options.many("--tag", "tags", "T", "Only tasks with this tag.")
+@options.flag("--all", "Include closed tasks and superseded records.", "past")
+@options.paging(20)
+def search(call: Call, words: tuple[str, ...], **chosen: Any) -> None:
+    """Search records, tasks and comments, best match first.
+
+    Words match by their start, in any case or accent, also inside snake_case and camelCase.
+    """
+    from devtwin.verbs.search import search
+
+    only = chosen.pop("type")
+    call.show(search(call.session, " ".join(words), only=only, **chosen), findings.hits_text)
+
+
+@command("why", "why src/search.py:12")
+@click.argument("place", metavar="PATH[:LINE]")
+@click.option(
+    "--limit",
+    type=click.IntRange(min=0),
+    default=50,
+    metavar="N",
+    help="Show N of each (0 for all).",
+)
+def why(call: Call, place: str, limit: int) -> None:
+    """Show the records that cite a place, and tasks that name it."""
+    from devtwin.verbs.why import why
+
+    call.show(why(call.session, place, limit=limit), findings.why_text)
+
+
+@command("check", "check", "check --base main --format github")
+@click.option("--base", metavar="REV", help="Only those that this branch made stale.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "github"]),
+    default="text",
+    help="`github` annotates a pull request.",
+)
+def check(call: Call, base: str | None, form: str) -> None:
+    """List stale records, and exit with 1 if there are any."""
+    from devtwin.render.records import checked_text, github_annotations
+    from devtwin.verbs.staleness import check
+
+    checked = check(call.session, base=base)
+    call.show(checked, github_annotations if form == "github" else checked_text)
+    call.status = 1 if checked.items else 0
+
+
+@command("log", "log", "log 1")
+@click.argument("item", required=False, metavar="[ID]")
+@options.paging()
+def log(call: Call, **chosen: Any) -> None:
+    """Show the history of the board, or of one task or record."""
+    from devtwin.verbs.history import log
+
+    call.show(log(call.session, **chosen), lambda page: findings.log_table(page, call.width))
+
+
+@command("handoff", "handoff --task 1")
+@click.argument("items", nargs=-1, metavar="[ID]...")
+@options.many("--task", "tasks", "T", "A task to include.")
+@options.many("--record", "records", "ID", "A record to include.")
+@click.option("--for", "about", metavar="TEXT", help="Choose records that bear on this work.")
+@click.option(
+    "--max-bytes",
+    type=click.IntRange(min=0),
+    default=65_536,
+    metavar="N",
+    help="Fail beyond N (default 65536; 0 for no limit).",
+)
+def handoff(call: Call, about: str | None, max_bytes: int, **named: tuple[str, ...]) -> None:
+    """Print a Markdown packet for someone without the board.
+
+    With no record named it holds those of a brief; with nothing named, your claimed tasks too.
+    It holds nothing personal, and fails rather than cut anything.
+    """
+    from devtwin.render.handoff import packet
+    from devtwin.verbs.handoff import handoff
+
+    chosen = handoff(
+        call.session, [*named["items"], *named["tasks"], *named["records"]], about=about
+    )
+    markdown = packet(chosen, max_bytes)
+    ids = {"records": [r.id for r in chosen.records], "tasks": [t.id for t in chosen.tasks]}
+    receipt = {"receipt": plain(chosen.receipt), "packetHash": chosen.packet_hash}
+    call.show({"markdown": markdown, **ids, **receipt}, lambda _: markdown)

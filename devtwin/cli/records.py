@@ -1,0 +1,122 @@
+"""record."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from devtwin.cli import options
+from devtwin.cli.command import Call, command, group
+from devtwin.model.vocabulary import FRESHNESS, KINDS, RECORD_STATUSES
+from devtwin.render import records as render
+from devtwin.verbs import record_views
+
+record = group("record", "Keep decisions, constraints and other knowledge.", "record list")
+
+_which = click.argument("record")
+_sources = options.many(
+    "--source",
+    "sources",
+    "SRC",
+    "Evidence: path, path:10-40, path#Symbol, a folder, or commit:, record:, task:, url:, note:.",
+)
+_fields = options.together(
+    options.body,
+    options.word("--status", RECORD_STATUSES, "By default observed: "),
+    _sources,
+    click.option("--branch", metavar="B", help="It applies only on this branch."),
+    click.option("--revision", metavar="R", help="It applies only at this commit."),
+)
+_guard = click.option("--expect-hash", metavar="H", help="Only if its hash is still this one.")
+_note = click.option("--note", "--reason", metavar="TEXT", help="Say why.")
+
+
+def _write(call: Call, verb: str, done: str, fields: dict[str, Any]) -> None:
+    # Reading records needs none of what writing them loads.
+    from devtwin.verbs import records
+
+    result = getattr(records, verb)(call.session, **options.given(call, fields))
+    call.show(result, partial(render.record_done, done))
+
+
+@command(
+    "add",
+    'record add "Search on the server" --kind decision --source src/search.py#search',
+    within=record,
+)
+@click.argument("title")
+@options.word("--kind", KINDS, required=True)
+@_fields
+def add(call: Call, **fields: Any) -> None:
+    """Record something that the next session should know."""
+    _write(call, "add_record", "Recorded", fields)
+
+
+@command("supersede", 'record supersede "Search in the client" --target rec_9431', within=record)
+@click.argument("title", required=False)
+@options.many("--target", "targets", "ID", "A record to replace.", required=True)
+@options.many("--expect-hash", "expect_hashes", "H", "Only if a target's hash is still this one.")
+@click.option("--by", metavar="ID", help="Replace them with this record instead of a new one.")
+@options.word("--kind", KINDS, "By default the first target's: ")
+@_fields
+def supersede(call: Call, **fields: Any) -> None:
+    """Replace one or several records with a new one."""
+    if (fields["title"] is None) == (fields["by"] is None):
+        raise click.UsageError("give the new record's TITLE, or --by", click.get_current_context())
+    if fields["by"]:
+        wanted = ("by", "targets", "expect_hashes")
+        _write(call, "supersede_by", "Kept", {name: fields[name] for name in wanted})
+    else:
+        _write(call, "supersede", "Recorded", fields)
+
+
+@command("show", "record show rec_9431", within=record)
+@_which
+def show(call: Call, record: str) -> None:
+    """Show a record, and if it is stale, what changed."""
+    shown = record_views.show_record(call.session, record)
+    call.show(shown, lambda _: render.record_text(shown, call.session.clock()))
+
+
+@command("list", "record list --kind decision", within=record)
+@options.word("--kind", KINDS, "Only: ")
+@options.word("--status", RECORD_STATUSES, "Only: ")
+@options.word("--freshness", ("stale", *FRESHNESS), "Only: ")
+@options.flag("--all", "Include superseded and retired records.", "past")
+@options.paging()
+def list_records(call: Call, **chosen: Any) -> None:
+    """List records in the order of a brief."""
+    listed = record_views.list_records(call.session, **chosen)
+    call.show(listed, lambda _: render.record_table(listed, call.width))
+
+
+@command("confirm", "record confirm rec_9431", within=record)
+@options.together(_which, _note, _guard)
+def confirm(call: Call, **fields: Any) -> None:
+    """Vouch for a record, or accept a proposed one."""
+    _write(call, "confirm", "Confirmed", fields)
+
+
+@command("dispute", 'record dispute rec_9431 --note "The list is capped at 100"', within=record)
+@options.together(_which, _note, _guard)
+def dispute(call: Call, **fields: Any) -> None:
+    """Mark a record as doubted. Briefs then point it out."""
+    _write(call, "dispute", "Disputed", fields)
+
+
+@command("retire", "record retire rec_9431", within=record)
+@options.together(_which, _note, _guard)
+def retire(call: Call, **fields: Any) -> None:
+    """Take a record out of briefs, or reject a proposed one."""
+    _write(call, "retire", "Retired", fields)
+
+
+@command("revalidate", "record revalidate rec_9431", within=record)
+@options.together(_which, _sources, _guard)
+def revalidate(call: Call, **fields: Any) -> None:
+    """Say that a record still holds, and bind it to today's files.
+
+    Each source is traced by its symbol or by diff. A --source takes the place of the record's
+    only file, or of a stale source in the same file, or of one that cannot be traced.
+    """
+    _write(call, "revalidate", "Revalidated", fields)

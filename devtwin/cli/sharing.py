@@ -1,0 +1,32 @@
+"""sync, doctor and deinit."""
+
+from devtwin.cli import options
+from devtwin.cli.command import Call, command
+from devtwin.render import upkeep
+from devtwin.verbs import sharing
+
+
+@command("sync", "sync")
+def sync(call: Call) -> None:
+    """Fetch, merge and push the board. It never forces."""
+    call.show(sharing.sync(call.session), upkeep.synced_text)
+
+
+@command("doctor", "doctor --fix")
+@options.flag("--fix", "Repair what can be repaired. Nothing is discarded.")
+def doctor(call: Call, fix: bool) -> None:
+    """Check the store and its wiring; exit with 1 on a problem."""
+    from devtwin.verbs.doctor import doctor
+
+    health = doctor(call.session, fix=fix)
+    call.show(health, upkeep.health_text)
+    call.status = 0 if health.healthy else 1
+
+
+@command("deinit", "deinit")
+def deinit(call: Call) -> None:
+    """Remove the refspec and the pre-push hook. The board stays."""
+    call.show(
+        sharing.deinit(call.session),
+        lambda done: f"Git no longer carries the board. It is kept under {done['kept']}.",
+    )

@@ -1,0 +1,48 @@
+"""The first thing to run. It sets git to work before anything heavy is imported."""
+
+import io
+import os
+import sys
+from contextlib import suppress
+
+from devtwin.git.repository import Repository
+from devtwin.model.errors import DevtwinError
+
+_LOOK_AT_THE_WORKTREE = {"brief", "check", "context", "handoff", "record", "why", "claim"}
+_NEED_NO_REPOSITORY = {"--help", "-h", "--version", "completion", "profile"}
+
+
+def run(args: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    # Git runs in other folders than this one, where a relative path would mean something else.
+    for name in {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} & os.environ.keys():
+        os.environ[name] = os.path.abspath(os.environ[name])
+    repository = _early_repository(args)
+    from devtwin.cli.app import dispatch
+
+    status = dispatch(args, repository)
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, AttributeError):
+            stream.flush()
+    return status
+
+
+def option_value(args: list[str], name: str) -> str | None:
+    """An option's value, without the parser."""
+    for place, word in enumerate(args):
+        if word == name and args[place + 1 :]:
+            return args[place + 1]
+        if word.startswith(name + "="):
+            return word[len(name) + 1 :]
+    return None
+
+
+def _early_repository(args: list[str]) -> Repository | None:
+    if not args or not _NEED_NO_REPOSITORY.isdisjoint(args):
+        return None
+    with suppress(DevtwinError, OSError):
+        cwd = option_value(args, "--cwd") or os.curdir
+        return Repository(cwd, status=not _LOOK_AT_THE_WORKTREE.isdisjoint(args[:2]))
+    return None

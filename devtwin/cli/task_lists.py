@@ -1,0 +1,42 @@
+"""ready and task list."""
+
+from typing import Any
+
+import click
+
+from devtwin.cli import options
+from devtwin.cli.command import Call, command
+from devtwin.model.vocabulary import PRIORITIES, TASK_STATUSES
+from devtwin.render.tasks import task_table
+from devtwin.verbs import task_lists
+
+tagged = options.many("--tag", "tags", "T", "Only tasks with this tag.")
+filters = options.together(
+    options.word("--priority", PRIORITIES, "Only: "),
+    tagged,
+    click.option("--assignee", metavar="WHO", help="Only this one's tasks; `me` is you."),
+)
+
+
+@command("ready", "ready --limit 5")
+@tagged
+@options.paging()
+def ready(call: Call, **chosen: Any) -> None:
+    """List the tasks that can be started now.
+
+    Status ready, unblocked, unclaimed, no question and no parent of open tasks. By priority,
+    then oldest.
+    """
+    call.show(task_lists.ready(call.session, **chosen), lambda page: task_table(page, call.width))
+
+
+@command("list", "task list --status in-progress")
+@options.word("--status", TASK_STATUSES, "Only: ")
+@filters
+@click.option("--parent", metavar="T", help="Only this task's children.")
+@options.flag("--all", "Include closed tasks.", "closed")
+@options.paging()
+def list_tasks(call: Call, **chosen: Any) -> None:
+    """List open tasks, by priority and then oldest."""
+    listed = task_lists.list_tasks(call.session, **chosen)
+    call.show(listed, lambda page: task_table(page, call.width))

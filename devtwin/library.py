@@ -1,0 +1,127 @@
+"""The library: a Store whose methods are the verbs."""
+
+import os
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from devtwin import environment
+from devtwin.git.repository import Repository
+from devtwin.model.errors import DevtwinError
+from devtwin.store.git_log import GitLog
+from devtwin.store.memory_log import MemoryLog
+from devtwin.verbs import (
+    batch,
+    briefs,
+    claims,
+    doctor,
+    handoff,
+    history,
+    initialise,
+    projects,
+    questions,
+    record_views,
+    records,
+    search,
+    sharing,
+    staleness,
+    task_detail,
+    task_lists,
+    tasks,
+    why,
+)
+from devtwin.verbs.session import Session
+
+__all__ = ["DevtwinError", "MemoryLog", "Store", "brief"]
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _afresh(verb: Callable[Concatenate[Session, P], T]) -> Callable[Concatenate[Session, P], T]:
+    """A store outlives edits to the worktree, so each call takes its own look."""
+
+    @wraps(verb)
+    def call(store: Session, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        store.look_again()
+        return verb(store, *args, **kwargs)
+
+    return call
+
+
+brief = _afresh(briefs.brief)
+
+
+class Store(Session):
+    """One identity's view of a board. Reads see it as of the last `sync` or write."""
+
+    free_projects = True
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str] = ".",
+        *,
+        identity: str | None = None,
+        scope: str | None = None,
+        pilot: str | None = None,
+    ) -> Self:
+        """The board of the repository that the folder is in."""
+        repository = Repository(path)
+        return cls(
+            GitLog(repository),
+            environment.identity(repository, identity),
+            scope=environment.setting(scope, "DEVTWIN_SCOPE"),
+            pilot=environment.pilot_path(pilot),
+        )
+
+    def sync(self) -> None:
+        """Catch up with the log. `share` is the one that uses the network."""
+        if self.repository:
+            self.repository.forget_tips()
+        self.board.refresh()
+
+    init = _afresh(initialise.init)
+    onboard = _afresh(projects.onboard)
+    projects = _afresh(projects.list_projects)
+    resolve = _afresh(briefs.resolve)
+    context_brief = _afresh(briefs.context_brief)
+    my_brief = _afresh(briefs.my_brief)
+    mark_seen = _afresh(briefs.mark_seen)
+    changes = _afresh(briefs.changes)
+    mark_read = _afresh(briefs.mark_read)
+    history = _afresh(history.log)
+
+    create = _afresh(tasks.add_task)
+    edit = _afresh(tasks.edit_task)
+    comment = _afresh(tasks.comment)
+    close = _afresh(tasks.close_task)
+    reopen = _afresh(tasks.reopen_task)
+    claim = _afresh(claims.claim_task)
+    release = _afresh(claims.release_task)
+    task = _afresh(task_detail.show_task)
+    list_tasks = _afresh(task_lists.list_tasks)
+    ready = _afresh(task_lists.ready)
+    columns = _afresh(task_lists.columns)
+    ask = _afresh(questions.ask)
+    answer = _afresh(questions.answer)
+
+    add_record = _afresh(records.add_record)
+    supersede = _afresh(records.supersede)
+    supersede_by = _afresh(records.supersede_by)
+    confirm = _afresh(records.confirm)
+    dispute = _afresh(records.dispute)
+    retire = _afresh(records.retire)
+    revalidate = _afresh(records.revalidate)
+    record = _afresh(record_views.show_record)
+    list_records = _afresh(record_views.list_records)
+
+    batch = _afresh(batch.batch)
+    search = _afresh(search.search)
+    why = _afresh(why.why)
+    check = _afresh(staleness.check)
+    handoff = _afresh(handoff.handoff)
+
+    share = _afresh(sharing.sync)
+    deinit = _afresh(sharing.deinit)
+    doctor = _afresh(doctor.doctor)

@@ -1,0 +1,176 @@
+"""The brief as text. Headings start at the margin, and stored text never does."""
+
+from collections.abc import Sized
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from devtwin.briefing.conflicts import Conflict
+from devtwin.briefing.context import ContextBrief
+from devtwin.briefing.digest import Digest
+from devtwin.briefing.news import Change, News
+from devtwin.model.ids import short
+from devtwin.model.record import Record
+from devtwin.model.task import Task
+from devtwin.model.text import clip, counted, inline
+from devtwin.model.times import ago
+from devtwin.render import lines
+from devtwin.render.budget import Section, fit
+from devtwin.render.table import table
+
+MOST_BYTES = 9000
+
+_QUESTIONS = "devtwin task list --tag kind:question"
+_WARNINGS = {
+    "DIRTY_WORKTREE": "the worktree has uncommitted changes",
+    "DETACHED_HEAD": "HEAD is detached",
+    "NO_COMMITS": "there are no commits yet",
+    "NEWER_FORMAT": "a newer devtwin wrote to this board, so upgrade before writing",
+    "UNREADABLE_ENTRIES": "some of the log could not be read (devtwin doctor)",
+    "POLICY_UNREADABLE": "an optional policy could not be read (devtwin scope list)",
+    "PROFILE_OMITTED": "your profile did not fit",
+}
+
+
+class Told(NamedTuple):
+    text: str
+    #: Whether every change found room.
+    in_full: bool
+
+
+def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> Told:
+    context, identity = digest.context, digest.identity
+
+    def question(task: Task, _: int) -> str:
+        asker = "you" if task.author == identity else lines.name(task.author)
+        return f"  {lines.task_line(task)} ({asker}, {ago(task.created_at, now)})"
+
+    def started(task: Task, _: int) -> str:
+        return f"  {lines.task_line(task)} ({lines.holder(task, now, identity)})"
+
+    def ready(task: Task, _: int) -> str:
+        meant_for = f" (for {lines.holder(task, now, identity)})" if task.assignee else ""
+        return f"  {lines.task_line(task)}{meant_for}"
+
+    news = _in_turn(News(digest.changed, digest.changed_records, digest.imports))
+    changed = Section("Changed since you last looked", news, _news_entry, "devtwin changes")
+    totals = digest.totals
+    sections = [
+        Section("Conflicts", digest.conflicts, _conflict, "devtwin brief --json --peek"),
+        changed,
+        Section("Open questions", digest.questions, question, _QUESTIONS, totals["questions"]),
+        Section("In progress", digest.in_progress, started, "devtwin board", totals["inProgress"]),
+        Section("Ready", digest.ready, ready, "devtwin ready", totals["ready"])
+        if digest.ready
+        else Section(
+            "Ready", [digest.why_none_ready], lambda why, _: f"  ({why})", "devtwin ready"
+        ),
+        *_context_sections(context),
+    ]
+    head = _head(digest)
+    text = head + fit(sections, most_bytes - len(head.encode(errors="replace")) - 1)
+    return Told(text, changed.left_out == 0)
+
+
+def _head(digest: Digest) -> str:
+    context = digest.context
+    warnings = [_WARNINGS[code] for code in context.warnings]
+    if digest.unshared:
+        warnings.append(
+            f"not synced: {counted(digest.unshared, 'write')} not yet shared (devtwin sync)"
+        )
+    project, reader = lines.name(digest.project), lines.name(digest.identity)
+    head = f"Brief for {project}{_checkout(context)}, as {reader}"
+    return "\n".join([head, context.notice, *(f"Warning: {warning}" for warning in warnings)])
+
+
+def _checkout(context: ContextBrief) -> str:
+    worktree = context.worktree or {}
+    branch, head = worktree.get("branch"), worktree.get("head")
+    return (f" on {lines.name(branch)}" if branch else "") + (f" at {head[:7]}" if head else "")
+
+
+def _in_turn(news: News) -> list[Change | str]:
+    """Imports, then what is the reader's own, then tasks and records by turns."""
+    numbered = [*enumerate(news.changed), *enumerate(news.changed_records)]
+    numbered.sort(key=lambda pair: (not pair[1].yours, pair[0]))
+    return [*news.imports, *(change for _, change in numbered)]
+
+
+def _news_entry(item: Change | str, size: int) -> str:
+    return f"  {lines.title(item)}" if isinstance(item, str) else lines.change_entry(item, size)
+
+
+def news_text(news: News, limit: int = 0) -> str:
+    items = _in_turn(news)
+    shown = [
+        _news_entry(item, 2000) for item in items[: (limit and limit + len(news.imports)) or None]
+    ]
+    shown += [f"  … {len(items) - len(shown):,} more: --limit 0"] if items[len(shown) :] else []
+    return "\n".join(["Changed since you last looked", *shown]) if shown else "Nothing new."
+
+
+def _conflict(conflict: Conflict, _: int) -> str:
+    return f"  {clip(inline(conflict.message), 400)}\n    settle it: {conflict.remedy}"
+
+
+def _context_sections(context: ContextBrief) -> list[Section]:
+    doubtful = [r for r in context.records if r.freshness != "current" or r.status == "disputed"]
+    sound = [record for record in context.records if record not in doubtful]
+    omitted = set(context.omitted_ids)
+    unseen = [
+        f"  {what}: {lines.some([short(each) for each in found], 5)} (devtwin record list {option})"
+        for what, option, listed in (
+            ("also disputed", "--status disputed", context.disputed_ids),
+            ("open unknowns", "--kind unknown", context.unknown_ids),
+        )
+        if (found := [each for each in listed if each in omitted])
+    ]
+
+    def doubt(item: Record | str, size: int) -> str:
+        return item if isinstance(item, str) else lines.record_entry(item, size)
+
+    def proposal(item: dict[str, str], _: int) -> str:
+        return f"  {short(item['id'])} {lines.title(item['title'])}"
+
+    listing = "devtwin record list"
+    doubts: list[Record | str] = [*doubtful, *unseen]
+    return [
+        Section("Records to check before relying on them", doubts, doubt, listing),
+        Section("Records", sound, lines.record_entry, listing, len(sound) + len(omitted)),
+        Section(
+            "Proposed, for a person to review",
+            context.review,
+            proposal,
+            f"{listing} --status proposed",
+        ),
+        Section("Personal settings", _personal(context), _personal_entry, "devtwin context brief"),
+    ]
+
+
+def _personal(context: ContextBrief) -> list[tuple[str, str]]:
+    items = [(f"policy {policy['id']}", policy["text"]) for policy in context.policies]
+    items += [("profile", context.profile)] if context.profile else []
+    pairs = "\n".join(f"{key} = {value}" for key, value in context.preferences.items())
+    return items + ([("preferences", pairs)] if pairs else [])
+
+
+def _personal_entry(item: tuple[str, str], size: int) -> str:
+    return f"  {lines.name(item[0])}{lines.excerpt(item[1], size)}"
+
+
+def context_table(context: ContextBrief, width: int | None) -> str:
+    rows = [(r.kind, r.status, r.title, r.freshness) for r in context.records]
+    counts: dict[str, Sized] = {
+        "omitted": context.omitted_ids,
+        "to review": context.review,
+        "disputed": context.disputed_ids,
+        "unknown": context.unknown_ids,
+    }
+    notes = [f"{len(items):,} {what}" for what, items in counts.items() if items]
+    body = table(("kind", "status", "title", "freshness"), rows, width) or "No current records."
+    summary = ", ".join(notes + context.warnings)
+    return body + (f"\n\n{summary}" if summary else "")
+
+
+def resolved_text(match: dict[str, Any]) -> str:
+    return inline(f"{match['project']} (scope {match['scope']}, folder {match['path']})")

@@ -1,0 +1,57 @@
+"""Search hits, `why` and the log as text."""
+
+from typing import TYPE_CHECKING
+
+from devtwin.model.text import inline
+from devtwin.render import lines
+from devtwin.render.table import table
+
+if TYPE_CHECKING:
+    from devtwin.verbs.history import LogLine
+    from devtwin.verbs.page import Page
+    from devtwin.verbs.search import Hit
+    from devtwin.verbs.why import Why
+
+
+def hits_text(hits: "Page[Hit]") -> str:
+    said = []
+    for hit in hits.items:
+        labels = (hit.kind, hit.status, hit.freshness if hit.freshness != "current" else None)
+        said.append(f"{hit.ref} [{', '.join(filter(None, labels))}] {lines.title(hit.title)}")
+        said += [f"    {hit.field}: {inline(hit.snippet)}"] if hit.field != "title" else []
+    return (
+        "\n".join(said) or (hits.reason or "nothing matches").capitalize() + "."
+    ) + lines.rest_of(hits)
+
+
+def why_text(why: "Why") -> str:
+    place = inline(why.place) or "this repository"
+    groups = (
+        (
+            "records",
+            f"Records that cite {place}",
+            [lines.record_entry(r, 1000) for r in why.records],
+        ),
+        ("tasks", "Tasks that name it", [f"  {lines.task_line(task)}" for task in why.tasks]),
+    )
+    parts = []
+    for key, heading, entries in groups:
+        rest = why.totals[key] - len(entries)
+        more = [f"  … {rest:,} more: --limit 0"] if rest else []
+        parts += ["\n".join([heading, *entries, *more])] if entries else []
+    return "\n\n".join(parts) or f"No current record cites {place}, and no open task names it."
+
+
+def log_table(listed: "Page[LogLine]", width: int | None = None) -> str:
+    rows = [
+        (line.time[:16].replace("T", " "), line.ref, what_happened(line), line.title, line.actor)
+        for line in listed.items
+    ]
+    head = ("when (UTC)", "item", "what", "title", "by")
+    return (table(head, rows, width) or "Nothing yet.") + lines.rest_of(listed)
+
+
+def what_happened(line: "LogLine") -> str:
+    shown = ("priority", "status", "assignee")
+    words = (f"{w} {line.event[w] or 'none'}" if w in shown else w for w in line.what)
+    return ", ".join(words) + (f": {lines.name(line.text)}" if line.text else "")

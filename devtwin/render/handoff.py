@@ -1,0 +1,78 @@
+"""A handoff packet as Markdown. Stored text stands in fences and code spans, so it stays text."""
+
+import json
+import re
+from typing import TYPE_CHECKING
+
+from devtwin.model.errors import DevtwinError
+from devtwin.model.record import Record
+from devtwin.model.text import counted, inert, inline
+from devtwin.render import lines
+
+if TYPE_CHECKING:
+    from devtwin.verbs.handoff import Handoff
+    from devtwin.verbs.task_detail import TaskDetail
+
+MOST_BYTES = 65_536
+
+
+def _ticks(text: str, fewest: int) -> str:
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def fenced(text: str, language: str = "text") -> str:
+    fence = _ticks(text, 3)
+    return f"{fence}{language}\n{inert(text).strip(chr(10))}\n{fence}"
+
+
+def escaped(text: str) -> str:
+    """One line of stored text that Markdown shows as it is."""
+    return re.sub(r"([\\`*\[\]<>|&~])", r"\\\1", inline(text))
+
+
+def packet(handoff: "Handoff", most_bytes: int = MOST_BYTES) -> str:
+    head = handoff.receipt["head"]
+    facts = [
+        f"- Commit: {head}" if head else "",
+        f"- Branch: {escaped(handoff.branch or '')}" * bool(handoff.branch),
+    ]
+    facts += [f"- Warnings: {', '.join(handoff.warnings)}"] if handoff.warnings else []
+    facts += [f"- Not included: {counted(handoff.left_out, 'other current record')}"] * bool(
+        handoff.left_out
+    )
+    parts = [
+        f"# Handoff: {escaped(handoff.project)}",
+        handoff.notice,
+        "\n".join(filter(None, facts)),
+    ]
+    parts += ["## Records", *map(record_markdown, handoff.records)] if handoff.records else []
+    parts += ["## Tasks", *map(task_markdown, handoff.tasks)] if handoff.tasks else []
+    receipt = json.dumps({**handoff.receipt, "packetHash": handoff.packet_hash})
+    text = "\n\n".join(filter(None, [*parts, "## Receipt", fenced(receipt, "json")]))
+    if (size := len(text.encode())) > most_bytes > 0:
+        raise DevtwinError(
+            "TOO_LARGE",
+            f"the packet has {size:,} bytes and the limit is {most_bytes:,}, and none of it is "
+            f"ever cut; name fewer items, or pass --max-bytes {size}",
+        )
+    return text
+
+
+def record_markdown(record: Record) -> str:
+    facts = [f"- {record.id}: {record.kind}, {lines.standing(record)}, {record.freshness}"]
+    facts += [f"- Cites {escaped(lines.source_line(source))}" for source in record.sources]
+    facts += [f"- Note: {escaped(record.note)}"] if record.note else []
+    body = [fenced(record.body)] if record.body.strip() else []
+    return "\n\n".join([f"### {escaped(record.title)}", "\n".join(facts), *body])
+
+
+def task_markdown(task: "TaskDetail") -> str:
+    facts = [f"- {task.id}: {task.status}, {task.priority} priority"]
+    facts += [f"- Waits for {', '.join(task.waiting_for)}"] if task.waiting_for else []
+    facts += [f"- Tags: {escaped(', '.join(task.tags))}"] if task.tags else []
+    parts = [f"### {task.ref} {escaped(task.title)}", "\n".join(facts)]
+    parts += [fenced(task.body)] if task.body.strip() else []
+    for comment in task.comments:
+        kind = "Answer" if comment.answer else "Comment"
+        parts += [f"{kind} of {comment.created_at[:10]}:", fenced(comment.text)]
+    return "\n\n".join(parts)

@@ -1,0 +1,106 @@
+"""One line for a task, a record or a change, wherever it is listed."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from devtwin.briefing.news import Change
+from devtwin.model.ids import short
+from devtwin.model.record import Record, Source
+from devtwin.model.task import Task
+from devtwin.model.text import clip, inline, quoted
+from devtwin.model.times import ago
+
+if TYPE_CHECKING:
+    from devtwin.verbs.page import Page
+
+_TITLE_BYTES = 240
+_NAME_BYTES = 80
+_BY_ID = ("commit", "record", "task")
+
+
+def title(text: str) -> str:
+    return clip(inline(text), _TITLE_BYTES)
+
+
+def name(text: str) -> str:
+    return clip(inline(text), _NAME_BYTES)
+
+
+def some(names: "list[str] | tuple[str, ...]", most: int = 3) -> str:
+    rest = len(names) - most
+    return ", ".join(map(name, names[:most])) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def excerpt(text: str | None, size: int, indent: str = "    ") -> str:
+    """Stored text as a quotation on the lines below, or nothing."""
+    kept = "\n".join(line for line in (text or "")[: 4 * size].split("\n") if line.strip())
+    return "\n" + quoted(clip(kept, size), indent + "> ") if kept else ""
+
+
+def task_line(task: Task) -> str:
+    urgency = "" if task.priority == "normal" else f" [{task.priority}]"
+    return f"{task.ref}{urgency} {title(task.title)}"
+
+
+def holder(task: Task, now: datetime, identity: str | None = None) -> str:
+    who = "you" if task.assignee == identity else name(task.assignee or "nobody")
+    if task.status == "review":
+        return f"in review, from {who}"
+    return f"{who}, {ago(task.claim.active_at, now)}" if task.claim else who
+
+
+def standing(record: Record) -> str:
+    if record.live:
+        return record.status
+    return "retired" if record.retired else "superseded"
+
+
+def record_line(record: Record) -> str:
+    labels = [record.kind, standing(record)]
+    labels += [record.freshness] if record.freshness != "current" else []
+    return f"{short(record.id)} [{', '.join(labels)}] {title(record.title)}"
+
+
+def source_line(source: Source) -> str:
+    moved = f", now at {source.moved_to}" if source.moved_to else ""
+    label = f" ({source.freshness})" if source.freshness not in (None, "current") else ""
+    shown = f"{source.type}:{short(source.ref or '')}" if source.type in _BY_ID else str(source)
+    return inline(f"{shown}{moved}{label}")
+
+
+def record_entry(record: Record, size: int) -> str:
+    """A record for a reader with little room: its line, its sources, and the start of its body."""
+    sources = [source_line(source) for source in record.sources]
+    cites = f"\n    cites {clip(', '.join(sources), max(size // 2, 200))}" if sources else ""
+    applies = record.applicability
+    only = applies.branch or (applies.revision or "")[:12]
+    reason = (
+        f"\n    disputed: {title(record.note)}"
+        if record.status == "disputed" and record.note
+        else ""
+    )
+    on = f" (only on {name(only)})" if only else ""
+    return f"  {record_line(record)}{on}{cites}{reason}{excerpt(record.body, size)}"
+
+
+def change_entry(change: Change, size: int) -> str:
+    task = change.task
+    subject = task_line(task) if task else record_line(change.record) if change.record else ""
+    words = {"priority": "re-prioritised", "title": "retitled", "body": "edited"}
+    words |= {word: f"{word} changed" for word in ("tags", "dependencies", "parent", "project")}
+    if task:
+        words["status"] = f"moved to {task.status}"
+        words["assignee"] = f"assigned to {name(task.assignee or 'nobody')}"
+    what = ", ".join(words.get(word, word) for word in change.what)
+    if change.record and change.record.supersedes and "created" in change.what:
+        what += f" in place of {some([short(each) for each in change.record.supersedes])}"
+    yours = " (yours)" if change.yours else ""
+    return f"  {subject}{yours}: {what} by {some(change.by)}{excerpt(change.text, size)}"
+
+
+def rest_of(listed: "Page[Any]") -> str:
+    """What a page leaves out, as a last line."""
+    if listed.next_offset is None:
+        return ""
+    rest = listed.total - listed.next_offset
+    return f"\n… {rest:,} more: --offset {listed.next_offset}, or --limit 0"

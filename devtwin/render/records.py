@@ -1,0 +1,120 @@
+"""Records as text."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from devtwin.model.ids import short
+from devtwin.model.record import Record
+from devtwin.model.text import counted, inline, quoted
+from devtwin.model.times import ago
+from devtwin.render import lines
+from devtwin.render.table import table
+from devtwin.render.tasks import facts_text
+
+if TYPE_CHECKING:
+    from devtwin.briefing.freshness.explain import SourceChange
+    from devtwin.verbs.page import Page
+    from devtwin.verbs.record_views import RecordDetail
+    from devtwin.verbs.staleness import Checked
+
+
+def record_table(listed: "Page[Record]", width: int | None = None) -> str:
+    rows = [(short(r.id), r.kind, lines.standing(r), r.title, r.freshness) for r in listed.items]
+    head = ("record", "kind", "status", "title", "freshness")
+    return (table(head, rows, width) or "No records.") + lines.rest_of(listed)
+
+
+def record_text(record: "RecordDetail", now: datetime) -> str:
+    applies, checked_at = record.applicability, record.revalidated_at
+    facts = {
+        "kind": record.kind,
+        "status": lines.standing(record),
+        "note": record.note,
+        "freshness": record.freshness,
+        "branch": applies.branch,
+        "revision": applies.revision,
+        "cites": ", ".join(map(lines.source_line, record.sources)),
+        "supersedes": ", ".join(map(short, record.supersedes)),
+        "superseded by": ", ".join(map(short, record.superseded_by)),
+        "created": f"{ago(record.created_at, now)} by {record.author}",
+        "revalidated": checked_at and f"{ago(checked_at, now)} by {record.revalidated_by}",
+        "id": record.id,
+        "hash": record.record_hash,
+    }
+    parts = [f"{short(record.id)} {inline(record.title)}\n{facts_text(facts)}"]
+    parts += [quoted(record.body)] if record.body.strip() else []
+    parts += map(_change_text, record.changes)
+    if record.changes and record.live:
+        parts.append(
+            f"If it still holds: devtwin record revalidate {short(record.id)}\n"
+            f"If not: devtwin record supersede TITLE --target {short(record.id)}"
+        )
+    return "\n\n".join(parts)
+
+
+def _change_text(change: "SourceChange") -> str:
+    fate = "is gone" if change.now is None and change.freshness == "source-missing" else "changed"
+    moved = f", and is now {change.now}" if change.now not in (None, change.source) else ""
+    said = [f"Source {inline(f'{change.source} {fate}{moved}')}"]
+    said += [f"  in {inline(commit)}" for commit in change.commits]
+    said += ["  in uncommitted edits"] if change.uncommitted else []
+    if change.diff is None:
+        said.append("  (this clone's history lacks what was cited, so there is no diff)")
+    elif change.diff:
+        said.append(quoted(change.diff, "  | "))
+    return "\n".join(said)
+
+
+def record_done(verb: str, record: "RecordDetail") -> str:
+    said = [f"{verb} {lines.record_line(record)}"]
+    said += [f"  cites {lines.source_line(source)}" for source in record.sources]
+    if record.supersedes and verb == "Recorded":
+        when = " once a person confirms it" if record.status == "proposed" else ""
+        said.append(f"  supersedes {', '.join(map(short, record.supersedes))}{when}")
+    for other in record.similar:
+        said.append(f"This is much like {lines.record_line(other)}")
+        said.append(f"  to replace that one: {superseding_command(record, other)}")
+    return "\n".join(said)
+
+
+def superseding_command(new: Record, old: Record) -> str:
+    return f"devtwin record supersede --target {short(old.id)} --by {short(new.id)}"
+
+
+def checked_text(checked: "Checked") -> str:
+    since = " on this branch" if checked.base else ""
+    if not checked.items:
+        return f"No record went stale{since} ({checked.checked:,} checked)."
+    entries = [
+        lines.record_line(record)
+        + "".join(
+            f"\n  {lines.source_line(s)}"
+            for s in record.sources
+            if s.freshness not in (None, "current")
+        )
+        for record in checked.items
+    ]
+    summary = f"{checked.total:,} of {counted(checked.checked, 'record')} went stale{since}."
+    return "\n".join([*entries, "", f"{summary} See why: devtwin record show ID"])
+
+
+def github_annotations(checked: "Checked") -> str:
+    """Workflow commands, which GitHub Actions shows beside the cited lines."""
+
+    def escaped(text: str, also: str = "") -> str:
+        return "".join(f"%{ord(c):02X}" if c in "%" + also else c for c in inline(text))
+
+    said = []
+    for record in checked.items:
+        for source in record.sources:
+            if source.path and source.freshness not in ("current", "unbound-source"):
+                span = ",line={},endLine={}".format(*source.lines) if source.lines else ""
+                where = (
+                    f"file={escaped(source.path, ',:')}{span},title=Stale record {short(record.id)}"
+                )
+                message = (
+                    f"{record.title} ({source}: {source.freshness}). "
+                    f"See why: devtwin record show {short(record.id)}"
+                )
+                said.append(f"::error {where}::{escaped(message)}")
+    return "\n".join(said) or checked_text(checked)

@@ -1,0 +1,67 @@
+"""What `init`, `project onboard`, `sync` and `doctor` report."""
+
+from typing import TYPE_CHECKING
+
+from devtwin.model.text import counted, inline
+from devtwin.render import lines
+
+if TYPE_CHECKING:
+    from devtwin.verbs.doctor import Health
+    from devtwin.verbs.initialise import Initialised
+    from devtwin.verbs.projects import Onboarded
+    from devtwin.verbs.sharing import Synced
+
+
+def onboarded_text(done: "Onboarded") -> str:
+    changes = {"new": done.created, "superseded": done.superseded, "retired": done.retired}
+    counts = ", ".join(f"{len(ids)} {what}" for what, ids in changes.items() if ids)
+    verb = "Would onboard" if done.dry_run else "Onboarded"
+    said = [
+        f"{verb} {done.project}: {counted(len(done.records), 'record')} ({counts or 'no change'})"
+    ]
+    said += [f"  {lines.record_line(record)}" for record in done.records]
+    said += [f"  skipped {inline(f'{name}: {why}')}" for name, why in done.skipped.items()]
+    return "\n".join(said)
+
+
+def _readable_by(remote: str) -> str:
+    return (
+        f"`git push` now publishes the board to {inline(remote)}: it is readable by all who can "
+        "read that remote (devtwin init --no-sync keeps it local)."
+    )
+
+
+def initialised_text(done: "Initialised") -> str:
+    said = [
+        onboarded_text(done.onboarded) if done.onboarded else f"Joined the board of {done.project}."
+    ]
+    if done.remote:
+        said.append(_readable_by(done.remote))
+    elif done.local_only:
+        said.append("The board stays in this clone (devtwin init --sync shares it).")
+    else:
+        said.append("No remote carries the board yet; once there is one, run devtwin sync.")
+    said += [f"Warning: {inline(done.offline)}; run devtwin sync later."] if done.offline else []
+    if done.hook_line:
+        said.append(
+            f"Your pre-push hook was left as it is. For `git push` to publish the board, add this "
+            f"line to {inline(done.hook_file or '')}:\n  {done.hook_line}"
+        )
+    said += [f"Found more to bring in: {inline(command)}" for command in done.imports]
+    return "\n".join([*said, "Next: devtwin brief"])
+
+
+def synced_text(done: "Synced") -> str:
+    traffic = f"received {counted(done.received, 'write')}, sent {done.sent:,}"
+    traffic = traffic if done.received or done.sent else "nothing new"
+    said = f"Synced with {inline(done.remote)}: {traffic}."
+    return said + (f"\n{_readable_by(done.remote)}" if done.newly_shared else "")
+
+
+def health_text(health: "Health") -> str:
+    said = []
+    for finding in health.findings:
+        message = f": {inline(finding.message)}" if finding.message else ""
+        said.append(f"{finding.status:<8}{finding.check}{message}")
+        said += [f"          {inline(finding.remedy)}"] if finding.remedy else []
+    return "\n".join(said)

@@ -1,0 +1,110 @@
+"""Many writes as one: JSON Lines in, one commit out."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, get_args, get_origin
+
+import attrs
+
+from devtwin.model import codec, ids
+from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.plain import camel
+from devtwin.model.record import Record
+from devtwin.model.task import Task
+from devtwin.verbs import claims, questions, records, tasks
+from devtwin.verbs.page import Page
+from devtwin.verbs.record_views import labelled
+from devtwin.verbs.session import Session
+
+_VERBS: dict[str, Callable[..., object]] = {
+    "task add": tasks.add_task,
+    "task edit": tasks.edit_task,
+    "task comment": tasks.comment,
+    "task claim": claims.claim_step,
+    "task release": claims.release_task,
+    "task close": tasks.close_task,
+    "task reopen": tasks.reopen_task,
+    "ask": questions.ask,
+    "answer": questions.answer_step,
+    "record add": records.add_record,
+    "record supersede": records.supersede,
+    "record confirm": records.confirm,
+    "record dispute": records.dispute,
+    "record retire": records.retire,
+    "record revalidate": records.revalidate,
+}
+# A line may spell a field as the command line's option does.
+_SPELLINGS = {"tag": "tags", "source": "sources", "target": "targets"}
+
+
+def batch(session: Session, text: str, *, dry_run: bool = False) -> Page[Task | Record]:
+    """Run every line or none. Later lines see earlier ones. Returns each line's item."""
+    _ = session.project
+    item_ids = []
+    with session.write(via="batch", dry_run=dry_run):
+        for number, line in enumerate(text.split("\n"), 1):
+            try:
+                item_ids += [_run(session, codec.parse(line))] if line.strip() else []
+            except DevtwinError as error:
+                error.details["line"] = number
+                raise error.at(f"line {number}") from None
+        views = {item_id: _view(session, item_id) for item_id in set(item_ids)}
+    return Page([views[item_id] for item_id in item_ids], len(item_ids))
+
+
+def _view(session: Session, item_id: str) -> Task | Record:
+    if item_id.startswith(ids.TASK):
+        project_tasks = session.tasks()
+        card = project_tasks.card(item_id)
+        assert card
+        return project_tasks.view(card)
+    record = session.state.record(item_id)
+    assert record
+    return labelled(session, record)
+
+
+def _run(session: Session, line: object) -> str:
+    command = line.get("command") if isinstance(line, dict) else None
+    name = " ".join(command.lower().split()) if isinstance(command, str) else None
+    if not isinstance(line, dict) or name not in _VERBS:
+        raise invalid(f'each line is an object whose "command" is one of: {", ".join(_VERBS)}')
+    step, shape, spellings, naming_tasks = _signature(name)
+    fields = {}
+    for typed, value in line.items():
+        key = spellings.get(typed.lower().replace("_", "").replace("-", ""), typed)
+        if key in fields:
+            raise invalid(f"the field {key} is given twice")
+        if key != "command" and value is not None:
+            fields[key] = _as_text(value) if key in naming_tasks else value
+    if isinstance(fields.get("expectHashes"), str):
+        fields["expectHashes"] = [fields["expectHashes"]]
+    arguments = attrs.asdict(codec.decode_typed(fields, shape), recurse=False)
+    return step(session, **arguments)
+
+
+def _as_text(value: object) -> object:
+    """A task's number may be a JSON number."""
+    if isinstance(value, list):
+        return [str(each) if type(each) is int else each for each in value]
+    return str(value) if type(value) is int else value
+
+
+@cache
+def _signature(name: str) -> tuple[Callable[..., str], type, dict[str, str], set[str]]:
+    """A line's fields are its step's parameters, so the two cannot drift apart."""
+    step: Callable[..., Any] = inspect.unwrap(_VERBS[name])
+    fields, naming_tasks = {}, set()
+    for parameter in list(inspect.signature(step).parameters.values())[1:]:
+        kind = parameter.annotation
+        is_list = get_origin(kind) is Sequence
+        if {str, int} <= set(get_args(get_args(kind)[0] if is_list else kind)):
+            naming_tasks.add(camel(parameter.name))
+            kind = str
+        default = attrs.NOTHING if parameter.default is parameter.empty else parameter.default
+        kind = tuple[str, ...] if is_list else kind
+        fields[parameter.name] = attrs.field(type=kind, default=default, kw_only=True)
+    spellings = {camel(field).lower(): camel(field) for field in fields} | _SPELLINGS
+    spellings |= {"id": "record" if "record" in fields else "task"}
+    spellings |= {"expecthash": "expectHashes"} if "expect_hashes" in fields else {}
+    return step, attrs.make_class("Line", fields), spellings, naming_tasks

@@ -1,0 +1,59 @@
+"""Finds the project that a folder or a name stands for."""
+
+import shlex
+
+from devtwin.git.repository import Repository
+from devtwin.model.errors import DevtwinError
+from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
+
+NOT_ONBOARDED = "not-onboarded"
+
+
+def nearest(projects: list[Project], repository: Repository | None, scope: str | None) -> Project:
+    folder = repository.folder if repository else ""
+    in_scope = [project for project in projects if scope in (None, project.scope)]
+    around = [project for project in in_scope if is_within(folder, project.path)]
+    if not around:
+        raise _unbound(repository, scope, projects, in_scope)
+    scopes = sorted({project.scope for project in around})
+    if len(scopes) > 1:
+        likely = DEFAULT_SCOPE if DEFAULT_SCOPE in scopes else scopes[0]
+        raise DevtwinError(
+            "SCOPE_AMBIGUOUS",
+            f"this worktree is bound in several scopes: {', '.join(scopes)}; pass --scope",
+            remedy=f"export DEVTWIN_SCOPE={likely}",
+            scopes=scopes,
+        )
+    return max(around, key=lambda project: len(project.path))
+
+
+def _unbound(
+    repository: Repository | None, scope: str | None, known: list[Project], in_scope: list[Project]
+) -> DevtwinError:
+    where = (repository.cwd if in_scope else repository.root) if repository else "."
+    name = shlex.quote(scope or (in_scope[0].scope if in_scope else DEFAULT_SCOPE))
+    remedy = f"project onboard --scope {name} --repo {shlex.quote(where)}"
+    if in_scope:
+        folders = ", ".join(sorted(project.path for project in in_scope))
+        reason, message = "outside-bound-folders", f"This folder is in no project; try {folders}"
+    elif known or scope:
+        reason, message = "not-bound-in-scope", "Worktree not bound in selected scope"
+    else:
+        reason, message, remedy = NOT_ONBOARDED, "This repository has no board yet", "init"
+    return DevtwinError("PROJECT_UNBOUND", message, reason=reason, remedy=f"devtwin {remedy}")
+
+
+def named(projects: list[Project], scope: str, name: str, free: bool) -> Project:
+    visible = [project for project in projects if project.scope == scope]
+    for spelling in (name, f"{scope}.{name}"):
+        for project in visible:
+            if spelling in project.ids:
+                return project
+    if free and not any(name in project.ids for project in projects):
+        return Project.unbound(name)
+    names = ", ".join(project.id for project in visible)
+    raise DevtwinError(
+        "NOT_FOUND",
+        f"the scope {scope} has no project {name!r}; it has {names}",
+        remedy="devtwin project list",
+    )

@@ -1,0 +1,136 @@
+"""The brief, and what is new since the last one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from devtwin.briefing import context
+from devtwin.briefing.context import ContextBrief, Focus
+from devtwin.briefing.cursor import cursor_of
+from devtwin.briefing.digest import Digest, digest
+from devtwin.briefing.news import News
+from devtwin.model.project import Project
+from devtwin.store.remote import sync_remote
+from devtwin.verbs import cursors
+from devtwin.verbs.cursors import Bookmark
+from devtwin.verbs.pilot_file import personal
+from devtwin.verbs.session import Session
+
+
+def resolve(session: Session) -> dict[str, Any]:
+    """Which project the current folder belongs to."""
+    project = session.project
+    return {
+        "scope": project.scope,
+        "project": project.id,
+        "path": project.path or ".",
+        "worktree": context.worktree_facts(session.worktree),
+        "warnings": context.worktree_warnings(session.worktree),
+    }
+
+
+def context_brief(
+    session: Session,
+    *,
+    project: str | None = None,
+    about: str | None = None,
+    task: str | int | None = None,
+    paths: Sequence[str] = (),
+) -> ContextBrief:
+    """The current records; with `about`, `task` or `paths`, those that bear on that work."""
+    chosen = session.named_project(project)
+    focus = focus_on(session, chosen, about, [task] if task else [], paths)
+    extras = personal(session.pilot, chosen.scope)
+    return context.context_brief(session.state, chosen, session.checker(chosen), extras, focus)
+
+
+def focus_on(
+    session: Session,
+    project: Project,
+    about: str | None,
+    tasks: Sequence[str | int],
+    typed_paths: Sequence[str],
+) -> Focus | None:
+    if not (about or tasks or typed_paths):
+        return None
+    from devtwin.briefing.focus import focused
+    from devtwin.briefing.ranking import task_texts
+    from devtwin.verbs.lookup import find_task
+    from devtwin.verbs.typed_places import split_place
+
+    state, texts = session.state, [about or ""]
+    for card in (find_task(session, task) for task in tasks):
+        texts += [card.title, card.id[4:], *(text for _, text in task_texts(state, card))]
+    paths = [split_place(session.git, each).path or "" for each in typed_paths]
+    return lambda cards: focused(state, session.checker(project), cards, "\n".join(texts), paths)
+
+
+def news(session: Session, since: str | None, project: Project | None = None) -> News:
+    if since is None or since == cursor_of(session.state):
+        return News()
+    from devtwin.briefing.changes import news_since
+
+    label = session.checker(project).labelled
+    return news_since(session.log, session.tasks(project), session.identity, since, label)
+
+
+def brief(
+    session: Session,
+    *,
+    project: str | None = None,
+    since: str | None = None,
+    about: str | None = None,
+    task: str | int | None = None,
+    paths: Sequence[str] = (),
+) -> Digest:
+    """The opening digest. It changes nothing; with no `since` it is a first look."""
+    chosen = session.named_project(project)
+    records = context_brief(session, project=project, about=about, task=task, paths=paths)
+    changes = news(session, since, chosen)
+    return digest(session.tasks(chosen), session.identity, changes, records, unshared(session))
+
+
+def unshared(session: Session) -> int:
+    """How many writes the remote lacks. A board with no remote has nothing to share."""
+    return session.state.unshared if session.repository and sync_remote(session.git) else 0
+
+
+def my_brief(
+    session: Session,
+    *,
+    since: str | None = None,
+    about: str | None = None,
+    task: str | int | None = None,
+    paths: Sequence[str] = (),
+) -> Digest:
+    """The digest since this identity's last one. Call `mark_seen` once it has been delivered."""
+    if since is None and (bookmark := cursors.load(session)):
+        since = _still_known(session, bookmark.seen)
+    return brief(session, since=since, about=about, task=task, paths=paths)
+
+
+def mark_seen(session: Session, cursor: str, *, in_full: bool = True) -> None:
+    """Move this identity's cursor. Changes that were not told in full stay in `changes`."""
+    before = cursors.load(session) or Bookmark(cursor, cursor)
+    caught_up = in_full and before.unread == before.seen
+    cursors.save(session, Bookmark(cursor, cursor if caught_up else before.unread))
+
+
+def changes(session: Session, *, since: str | None = None) -> News:
+    """All that is new to this identity. Call `mark_read` once it has been delivered."""
+    if since is None and (bookmark := cursors.load(session)):
+        since = _still_known(session, bookmark.unread)
+    return news(session, since, session.project)
+
+
+def mark_read(session: Session) -> None:
+    cursor = cursor_of(session.state)
+    cursors.save(session, Bookmark(cursor, cursor))
+
+
+def _still_known(session: Session, cursor: str) -> str | None:
+    """Git may have pruned a tip that a remote rewound. More news is better than none."""
+    if cursor == cursor_of(session.state):
+        return cursor
+    prefix, *tips = cursor.split(".")
+    known = [tip for tip in tips if session.git_log.objects.has(tip)]
+    return ".".join([prefix, *known]) if known or not tips else None

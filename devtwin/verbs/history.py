@@ -1,0 +1,76 @@
+"""The log, as people read it."""
+
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import Any
+
+from attrs import frozen
+
+from devtwin.briefing.changes import text_of, words_for
+from devtwin.model import codec, ids
+from devtwin.model.events import LoggedEvent, ProjectBind
+from devtwin.store import layout
+from devtwin.store.reader import Reader
+from devtwin.verbs.lookup import find_item
+from devtwin.verbs.page import PAGE_SIZE, Page, page
+from devtwin.verbs.session import Session
+
+
+@frozen
+class LogLine:
+    clock: int
+    time: str
+    actor: str
+    type: str
+    #: The task, record or project, and what to type for it.
+    id: str
+    ref: str
+    title: str
+    what: tuple[str, ...]
+    text: str | None
+    via: str | None
+    event: dict[str, Any]
+
+
+def log(
+    session: Session, item: str | None = None, *, limit: int = PAGE_SIZE, offset: int = 0
+) -> Page[LogLine]:
+    """The history of one task or record, or of the whole project. The latest comes first."""
+    state, project = session.state, session.project
+
+    def view(logged: LoggedEvent) -> LogLine:
+        event, ref, title = logged.event, logged.event.id, ""
+        if card := state.task(event.id):
+            ref, title = state.ref(card), card.title
+        elif record := state.record(event.id):
+            ref, title = ids.short(record.id), record.title
+        what, data = tuple(words_for(event)), codec.encode(event)
+        head = (logged.clock, logged.when, logged.author, event.type, event.id)
+        return LogLine(*head, ref, title, what, text_of(event), logged.via, data)
+
+    if item is not None:
+        return page(state.history(find_item(session, item).id)[::-1], view, limit, offset)
+    # Only the entries that reach this page are read; the fold has kept the count.
+    wanted = max(offset, 0) + limit + 1 if limit > 0 else None
+    found = page(list(islice(_latest_first(session), wanted)), view, limit, offset)
+    total = sum(state.event_counts.get(each, 0) for each in project.ids)
+    return Page(found.items, max(total, found.total), found.next_offset)
+
+
+def _latest_first(session: Session) -> Iterator[LoggedEvent]:
+    state, own = session.state, session.project.ids
+    reader = Reader(session.log, state.tips)
+    files = session.log.added(state.tips.values(), ())
+    named = [(name, file) for file in files if (name := layout.entry_name(file.path))]
+    for (clock, _), same in groupby(sorted(named, reverse=True), key=lambda pair: pair[0]):
+        if clock > state.clock:
+            continue
+        for logged in reversed([e for _, file in same for e in reader.entry(file).events]):
+            event = logged.event
+            if isinstance(event, ProjectBind):
+                belongs = event.id in own
+            else:
+                item = state.task(event.id) or state.record(event.id)
+                belongs = item is not None and item.project in own
+            if belongs:
+                yield logged

@@ -1,0 +1,97 @@
+"""`init`: from a plain repository to a board that travels with it."""
+
+import os
+from collections.abc import Mapping
+
+from attrs import frozen
+
+from devtwin.model.errors import DevtwinError
+from devtwin.model.project import is_within
+from devtwin.store import wiring
+from devtwin.store.remote import is_local_only, sync_remote
+from devtwin.verbs.personal import set_preferences
+from devtwin.verbs.projects import Onboarded, onboard
+from devtwin.verbs.session import Session
+from devtwin.verbs.sharing import connect
+
+_REMOTE_SECONDS = 120
+
+
+@frozen(kw_only=True)
+class Initialised:
+    project: str
+    scope: str
+    #: The board was already on the remote, and this clone now has it.
+    joined: bool
+    onboarded: Onboarded | None
+    #: Who can read this remote can read the board. None while it stays local.
+    remote: str | None
+    local_only: bool
+    #: Why the remote could not be asked for its board.
+    offline: str | None
+    #: Where git's pre-push hook is someone else's: the line to add, and to which file.
+    hook_line: str | None
+    hook_file: str | None
+    preferences: dict[str, str]
+    #: Commands that would import what other tools keep here.
+    imports: tuple[str, ...] = ()
+
+
+def init(
+    session: Session, *, preferences: Mapping[str, str] | None = None, sync: bool | None = None
+) -> Initialised:
+    """Onboard this repository, or join its remote's board. `sync=False` keeps the board local."""
+    repository, log = session.git, session.git_log
+    saved = set_preferences(session.pilot, preferences) if preferences else {}
+    first_time = repository.setting("devtwin.clone") is None
+    with log.lock():
+        if first_time:
+            repository.configure("devtwin.clone", os.urandom(8).hex())
+        if sync is not None:
+            repository.configure("devtwin.sync", str(sync).lower())
+        local_only, hooked = is_local_only(repository), True
+        wiring.set_refspec(repository, sync_remote(repository))
+        if local_only:
+            wiring.remove_hook(repository)
+        else:
+            hooked = wiring.install_hook(repository)
+    offline = _join(session)
+
+    state = session.board.refresh()
+    scoped = [each for each in state.projects if session.scope in (None, each.scope)]
+    here = [each for each in scoped if is_within(repository.folder, each.path)]
+    # A newcomer's checkout may be an old branch, whose README should not replace the team's.
+    joined = first_time and bool(scoped)
+    onboarded = None
+    if not joined:
+        onboarded = onboard(session, folder=session.project.path if here else "")
+    project = max(here or scoped, key=lambda each: len(each.path)) if joined else None
+    remote = sync_remote(repository)
+    return Initialised(
+        project=onboarded.project if onboarded else project.id if project else "",
+        scope=onboarded.scope if onboarded else project.scope if project else "",
+        joined=joined,
+        onboarded=onboarded,
+        remote=remote and remote.name,
+        local_only=local_only,
+        offline=offline,
+        hook_line=None if hooked else wiring.HOOK_LINE,
+        hook_file=None if hooked else wiring.hook_path(repository),
+        preferences=saved,
+    )
+
+
+def _join(session: Session) -> str | None:
+    """Fetch the remote's board if it has one. Two boards begun apart merge at the next sync."""
+    if sync_remote(session.git) is None:
+        return None
+    try:
+        exchange = connect(session, seconds=_REMOTE_SECONDS)
+        exchange.pull()
+        if session.board.refresh().unfetched:
+            exchange.pull(again=True)
+    except DevtwinError as error:
+        if error.code != "DEVTWIN_SYNC_FAILED":
+            raise
+        return error.message
+    return None

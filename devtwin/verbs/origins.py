@@ -1,0 +1,45 @@
+"""Records that mirror something outside the board, such as a README or an ADR."""
+
+from devtwin.model import ids
+from devtwin.model.events import RecordAdd, RecordContent
+from devtwin.model.record import Record, Source
+from devtwin.store.draft import content_hash
+from devtwin.store.state import State
+
+
+def latest(state: State, origin: str) -> Record | None:
+    versions = state.origins.get(origin)
+    return state.record(versions[-1][-1]) if versions else None
+
+
+def says_the_same(record: Record, content: RecordContent) -> bool:
+    """Whether the text is the same, whatever became of the sources."""
+    return (record.kind, record.title, record.body) == (content.kind, content.title, content.body)
+
+
+def next_version(
+    origin: str,
+    content: RecordContent,
+    previous: Record | None,
+    *,
+    project: str,
+    status: str = "observed",
+    at: str | None = None,
+    by: str | None = None,
+) -> RecordAdd:
+    """The event that adds this content. Two clones that read the same thing make the same id."""
+    cited = [f"{source} {_digest(source)}" for source in content.sources]
+    parts = [origin, previous.id if previous else "", content.kind, content.title, content.body]
+    return RecordAdd(
+        id=ids.origin_id(ids.RECORD, "\0".join(parts + cited)),
+        project=project,
+        hash=content_hash(content),
+        status=status,
+        origin=origin,
+        at=at,
+        by=by,
+    )
+
+
+def _digest(source: Source) -> str:
+    return source.fingerprint.digest if source.fingerprint else ""

@@ -1,0 +1,34 @@
+"""Lists come a page at a time."""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from attrs import frozen
+
+from devtwin.model.errors import invalid
+
+PAGE_SIZE = 50
+
+T = TypeVar("T")
+Row = TypeVar("Row")
+
+
+@frozen
+class Page(Generic[T]):
+    items: list[T]
+    total: int
+    #: The `offset` of the next page, if there is one.
+    next_offset: int | None = None
+    #: Why the list is empty, where that is not plain.
+    reason: str | None = None
+
+
+def page(
+    rows: Sequence[Row], view: Callable[[Row], T], limit: int, offset: int, empty: str | None = None
+) -> Page[T]:
+    """Only the rows on the page are viewed. A limit of 0 lifts the page size."""
+    if limit < 0 or offset < 0:
+        raise invalid("the limit and the offset cannot be negative")
+    end = offset + limit if limit else len(rows)
+    items = [view(row) for row in rows[offset:end]]
+    return Page(items, len(rows), end if end < len(rows) else None, None if rows else empty)

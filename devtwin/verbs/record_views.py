@@ -1,0 +1,81 @@
+"""Records, with their freshness: one in full, or a list."""
+
+from collections.abc import Sequence
+
+from attrs import astuple, frozen
+
+from devtwin.briefing.context import in_brief_order
+from devtwin.briefing.freshness.explain import SourceChange, explain
+from devtwin.model.record import Record, RecordCard
+from devtwin.model.vocabulary import FRESHNESS, KINDS, RECORD_STATUSES, STALE, one_of
+from devtwin.verbs.lookup import find_record
+from devtwin.verbs.page import PAGE_SIZE, Page, page
+from devtwin.verbs.session import Session
+
+
+@frozen
+class RecordDetail(Record):
+    #: What became of each stale source.
+    changes: tuple[SourceChange, ...] = ()
+    #: Of a new record: live ones that say nearly the same.
+    similar: tuple[Record, ...] = ()
+
+
+def labelled(session: Session, record: Record) -> Record:
+    """Checked as part of its own project, which in a monorepo may not be the nearest."""
+    own = (project for project in session.state.projects if record.project in project.ids)
+    return session.checker(next(own, None)).labelled(record)
+
+
+def show_record(session: Session, record: str) -> RecordDetail:
+    found = labelled(session, find_record(session, record))
+    stale = [source for source in found.sources if source.freshness in STALE]
+    changes = tuple(explain(session.checker().files, source) for source in stale)
+    return RecordDetail(*astuple(found, recurse=False), changes=changes)  # type: ignore[misc]
+
+
+def filtered_records(
+    session: Session, *, kind: str | None = None, status: str | None = None, past: bool = False
+) -> list[RecordCard]:
+    state, own = session.state, session.project.ids
+    kinds = [one_of(KINDS, kind, "kind")] if kind else KINDS
+    statuses = [one_of(RECORD_STATUSES, status, "status")] if status else RECORD_STATUSES
+
+    def chosen(cards: Sequence[RecordCard]) -> list[RecordCard]:
+        return in_brief_order(
+            c for c in cards if c.project in own and c.kind in kinds and c.status in statuses
+        )
+
+    return chosen(state.live_records) + (chosen(state.past_records) if past else [])
+
+
+def list_records(
+    session: Session,
+    *,
+    kind: str | None = None,
+    status: str | None = None,
+    freshness: str | None = None,
+    past: bool = False,
+    limit: int = PAGE_SIZE,
+    offset: int = 0,
+) -> Page[Record]:
+    """In the order of a brief. `freshness` is a label or `stale`; `past` adds superseded ones."""
+    cards = filtered_records(session, kind=kind, status=status, past=past)
+    checker = session.checker()
+
+    def view(card: RecordCard) -> Record:
+        return checker.labelled(whole(session, card))
+
+    if freshness:
+        word = one_of((*FRESHNESS, "stale"), freshness, "freshness")
+        labels = STALE if word == "stale" else (word,)
+        cards = [card for card in cards if checker.label(whole(session, card)) in labels]
+    listed = page(cards, view, limit, offset)
+    checker.remember()
+    return listed
+
+
+def whole(session: Session, card: RecordCard) -> Record:
+    record = session.state.record(card.id)
+    assert record
+    return record

@@ -1,0 +1,136 @@
+"""Who is acting, on which board, from where."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from devtwin.briefing.tasks import Tasks
+from devtwin.git.repository import Repository
+from devtwin.git.worktree import Worktree
+from devtwin.model import times
+from devtwin.model.errors import DevtwinError
+from devtwin.model.project import Project
+from devtwin.store.board import Board
+from devtwin.store.git_log import GitLog
+from devtwin.store.log import Gate, Log
+from devtwin.store.state import State
+from devtwin.verbs import binding
+
+if TYPE_CHECKING:
+    from devtwin.briefing.freshness.check import Checker
+    from devtwin.briefing.freshness.cite import Citer
+    from devtwin.store.draft import Draft
+
+
+class Session:
+    """Looks at the worktree once. A server makes one for each request, over one Board."""
+
+    #: Whether a project can be a mere name, with no folder bound to it.
+    free_projects = False
+
+    def __init__(
+        self,
+        log: Log | Board,
+        identity: str,
+        *,
+        scope: str | None = None,
+        pilot: str | None = None,
+        clock: Callable[[], datetime] = times.now,
+    ) -> None:
+        self.board = log if isinstance(log, Board) else Board(log)
+        self.log = self.board.log
+        self.repository = self.log.repository if isinstance(self.log, GitLog) else None
+        self.identity, self.scope, self.pilot, self.clock = identity, scope, pilot, clock
+        #: Whether git may ask for a password on the terminal.
+        self.interactive = False
+        self._draft: Draft | None = None
+
+    @property
+    def state(self) -> State:
+        """The board, with the write under way if there is one."""
+        return self._draft.state if self._draft else self.board.state
+
+    @property
+    def draft(self) -> "Draft":
+        assert self._draft, "only a write has a draft"
+        return self._draft
+
+    @contextmanager
+    def write(
+        self, *, via: str | None = None, gate: Gate | None = None, dry_run: bool = False
+    ) -> Iterator["Draft"]:
+        """All that the block adds is one commit. A block inside another joins it."""
+        if self._draft:
+            yield self._draft
+            return
+        now = times.stamp(self.clock())
+        with self.board.write(self.identity, now, via=via, gate=gate, dry_run=dry_run) as draft:
+            self._draft = draft
+            try:
+                yield draft
+            finally:
+                self._draft = None
+
+    @property
+    def git_log(self) -> GitLog:
+        if not isinstance(self.log, GitLog):
+            raise DevtwinError("NOT_A_REPOSITORY", "this needs a repository; use Store.open")
+        return self.log
+
+    @property
+    def git(self) -> Repository:
+        return self.repository or self.git_log.repository
+
+    @cached_property
+    def project(self) -> Project:
+        """The project that the current folder belongs to."""
+        try:
+            return binding.nearest(self.state.projects, self.repository, self.scope)
+        except DevtwinError as error:
+            if self.free_projects and error.details.get("reason") == binding.NOT_ONBOARDED:
+                return Project.unbound("default")
+            raise
+
+    def named_project(self, name: str | None) -> Project:
+        if name is None:
+            return self.project
+        return binding.named(self.state.projects, self.project.scope, name, self.free_projects)
+
+    def sees(self, project_id: str) -> bool:
+        """Scopes are isolated: what is bound only in another one does not exist here."""
+        scopes = {project.scope for project in self.state.projects if project_id in project.ids}
+        return not scopes or self.project.scope in scopes
+
+    def tasks(self, project: Project | None = None) -> Tasks:
+        return Tasks(self.state, project or self.project, self.clock())
+
+    @cached_property
+    def worktree(self) -> Worktree | None:
+        if self.repository is None:
+            return None
+        return Worktree(self.repository, lambda: self.git_log.objects)
+
+    @cached_property
+    def _checkers(self) -> "dict[str, Checker]":
+        return {}
+
+    def checker(self, project: Project | None = None) -> "Checker":
+        from devtwin.briefing.freshness.check import Checker
+
+        folder = (project or self.project).path
+        if folder not in self._checkers:
+            self._checkers[folder] = Checker(self.worktree, folder)
+        return self._checkers[folder]
+
+    @cached_property
+    def citer(self) -> "Citer":
+        from devtwin.briefing.freshness.cite import Citer
+
+        return Citer(self.checker().files, self.project.path)
+
+    def look_again(self) -> None:
+        """Forget what was seen of the worktree."""
+        for name in ("project", "worktree", "_checkers", "citer"):
+            self.__dict__.pop(name, None)

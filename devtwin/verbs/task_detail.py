@@ -1,0 +1,49 @@
+"""One task in full."""
+
+from attrs import astuple, frozen
+
+from devtwin.model.record import Record
+from devtwin.model.task import Comment, Task
+from devtwin.store.task_fold import TaskFold
+from devtwin.verbs.lookup import find_task
+from devtwin.verbs.session import Session
+
+
+@frozen
+class TaskDetail(Task):
+    body: str
+    comments: tuple[Comment, ...]
+    #: Ids that it had in the tool it was imported from.
+    aliases: tuple[str, ...]
+    #: Counts its events. Pass it back with an edit to be sure that none came between.
+    version: int
+    #: Refs of its parent, its children, its blockers and the tasks that it blocks.
+    links: dict[str, tuple[str, ...]]
+    #: Of a closed task: those that waited for it, and now wait for nothing.
+    unblocked: tuple[Task, ...]
+    #: Of a claim: the records that bear on the task.
+    records: tuple[Record, ...] = ()
+
+
+def show_task(session: Session, task: str | int) -> TaskDetail:
+    card = find_task(session, task)
+    tasks, state = session.tasks(), session.state
+    fold = TaskFold.of(state.history(card.id))
+    assert fold
+    parents, dependants = [card.parent] if card.parent else [], state.dependants.get(card.id, [])
+    waiting = filter(None, map(tasks.card, dependants + parents if card.status == "done" else ()))
+    free = [each for each in waiting if each.status != "done" and not tasks.waits_for(each)]
+    return TaskDetail(  # type: ignore[misc]
+        *astuple(tasks.view(card), recurse=False),
+        body=fold.body,
+        comments=tuple(fold.comments.values()),
+        aliases=tuple(sorted(alias for alias in fold.aliases if not alias.isdecimal())),
+        version=card.version,
+        links={
+            "parent": tasks.refs(parents),
+            "children": tasks.refs(state.children.get(card.id, ())),
+            "blockedBy": tasks.refs(card.blocked_by),
+            "blocks": tasks.refs(dependants),
+        },
+        unblocked=tuple(tasks.view(each) for each in sorted(free, key=lambda each: each.num)),
+    )

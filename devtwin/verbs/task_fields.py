@@ -1,0 +1,38 @@
+"""A task's fields as typed. `project:`, `status:` and `priority:` tags are those fields too."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from devtwin.model.errors import invalid
+from devtwin.model.text import one_line
+from devtwin.model.vocabulary import PRIORITIES, QUESTION_TAG, TASK_STATUSES, one_of
+
+_WORDS = {"status": TASK_STATUSES, "priority": PRIORITIES}
+
+
+class TaskFields(NamedTuple):
+    tags: tuple[str, ...]
+    project: str | None
+    status: str | None
+    priority: str | None
+
+
+def task_fields(tags: Sequence[str], **fields: str | None) -> TaskFields:
+    if isinstance(tags, str):
+        raise invalid("tags must be a list, not one text")
+    plain_tags = []
+    found: dict[str, str] = {}
+    given = [(name, value) for name, value in fields.items() if value is not None]
+    for tag in filter(None, map(one_line, tags)):
+        name, colon, rest = tag.partition(":")
+        if colon and name.lower() in ("project", *_WORDS):
+            given.append((name.lower(), rest.strip()))
+        else:
+            plain_tags.append(QUESTION_TAG if tag.lower() == QUESTION_TAG else tag)
+    for name, typed in given:
+        value = one_of(_WORDS[name], typed, name) if name in _WORDS else typed
+        if found.setdefault(name, value) != value:
+            raise invalid(f"the {name} is given as both {found[name]} and {value}; keep one")
+    return TaskFields(
+        tuple(dict.fromkeys(plain_tags)), *map(found.get, ("project", "status", "priority"))
+    )
