@@ -88,8 +88,12 @@ class Fold:
             (state.open_cards if card.status == "done" else state.closed_cards).discard(task_id)
         for alias in fold.aliases:
             state.names.include(alias.lower(), task_id)
-            if alias.isdecimal() and state.highest_num < int(alias) < _PLAUSIBLE_NUM:
-                state.facts["num"] = int(alias)
+        for num in fold.nums:
+            state.names.include(str(num), task_id)
+            if state.highest_num < num < _PLAUSIBLE_NUM:
+                state.facts["num"] = num
+        if not before or before.num != card.num:
+            self._share_num(card, before)
         if before and before.parent and before.parent != card.parent:
             state.children.exclude(before.parent, task_id)
         if card.parent:
@@ -99,6 +103,16 @@ class Fold:
             state.dependants.exclude(blocker, task_id)
         for blocker in set(card.blocked_by) - earlier_blockers:
             state.dependants.include(blocker, task_id)
+
+    def _share_num(self, card: TaskCard, before: TaskCard | None) -> None:
+        state = self._state
+        for num in {card.num, (before or card).num}:
+            named = state.names.get(str(num))
+            cards = filter(None, map(state.task, named if len(named) > 1 else ()))
+            if len(owners := [each.id for each in cards if each.num == num]) > 1:
+                state.shared_nums.set(str(num), owners)
+            else:
+                state.shared_nums.discard(str(num))
 
     def _record(self, record_id: str, history: list[LoggedEvent]) -> None:
         if (found := first_add(history)) is None:

@@ -31,6 +31,8 @@ class State:
         self.histories = Table(checkpoint, "history", 1024)
         #: A task's number, or an id from the tool it was imported from, to task ids.
         self.names = Table(checkpoint, "name", 128)
+        #: The few numbers that several tasks have, apart so that showing a ref loads one page.
+        self.shared_nums = Table(checkpoint, "shared", 1)
         self.children = Table(checkpoint, "child", 32)
         #: A task to the tasks that name it as a blocker.
         self.dependants = Table(checkpoint, "dependant", 32)
@@ -109,7 +111,7 @@ class State:
         return self.open_cards.get(task_id) is not None
 
     def ref(self, card: TaskCard) -> str:
-        sharing = [other for other in self.names.get(str(card.num), []) if other != card.id]
+        sharing = [other for other in self.shared_nums.get(str(card.num), ()) if other != card.id]
         if not sharing:
             return f"#{card.num}"
         end = 8

@@ -23,6 +23,7 @@ class TaskFold:
         self.author, self.created_at = first.author, first.when
         self.updated_at = create.updated_at or first.when
         self.aliases: set[str] = set()
+        self.nums: set[int] = set()
         self.comments: dict[str, Comment] = {}
         #: Each claimant in order of claiming, and whether the remote accepted the claim first.
         self._claims: dict[str, bool] = {}
@@ -49,7 +50,8 @@ class TaskFold:
             case TaskCreate() as create:
                 # A second creation is another clone importing the same item. It must not undo
                 # the edits made since the first, but its number still leads here.
-                self.aliases.update(create.aliases, [str(create.num)])
+                self.aliases.update(alias for alias in create.aliases if not alias.isdecimal())
+                self.nums.add(create.num)
                 return
             case TaskEdit() as edit:
                 self._edit(edit)

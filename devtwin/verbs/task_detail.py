@@ -37,7 +37,7 @@ def show_task(session: Session, task: str | int) -> TaskDetail:
         *astuple(tasks.view(card), recurse=False),
         body=fold.body,
         comments=tuple(fold.comments.values()),
-        aliases=tuple(sorted(alias for alias in fold.aliases if not alias.isdecimal())),
+        aliases=tuple(sorted(fold.aliases)),
         version=card.version,
         links={
             "parent": tasks.refs(parents),
