@@ -4,7 +4,11 @@ from collections.abc import Sequence
 
 from devtwin.model.text import inline
 
-_NARROWEST = 16
+_GAP = "  "
+# Room for the longest label, `needs-revalidation`.
+_NARROWEST = 18
+# When a table is too wide, the other columns go before these do.
+_KEPT = ("title", "freshness", "item", "what")
 
 
 def width_of(text: str) -> int:
@@ -23,22 +27,50 @@ def fitted(text: str, width: int) -> str:
         return text[: width - 1] + "…"
     from rich.cells import set_cell_size
 
-    return set_cell_size(text, width - 1) + "…"
+    return fitted(set_cell_size(text, width - 1).rstrip() + "…", width)
+
+
+def wrapped(text: str, width: int, most_lines: int) -> list[str]:
+    """One line of text as several, broken at spaces where it has any."""
+    said: list[str] = []
+    while width_of(text) > width and len(said) < most_lines - 1:
+        from rich.cells import chop_cells
+
+        start = chop_cells(text, width)[0]
+        space = text.rfind(" ", len(start) // 2, len(start) + 1)
+        end = space if space > 0 else len(start)
+        said.append(text[:end])
+        text = text[end:].lstrip()
+    return [*said, fitted(text, width).rstrip()]
 
 
 def table(head: Sequence[str], rows: Sequence[Sequence[str]], width: int | None = None) -> str:
-    """Empty columns are left out. With a width, the widest ones give way until the table fits."""
+    """Empty columns are left out. With a width, so are those that would crowd out the title."""
     columns = [[name, *(inline(row[n]) for row in rows)] for n, name in enumerate(head)]
     columns = [column for column in columns if any(column[1:])]
-    widths = [max(map(width_of, column)) for column in columns]
-    while width and sum(widths) + 2 * (len(widths) - 1) > width:
-        if max(widths) <= _NARROWEST and len(columns) > 2:
-            dropped = max(n for n, column in enumerate(columns) if column[0] != "title")
-            del columns[dropped]
-            widths = [max(map(width_of, column)) for column in columns]
-        elif max(widths) > 1:
-            widths[widths.index(max(widths))] -= 1
-        else:
-            break
-    lines = ("  ".join(map(fitted, cells, widths)).rstrip() for cells in zip(*columns, strict=True))
-    return "\n".join(lines)
+    widths = {place: max(map(width_of, column)) for place, column in enumerate(columns)}
+    if width:
+        widths = _narrowed([column[0] for column in columns], widths, width)
+    cells = ([fitted(cell, size) for cell in columns[place]] for place, size in widths.items())
+    return "\n".join(_GAP.join(row).rstrip() for row in zip(*cells, strict=True))
+
+
+def _narrowed(names: list[str], wanted: dict[int, int], room: int) -> dict[int, int]:
+    """The width of each column that stays, by its place."""
+    widths = {
+        place: min(size, max(room * 2 // 5, _NARROWEST) if names[place] == "title" else _NARROWEST)
+        for place, size in wanted.items()
+    }
+
+    def spare() -> int:
+        return room - sum(widths.values()) - len(_GAP) * (len(widths) - 1)
+
+    while spare() < 0 and len(widths) > 2:
+        others = [place for place in widths if names[place] != "title"][1:]
+        del widths[max(others, key=lambda place: (names[place] not in _KEPT, place))]
+    for place in reversed(widths):
+        widths[place] = max(widths[place] + min(spare(), 0), 1)
+    # What is left goes to the title first.
+    for place in sorted(widths, key=lambda place: names[place] != "title"):
+        widths[place] = min(wanted[place], widths[place] + max(spare(), 0))
+    return widths

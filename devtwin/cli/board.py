@@ -1,0 +1,29 @@
+"""board."""
+
+from typing import Any
+
+import click
+
+from devtwin.cli.command import Call, command
+from devtwin.cli.task_lists import filters
+from devtwin.render.board import board_text
+from devtwin.verbs import task_lists
+
+
+@command("board", "board", "board --assignee me")
+@filters
+@click.option(
+    "--limit",
+    type=click.IntRange(min=0),
+    default=10,
+    metavar="N",
+    help="Show N in each column (default 10; 0 for all).",
+)
+def board(call: Call, **chosen: Any) -> None:
+    """Show the tasks in a column for each status.
+
+    In a narrow terminal or a pipe, the columns come one below the other.
+    """
+    columns = task_lists.columns(call.session, **chosen)
+    filtered = any(chosen[name] for name in ("priority", "tags", "assignee"))
+    call.show(columns, lambda _: board_text(columns, call.width, filtered=filtered))

@@ -1,0 +1,70 @@
+"""The board as text: columns side by side where they fit, or else one below the other."""
+
+from collections.abc import Mapping
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from devtwin.model.task import Task
+from devtwin.model.text import inline
+from devtwin.model.vocabulary import QUESTION_TAG
+from devtwin.render import lines
+from devtwin.render.table import fitted, table, width_of, wrapped
+
+if TYPE_CHECKING:
+    from devtwin.verbs.page import Page
+
+_GAP = "   "
+_NARROWEST, _WIDEST = 20, 48
+_TITLE_LINES = 3
+
+
+def status_name(status: str) -> str:
+    return status.replace("-", " ").capitalize()
+
+
+def board_text(columns: "Mapping[str, Page[Task]]", width: int | None, *, filtered: bool) -> str:
+    used = {status: column for status, column in columns.items() if column.total}
+    if not used:
+        return "No task matches." if filtered else "No tasks yet. Add one: devtwin task add TITLE"
+    # An empty column takes only the room of its heading.
+    headings = {status: _heading(status, column) for status, column in columns.items()}
+    taken = sum(len(headings[status]) for status in columns if status not in used)
+    share = ((width or 0) - taken - len(_GAP) * (len(columns) - 1)) // len(used)
+    if share < _NARROWEST:
+        return "\n\n".join(_section(status, column, width) for status, column in used.items())
+    widths = [min(share, _WIDEST) if s in used else len(headings[s]) for s in columns]
+    cells = map(_column, headings.values(), columns.values(), widths)
+    rows = zip_longest(*cells, fillvalue="")
+    return "\n".join(_GAP.join(map(fitted, row, widths)).rstrip() for row in rows).rstrip()
+
+
+def _heading(status: str, column: "Page[Task]") -> str:
+    return f"{status_name(status)} ({column.total:,})"
+
+
+def _column(heading: str, column: "Page[Task]", width: int) -> list[str]:
+    said = [heading, "─" * width]
+    for task in column.items:
+        title = wrapped(inline(task.title), width, _TITLE_LINES)
+        said += [f"{task.ref} {_marks(task)}", *title, *_notes(task), ""]
+    rest = column.total - len(column.items)
+    return said + ([f"+ {rest:,} more"] if rest else [])
+
+
+def _section(status: str, column: "Page[Task]", width: int | None) -> str:
+    rows = [(t.ref, _marks(t), t.title, ", ".join(_notes(t))) for t in column.items]
+    listed = table(("task", "", "title", ""), rows, width and max(width - 2, 1)).split("\n")[1:]
+    if rest := column.total - len(column.items):
+        more = f"… {rest:,} more: devtwin task list --status {status}"
+        listed.append(more if not width or width_of(more) + 2 <= width else f"… {rest:,} more")
+    return "\n  ".join([_heading(status, column), *listed])
+
+
+def _marks(task: Task) -> str:
+    urgency = [task.priority] if task.priority != "normal" and task.status != "done" else []
+    return " ".join(urgency + (["question"] if QUESTION_TAG in task.tags else []))
+
+
+def _notes(task: Task) -> list[str]:
+    notes = [f"→ {lines.name(task.assignee)}"] if task.assignee and task.status != "done" else []
+    return notes + ([f"waits for {lines.some(task.waiting_for, 2)}"] if task.waiting_for else [])
