@@ -1,0 +1,129 @@
+"""Which project answers, and what onboarding leaves behind."""
+
+import json
+
+import pytest
+
+from devtwin import DevtwinError, Store
+from tests.support.world import Clone, new_repository
+
+
+def test_an_unbound_worktree_gets_a_remedy_that_works_when_pasted(tmp_path):
+    repo = new_repository(tmp_path / "my atlas")
+    repo.run("init")
+    elsewhere, asking = (
+        Clone(tmp_path),
+        ("context", "resolve", "--scope", "other", "--cwd", repo.path),
+    )
+    error = json.loads(elsewhere.run(*asking, status=1))["error"]
+    remedy = error["details"].pop("remedy")
+    assert error == {
+        "code": "DEVTWIN_PROJECT_UNBOUND",
+        "message": "Worktree not bound in selected scope",
+        "details": {"reason": "not-bound-in-scope"},
+    }
+    elsewhere.paste(remedy)
+    assert elsewhere.json(*asking)["project"] == "other.my-atlas"
+
+
+def test_before_init_a_write_is_refused_and_leaves_no_trace(plain_repo, tmp_path):
+    error = Clone(tmp_path).error("task", "add", "x", "--cwd", "atlas")
+    assert not (plain_repo.path / ".git" / "devtwin" / "lock").exists()
+    Clone(tmp_path).paste(error["details"]["remedy"])
+    assert plain_repo.json("task", "add", "x")["num"] == 1
+
+
+def test_scopes_are_isolated(repo):
+    task = repo.store().create("for the team")
+    record = repo.store().add_record("the team's", kind="fact")
+    client = Store.open(repo.path, scope="client")
+    client.onboard()
+    assert client.list_tasks().total == client.search("team's", only="task").total == 0
+    assert record.id not in [each.id for each in client.context_brief().records]
+    for reach in (lambda: client.close(task.id), lambda: client.record(record.id)):
+        with pytest.raises(DevtwinError, match="there is no"):
+            reach()
+    assert repo.error("ready")["details"]["scopes"] == ["client", "team"]
+    assert repo.json("ready", env={"DEVTWIN_SCOPE": "team"})["total"] == 1
+
+
+def test_in_a_monorepo_the_nearest_project_answers(repo, tmp_path):
+    repo.write("services/api/README.md", "# API\n\nServes the list of clients over HTTP.\n")
+    repo.write("services/api/src/main.py", "")
+    repo.run("project", "onboard", "--scope", "team", "--repo", "services/api")
+    (repo / "services/api/src").store().create("of the API")
+    (tmp_path / "link").symlink_to(repo.path / "services/api/src")
+
+    inner = repo.json("brief", "--cwd", "../link")
+    assert (inner["project"], len(inner["ready"])) == ("team.atlas-api", 1)
+    assert [record["title"] for record in inner["context"]["records"]] == ["API"]
+    outer = repo.json("brief", "--cwd", "services")
+    assert (outer["project"], outer["ready"]) == ("team.atlas", [])
+
+
+def test_every_worktree_and_folder_sees_one_board_whatever_it_is_called(repo):
+    (repo.worktree("elsewhere") / "src").store().create("from a worktree")
+    renamed = Clone(repo.path.rename(repo.path.with_name("renamed")))
+    assert (renamed.store().project.id, renamed.titles()) == ("team.atlas", ["from a worktree"])
+
+
+def test_devtwin_changes_none_of_the_users_files_index_or_branches(plain_repo):
+    plain_repo.write("staged.txt", "x")
+    plain_repo.git("add", "staged.txt")
+    (plain_repo.path / "README.md").touch()
+
+    def users_own():
+        files = [p for p in plain_repo.path.rglob("*") if ".git" not in p.parts and p.is_file()]
+        files += [plain_repo.path / ".git" / name for name in ("index", "HEAD")]
+        return {p: p.read_bytes() for p in files}, plain_repo.git("branch", "-v")
+
+    before = users_own()
+    plain_repo.run("init")
+    plain_repo.run("record", "add", "x", "--kind", "fact", "--source", "staged.txt")
+    plain_repo.run("brief")
+    assert users_own() == before
+
+
+def test_onboarding_again_supersedes_only_what_changed(repo):
+    tip, store = repo.tip(), repo.store()
+    before = {record.title: record.id for record in store.init().onboarded.records}
+    assert repo.tip() == tip
+
+    repo.replace("README.md", "small", "large")
+    planned = store.onboard(dry_run=True)
+    assert repo.tip() == tip
+    done = store.onboard()
+    assert (done.superseded, done.created) == ((before["Atlas"],), planned.created)
+    assert {record.freshness for record in store.context_brief().records} == {"current"}
+    assert store.list_records().total == len(before)
+
+
+def test_onboarding_follows_a_file_that_goes_and_comes_back(repo):
+    store, makefile = repo.store(), repo.read("Makefile")
+    (repo.path / "Makefile").unlink()
+    (gone,) = store.onboard().retired
+    repo.write("Makefile", makefile)
+    (back,) = store.onboard().created
+    assert store.record(gone).body == store.record(back).body == "make test  # Run the tests"
+
+
+def test_onboarding_does_not_bring_back_what_a_person_retired(repo):
+    store = repo.store()
+    store.retire(store.list_records(kind="brief").items[0].id)
+    assert store.onboard().created == ()
+
+
+def test_an_extra_document_is_remembered(repo):
+    repo.run("project", "onboard", "--doc", "docs/style.md")
+    repo.replace("docs/style.md", "sales team", "customer")
+    (new,) = repo.store().onboard().created
+    assert "customer" in repo.store().record(new).body
+
+
+def test_onboarding_passes_over_a_credential_and_a_link_out_of_the_repository(plain_repo, tmp_path):
+    (tmp_path / "private.md").write_text("# Private\n\n- Never tell anyone about the merger.\n")
+    (plain_repo.path / "AGENTS.md").symlink_to(tmp_path / "private.md")
+    plain_repo.write("README.md", f"# Atlas\n\nLog in to the service with AKIA{'Z' * 16} today.\n")
+    done = plain_repo.store().init().onboarded
+    assert "AWS access key" in done.skipped["README.md"]
+    assert {record.kind for record in done.records} == {"command"}
