@@ -1,0 +1,1 @@
+"""The MCP server: the verbs as tools for a coding agent."""

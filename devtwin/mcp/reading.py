@@ -1,0 +1,182 @@
+"""The tools that read."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Any
+
+from attrs import evolve
+
+from devtwin.briefing.cursor import cursor_of
+from devtwin.briefing.news import Change
+from devtwin.mcp.records import needs_a_person
+from devtwin.mcp.sizes import EVIDENCE, PAGE_ITEMS, listing, page_size, parts
+from devtwin.mcp.tool import READS, Ref, Reply, tool
+from devtwin.model.errors import invalid
+from devtwin.model.record import Record
+from devtwin.model.task import Task
+from devtwin.model.vocabulary import one_of
+from devtwin.render import lines
+from devtwin.render.digest import digest_text
+from devtwin.render.findings import hits_text
+from devtwin.render.records import record_text
+from devtwin.render.tasks import task_text
+from devtwin.verbs import briefs, task_lists
+from devtwin.verbs.lookup import find_item
+from devtwin.verbs.page import Page, page
+from devtwin.verbs.record_views import list_records, show_record
+from devtwin.verbs.search import search as search_board
+from devtwin.verbs.session import Session
+from devtwin.verbs.task_detail import show_task
+from devtwin.verbs.why import why as why_place
+
+#: Each list, and the filters that it takes.
+_LISTS = {
+    "ready": ("tags",),
+    "tasks": ("status", "priority", "tags", "assignee", "parent", "all"),
+    "records": ("status", "kind", "freshness", "all"),
+    "changes": ("cursor",),
+}
+
+
+@tool(READS, files=True)
+def brief(
+    session: Session,
+    *,
+    about: str | None = None,
+    task: Ref | None = None,
+    paths: Sequence[str] = (),
+    since: Annotated[str | None, "An earlier brief's cursor"] = None,
+    peek: bool = False,
+) -> Reply:
+    """Call first: what others changed since your last brief, open questions, who holds what,
+    ready tasks, and records with their freshness. about, task or paths picks the records for
+    that work. Marks the changes seen, unless peek or since. In any tool, cwd is your worktree.
+    """
+    digest = briefs.my_brief(session, since=since, about=about, task=task, paths=paths)
+    told = digest_text(digest, session.clock())
+    seen = partial(briefs.mark_seen, session, digest.cursor, in_full=told.in_full)
+    return Reply(f"{told.text}\n\nCursor: {digest.cursor}", None if peek or since else seen)
+
+
+@tool(READS, name="list")
+def list_items(
+    session: Session,
+    *,
+    what: Annotated[str, tuple(_LISTS)],
+    status: str | None = None,
+    priority: str | None = None,
+    tags: Sequence[str] = (),
+    assignee: str | None = None,
+    parent: Ref | None = None,
+    kind: str | None = None,
+    freshness: Annotated[str | None, "stale, or a label"] = None,
+    all: bool = False,
+    cursor: str | None = None,
+    limit: int = PAGE_ITEMS,
+    offset: int = 0,
+) -> str | Reply:
+    """A page of tasks you can start now (ready), open tasks, current records, or the changes
+    you have not read. all adds closed and superseded items. assignee can be "me".
+    """
+    what, limit = one_of(tuple(_LISTS), what, "list"), page_size(limit)
+    filters: dict[str, Any] = {"status": status, "priority": priority, "tags": tags}
+    filters |= {"assignee": assignee, "parent": parent, "kind": kind, "freshness": freshness}
+    filters = {name: v for name, v in (filters | {"all": all, "cursor": cursor}).items() if v}
+    if stray := [name for name in filters if name not in _LISTS[what]]:
+        raise invalid(f"a list of {what} takes no {stray[0]}; it takes {', '.join(_LISTS[what])}")
+    filters.pop("all", None)
+    if what == "changes":
+        return _changes(session, cursor, limit, offset)
+    if what == "records":
+        records = list_records(session, **filters, past=all, limit=limit, offset=offset)
+        return listing(records, offset, "records", partial(lines.record_entry, size=160)).text
+    verb = task_lists.ready if what == "ready" else partial(task_lists.list_tasks, closed=all)
+    tasks = verb(session, **filters, limit=limit, offset=offset)
+    noun = "ready tasks" if what == "ready" else "tasks"
+    return listing(tasks, offset, noun, partial(_task_entry, session)).text
+
+
+def _changes(session: Session, began_at: str | None, limit: int, offset: int) -> Reply:
+    def entry(item: Change | str) -> str:
+        return f"  {lines.title(item)}" if isinstance(item, str) else lines.change_entry(item, 1000)
+
+    news, now = briefs.changes(session), cursor_of(session.state)
+    began_at = began_at if offset else now
+    items: list[Change | str] = [*news.imports, *news.changed, *news.changed_records]
+    entries = page(items, entry, limit, offset, "nothing new")
+    also = f' and cursor "{began_at}"' if began_at else ""
+    text, is_last = listing(entries, offset, "changes", str, also)
+    if not is_last:
+        return Reply(text)
+    # A write between two pages reorders the list, and a change may have slipped past the reader.
+    if began_at != now:
+        return Reply(f"{text}\nThese stay unread: not all pages were of one state of the board.")
+    return Reply(text, partial(briefs.mark_read, session))
+
+
+def _task_entry(session: Session, task: Task) -> str:
+    who = task.assignee and ("you" if task.assignee == session.identity else task.assignee)
+    facts = [
+        task.status,
+        who and lines.name(who),
+        task.waiting_for and f"waits for {lines.some(task.waiting_for)}",
+        task.tags and f"tags {lines.some(task.tags)}",
+    ]
+    return f"  {lines.task_line(task)} ({'; '.join(fact for fact in facts if fact)})"
+
+
+@tool(READS)
+def search(
+    session: Session,
+    *,
+    text: str,
+    type: Annotated[str | None, ("task", "record")] = None,
+    all: bool = False,
+    limit: int = PAGE_ITEMS,
+    offset: int = 0,
+) -> str:
+    """Search records, tasks and comments, best match first. all adds closed and superseded."""
+    hits = search_board(session, text, only=type, past=all, limit=page_size(limit), offset=offset)
+    hits = evolve(hits, reason=hits.reason and hits.reason.replace("--all", "all: true"))
+    return listing(hits, offset, "matches", lambda hit: "  " + hits_text(Page([hit], 1))).text
+
+
+@tool(READS)
+def show(session: Session, *, id: Annotated[Ref, "12 or rec_3fa9"], part: int = 1) -> str:
+    """A task with its comments, or a record with a diff of what made it stale."""
+    item, now = find_item(session, str(id)), session.clock()
+    if isinstance(item, Record):
+        text = record_text(show_record(session, item.id), now)
+        if needs_a_person(session, item):
+            text = text.replace("\nIf it still holds: ", "\nIf it still holds, the user can run: ")
+        pieces = parts(text)
+    else:
+        pieces = parts(task_text(show_task(session, item.id), now))
+    if part > len(pieces):
+        raise invalid(f"there is no part {part}: the last is {len(pieces)}")
+    part = max(part, 1)
+    head = f"Part {part} of {len(pieces)}. " if pieces[1:] else ""
+    more = f"\n… more: repeat this call with part {part + 1}" if pieces[part:] else ""
+    return f"{head}{EVIDENCE}\n{pieces[part - 1]}{more}"
+
+
+@tool(READS, files=True)
+def why(
+    session: Session,
+    *,
+    path: Annotated[str, "path, path:10-40 or path#Symbol"],
+    offset: int = 0,
+) -> str:
+    """Before changing code: the records that cite it, and open tasks that name it."""
+    found = why_place(session, path, limit=offset + PAGE_ITEMS)
+    items: list[Record | Task] = [*found.records, *found.tasks]
+    place = lines.title(found.place) or "this repository"
+    nothing = f"no current record cites {place}, and no open task names it"
+
+    def entry(item: Record | Task) -> str:
+        return (
+            _task_entry(session, item) if isinstance(item, Task) else lines.record_entry(item, 1000)
+        )
+
+    shown = Page(items[offset : offset + PAGE_ITEMS], sum(found.totals.values()), reason=nothing)
+    return listing(shown, offset, "records and tasks", entry).text
