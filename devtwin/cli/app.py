@@ -20,6 +20,8 @@ COMMANDS = {
     "Start": {"init": "projects", "brief": "briefs", "changes": "briefs", "context": "briefs"},
     "Work": {
         "ready": "task_lists",
+        "board": "board",
+        "web": "web",
         "task": "tasks",
         "ask": "questions",
         "answer": "questions",
@@ -34,7 +36,10 @@ COMMANDS = {
         "handoff": "finding",
     },
     "Share": {"sync": "sharing", "doctor": "sharing", "deinit": "sharing", "pre-push": "pre_push"},
+    "Move in and out": {"import": "transfer", "export": "transfer"},
     "Set up": {
+        "setup": "setup",
+        "mcp": "mcp",
         "project": "projects",
         "scope": "personal",
         "profile": "personal",

@@ -13,19 +13,25 @@ from typing import Any, NamedTuple
 from dulwich.errors import ApplyDeltaError, ChecksumMismatch, FileFormatException
 from dulwich.file import FileLocked
 from dulwich.object_format import get_object_format
-from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree, parse_tree
 
+from devtwin.git.bounded import BoundedStore, TooLargeError
 from devtwin.git.repository import Repository
 
 FILE_MODE = 0o100644
 # Git itself unpacks a fetch of fewer objects than this, and keeps a larger one as a pack.
 _PACK_FROM = 100
+_MOST_BYTES = 64 * 1024 * 1024
+_MOST_TREE_BYTES = 8 * 1024 * 1024
 _UNREADABLE = (KeyError, FileFormatException, ChecksumMismatch, ApplyDeltaError, zlib.error)
 
 
 class MissingObjectError(Exception):
     """The object is absent, as in a shallow or partial clone, or is corrupt."""
+
+
+class OversizedError(MissingObjectError):
+    """The object is there, but is too large or too malformed ever to be read."""
 
 
 class Entry(NamedTuple):
@@ -44,7 +50,8 @@ class Entry(NamedTuple):
 class Objects:
     def __init__(self, repository: Repository) -> None:
         self.format = get_object_format(repository.location.object_format)
-        self._store = DiskObjectStore(
+        self._gc_mark = os.path.join(repository.location.common_dir, "gc.pid")
+        self._store = BoundedStore(
             os.path.join(repository.location.common_dir, "objects"),
             object_format=self.format,
             fsync_object_files=True,
@@ -56,24 +63,31 @@ class Objects:
         self.tree = lru_cache(maxsize=4096)(self._tree)
         self.tree_of = lru_cache(maxsize=256)(self._tree_of)
 
-    def _raw(self, object_id: str, kind: type[ShaFile]) -> bytes:
+    def _raw(
+        self, object_id: str, kind: type[ShaFile], most_bytes: int = _MOST_TREE_BYTES
+    ) -> bytes:
         try:
-            number, data = self._store.get_raw(ObjectID(object_id.encode()))
-        except (*_UNREADABLE, ValueError, AssertionError):
+            number, data = self._store.get_within(ObjectID(object_id.encode()), most_bytes)
+        except TooLargeError:
+            raise OversizedError(object_id) from None
+        except (*_UNREADABLE, ValueError, TypeError, AssertionError):
             raise MissingObjectError(object_id) from None
         if number != kind.type_num:
             raise MissingObjectError(object_id)
         return data
 
-    def blob(self, object_id: str) -> bytes:
-        return self._raw(object_id, Blob)
+    def blob(self, object_id: str, most_bytes: int = _MOST_BYTES) -> bytes:
+        return self._raw(object_id, Blob, most_bytes)
 
     def _tree(self, object_id: str) -> Mapping[str, Entry]:
-        entries = parse_tree(self._raw(object_id, Tree), self.format.oid_length)
-        return {
-            name.decode(errors="surrogateescape"): Entry(mode, entry_id.decode())
-            for name, mode, entry_id in entries
-        }
+        data = self._raw(object_id, Tree)
+        try:
+            return {
+                name.decode(errors="surrogateescape"): Entry(mode, entry_id.decode())
+                for name, mode, entry_id in parse_tree(data, self.format.oid_length)
+            }
+        except (FileFormatException, ValueError):
+            raise OversizedError(object_id) from None
 
     def _tree_of(self, commit: str) -> str:
         return self._raw(commit, Commit)[5 : 5 + self.format.hex_length].decode()
@@ -108,9 +122,12 @@ class Objects:
     def blob_id(self, data: bytes) -> str:
         return Blob.from_string(data).get_id(self.format).decode()
 
-    def save(self, objects: Mapping[str, ShaFile]) -> None:
+    def gc_is_running(self) -> bool:
+        return os.path.exists(self._gc_mark)
+
+    def save(self, objects: Mapping[str, ShaFile], *, packed: bool = False) -> None:
         """Write and fsync the objects. The caller holds the board's lock."""
-        if len(objects) >= _PACK_FROM:
+        if packed or len(objects) >= _PACK_FROM:
             self._store.add_objects([(each, None) for each in objects.values()])
             return
         for each in objects.values():
@@ -163,7 +180,14 @@ class NewObjects:
 
     def save_any_pruned(self) -> None:
         """`git gc --prune=now` may delete objects in the moment before a ref names them."""
-        self._objects.save({i: each for i, each in self._built.items() if not self._objects.has(i)})
+        objects = self._objects
+        if self._built and objects.gc_is_running():
+            # It may have doomed them already, but it leaves alone a pack that is new to it. The
+            # random blob keeps this pack from being taken for one that it is about to drop.
+            self.blob(os.urandom(16))
+            objects.save(self._built, packed=True)
+        else:
+            objects.save({i: each for i, each in self._built.items() if not objects.has(i)})
 
 
 def _shared_permissions(setting: str | None) -> Any:

@@ -47,8 +47,9 @@ class Board:
         if covered != tips or State(checkpoint).unfetched:
             added = self._growth(covered, tips)
             if added is None:
-                # The checkpoint may only be newer than our look at the refs.
-                tips = self.log.tips()
+                # The checkpoint may only be newer than our look at the refs. Or a fetch took a
+                # tip away, and what was once shown must stay.
+                tips = self.log.keep(covered)
                 added = self._growth(covered, tips)
             if added is None:
                 checkpoint = self.fold_from_nothing(tips, path)

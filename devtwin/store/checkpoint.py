@@ -22,7 +22,7 @@ Page = dict[str, Any]
 Place = tuple[int, int, int]
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{VERSION}/2"
+_VERSION = f"{VERSION}/3"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -187,12 +187,13 @@ class Table:
         if key in self._checkpoint.page(name := self._page_of(key)):
             del self._checkpoint.page_to_change(name)[key]
 
-    def include(self, key: str, member: Any) -> None:
-        """Add to the sorted set at that key."""
+    def include(self, key: str, member: Any) -> bool:
+        """Add to the sorted set at that key, and say whether it is new there."""
         members = self.get(key, [])
         place = bisect_left(members, member)
-        if members[place : place + 1] != [member]:
+        if is_new := members[place : place + 1] != [member]:
             self.set(key, [*members[:place], member, *members[place:]])
+        return bool(is_new)
 
     def exclude(self, key: str, member: Any) -> None:
         if members := [each for each in self.get(key, []) if each != member]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from devtwin.model import codec, limits
 from devtwin.model.credentials import refuse_credentials
-from devtwin.model.events import Event, LoggedEvent, RecordContent
+from devtwin.model.events import Event, LoggedEvent, RecordContent, TaskClaim, TaskRelease
 from devtwin.model.ids import sha256
 from devtwin.store import layout
 from devtwin.store.fold import Fold
@@ -95,7 +95,9 @@ def content_hash(content: RecordContent) -> str:
 
 def _checked(model: Event | RecordContent) -> bytes:
     encoded = codec.encode(model)
-    refuse_credentials("\n".join(texts_in(encoded)))
+    # These hold only names that the log already has, and one of those must not block them.
+    if not isinstance(model, TaskClaim | TaskRelease):
+        refuse_credentials("\n".join(texts_in(encoded)))
     data = codec.serialise(encoded)
     if len(data) > limits.BLOB_BYTES // 2:
         raise limits.too_large("the item is over 4 MiB as JSON; split it")

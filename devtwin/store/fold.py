@@ -15,9 +15,6 @@ from devtwin.store.record_fold import Contents, first_add, fold_record, record_c
 from devtwin.store.state import State, record_row
 from devtwin.store.task_fold import TaskFold
 
-# A number beyond this is not counted as the highest, or one bad event would spoil all later ones.
-_PLAUSIBLE_NUM = 10**9
-
 
 class Fold:
     def __init__(self, state: State, contents: Contents) -> None:
@@ -89,9 +86,9 @@ class Fold:
         for alias in fold.aliases:
             state.names.include(alias.lower(), task_id)
         for num in fold.nums:
-            state.names.include(str(num), task_id)
-            if state.highest_num < num < _PLAUSIBLE_NUM:
-                state.facts["num"] = num
+            if state.names.include(str(num), task_id):
+                state.facts["num"] = max(num, state.facts.get("num", 0))
+                state.facts["nums"] = state.facts.get("nums", 0) + 1
         if not before or before.num != card.num:
             self._share_num(card, before)
         if before and before.parent and before.parent != card.parent:

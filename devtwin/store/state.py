@@ -17,6 +17,8 @@ from devtwin.store.log import Tips
 if TYPE_CHECKING:
     from devtwin.model.events import LoggedEvent
 
+_NUM_SLACK = 100_000
+
 
 class State:
     def __init__(self, checkpoint: Checkpoint) -> None:
@@ -55,7 +57,9 @@ class State:
 
     @property
     def highest_num(self) -> int:
-        return int(self.facts.get("num", 0))
+        highest, minted = int(self.facts.get("num", 0)), int(self.facts.get("nums", 0))
+        # No honest number exceeds the count of them, and an absurd one must not drag up the rest.
+        return highest if highest <= minted + _NUM_SLACK else minted
 
     @property
     def format_version(self) -> int:
