@@ -19,8 +19,18 @@ class Fingerprint:
     offset: int = 0
     #: How the end of a symbol is known from text alone: `indent`, `braces` or `heading`.
     shape: str | None = None
-    #: The class or type that a method must still stand in.
+    #: The indentation, or heading level, of the symbol that the span ends with.
+    depth: int | None = None
+    #: Hash of the names of the classes and functions that a symbol must still stand in.
     within: str | None = None
+    #: How many other declarations there had the symbol's name.
+    namesakes: int = 0
+    #: CRC-32 of the nearest unique line above and below a range of lines. None: the file's edge.
+    above: int | None = None
+    below: int | None = None
+    #: How many lines stood between those two, and how many copies of the range.
+    gap: int = 0
+    between: int = 0
     #: How many times the file held these lines.
     copies: int = 1
     #: Other files that already held them, and so cannot be where they moved. None: too many.
