@@ -25,7 +25,7 @@ def ask(call: Call, **fields: Any) -> None:
     )
 
 
-@command("answer", 'answer 3 "No: 3.11 and newer" --decision')
+@command("answer", 'answer 4 "No: 3.11 and newer" --decision')
 @click.argument("task")
 @click.argument("text", required=False)
 @options.body
