@@ -1,0 +1,173 @@
+"""Backlog.md: a folder with a Markdown file for each task, draft and decision."""
+
+import os
+import re
+
+from devtwin.importers import discovery, fields, front_matter
+from devtwin.importers.adr import read_decisions
+from devtwin.importers.fields import Dates, letters
+from devtwin.importers.files import Location, files_below, place_of, read_text, why_unread
+from devtwin.importers.front_matter import Settings
+from devtwin.importers.items import CommentItem, Found, Link, Progress, Skip, TaskItem
+from devtwin.model.errors import DevtwinError, invalid
+
+_ID = re.compile(r"#?(?:([^\W\d_]+)-)?([0-9]{1,18}(?:\.[0-9]{1,18})*)(?![\w.])")
+_FILE_ID = re.compile(r"[^\W\d_]+-[0-9]+(?:\.[0-9]+)*")
+_MARKER = re.compile(r"(?m)^<!-- *[A-Z][A-Z_:]*:(?:BEGIN|END) *--> *\n?")
+_COMMENTS = re.compile(
+    r"(?ms)^(?:## Comments\s*)?<!-- COMMENTS:BEGIN -->$(.*?)(?:^<!-- COMMENTS:END -->\n*|\Z)"
+)
+_COMMENT_HEAD = re.compile(r"(?m)(?:\A|^---\n)\n*((?:(?:author|created|index):.*\n){1,3})---\n")
+_DETAILS = {
+    "references": "References",
+    "documentation": "Documentation",
+    "modified_files": "Modified files",
+}
+
+
+def read(source: Location, now: str, progress: Progress) -> Found:
+    root, folders = _folders(source)
+    config = _config(root)
+    files = [file for folder in folders for file in files_below(folder)]
+    found, decisions = Found(), []
+    for done, file in enumerate(files):
+        progress("Reading", done, len(files))
+        parts = set(os.path.relpath(file.path, root.path).lower().split(os.sep)[:-1])
+        if "decisions" in parts and "archive" not in parts:
+            decisions.append((file, root / "decisions"))
+            continue
+        reason = why_unread(file, root)
+        try:
+            if not reason and parts.isdisjoint(("decisions", "milestones", "docs")):
+                if task := _task(file, parts, config, Dates(found.notes)):
+                    found.tasks.append(task)
+                    continue
+        except DevtwinError as error:
+            found.skipped.append(Skip(place_of(file, error), None, error.message, failed=True))
+        else:
+            found.skipped.append(Skip(file.name, None, reason or "not a task"))
+    read_decisions(decisions, found, progress)
+    return found
+
+
+def _folders(source: Location) -> tuple[Location, list[Location]]:
+    """The backlog's own folder, and those of its folders that were asked for."""
+    root = discovery.nested_backlog(source) or source
+    if os.path.basename(os.path.abspath(root.path)) in discovery.BACKLOG_PARTS:
+        return Location(os.path.dirname(os.path.abspath(root.path)), (root / "..").name), [root]
+    if not discovery.is_backlog(root):
+        raise invalid(
+            f"{source.name} is not a Backlog.md folder; name the one that holds tasks/, "
+            "which is usually backlog"
+        )
+    parts = (root / name for name in (*discovery.BACKLOG_PARTS, "docs", "milestones"))
+    return root, [folder for folder in parts if folder.is_folder]
+
+
+def _config(root: Location) -> Settings:
+    files = (root / "config.yml", root / "config.yaml", root / "../backlog.config.yml")
+    file = next((each for each in files if each.is_file), None)
+    try:
+        return Settings(read_text(file) if file else "")
+    except DevtwinError as error:
+        raise error.at(file.name if file else "") from None
+
+
+def _link(name: str) -> Link:
+    """`BACK-4.02` and `task-4.2` are one task: projects pad ids, and change their prefix."""
+    parts = _ID.fullmatch(name)
+    if not parts:
+        return Link(name, name.lower())
+    kind = "draft" if (parts[1] or "").lower() == "draft" else "task"
+    return Link(name, f"{kind}-{'.'.join(str(int(n)) for n in parts[2].split('.'))}")
+
+
+def _aliases(old_id: str, file_id: str) -> tuple[str, ...]:
+    names = [f"task-{old_id}" if old_id[0].isdecimal() else old_id]
+    names += [re.sub(r"(?<=[-.])0+(?=\d)", "", names[0])]
+    names += [file_id] if file_id and _link(file_id).key == _link(old_id).key else []
+    return tuple({name.lower(): name for name in reversed(names)}.values())[::-1]
+
+
+def _task(file: Location, folders: set[str], config: Settings, dates: Dates) -> TaskItem | None:
+    stem, place = os.path.splitext(os.path.basename(file.name))[0], f"{file.name}:1"
+    if stem.lower() in ("readme", "index"):
+        return None
+    settings, text = front_matter.split(read_text(file))
+    file_id = named[0] if (named := _FILE_ID.match(stem)) else ""
+    old_id = settings.text("id") or file_id or (stem if settings.text("title") else "")
+    if not old_id:
+        return None
+    title = settings.text("title")
+    if not title and (heading := re.match(r"\s*# +(.+)", text)):
+        title, text = heading[1].strip(), text[heading.end() :]
+    title = title or stem.removeprefix(file_id).strip(" -").replace("-", " ") or old_id
+
+    status, tags = _status(settings.text("status"), folders, config)
+    priority, priority_tags = fields.priority_of(settings.text("priority"))
+    assignees = [name.removeprefix("@") for name in settings.names("assignee", "assignees")]
+    tags += [*settings.names("labels", "tags"), *priority_tags]
+    tags += [f"assignee:{name}" for name in assignees[1:]]
+    tags += [f"{key}:{value}" for key in ("milestone", "type") if (value := settings.text(key))]
+
+    key = _link(old_id).key
+    parent = settings.text("parent_task_id", "parent")
+    if not parent and _ID.fullmatch(old_id):
+        parent = old_id.rpartition(".")[0]
+    text, comments = _comments(place, text, dates)
+    details = (f"- {label}: {v}" for key, label in _DETAILS.items() if (v := settings.text(key)))
+    return TaskItem(
+        place,
+        key,
+        _aliases(old_id, file_id),
+        title,
+        body=fields.sections(("", _body(text)), ("Details", "\n".join(details))),
+        status=status,
+        priority=priority,
+        tags=fields.tags_of(tags),
+        assignee=next(iter(assignees), None) or None,
+        author=settings.text("reporter").removeprefix("@") or None,
+        created_at=dates.read(place, settings.text("created_date", "created")),
+        updated_at=dates.read(place, settings.text("updated_date", "completed_date", "updated")),
+        parent=_link(parent) if parent else None,
+        blocked_by=tuple(map(_link, settings.names("dependencies", "depends_on"))),
+        comments=comments,
+        source=config.text("project_name"),
+    )
+
+
+def _status(typed: str, folders: set[str], config: Settings) -> tuple[str, list[str]]:
+    """The folder outranks the status: a draft or an archived task still says `To Do`."""
+    status, tags = fields.status_of(typed)
+    if "archive" in folders:
+        return "done", ["archived", *(["draft"] if "drafts" in folders else [])]
+    if "completed" in folders:
+        return "done", tags if status == "done" else []
+    if "drafts" in folders:
+        return "backlog", ["draft"]
+    # A project may have columns of its own, in any language. Work starts in one and ends in one.
+    columns = config.names("statuses") or [""]
+    first, last = config.text("default_status") or columns[0], columns[-1]
+    if tags and status == "backlog" and letters(typed) not in ("draft", "blocked", "onhold"):
+        status = {letters(first): "ready", letters(last): "done"}.get(letters(typed), status)
+    return status, tags
+
+
+def _body(text: str) -> str:
+    text = re.sub(r"\A\s*## Description *\n", "", _MARKER.sub("", text))
+    return text.strip("\n").rstrip()
+
+
+def _comments(place: str, text: str, dates: Dates) -> tuple[str, tuple[CommentItem, ...]]:
+    """The text without its comments, and those. A block in an unknown form stays in the text."""
+    block = _COMMENTS.search(text)
+    before, *pieces = _COMMENT_HEAD.split(block[1]) if block else [""]
+    if not block or before.strip():
+        return text, ()
+    comments = []
+    for head, said in zip(pieces[::2], pieces[1::2], strict=True):
+        facts = {key: value.strip() for key, value in re.findall(r"(\w+):(.*)", head)}
+        if said := said.rstrip().removesuffix("\n---").strip("\n"):
+            author = facts.get("author", "").removeprefix("@") or None
+            comments.append(CommentItem(said, author, dates.read(place, facts.get("created", ""))))
+    return text[: block.start()] + text[block.end() :], tuple(comments)

@@ -1,0 +1,162 @@
+"""Values as other tools spell them, in devtwin's words."""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.text import one_line, unix_lines
+from devtwin.model.times import stamp
+
+Row = Mapping[str, Any]
+
+
+def by_spelling(**spellings: str) -> dict[str, str]:
+    return {each: word.replace("_", "-") for word, s in spellings.items() for each in s.split()}
+
+
+_STATUSES = by_spelling(
+    backlog="backlog",
+    ready="ready todo open new",
+    in_progress="inprogress doing wip started active hooked",
+    review="review inreview needsreview codereview readyforreview",
+    done="done closed complete completed finished resolved",
+)
+_ABANDONED = {"wontdo", "wontfix", "cancelled", "canceled", "rejected", "duplicate", "abandoned"}
+_PRIORITIES = by_spelling(
+    critical="critical urgent highest blocker 0 p0",
+    high="high 1 p1",
+    normal="normal medium 2 p2",
+    low="low lowest 3 p3 4 p4",
+)
+_FIELD_TAG = re.compile(r"(project|status|priority) *: *", re.IGNORECASE)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_MONTH_NAMES = ("%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y")
+
+
+def letters(text: str) -> str:
+    """`To Do`, `to-do` and `TODO` alike."""
+    return text.lower() if text.isalnum() else re.sub(r"[\W_]+", "", text.lower())
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", re.sub("['’]", "", text.lower())).strip("-")
+
+
+def status_of(typed: str) -> tuple[str, list[str]]:
+    """The status, and a tag for what it leaves unsaid. One that is unknown is never ready."""
+    word = letters(typed) or "ready"
+    if word in _STATUSES:
+        return _STATUSES[word], []
+    return "done" if word in _ABANDONED else "backlog", [slug(typed)]
+
+
+def known_status(typed: str) -> str | None:
+    return _STATUSES.get(letters(typed))
+
+
+def known_priority(typed: str) -> str | None:
+    return _PRIORITIES.get(letters(typed))
+
+
+def priority_of(typed: str) -> tuple[str, list[str]]:
+    known = known_priority(typed or "normal")
+    return (known, []) if known else ("normal", [f"priority:{typed}"])
+
+
+def tags_of(labels: Iterable[str]) -> tuple[str, ...]:
+    """On the board `status:x` means the field, so such a label becomes `status/x`."""
+    tags = set()
+    for label in filter(None, map(one_line, labels)):
+        field = _FIELD_TAG.match(label)
+        tags.add(f"{field[1].lower()}/{label[field.end() :]}" if field else label)
+    return tuple(sorted(tags))
+
+
+def time_of(typed: str) -> str | None:
+    """None if it is no time, or could be two, as 01/02/2024 could. With no zone it is UTC."""
+    if not 0 < len(typed) < 64:
+        return None
+    try:
+        moment = datetime.fromisoformat(typed)
+    except ValueError:
+        if (written := _written_time(typed.strip())) is None:
+            return None
+        moment = written
+    # Go writes the year 1 for a time that was never set.
+    if not 1900 < moment.year < 9000:
+        return None
+    return stamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+
+def _written_time(typed: str) -> datetime | None:
+    try:
+        if day := _YEAR_FIRST.match(typed):
+            rest = typed[day.end() :].upper().removesuffix(" UTC")
+            return datetime.fromisoformat(f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}{rest}")
+    except ValueError:
+        return None
+    words = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", "", typed)
+    for shape in _MONTH_NAMES:
+        try:
+            return datetime.strptime(words, shape)
+        except ValueError:
+            continue
+    return None
+
+
+class Dates:
+    """Reads dates, and notes the ones that it cannot: an item is worth more than its date."""
+
+    def __init__(self, notes: list[str]) -> None:
+        self._notes = notes
+
+    def read(self, place: str, typed: str) -> str | None:
+        time = time_of(typed)
+        if typed and not time and not typed.startswith("0001-"):
+            self._notes.append(
+                f"{place}: {typed[:40]!r} is not a date like 2027-01-31, so it was left out"
+            )
+        return time
+
+
+def text_at(row: Row, key: str) -> str:
+    """A field that holds text or a whole number. Null and absent are empty."""
+    value = row.get(key)
+    if type(value) is str:
+        return unix_lines(value).strip("\n") if "\n" in value else value
+    if value is None:
+        return ""
+    if type(value) is int or (type(value) is float and value.is_integer()):
+        return str(int(value))
+    raise _misshapen(key, "text")
+
+
+def line_at(row: Row, key: str) -> str:
+    return one_line(text_at(row, key)) if key in row else ""
+
+
+def list_at(row: Row, key: str, *kinds: type) -> list[Any]:
+    value = row.get(key)
+    if value is None:
+        return []
+    if type(value) is not list or not all(type(each) in kinds for each in value):
+        raise _misshapen(key, "a list of objects" if dict in kinds else "a list of texts")
+    return value
+
+
+def flag_at(row: Row, key: str) -> bool:
+    value = row.get(key)
+    return value is not None and str(value).lower() in ("true", "1", "yes")
+
+
+def _misshapen(key: str, shape: str) -> DevtwinError:
+    return invalid(f"the field {key} is not {shape}")
+
+
+def sections(*parts: tuple[str, str]) -> str:
+    """The texts that are not blank, each under its heading if it has one."""
+    return "\n\n".join(
+        f"## {heading}\n\n{text}" if heading else text for heading, text in parts if text.strip()
+    )

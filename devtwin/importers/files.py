@@ -1,0 +1,158 @@
+"""Reads a source's files, within limits, and says where in them something is wrong."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, NamedTuple
+
+from devtwin.importers.items import Progress
+from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.limits import too_large
+
+MIB = 1024 * 1024
+DOCUMENT_BYTES = MIB
+MOST_FILES = 200_000
+_FILE_BYTES = 1024 * MIB
+_BOM = b"\xef\xbb\xbf"
+_NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
+_LOOKS = (
+    ("devtwin", rb'\A\s*\{[^\n]*"devtwin" *: *"export"'),
+    ("github", rb'(?s)\A\s*\[.*"number" *:'),
+    ("beads", rb'\A\s*\{[^\n]*"(?:issue_type|_type|created_at)" *:'),
+)
+
+
+class Location(NamedTuple):
+    """A file or folder: where it is, and what to call it in a report."""
+
+    path: str
+    name: str
+
+    def __truediv__(self, below: str) -> "Location":
+        shown = os.path.normpath(os.path.join(self.name, below))
+        return Location(os.path.join(self.path, below), shown)
+
+    @property
+    def is_folder(self) -> bool:
+        return os.path.isdir(self.path)
+
+    @property
+    def is_file(self) -> bool:
+        return os.path.isfile(self.path)
+
+
+class BadLineError(DevtwinError):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__("INVALID_INPUT", message)
+        self.line = line
+
+
+def place_of(file: Location, error: DevtwinError) -> str:
+    return f"{file.name}:{error.line if isinstance(error, BadLineError) else 1}"
+
+
+@contextmanager
+def opened(file: Location) -> Iterator[BinaryIO]:
+    try:
+        with open(file.path, "rb") as stream:
+            yield stream
+    except OSError as error:
+        raise invalid(f"{file.name} cannot be read: {error.strerror}") from None
+
+
+def decoded(data: bytes) -> str:
+    try:
+        text = data.removeprefix(_BOM).decode()
+    except UnicodeDecodeError as error:
+        raise BadLineError(data.count(b"\n", 0, error.start) + 1, _NOT_UTF8) from None
+    if "\0" in text:
+        raise BadLineError(text.count("\n", 0, text.index("\0")) + 1, _NOT_UTF8)
+    return text
+
+
+def read_text(file: Location, most_bytes: int = DOCUMENT_BYTES) -> str:
+    with opened(file) as stream:
+        data = stream.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise too_large(f"it is over the limit of {most_bytes // MIB} MiB; split it")
+    return decoded(data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def json_lines(file: Location, line_bytes: int, progress: Progress) -> Iterator[tuple[int, Any]]:
+    """Each line that is not blank, as its number and its value or what is wrong with it."""
+    with opened(file) as stream:
+        size, done, number = os.fstat(stream.fileno()).st_size, 0, 0
+        while line := stream.readline(line_bytes + 1):
+            number, done, too_long = number + 1, done + len(line), len(line) > line_bytes
+            while too_long and max(size, done) <= _FILE_BYTES and line[-1:] not in (b"", b"\n"):
+                done += len(line := stream.readline(MIB))
+            if max(size, done) > _FILE_BYTES:
+                raise too_large(f"{file.name} is over the limit of 1 GiB; split it")
+            progress("Reading", done, size or None)
+            if too_long:
+                yield number, too_large(f"the line is over the limit of {line_bytes // MIB} MiB")
+            elif line.removeprefix(_BOM).strip():
+                yield number, _value(line)
+
+
+def _value(line: bytes) -> Any:
+    try:
+        return json.loads(decoded(line))
+    except DevtwinError as error:
+        return error
+    except (ValueError, RecursionError) as error:
+        if line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")):
+            return invalid("it marks a merge conflict; resolve that")
+        return json_error(error)
+
+
+def json_error(error: ValueError | RecursionError) -> DevtwinError:
+    if isinstance(error, json.JSONDecodeError):
+        return invalid(f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})")
+    deep = isinstance(error, RecursionError)
+    return invalid("the JSON is nested too deeply" if deep else "a number in it is too long")
+
+
+def files_below(folder: Location) -> Iterator[Location]:
+    """Every file that is not hidden, in one order everywhere."""
+
+    def refuse(error: OSError) -> None:
+        raise invalid(f"{error.filename} cannot be read: {error.strerror}")
+
+    count = 0
+    for parent, folders, names in os.walk(folder.path, onerror=refuse):
+        folders[:] = sorted(n for n in folders if n[0] != "." and n != "node_modules")
+        if (count := count + len(names)) > MOST_FILES:
+            raise too_large(f"{folder.name} holds over {MOST_FILES:,} files; name a folder in it")
+        below = folder / os.path.relpath(parent, folder.path)
+        yield from (below / name for name in sorted(names) if name[0] != ".")
+
+
+def is_inside(file: Location, folder: Location) -> bool:
+    """A link in a cloned folder must not put some other file of this machine on the board."""
+    return os.path.realpath(file.path).startswith(os.path.join(os.path.realpath(folder.path), ""))
+
+
+def why_unread(file: Location, folder: Location) -> str | None:
+    """Why a file that was found in a folder is not read as a document."""
+    if not file.name.lower().endswith((".md", ".markdown", ".mdx")):
+        return "not Markdown"
+    if not is_inside(file, folder) or not file.is_file:
+        return "not a file of this folder"
+    return None
+
+
+def wrong_kind(file: Location, tool: str, what: str, advice: str) -> DevtwinError:
+    """Names the importer that would read the file, if there is one."""
+    head = b""
+    if file.is_file:
+        with opened(file) as stream:
+            head = stream.read(MIB).removeprefix(_BOM)
+    other = next((name for name, look in _LOOKS if re.search(look, head)), tool)
+    if other == tool:
+        return invalid(f"{file.name} is not {what}; {advice}")
+    remedy = f"devtwin import {other} {shlex.quote(file.name)}"
+    return invalid(f"{file.name} is not {what}, but looks like one from {other}", remedy=remedy)

@@ -1,0 +1,105 @@
+"""What a reader makes of another tool's files."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from attrs import Factory, define
+
+#: Told what is under way, how much of it is done, and of how much if that is known.
+Progress = Callable[[str, int, int | None], None]
+
+
+def unwatched(stage: str, done: int, total: int | None) -> None:
+    """The progress that nobody is shown."""
+
+
+class Link(NamedTuple):
+    #: The target as the source spells it, and its key.
+    name: str
+    key: str
+
+
+class CommentItem(NamedTuple):
+    text: str
+    author: str | None = None
+    created_at: str | None = None
+
+
+class TaskItem(NamedTuple):
+    #: Its file and line.
+    place: str
+    #: Its old id in one spelling, which stays the same from one import to the next.
+    key: str
+    #: The old ids that will find it, the usual one first.
+    aliases: tuple[str, ...]
+    title: str
+    body: str = ""
+    status: str = "ready"
+    priority: str = "normal"
+    tags: tuple[str, ...] = ()
+    assignee: str | None = None
+    author: str | None = None
+    created_at: str | None = None
+    updated_at: str | None = None
+    parent: Link | None = None
+    blocked_by: tuple[Link, ...] = ()
+    #: Links that bear on no readiness. The body names them.
+    mentions: tuple[Link, ...] = ()
+    comments: tuple[CommentItem, ...] = ()
+    #: Tells its source from others that use the same ids.
+    source: str = ""
+    #: The number to keep, if the board has not given it out.
+    num: int | None = None
+    #: Fields that this file leaves out, so that an earlier import's values stand.
+    unstated: frozenset[str] = frozenset()
+
+    @property
+    def name(self) -> str:
+        return self.aliases[0]
+
+
+@define(kw_only=True)
+class RecordItem:
+    place: str
+    name: str
+    key: str
+    kind: str
+    title: str
+    body: str
+    status: str = "observed"
+    created_at: str | None = None
+    #: The file that it stands for.
+    file: str | None = None
+    #: Why it no longer holds, or never did.
+    ended: str | None = None
+    #: The keys of the records that take its place, or will if they are confirmed.
+    successors: list[str] = Factory(list)
+
+
+class Skip(NamedTuple):
+    place: str
+    name: str | None
+    reason: str
+    #: It was meant to come in and could not, as opposed to being left out on purpose.
+    failed: bool = False
+
+
+class LooseLink(NamedTuple):
+    place: str
+    name: str
+    #: Such as `is blocked by`.
+    relation: str
+    target: str
+
+
+@define
+class Found:
+    """Every item of a source is in one of the first three lists."""
+
+    tasks: list[TaskItem] = Factory(list)
+    records: list[RecordItem] = Factory(list)
+    skipped: list[Skip] = Factory(list)
+    #: Tasks that the source has deleted. They matter only if an earlier import brought them in.
+    deleted: list[TaskItem] = Factory(list)
+    loose_links: list[LooseLink] = Factory(list)
+    notes: list[str] = Factory(list)
