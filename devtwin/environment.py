@@ -19,6 +19,7 @@ _HOST_VARIABLES = {
     "copilot": ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"),
     "claude": ("CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"),
 }
+HOSTS = tuple(_HOST_VARIABLES)
 
 
 def setting(given: str | None, variable: str) -> str | None:

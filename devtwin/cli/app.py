@@ -12,7 +12,7 @@ from devtwin import __version__
 from devtwin.cli.command import Call, print_json
 from devtwin.cli.terminal import print_text
 from devtwin.git.repository import Repository
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import DevtwinError, explained
 from devtwin.render.errors import error_text
 
 #: Each command and the module that defines it. Only the one that runs is imported.
@@ -94,18 +94,11 @@ def dispatch(args: list[str], repository: Repository | None) -> int:
         return 130
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else 1
-    except DevtwinError as error:
-        _report(call, _for_here(call, error))
-        return 1
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        _report(call, DevtwinError("IO_ERROR", f"{place}{error.strerror or error}"))
-        return 1
     except Exception as error:
-        if os.environ.get("DEVTWIN_DEBUG"):
+        failure = explained(error)
+        if failure.code == "DEVTWIN_INTERNAL" and os.environ.get("DEVTWIN_DEBUG"):
             raise
-        message = f"devtwin has a bug ({error!r}); DEVTWIN_DEBUG=1 shows where, for a report"
-        _report(call, DevtwinError("INTERNAL", message, remedy="devtwin doctor"))
+        _report(call, _for_here(call, failure))
         return 1
     return call.status
 

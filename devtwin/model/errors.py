@@ -24,6 +24,17 @@ def invalid(message: str, *, remedy: str | None = None) -> DevtwinError:
     return DevtwinError("INVALID_INPUT", message, remedy=remedy)
 
 
+def explained(error: Exception) -> DevtwinError:
+    """Any failure as one that can be shown, for the top of an interface."""
+    if isinstance(error, DevtwinError):
+        return error
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return DevtwinError("IO_ERROR", f"{place}{error.strerror or error}")
+    message = f"devtwin has a bug ({error!r}); DEVTWIN_DEBUG=1 shows where, for a report"
+    return DevtwinError("INTERNAL", message, remedy="devtwin doctor")
+
+
 def damaged(cause: str) -> DevtwinError:
     return DevtwinError(
         "STORE_DAMAGED", f"the board cannot be read: {cause}", remedy="devtwin doctor --fix"
