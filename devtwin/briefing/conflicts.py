@@ -9,6 +9,8 @@ from devtwin.model.ids import short
 from devtwin.model.task import TaskCard
 from devtwin.store.state import State
 
+_MOST_NAMED = 8
+
 
 @frozen
 class Conflict:
@@ -38,7 +40,8 @@ def _rival_claims(tasks: Tasks, identity: str) -> Iterator[Conflict]:
             )
             remedy = f"devtwin task release {ref}"
         else:
-            message = f"#{ref} was claimed in several clones: {holder} holds it, not {rivals[0]}"
+            losers = " or ".join(rivals[:_MOST_NAMED])
+            message = f"#{ref} was claimed in several clones: {holder} holds it, not {losers}"
             remedy = f"devtwin task release {ref} --rivals"
         yield Conflict("rival-claims", (card.id,), message, remedy)
 
@@ -49,7 +52,7 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
         record, heads = state.record(record_id), tuple(live_successors(state, record_id))
         if record and record.project in tasks.project.ids and heads[1:] and heads not in reported:
             reported.add(heads)
-            names = " and ".join(map(short, heads))
+            names = " and ".join(map(short, heads[:_MOST_NAMED]))
             yield Conflict(
                 "rival-successors",
                 (record_id, *heads),
@@ -70,21 +73,25 @@ def live_successors(state: State, record_id: str) -> list[str]:
 
 
 def _cycles(tasks: Tasks) -> Iterator[Conflict]:
-    cards = {card.id: card for card in tasks.state.open_tasks if card.blocked_by or card.parent}
     waits: dict[str, list[str]] = {}
-    for card in cards.values():
-        waits.setdefault(card.id, []).extend(card.blocked_by)
-        if card.parent:
+    for card in tasks.state.open_tasks:
+        if card.blocked_by:
+            waits.setdefault(card.id, []).extend(card.blocked_by)
+        # A closed parent waits for nothing, and a ring through it would hide a real one.
+        if card.parent and tasks.state.is_open(card.parent):
             waits.setdefault(card.parent, []).append(card.id)
     for cycle in _rings(waits):
-        members = [card for card in map(tasks.state.task, cycle) if card and card.status != "done"]
-        if len(members) == len(cycle) and any(c.project in tasks.project.ids for c in members):
-            refs = [typed_ref(tasks.state, card) for card in (*members, members[0])]
+        members = list(filter(None, map(tasks.state.task, cycle)))
+        if any(card.project in tasks.project.ids for card in members):
+            refs = [typed_ref(tasks.state, card) for card in (*members[:_MOST_NAMED], members[0])]
             if cycle[1 % len(cycle)] in members[0].blocked_by:
                 remedy = f"devtwin task edit {refs[0]} --unblock {refs[1]}"
             else:
                 remedy = f"devtwin task edit {refs[1]} --parent none"
-            message = "a cycle of dependencies: " + " waits for ".join(f"#{r}" for r in refs)
+            names = [f"#{ref}" for ref in refs]
+            if unnamed := len(members[_MOST_NAMED:]):
+                names.insert(-1, f"a chain of {unnamed:,} more, which")
+            message = "a cycle of dependencies: " + " waits for ".join(names)
             yield Conflict("cycle", tuple(cycle), message, remedy)
 
 

@@ -15,17 +15,24 @@ from devtwin.model.text import counted, inline
 from devtwin.verbs.sharing import push_along
 
 _MOST_ANCESTORS = 16
+# Git takes any unique start of an option, and short ones run together.
+_SENDS_NOTHING_MORE = re.compile(r"--dr[y\-run]*|-[46dfquv]*n.*|--m(i(r(r(or?)?)?)?)?")
 
 
-@command("pre-push", 'pre-push "$@" || true')
+@command("pre-push", "pre-push origin")
 @click.argument("remote")
 @click.argument("url", required=False)
 def pre_push(call: Call, remote: str, url: str | None) -> None:
     """Publish the board. Git's pre-push hook runs this."""
     try:
-        if os.environ.get("DEVTWIN_HOOKS", "").lower() == "off" or _is_dry_run():
+        if os.environ.get("DEVTWIN_HOOKS", "").lower() == "off":
             return
-        sent = push_along(call.session, remote, _pushed_refs())
+        typed = _words_of_the_push()
+        # A dry run must send nothing, and a mirror push takes the board's ref along by itself.
+        if any(map(_SENDS_NOTHING_MORE.fullmatch, typed)):
+            return
+        named = [word.rpartition(":")[2].lstrip("+") for word in typed]
+        sent = push_along(call.session, remote, _pushed_refs() + named)
         said = sent and f"shared {counted(sent, 'write')} with {remote}"
     except DevtwinError as error:
         said = error.message + (f": {error.remedy}" if error.remedy else "")
@@ -35,12 +42,13 @@ def pre_push(call: Call, remote: str, url: str | None) -> None:
 
 def _pushed_refs() -> list[str]:
     """Git names them on standard input, unless an earlier line of the hook has read that."""
-    if os.isatty(0) or not select.select([0], [], [], 1)[0]:
-        return []
-    return os.read(0, 1 << 20).decode(errors="replace").split()[2::4]
+    chunks = []
+    while not os.isatty(0) and select.select([0], [], [], 1)[0] and (chunk := os.read(0, 1 << 16)):
+        chunks.append(chunk)
+    return b"".join(chunks).decode(errors="replace").split()[2::4]
 
 
-def _is_dry_run() -> bool:
+def _words_of_the_push() -> list[str]:
     """Git tells a hook nothing of --dry-run, so this reads the push's own command line."""
     process = os.getppid()
     for _ in range(_MOST_ANCESTORS):
@@ -52,9 +60,8 @@ def _is_dry_run() -> bool:
             and os.path.basename(words[0]) in ("git", "git-push")
             and "push" in " ".join(words)
         ):
-            dry = re.compile(r"--dr[y\-run]*|-[46dfquv]*n[46dfquvn]*")
-            return any(map(dry.fullmatch, words))
-    return False
+            return words
+    return []
 
 
 def _parent_and_words(process: int) -> tuple[int, list[str]]:

@@ -8,7 +8,11 @@ from devtwin.verbs import sharing
 
 @command("sync", "sync")
 def sync(call: Call) -> None:
-    """Fetch, merge and push the board. It never forces."""
+    """Fetch, merge and push the board. It never forces.
+
+    It uses the remote in `git config devtwin.remote`, else origin, and the ref in
+    devtwin.remoteRef, else refs/devtwin/log.
+    """
     call.show(sharing.sync(call.session), upkeep.synced_text)
 
 
@@ -28,5 +32,8 @@ def deinit(call: Call) -> None:
     """Remove the refspec and the pre-push hook. The board stays."""
     call.show(
         sharing.deinit(call.session),
-        lambda done: f"Git no longer carries the board. It is kept under {done['kept']}.",
+        lambda done: (
+            f"Plain git no longer carries the board. It is kept under {done['kept']}; "
+            "devtwin init undoes this."
+        ),
     )

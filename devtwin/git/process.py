@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from devtwin.model.errors import DevtwinError
 
+TIMED_OUT = 124
+
 
 class Outcome(NamedTuple):
     status: int
@@ -55,7 +57,7 @@ class GitProcess:
                 out, err = self._process.communicate(timeout=timeout)
             except subprocess.TimeoutExpired:
                 self._stop()
-                self._outcome = Outcome(124, "", f"no answer after {timeout:.0f} seconds")
+                self._outcome = Outcome(TIMED_OUT, "", "no answer in time")
             else:
                 self._outcome = Outcome(
                     self._process.returncode,
@@ -69,7 +71,12 @@ class GitProcess:
             self._process = None
             # SIGTERM lets git remove its lock files. Leaving the block closes the pipes.
             with process, suppress(OSError):
-                (os.kill if self._interactive else os.killpg)(process.pid, signal.SIGTERM)
+                send = os.kill if self._interactive else os.killpg
+                send(process.pid, signal.SIGTERM)
+                try:
+                    process.wait(2)
+                except subprocess.TimeoutExpired:
+                    send(process.pid, signal.SIGKILL)
 
     def __del__(self) -> None:
         if self._outcome is None:

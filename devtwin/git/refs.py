@@ -1,14 +1,22 @@
 """Moves devtwin's own refs."""
 
+import errno
 import os
 import time
 from contextlib import suppress
 
 from devtwin.git.repository import Repository
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import DevtwinError, damaged
 
 # Git holds a ref's lock for a few milliseconds.
 STALE_LOCK_SECONDS = 3
+# The ref was moved, made or deleted meanwhile, or `git gc --prune=now` took the new commit.
+_TRY_AGAIN = (
+    "but expected",
+    "reference already exists",
+    "unable to resolve reference",
+    "nonexistent object",
+)
 
 
 def swap(repository: Repository, ref: str, new: str, old: str | None) -> bool:
@@ -18,8 +26,12 @@ def swap(repository: Repository, ref: str, new: str, old: str | None) -> bool:
         outcome = repository.run("-c", "core.fsync=reference", "update-ref", ref, new, old or "")
         if outcome.status == 0:
             return True
-        if "but expected" in outcome.err or "reference already exists" in outcome.err:
+        if not old and repository.run("cat-file", "-t", ref).out not in ("", "commit\n"):
+            raise damaged(f"{ref} is not a commit")
+        if any(sign in outcome.err for sign in _TRY_AGAIN):
             return False
+        if "Permission denied" in outcome.err or "Read-only file system" in outcome.err:
+            raise PermissionError(errno.EACCES, outcome.err)
         locked = "File exists" in outcome.err or "cannot lock references" in outcome.err
         if not locked or time.monotonic() > deadline:
             raise DevtwinError(

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from devtwin.git.repository import LOG_REF
 from devtwin.model.text import counted, inline
 from devtwin.render import lines
 
@@ -24,11 +25,22 @@ def onboarded_text(done: "Onboarded") -> str:
     return "\n".join(said)
 
 
-def _readable_by(remote: str) -> str:
+def _readable_by(done: "Initialised | Synced") -> str:
+    command = "devtwin sync" if done.hook_line else "git push"
     return (
-        f"`git push` now publishes the board to {inline(remote)}: it is readable by all who can "
-        "read that remote (devtwin init --no-sync keeps it local)."
+        f"`{command}` publishes the board to {inline(done.remote or '')}: it is readable by all "
+        "who can read that remote (devtwin init --no-sync keeps it local)."
     )
+
+
+def _hook_advice(done: "Initialised | Synced") -> list[str]:
+    if not done.hook_line:
+        return []
+    return [
+        "Your hooks were left as they are. For `git push` to publish the board, make this the "
+        f"first command in {inline(done.hook_file or '')}:",
+        f"  {done.hook_line}",
+    ]
 
 
 def initialised_text(done: "Initialised") -> str:
@@ -36,17 +48,13 @@ def initialised_text(done: "Initialised") -> str:
         onboarded_text(done.onboarded) if done.onboarded else f"Joined the board of {done.project}."
     ]
     if done.remote:
-        said.append(_readable_by(done.remote))
+        said.append(_readable_by(done))
     elif done.local_only:
         said.append("The board stays in this clone (devtwin init --sync shares it).")
     else:
         said.append("No remote carries the board yet; once there is one, run devtwin sync.")
     said += [f"Warning: {inline(done.offline)}; run devtwin sync later."] if done.offline else []
-    if done.hook_line:
-        said.append(
-            f"Your pre-push hook was left as it is. For `git push` to publish the board, add this "
-            f"line to {inline(done.hook_file or '')}:\n  {done.hook_line}"
-        )
+    said += _hook_advice(done)
     said += [f"Found more to bring in: {inline(command)}" for command in done.imports]
     return "\n".join([*said, "Next: devtwin brief"])
 
@@ -54,8 +62,10 @@ def initialised_text(done: "Initialised") -> str:
 def synced_text(done: "Synced") -> str:
     traffic = f"received {counted(done.received, 'write')}, sent {done.sent:,}"
     traffic = traffic if done.received or done.sent else "nothing new"
-    said = f"Synced with {inline(done.remote)}: {traffic}."
-    return said + (f"\n{_readable_by(done.remote)}" if done.newly_shared else "")
+    where = done.remote if done.ref == LOG_REF else f"{done.remote} ({done.ref})"
+    said = [f"Synced with {inline(where)}: {traffic}."]
+    said += [_readable_by(done), *_hook_advice(done)] if done.newly_shared else []
+    return "\n".join(said)
 
 
 def health_text(health: "Health") -> str:

@@ -32,9 +32,9 @@ def catch_up(log: Log, checkpoint: Checkpoint, tips: Tips, added: list[File]) ->
         reading = reader.entry(file)
         events += reading.events
         _note(state, file, reading.problem)
-        if reading.unfetched:
+        if reading.waits:
             waiting.append(list(file))
-            unfetched += 1
+        unfetched += reading.unfetched
     Fold(state, reader.content).apply(events)
 
     formats = (log.read(file) or b"" for file in log.find(tips, layout.FORMAT_PATH))

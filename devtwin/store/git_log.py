@@ -1,14 +1,17 @@
 """The log as commits under refs/devtwin/log, read together with what has been fetched."""
 
 import errno
+import os
 import re
+import threading
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from devtwin.git import refs
-from devtwin.git.repository import LOG_REF, Repository
+from devtwin.git.repository import LOG_REF, TRACKING_PREFIX, Repository
+from devtwin.model import limits
 from devtwin.model.errors import DevtwinError
 from devtwin.store import layout
 from devtwin.store.locking import WAIT_SECONDS, locked
@@ -19,6 +22,9 @@ if TYPE_CHECKING:
     from devtwin.git.objects import NewObjects, Objects
 
 COMMIT_PREFIX = "devtwin: "
+#: The local folder that names each entry whose write was reported as failed.
+FAILED = "failed"
+_KEPT = f"{TRACKING_PREFIX}kept@"
 
 
 class GitLog:
@@ -26,7 +32,7 @@ class GitLog:
         self.repository = repository
         self.checkpoint_path: str | None = repository.local_file("checkpoint.jsonl")
         self.lock_wait: float = WAIT_SECONDS
-        self._holding_lock = False
+        self._lock_holder: int | None = None
 
     @cached_property
     def objects(self) -> "Objects":
@@ -35,7 +41,51 @@ class GitLog:
         return Objects(self.repository)
 
     def tips(self) -> Tips:
-        return self.repository.tips()
+        tips = self.repository.tips()
+        config = self.repository.config
+        filters = (config[key][-1] for key in config if key.endswith(".partialclonefilter"))
+        if any("tree:" in each for each in filters):
+            local, _ = split_tips(tips)
+            return {ref: tip for ref, tip in tips.items() if self.has_trees(tip, local)}
+        return tips
+
+    def has_trees(self, tip: str, since: Collection[str] = ()) -> bool:
+        """A plain fetch into a treeless clone brings commits alone, and `sync` brings the rest."""
+        try:
+            self.added([tip], since)
+        except UnknownTipError:
+            return False
+        return True
+
+    def keep(self, shown: Tips) -> Tips:
+        tips = self.tips()
+        (was_local, fetched), (local, _) = split_tips(shown), split_tips(tips)
+        # No fetch shrinks the local ref. If that shrank too, someone meant to remove things.
+        with suppress(UnknownTipError):
+            if local and not self.added(was_local, local):
+                for tip in fetched:
+                    gone = self.added([tip], tips.values())
+                    if any(self._is_last_copy(file, tips) for file in gone):
+                        self.repository.run("update-ref", f"{_KEPT}{tip[:12]}/log", tip)
+                        tips = self.tips()
+        return tips
+
+    def _is_last_copy(self, file: File, tips: Tips) -> bool:
+        genuine = layout.is_genuine(file.path, self.read(file) or b"")
+        return genuine and file not in self.find(tips, file.path)
+
+    def _trees(self, tips: Collection[str]) -> set[str]:
+        from devtwin.store.trees import board_tree
+
+        return set(filter(None, (board_tree(self.objects, tip) for tip in tips)))
+
+    def is_board(self, tip: str) -> bool:
+        from devtwin.git.objects import MissingObjectError
+
+        try:
+            return bool(self._trees([tip]))
+        except MissingObjectError:
+            return False
 
     def added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
         if set(tips) <= set(since):
@@ -43,42 +93,52 @@ class GitLog:
         from devtwin.git.objects import MissingObjectError
         from devtwin.store.trees import difference
 
-        tree_of = self.objects.tree_of
         try:
-            return difference(self.objects, set(map(tree_of, tips)), set(map(tree_of, since)))
+            return difference(self.objects, self._trees(tips), self._trees(since))
         except MissingObjectError as error:
             raise UnknownTipError(str(error)) from None
 
     def find(self, tips: Tips, path: str) -> list[File]:
-        entries = (self.objects.find(tip, path) for tip in tips.values())
-        return sorted({File(path, entry.id) for entry in entries if entry and entry.is_file})
+        from devtwin.store.trees import file_at
+
+        found = {file_at(self.objects, tree, path) for tree in self._trees(tips.values())}
+        return sorted(filter(None, found))
 
     def read(self, file: File) -> bytes | None:
-        from devtwin.git.objects import MissingObjectError
+        from devtwin.git.objects import MissingObjectError, OversizedError
 
         try:
-            return self.objects.blob(file.id)
+            data = self.objects.blob(file.id, most_bytes=limits.BLOB_BYTES)
+        except OversizedError:
+            return b""
         except MissingObjectError:
             return None
+        # The store's bound is not exact to the byte, and loose or packed must read alike.
+        return data if len(data) <= limits.BLOB_BYTES else b""
 
     def unshared(self, tips: Tips) -> int | None:
-        local, fetched = split_tips(tips)
-        if not fetched:
+        theirs = [tip for ref, tip in tips.items() if ref != LOG_REF and not ref.startswith(_KEPT)]
+        if not theirs:
             return None
-        return sum(layout.is_entry(file.path) for file in self.added(local, fetched))
+        return sum(layout.is_entry(file.path) for file in self.added(tips.values(), theirs))
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        if self._holding_lock:
+        if self._lock_holder == threading.get_ident():
             yield
             return
+        self.require_writable()
         with self._explained(), locked(self.repository.local_file("lock"), self.lock_wait):
             self.repository.forget_tips()
-            self._holding_lock = True
+            self._lock_holder = threading.get_ident()
             try:
                 yield
             finally:
-                self._holding_lock = False
+                self._lock_holder = None
+
+    def require_writable(self) -> None:
+        if not os.access(self.repository.location.common_dir, os.W_OK):
+            raise self._read_only()
 
     def append(
         self, tips: Tips, files: Mapping[str, bytes], message: str, gate: Gate | None = None
@@ -90,34 +150,68 @@ class GitLog:
         # What was only fetched joins the local ref, where no later fetch can take it away.
         incoming = self.added(fetched, local)
         blobs = self.winners(local, incoming) | {path: new.blob(d) for path, d in files.items()}
-        parents = local + fetched if incoming or gate else local
-        return self.move(tips, self.commit(new, local, blobs, parents, message), new, gate)
+        parents = local + list(filter(self.is_board, fetched if incoming or gate else ()))
+        commit = self.commit(new, local, blobs, parents, message)
+        with self._noting_failure([blobs[path] for path in files if layout.is_entry(path)]):
+            return self.move(tips, commit, new, gate)
 
-    def merge(self) -> Tips:
-        """Make the local ref hold all that was fetched, and descend from it."""
+    @contextmanager
+    def _noting_failure(self, entries: list[str]) -> Iterator[None]:
+        """A failed write may leave blobs, which a repair must not take for one that counted."""
+        notes = [self.repository.local_file(FAILED, blob) for blob in entries]
+        for note in filter(os.path.exists, notes):
+            os.remove(note)
+        try:
+            yield
+        except (DevtwinError, OSError):
+            with suppress(OSError):
+                os.makedirs(self.repository.local_file(FAILED), exist_ok=True)
+                for note in notes:
+                    open(note, "wb").close()
+            raise
+
+    def merge(self, over: str | None = None) -> Tips:
+        """Make the local ref hold, and descend from, each fetched board.
+
+        It also descends from the ref `over`, whatever that holds, so as to replace it unforced.
+        """
         while True:
             tips = self.tips()
             local, fetched = split_tips(tips)
             if set(fetched) <= set(local):
                 return tips
             with self.lock():
-                if merged := self._merge(tips):
+                if merged := self._merge(tips, tips.get(over or "")):
                     return merged
 
-    def _merge(self, tips: Tips) -> Tips | None:
+    def _merge(self, tips: Tips, over: str | None) -> Tips | None:
         from devtwin.git.objects import NewObjects
 
         new = NewObjects(self.objects)
         local, fetched = split_tips(tips)
+        fetched = [tip for tip in fetched if self.is_board(tip) or (local and tip == over)]
+        if not fetched:
+            return tips
         everything = local + fetched
         heads = self.repository.run("merge-base", "--independent", *everything).checked().split()
         # Descent is not enough: a later commit may have dropped files, and those are kept.
-        if len(heads) == 1 and not self.added(everything, heads):
+        if len(heads) == 1 and self.is_board(heads[0]) and not self.added(everything, heads):
             return tips if heads == local else self.move(tips, heads[0], new)
         blobs = self.winners(local, self.added(fetched, local))
         if heads == local and not blobs:
             return tips
         return self.move(tips, self.commit(new, local, blobs, heads, "merge"), new)
+
+    def mark(self, message: str) -> str:
+        """Add a commit that changes nothing, for the sake of its message."""
+        from devtwin.git.objects import NewObjects
+
+        with self.lock():
+            while True:
+                new, tips = NewObjects(self.objects), self.tips()
+                local, _ = split_tips(tips)
+                if self.move(tips, commit := self.commit(new, local, {}, local, message), new):
+                    return commit
 
     def winners(self, base: list[str], incoming: list[File]) -> dict[str, str]:
         """The incoming files to keep. Only damage puts two at a path; all clones pick alike."""
@@ -174,15 +268,18 @@ class GitLog:
         except OSError as error:
             folder = self.repository.location.common_dir
             if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-                raise DevtwinError(
-                    "READ_ONLY",
-                    f"{folder} is read-only here, so nothing was written; "
-                    "run this outside the sandbox, or as a user who may write there",
-                ) from error
+                raise self._read_only() from error
             raise DevtwinError(
                 "WRITE_FAILED",
                 f"could not write to {folder} ({error.strerror}); fix that and try again",
             ) from error
+
+    def _read_only(self) -> DevtwinError:
+        return DevtwinError(
+            "READ_ONLY",
+            f"{self.repository.location.common_dir} is read-only here, so nothing was written; "
+            "run this outside the sandbox, or as a user who may write there",
+        )
 
 
 def split_tips(tips: Tips) -> tuple[list[str], list[str]]:

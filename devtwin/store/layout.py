@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Set
 
 from devtwin.model.ids import sha256
 
@@ -20,6 +21,11 @@ def entry_path(clock: int, data: bytes) -> str:
 
 def record_path(record_hash: str) -> str:
     return f"records/{record_hash[:2]}/{record_hash}.json"
+
+
+def is_board(root: Set[str]) -> bool:
+    """Whether a tree with these names at its root is a board. A later format may add others."""
+    return root <= {FORMAT_PATH, "log", "records"} or root >= {FORMAT_PATH, "log"}
 
 
 def is_entry(path: str) -> bool:

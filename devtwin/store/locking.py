@@ -15,7 +15,9 @@ WAIT_SECONDS = 120
 def locked(path: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
     """Hold the kernel's lock on a file. It is freed when the process ends, however that is."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "ab") as file:
+    # In a clone that several accounts share, the file may be another's. Reading it is enough.
+    anothers = os.path.exists(path) and not os.access(path, os.W_OK)
+    with open(path, "rb" if anothers else "ab") as file:
         deadline = time.monotonic() + wait
         while True:
             try:

@@ -26,6 +26,9 @@ class Log(Protocol):
     def tips(self) -> Tips:
         """The heads as they are now."""
 
+    def keep(self, shown: Tips) -> Tips:
+        """The heads as they are now, after saving what a fetch has taken from `shown`."""
+
     def added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
         """The files that one of `tips` has and none of `since` has."""
 
@@ -33,7 +36,7 @@ class Log(Protocol):
         """The files at a path. Only a damaged log has more than one."""
 
     def read(self, file: File) -> bytes | None:
-        """A file's content; None if this clone does not have it yet."""
+        """A file's content; None if this clone does not have it yet, empty if it is too large."""
 
     def unshared(self, tips: Tips) -> int | None:
         """How many entries the remote lacks; None if it has never been seen to have any."""

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 
+from devtwin.model import limits
 from devtwin.store.log import File, Gate, Tips, UnknownTipError
 
 
@@ -15,11 +16,15 @@ class MemoryLog:
     def __init__(self) -> None:
         self._files: list[File] = []
         self._contents: dict[str, bytes] = {}
+        self._places: dict[str, int] = {}
         self._lock = threading.RLock()
 
     def tips(self) -> Tips:
         with self._lock:
             return {"memory": str(len(self._files))} if self._files else {}
+
+    def keep(self, shown: Tips) -> Tips:
+        return self.tips()
 
     def _length(self, tips: Collection[str]) -> int:
         for tip in tips:
@@ -31,10 +36,12 @@ class MemoryLog:
         return self._files[self._length(since) : self._length(tips)]
 
     def find(self, tips: Tips, path: str) -> list[File]:
-        return [File(path, path)] if path in self._contents else []
+        there = self._places.get(path, len(self._files)) < self._length(tips.values())
+        return [File(path, path)] if there else []
 
     def read(self, file: File) -> bytes | None:
-        return self._contents.get(file.id)
+        data = self._contents.get(file.id)
+        return b"" if data and len(data) > limits.BLOB_BYTES else data
 
     def unshared(self, tips: Tips) -> int | None:
         return None
@@ -51,5 +58,6 @@ class MemoryLog:
         if gate:
             gate(str(len(self._files) + len(new)))
         self._contents.update(new)
+        self._places.update({path: place for place, path in enumerate(new, len(self._files))})
         self._files.extend(File(path, path) for path in new)
         return self.tips()

@@ -1,5 +1,6 @@
 """Turns the log's files into events. Whatever a file holds, reading it does not fail."""
 
+import re
 from typing import Any, NamedTuple
 
 from attrs import frozen
@@ -11,12 +12,26 @@ from devtwin.model.times import check_stamp
 from devtwin.store import layout
 from devtwin.store.log import File, Log, Tips
 
+MOST_EVENTS = 50_000
+MOST_NESTING = 32
 
-class UnfetchedError(DevtwinError):
+_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_ESCAPED_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+
+
+class AbsentError(DevtwinError):
+    """The log has no such file, though a later merge may bring it."""
+
+    def __init__(self, path: str, why: str = "is not in the log") -> None:
+        super().__init__("STORE_DAMAGED", f"{path} {why}", remedy="devtwin sync")
+
+
+class UnfetchedError(AbsentError):
+    """The log has the file, but this clone lacks its blob."""
+
     def __init__(self, path: str) -> None:
-        super().__init__(
-            "STORE_DAMAGED", f"{path} is not in this clone yet", remedy="devtwin doctor --fix"
-        )
+        super().__init__(path, "is not in this clone yet")
 
 
 @frozen(kw_only=True)
@@ -36,7 +51,8 @@ class EntryHead:
 class Reading(NamedTuple):
     events: list[LoggedEvent]
     problem: str | None = None
-    #: More of it may become readable, once missing blobs arrive.
+    #: More of it may become readable, once the log has grown or missing blobs have arrived.
+    waits: bool = False
     unfetched: bool = False
 
 
@@ -50,10 +66,11 @@ class Reader:
         try:
             head, entry_hash, items = self._head(file)
         except DevtwinError as error:
-            return Reading([], error.message, isinstance(error, UnfetchedError))
+            unfetched = isinstance(error, UnfetchedError)
+            return Reading([], error.message, unfetched, unfetched)
         if head.actor == but_by:
             return Reading([])
-        events, problem, unfetched = [], None, False
+        events, problem, waits, unfetched = [], None, False, False
         for position, item in enumerate(items):
             try:
                 event = codec.decode_event(item)
@@ -61,37 +78,66 @@ class Reader:
                     self.content(event.hash)
             except DevtwinError as error:
                 problem = problem or f"event {position + 1}: {error.message}"
+                waits |= isinstance(error, AbsentError)
                 unfetched |= isinstance(error, UnfetchedError)
             else:
                 place = (head.clock, entry_hash, position)
                 events.append(LoggedEvent(*place, head.actor, head.time, head.via, event))
-        return Reading(events, problem, unfetched)
+        return Reading(events, problem, waits, unfetched)
 
     def _head(self, file: File) -> tuple[EntryHead, str, list[Any]]:
         if (name := layout.entry_name(file.path)) is None:
             raise invalid("its name is not a clock and a hash")
-        data = self._json([file], file.path)
+        if (stored := self._log.read(file)) is None:
+            raise UnfetchedError(file.path)
+        if not stored:
+            raise limits.too_large("it is empty, or over 8 MiB")
+        if not layout.is_genuine(file.path, stored):
+            raise invalid("its content is not what its name says")
+        data = _parsed(stored)
         head = codec.decode_stored(data, EntryHead)
         if head.clock != name[0]:
             raise invalid("its clock is not the one in its name")
         if not isinstance(data.get("events"), list):
             raise invalid("it has no list of events")
+        if len(data["events"]) > MOST_EVENTS:
+            raise limits.too_large(f"it has over {MOST_EVENTS:,} events")
         return head, name[1], data["events"]
 
     def content(self, record_hash: str) -> RecordContent:
         if record_hash not in self._contents:
-            path = layout.record_path(record_hash)
-            data = self._json(self._log.find(self._tips, path), path)
+            data = _parsed(self._genuine(layout.record_path(record_hash)))
             self._contents[record_hash] = codec.decode_stored(data, RecordContent)
         return self._contents[record_hash]
 
-    def _json(self, files: list[File], path: str) -> Any:
-        for file in files:
-            data = self._log.read(file)
-            if data is not None and layout.is_genuine(path, data):
-                if len(data) > limits.BLOB_BYTES:
-                    raise limits.too_large(f"{path} is over 8 MiB")
-                return codec.parse(data)
-            if data is not None and layout.is_entry(path):
-                raise invalid("its content is not what its name says")
-        raise UnfetchedError(path)
+    def _genuine(self, path: str) -> bytes:
+        copies = [self._log.read(file) for file in self._log.find(self._tips, path)]
+        for data in copies:
+            if data and layout.is_genuine(path, data):
+                return data
+        raise UnfetchedError(path) if None in copies else AbsentError(path)
+
+
+def _parsed(data: bytes) -> Any:
+    """JSON that every clone reads alike, and that a later write can quote."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        raise invalid("it is not UTF-8") from None
+    if _is_too_deep(data):
+        raise invalid(f"it is not JSON, or is nested more than {MOST_NESTING} deep")
+    parsed = codec.parse(text)
+    if _ESCAPED_SURROGATE.search(data):
+        codec.serialise(parsed)  # This refuses half of a pair.
+    return parsed
+
+
+def _is_too_deep(data: bytes) -> bool:
+    """The parser's own limit depends on the caller's stack, and so would what is read."""
+    unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    structure = unescaped.translate(_AS_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
+    brackets = b"".join(structure.split(b'"')[::2])
+    depth = 0
+    while brackets and depth < MOST_NESTING:
+        brackets, depth = brackets.replace(b"[]", b""), depth + 1
+    return bool(brackets)

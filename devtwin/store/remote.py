@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from devtwin.git.repository import LOG_REF, TRACKING_PREFIX, Repository
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import DevtwinError, invalid
 
 BRANCH_REMEDY = "git config devtwin.remoteRef refs/heads/devtwin && devtwin sync"
 
@@ -27,6 +27,22 @@ class Remote(NamedTuple):
 
 def is_local_only(repository: Repository) -> bool:
     return (repository.setting("devtwin.sync") or "").lower() in ("false", "no", "off", "0")
+
+
+def is_carried(repository: Repository) -> bool:
+    """Whether plain git should carry the board. After `deinit`, only `sync` does."""
+    return not is_local_only(repository) and repository.setting("devtwin.sync") != "manual"
+
+
+def patience(repository: Repository) -> float:
+    """How many seconds one fetch or push may take."""
+    typed = repository.setting("devtwin.timeout") or "60"
+    if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", typed) or not float(typed):
+        raise invalid(
+            f"devtwin.timeout is no number of seconds: {typed!r}",
+            remedy="git config devtwin.timeout 60",
+        )
+    return float(typed)
 
 
 def remote_names(repository: Repository) -> list[str]:
@@ -83,8 +99,17 @@ def _remote_ref(repository: Repository) -> str:
     return ref if ref.startswith("refs/") else f"refs/heads/{ref}"
 
 
+def last_ref(repository: Repository) -> str:
+    """Where this clone last found the board. Another devtwin.remoteRef asks to move it."""
+    ref = repository.setting("devtwin.lastref") or ""
+    return ref if is_ref(ref) else LOG_REF
+
+
+def is_ref(name: str) -> bool:
+    plain = len(name) <= 200 and re.fullmatch(r"refs(/\w[\w.-]*){2,}", name)
+    return bool(plain) and not re.search(r"\.\.|\.lock(/|$)|\.$", name)
+
+
 def check_ref(remote: Remote) -> None:
-    if not re.fullmatch(r"refs(/\w[\w.-]*){2,}", remote.ref) or ".." in remote.ref:
-        raise DevtwinError(
-            "INVALID_INPUT", f"devtwin.remoteRef is no ref: {remote.ref!r}", remedy=BRANCH_REMEDY
-        )
+    if not is_ref(remote.ref):
+        raise invalid(f"devtwin.remoteRef is no ref: {remote.ref!r}", remedy=BRANCH_REMEDY)

@@ -4,50 +4,86 @@ import re
 import stat
 from collections.abc import Iterator, Mapping
 
-from devtwin.git.objects import FILE_MODE, Entry, NewObjects, Objects
+from devtwin.git.objects import FILE_MODE, Entry, NewObjects, Objects, OversizedError
+from devtwin.store import layout
 from devtwin.store.log import File
 
 # Whatever else a fetched tree holds (`.git`, links, endless nesting) is never read or copied.
-_PLAIN_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,254}")
+# Only a file's name has a dot, so no folder can take a file's place, nor a file a folder's.
+_FOLDER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,199}")
+_FILE_NAME = re.compile(_FOLDER_NAME.pattern + r"\.[A-Za-z0-9_.-]{1,50}")
+_RECORD_FOLDER = re.compile(r"records/([0-9a-f]{2})/")
 _DEPTH = 8
+
+
+def listing(objects: Objects, tree: str) -> Mapping[str, Entry]:
+    """A folder that is too large to read, or malformed, counts as empty."""
+    try:
+        return objects.tree(tree)
+    except OversizedError:
+        return {}
+
+
+def board_tree(objects: Objects, commit: str) -> str | None:
+    """The commit's tree, unless that is something other than a board, such as someone's code."""
+    try:
+        names = objects.tree(tree := objects.tree_of(commit)).keys()
+    except OversizedError:
+        return None
+    return tree if layout.is_board(names) else None
+
+
+def file_at(objects: Objects, tree: str, path: str) -> File | None:
+    *folders, name = path.split("/")
+    for folder in folders:
+        entry = listing(objects, tree).get(folder)
+        if entry is None or not entry.is_tree:
+            return None
+        tree = entry.id
+    entry = listing(objects, tree).get(name)
+    return File(path, entry.id) if entry and entry.is_file else None
 
 
 def difference(objects: Objects, trees: set[str], known: set[str]) -> list[File]:
     """The files in `trees` that are not at the same path in one of `known`."""
-    visited: set[str] = set()
+    visited: dict[object, set[str]] = {}
 
     def entries(ids: set[str]) -> set[tuple[str, Entry]]:
-        return {item for tree in ids for item in objects.tree(tree).items()}
+        return {item for tree in ids for item in listing(objects, tree).items()}
 
     def walk(prefix: str, trees: set[str], known: set[str]) -> Iterator[File]:
-        # A tree that repeats itself could otherwise unfold into billions of paths.
-        trees = trees - known - visited
-        if not trees or prefix.count("/") > _DEPTH:
+        # A tree that repeats itself could unfold into billions of paths, so a repeat is passed
+        # over, but only among places that mean the same: else a decoy could hide the real one.
+        depth, of_records = prefix.count("/"), _RECORD_FOLDER.fullmatch(prefix)
+        kind = prefix if of_records else (layout.is_entry(prefix), prefix == "records/", depth)
+        seen = visited.setdefault(kind, set())
+        trees = trees - known - seen
+        if not trees or depth > _DEPTH:
             return
-        visited.update(trees)
+        seen.update(trees)
+        start = of_records[1] if of_records else ""
         folders: dict[str, set[str]] = {}
         for name, entry in sorted(entries(trees) - entries(known)):
-            if _PLAIN_NAME.fullmatch(name):
-                if entry.is_tree:
-                    folders.setdefault(name, set()).add(entry.id)
-                elif entry.is_file:
-                    yield File(prefix + name, entry.id)
+            if entry.is_file and name.startswith(start) and _FILE_NAME.fullmatch(name):
+                yield File(prefix + name, entry.id)
+            elif entry.is_tree and _FOLDER_NAME.fullmatch(name):
+                folders.setdefault(name, set()).add(entry.id)
         for name, subtrees in folders.items():
-            before = (objects.tree(tree).get(name) for tree in known)
+            before = (listing(objects, tree).get(name) for tree in known)
             yield from walk(f"{prefix}{name}/", subtrees, {e.id for e in before if e and e.is_tree})
 
     return list(walk("", trees, known))
 
 
 def insert(objects: Objects, new: NewObjects, tree: str | None, blobs: Mapping[str, str]) -> str:
-    """The tree with those blobs at those paths. A file never displaces a folder."""
-    entries = dict(objects.tree(tree)) if tree else {}
+    """The tree with those blobs at those paths."""
+    entries = dict(listing(objects, tree)) if tree else {}
     folders: dict[str, dict[str, str]] = {}
     for path, blob in blobs.items():
         name, _, rest = path.partition("/")
         if rest:
             folders.setdefault(name, {})[rest] = blob
-        elif name not in entries or not entries[name].is_tree:
+        else:
             entries[name] = Entry(FILE_MODE, blob)
     for name, below in folders.items():
         before = entries.get(name)

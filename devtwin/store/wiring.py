@@ -10,13 +10,14 @@ from devtwin.git.repository import Repository
 from devtwin.store.locking import replace_file
 from devtwin.store.remote import Remote, check_ref, refspecs
 
-HOOK_LINE = 'devtwin pre-push "$@" || true'
+# Standard input is left for the rest of the hook: Git LFS, for one, uploads nothing without it.
+HOOK_LINE = 'devtwin pre-push "$@" </dev/null || true'
 _MARK = "# Written by devtwin, to publish the board with each push. `devtwin deinit` removes it."
 _CONFIG_HOOKS_SINCE = (2, 54)
 
 
-def set_refspec(repository: Repository, remote: Remote | None) -> bool:
-    """Leave exactly this remote's refspec in the config. Says whether it is new there."""
+def set_refspec(repository: Repository, remote: Remote | None) -> None:
+    """Leave exactly this remote's refspec in the config."""
     wanted = [(remote.name, remote.refspec)] if remote else []
     present = refspecs(repository)
     if remote:
@@ -28,7 +29,15 @@ def set_refspec(repository: Repository, remote: Remote | None) -> bool:
         repository.configure(
             "--fixed-value", "--replace-all", f"remote.{name}.fetch", refspec, refspec
         )
-    return not set(wanted) <= set(present)
+
+
+def remember_ref(repository: Repository, remote: Remote) -> None:
+    """Note where on the remote the board lives, for devtwin and for plain git."""
+    # A crash between the two must not leave what looks like a wish to move the board back.
+    repository.configure("devtwin.remoteRef", remote.ref)
+    repository.configure("devtwin.lastRef", remote.ref)
+    if remote.name in dict(refspecs(repository)):
+        set_refspec(repository, remote)
 
 
 def _own_hook_path(repository: Repository) -> str:
@@ -44,9 +53,11 @@ def _read(path: str) -> str | None:
 
 
 def hook_path(repository: Repository) -> str:
-    """The file that git runs before a push."""
+    """The file that runs before a push."""
     if folder := repository.setting("core.hookspath"):
-        return os.path.join(repository.root, os.path.expanduser(folder), "pre-push")
+        # Husky generates the files in `_`, and each runs its namesake one folder up.
+        folder = re.sub(r"(?<=\.husky)/_/?$", "", os.path.expanduser(folder))
+        return os.path.join(repository.root, folder, "pre-push")
     return _own_hook_path(repository)
 
 
@@ -59,24 +70,36 @@ def _script() -> str:
     )
 
 
+def _is_ours(text: str) -> bool:
+    """Once someone has added a line to the hook that devtwin wrote, it is theirs."""
+    script = r"if \[ -x [^\n]* fi; true"
+    return re.fullmatch(rf"#!/bin/sh\n{re.escape(_MARK)}\n{script}\n", text) is not None
+
+
 def has_hook(repository: Repository) -> bool:
     path = hook_path(repository)
-    text = _read(path) or ""
-    by_file = "devtwin pre-push" in text and (_MARK not in text or os.access(path, os.X_OK))
-    return by_file or repository.setting("hook.devtwin.command") is not None
+    calls = re.search(r"(?m)^[^#\n]*devtwin pre-push", _read(path) or "")
+    if calls and (os.access(path, os.X_OK) or ".husky" in path):
+        return True
+    return repository.setting("hook.devtwin.command") is not None and _has_config_hooks(repository)
 
 
 def _owns_hook_file(repository: Repository) -> bool:
-    text = _read(path := hook_path(repository))
-    return path == _own_hook_path(repository) and (text is None or _MARK in text)
+    path = _own_hook_path(repository)
+    # A link may lead to hooks that are committed, or that other repositories use too.
+    if hook_path(repository) != path or any(map(os.path.islink, (path, os.path.dirname(path)))):
+        return False
+    return (text := _read(path)) is None or _is_ours(text)
+
+
+def _has_config_hooks(repository: Repository) -> bool:
+    version = re.findall(r"\d+", repository.run("version").out)[:2]
+    return tuple(map(int, version)) >= _CONFIG_HOOKS_SINCE
 
 
 def can_install_hook(repository: Repository) -> bool:
     """Someone else's hook is never edited. Beside it, only a recent git can run a second one."""
-    if _owns_hook_file(repository):
-        return True
-    version = re.findall(r"\d+", repository.run("version").out)[:2]
-    return tuple(map(int, version)) >= _CONFIG_HOOKS_SINCE
+    return _owns_hook_file(repository) or _has_config_hooks(repository)
 
 
 def install_hook(repository: Repository) -> bool:
@@ -84,15 +107,21 @@ def install_hook(repository: Repository) -> bool:
     if _owns_hook_file(repository):
         script = f"#!/bin/sh\n{_MARK}\n{_script()}\n"
         replace_file(hook_path(repository), [os.fsencode(script)], mode=0o777)
-    elif not has_hook(repository) and can_install_hook(repository):
-        repository.configure("hook.devtwin.event", "pre-push")
-        repository.configure("hook.devtwin.command", f"sh -c {shlex.quote(_script())} devtwin")
+        _remove_config_hook(repository)
+    elif repository.setting("hook.devtwin.command") or not has_hook(repository):
+        if _has_config_hooks(repository):
+            repository.configure("hook.devtwin.event", "pre-push")
+            repository.configure("hook.devtwin.command", f"sh -c {shlex.quote(_script())} devtwin")
     return has_hook(repository)
 
 
 def remove_hook(repository: Repository) -> None:
-    if _MARK in (_read(path := _own_hook_path(repository)) or ""):
+    if _is_ours(_read(path := _own_hook_path(repository)) or ""):
         with suppress(FileNotFoundError):
             os.remove(path)
+    _remove_config_hook(repository)
+
+
+def _remove_config_hook(repository: Repository) -> None:
     if repository.setting("hook.devtwin.command"):
         repository.configure("--remove-section", "hook.devtwin")

@@ -1,6 +1,7 @@
 """Claims. The board's lock makes one atomic in a clone, and a push makes it so among clones."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from attrs import evolve
 
@@ -74,19 +75,22 @@ def _next_ready(session: Session, tags: Sequence[str]) -> TaskCard:
 def _claim_by_push(
     session: Session, task: str | int | None, tags: Sequence[str], take: bool
 ) -> str:
-    from devtwin.store.exchange import OvertakenError
     from devtwin.store.salvage import GATED
-    from devtwin.verbs.sharing import connect
+    from devtwin.store.transport import OvertakenError
+    from devtwin.verbs.sharing import complete, connect
 
     exchange = connect(session)
-    for _ in exchange.attempts():
-        exchange.pull()
-        try:
-            with session.write(via=GATED, gate=exchange.push):
-                task_id = _claim(session, task, tags, take, synced=True)
-            break
-        except OvertakenError:
-            continue
+    try:
+        for attempt in exchange.attempts():
+            complete(session, exchange, exchange.pull() if attempt else exchange.start())
+            with suppress(OvertakenError):
+                with session.write(via=GATED, gate=exchange.push):
+                    task_id = _claim(session, task, tags, take, synced=True)
+                break
+    except DevtwinError as error:
+        if error.code in ("DEVTWIN_SYNC_FAILED", "DEVTWIN_REF_REFUSED"):
+            error.at("not claimed, since --sync needs the remote's word")
+        raise
     return task_id
 
 

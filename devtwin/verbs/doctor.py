@@ -2,6 +2,7 @@
 
 import glob
 import os
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -10,17 +11,25 @@ from typing import NamedTuple
 from attrs import frozen
 
 from devtwin.git import refs
-from devtwin.git.repository import LOG_REF, TRACKING_PREFIX
+from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import counted
 from devtwin.store import layout, salvage, wiring
-from devtwin.store.remote import is_local_only, refspecs, remote_names, sync_remote
+from devtwin.store.remote import is_carried, refspecs, sync_remote
 from devtwin.store.state import State
 from devtwin.verbs.session import Session
 from devtwin.verbs.sharing import connect
 
 _FIX = "devtwin doctor --fix"
-_FETCH_SECONDS = 120
+_MOST_NOTES = 20
+# Git never locks an object or a pack's index, so those locks are dulwich's.
+_OUR_LEFTOVERS = (
+    "refs/devtwin*/**/*.lock",
+    "objects/??/*.lock",
+    "objects/pack/*.idx.lock",
+    "devtwin/**/*.tmp",
+)
+_SHARED_LOCKS = ("packed-refs.lock", "reftable/tables.list.lock", "config.lock")
 
 
 class Fault(NamedTuple):
@@ -60,6 +69,8 @@ def doctor(session: Session, *, fix: bool = False) -> Health:
                     _ = fault.repair and fault.repair()
                 except DevtwinError as error:
                     found.append(Finding(name, "note", error.message, error.remedy))
+                except OSError as error:
+                    found.append(Finding(name, "note", f"{error.filename}: {error.strerror}"))
             before, faults = faults, _faults(check, session)
             left = {fault.message for fault in faults}
             found += [Finding(name, "fixed", f.message) for f in before if f.message not in left]
@@ -67,6 +78,9 @@ def doctor(session: Session, *, fix: bool = False) -> Health:
             status = "note" if fault.harmless else "problem"
             found.append(Finding(name, status, fault.message, fault.remedy))
         findings += found or [Finding(name, "ok")]
+        # The other checks read the board, or would wire up a clone that never asked for it.
+        if check is _refs and faults:
+            break
     return Health(all(finding.status != "problem" for finding in findings), findings)
 
 
@@ -81,45 +95,37 @@ def _faults(check: Check, session: Session) -> list[Fault]:
 
 def _locks(session: Session) -> Iterator[Fault]:
     common = session.git.location.common_dir
-    patterns = ("refs/devtwin*/**/*.lock", "objects/??/*.lock", "devtwin/**/*.tmp")
-    for pattern in patterns:
-        for name in glob.glob(pattern, root_dir=common, recursive=True):
+
+    def remove(path: str) -> None:
+        with session.git_log.lock(), suppress(FileNotFoundError):
+            if refs.is_stale(path):
+                os.remove(path)
+
+    for pattern in _OUR_LEFTOVERS:
+        for name in sorted(glob.glob(pattern, root_dir=common, recursive=True)):
             if refs.is_stale(path := os.path.join(common, name)):
-                yield Fault(f"a killed process left {name}", partial(os.remove, path))
+                yield Fault(f"a killed process left {name}", partial(remove, path))
+    for name in _SHARED_LOCKS:
+        if refs.is_stale(path := os.path.join(common, name), 60):
+            message = f"{name} is old. It guards your own refs or config too, so if no git runs"
+            yield Fault(f"{message}, remove it yourself", None, f"rm {shlex.quote(path)}")
 
 
 def _refs(session: Session) -> Iterator[Fault]:
     repository, log = session.git, session.git_log
-    names = [LOG_REF, *(f"{TRACKING_PREFIX}{name}/log" for name in remote_names(repository))]
-    sound, broken = [], []
-    for ref in names:
-        tip = repository.run("rev-parse", "-q", "--verify", ref).out.strip()
-        if tip and _is_whole(session, tip):
-            sound.append(tip)
-        elif tip or os.path.isfile(os.path.join(repository.location.common_dir, ref)):
-            broken.append(ref)
+    sound, broken = salvage.survey(log)
 
     def repair() -> None:
-        salvage.rebuild(log, sound, broken)
+        salvage.rebuild(log)
         if sync_remote(repository):
-            connect(session, seconds=_FETCH_SECONDS).pull(again=True)
+            connect(session).pull(again=True)
 
     if broken:
-        yield Fault(f"{' and '.join(broken)}: git lacks some of what this leads to", repair)
-    elif repository.setting("devtwin.clone") and LOG_REF not in log.tips():
+        yield Fault(f"{' and '.join(broken)}: git lacks some of the board here", repair)
+    elif repository.setting("devtwin.clone") and LOG_REF not in sound:
         yield Fault(f"{LOG_REF} is gone", repair)
     elif not sound:
         yield Fault("this repository has no board yet", None, "devtwin init")
-
-
-def _is_whole(session: Session, tip: str) -> bool:
-    """Whether git has every commit and tree. Blobs are another check's business."""
-    run = session.git.run
-    is_commit = run("cat-file", "-t", tip).out.strip() == "commit"
-    walk = run(
-        "rev-list", "--objects", "--filter=blob:none", "--missing=allow-promisor", "--quiet", tip
-    )
-    return is_commit and walk.status == 0
 
 
 def _blobs(session: Session) -> Iterator[Fault]:
@@ -128,13 +134,14 @@ def _blobs(session: Session) -> Iterator[Fault]:
     lacking = []
     for file in log.added(tips.values(), ()):
         data = log.read(file)
-        if data is None or log.objects.blob_id(data) != file.id:
+        if data is None or (data and log.objects.blob_id(data) != file.id):
             lacking.append(file)
 
     def refetch() -> None:
+        exchange = connect(session)
         for file in lacking:
             salvage.set_aside(log, file.id)
-        connect(session, seconds=_FETCH_SECONDS).pull(again=True)
+        exchange.pull(again=True)
 
     if lacking:
         yield Fault(
@@ -144,8 +151,11 @@ def _blobs(session: Session) -> Iterator[Fault]:
             _FIX if sync_remote(repository) else "git remote add origin URL && " + _FIX,
         )
     state = State(session.board.fold_from_nothing(tips))
-    for place, problem in sorted(state.problems.all().items())[: 0 if lacking else 20]:
+    problems = [] if lacking else sorted(state.problems.all().items())
+    for place, problem in problems[:_MOST_NOTES]:
         yield Fault(f"{place} is kept but passed over: {problem}", None, None, harmless=True)
+    if more := len(problems[_MOST_NOTES:]):
+        yield Fault(f"and {more:,} more like these", None, None, harmless=True)
     if state.format_version > layout.FORMAT_VERSION:
         yield Fault(f"the board has format {state.format_version}; upgrade devtwin", None, None)
 
@@ -171,11 +181,15 @@ def _refold(session: Session) -> None:
 def _refspec(session: Session) -> Iterator[Fault]:
     repository = session.git
     remote = sync_remote(repository)
-    if remote and refspecs(repository) != [(remote.name, remote.refspec)]:
-        yield Fault(
-            f"`git fetch` does not bring the board from {remote.name}",
-            lambda: wiring.set_refspec(repository, remote),
-        )
+    if remote and is_carried(repository):
+        if refspecs(repository) != [(remote.name, remote.refspec)]:
+            yield Fault(
+                f"plain git does not carry the board to and from {remote.name}",
+                lambda: wiring.set_refspec(repository, remote),
+            )
+    elif remote:
+        message = "since `deinit`, only `devtwin sync` shares the board"
+        yield Fault(message, None, "devtwin init", harmless=True)
     if remote and session.log.tips() and (count := session.board.refresh().unshared):
         message = f"not synced: {counted(count, 'write')} not yet on {remote.name}"
         yield Fault(message, None, "devtwin sync", harmless=True)
@@ -183,14 +197,14 @@ def _refspec(session: Session) -> Iterator[Fault]:
 
 def _hook(session: Session) -> Iterator[Fault]:
     repository = session.git
-    if is_local_only(repository) or wiring.has_hook(repository):
+    if not is_carried(repository) or wiring.has_hook(repository):
         return
     path = wiring.hook_path(repository)
     message = "`git push` does not publish the board"
     if wiring.can_install_hook(repository):
         yield Fault(message, lambda: wiring.install_hook(repository))
     else:
-        yield Fault(f"{message}; add this line to {path}", None, wiring.HOOK_LINE)
+        yield Fault(f"{message}; make this the first command in {path}", None, wiring.HOOK_LINE)
 
 
 CHECKS: dict[str, Check] = {

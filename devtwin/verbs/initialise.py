@@ -8,13 +8,11 @@ from attrs import frozen
 from devtwin.model.errors import DevtwinError
 from devtwin.model.project import is_within
 from devtwin.store import wiring
-from devtwin.store.remote import is_local_only, sync_remote
+from devtwin.store.remote import is_carried, is_local_only, sync_remote
 from devtwin.verbs.personal import set_preferences
 from devtwin.verbs.projects import Onboarded, onboard
 from devtwin.verbs.session import Session
-from devtwin.verbs.sharing import connect
-
-_REMOTE_SECONDS = 120
+from devtwin.verbs.sharing import complete, connect
 
 
 @frozen(kw_only=True)
@@ -44,18 +42,21 @@ def init(
     repository, log = session.git, session.git_log
     saved = set_preferences(session.pilot, preferences) if preferences else {}
     first_time = repository.setting("devtwin.clone") is None
+    if sync is None and not is_carried(repository) and not is_local_only(repository):
+        sync = True  # This undoes `deinit`.
+    if sync is not None:
+        with log.lock():
+            repository.configure("devtwin.sync", str(sync).lower())
+    offline = _join(session)
     with log.lock():
         if first_time:
             repository.configure("devtwin.clone", os.urandom(8).hex())
-        if sync is not None:
-            repository.configure("devtwin.sync", str(sync).lower())
         local_only, hooked = is_local_only(repository), True
         wiring.set_refspec(repository, sync_remote(repository))
         if local_only:
             wiring.remove_hook(repository)
         else:
             hooked = wiring.install_hook(repository)
-    offline = _join(session)
 
     state = session.board.refresh()
     scoped = [each for each in state.projects if session.scope in (None, each.scope)]
@@ -86,10 +87,8 @@ def _join(session: Session) -> str | None:
     if sync_remote(session.git) is None:
         return None
     try:
-        exchange = connect(session, seconds=_REMOTE_SECONDS)
-        exchange.pull()
-        if session.board.refresh().unfetched:
-            exchange.pull(again=True)
+        exchange = connect(session)
+        complete(session, exchange, exchange.pull())
     except DevtwinError as error:
         if error.code != "DEVTWIN_SYNC_FAILED":
             raise

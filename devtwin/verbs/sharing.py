@@ -1,14 +1,13 @@
 """Shares the board with its remote."""
 
-from contextlib import suppress
-
 from attrs import frozen
 
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import DevtwinError
 from devtwin.store import layout, wiring
 from devtwin.store.exchange import Exchange
-from devtwin.store.remote import Remote, refspecs, required_remote, sync_remote
+from devtwin.store.log import Tips
+from devtwin.store.remote import is_carried, is_local_only, refspecs, required_remote, sync_remote
 from devtwin.verbs.session import Session
 
 _HOOK_SECONDS = 10
@@ -23,45 +22,53 @@ class Synced:
     sent: int
     #: Plain git was only now set up to carry the board to and from this remote.
     newly_shared: bool
+    #: Where git's pre-push hook is someone else's: the line to add, and to which file.
+    hook_line: str | None = None
+    hook_file: str | None = None
 
 
-def connect(session: Session, *, seconds: float | None = None) -> Exchange:
-    """An exchange with the board's remote, which from now on plain git fetches from too."""
-    repository, log = session.git, session.git_log
-    remote = required_remote(repository)
-    # Only a clone that has never seen the remote's board needs to ask where it is.
-    if not repository.setting("devtwin.remoteref") and remote.tracking_ref not in log.tips():
-        ref = Exchange(log, remote, seconds=seconds, prompt=session.interactive).discover()
-        if ref and ref != remote.ref:
-            repository.configure("devtwin.remoteRef", ref)
-            remote = Remote(remote.name, ref)
-    wiring.set_refspec(repository, remote)
-    return Exchange(log, remote, seconds=seconds, prompt=session.interactive)
+def connect(session: Session) -> Exchange:
+    return Exchange(session.git_log, required_remote(session.git), prompt=session.interactive)
 
 
-def sync(session: Session, *, seconds: float | None = None) -> Synced:
+def complete(session: Session, exchange: Exchange, tips: Tips) -> Tips:
+    """After a pull, bring the blobs that a plain fetch into a partial clone left out."""
+    return exchange.pull(again=True) if session.board.refresh().unfetched else tips
+
+
+def sync(session: Session) -> Synced:
     """Fetch, merge and push, until this clone and the remote hold the same board."""
     repository, log = session.git, session.git_log
-    before, was_wired = log.tips(), bool(refspecs(repository))
-    exchange = connect(session, seconds=seconds)
-    if not was_wired:
-        wiring.install_hook(repository)
-    tips = exchange.pull()
+    exchange = connect(session)
+    before = session.board.refresh().tips
+    tips = complete(session, exchange, exchange.start())
+    exchange.publish(tips)
     exchange.forget_other_remotes(tips)
-    if session.board.refresh().unfetched:
-        tips = exchange.pull(again=True)
-    sent = exchange.publish(tips)
-    after = session.board.refresh().tips
-    if not after:
+    remote, after = exchange.remote, session.board.refresh().tips
+    if LOG_REF not in after:
         raise DevtwinError(
             "PROJECT_UNBOUND",
-            f"Neither this clone nor {exchange.remote.name} has a board",
+            f"Neither this clone nor {remote.name} has a board",
             reason="not-onboarded",
             remedy="devtwin init",
         )
+    # Only now, so that git never starts to publish the board without this command saying so.
+    newly_shared = is_carried(repository) and not refspecs(repository)
+    hooked = True
+    if is_carried(repository) and refspecs(repository) != [(remote.name, remote.refspec)]:
+        with log.lock():
+            wiring.set_refspec(repository, remote)
+            hooked = not newly_shared or wiring.install_hook(repository)
     came = log.added(after.values(), before.values())
-    received = sum(layout.is_entry(file.path) for file in came)
-    return Synced(exchange.remote.name, exchange.remote.ref, received, sent, not was_wired)
+    return Synced(
+        remote.name,
+        remote.ref,
+        sum(layout.is_entry(file.path) for file in came),
+        len(exchange.sent),
+        newly_shared,
+        None if hooked else wiring.HOOK_LINE,
+        None if hooked else wiring.hook_path(repository),
+    )
 
 
 def push_along(session: Session, remote_name: str, pushed_refs: list[str]) -> int:
@@ -71,20 +78,22 @@ def push_along(session: Session, remote_name: str, pushed_refs: list[str]) -> in
     if remote is None or remote.name != remote_name or remote.ref in pushed_refs:
         return 0
     # Until `init` or `sync` has said who can read it, the board goes nowhere.
-    if remote.name not in dict(refspecs(repository)):
+    if remote.name not in dict(refspecs(repository)) or LOG_REF not in log.tips():
         return 0
     log.lock_wait = _HOOK_SECONDS / 2
     exchange = Exchange(log, remote, seconds=_HOOK_SECONDS)
-    tips = log.tips()
-    if tips.get(LOG_REF) in (None, tips.get(remote.tracking_ref)):
-        return 0
-    return exchange.publish(exchange.merge())
+    exchange.publish(exchange.start_offline())
+    return len(exchange.sent)
 
 
 def deinit(session: Session) -> dict[str, object]:
     """Remove the refspec and the hook. The board stays, and `init` brings both back."""
-    with suppress(DevtwinError):
-        session.git_log.merge()
-    wiring.set_refspec(session.git, None)
-    wiring.remove_hook(session.git)
+    repository = session.git
+    with session.git_log.lock():
+        if refspecs(repository) or wiring.has_hook(repository):
+            # Else the next `sync` or `doctor --fix` would put them back.
+            if not is_local_only(repository):
+                repository.configure("devtwin.sync", "manual")
+        wiring.set_refspec(repository, None)
+        wiring.remove_hook(repository)
     return {"kept": LOG_REF}
