@@ -1,0 +1,57 @@
+"""What a record's sources say today."""
+
+import os
+
+from attrs import evolve, frozen
+
+from devtwin.briefing.freshness.explain import follow
+from devtwin.model.project import is_within
+from devtwin.model.record import Record, Source
+from devtwin.verbs.session import Session
+
+MOST_SOURCES = 10
+MOST_LINES = 60
+LINE_BYTES = 400
+
+
+@frozen
+class Excerpt:
+    path: str
+    first_line: int
+    lines: list[str]
+    #: How many more lines are cited.
+    rest: int
+
+
+def cited_code(session: Session, record: Record) -> dict[str, Excerpt]:
+    """The current sources of a labelled record, each by how it is written.
+
+    Anyone who can push chooses these paths. So a file is read only if git sees it, it lies in the
+    project, and it holds the very content that the record hashed.
+    """
+    found = {}
+    files = session.checker().files
+    current = [s for s in record.sources if s.type == "file" and s.freshness == "current"]
+    for source in current[:MOST_SOURCES]:
+        place = follow(files, source)
+        if place is None or not place.path or not is_within(place.path, session.project.path):
+            continue
+        text = files.text(place.path)
+        if text is None or b"\0" in text.data[:8000]:
+            continue
+        first, last = place.lines or (1, len(text.lines))
+        cited = text.lines[first - 1 : last]
+        lines = [line[:LINE_BYTES].decode(errors="replace") for line in cited[:MOST_LINES]]
+        found[str(source)] = Excerpt(place.path, first, lines, len(cited) - len(lines))
+    return found
+
+
+def sources_today(session: Session, record: Record) -> list[str]:
+    """What to type in the current folder to cite the same things again, less those now gone."""
+    typed = []
+    for source in record.sources:
+        place: Source | None = follow(session.checker().files, source) if source.path else source
+        if place and place.path:
+            place = evolve(place, path=os.path.relpath(place.path, session.git.folder or "."))
+        typed += [str(place)] if place else []
+    return typed

@@ -1,0 +1,61 @@
+"""The people and agents that a board knows."""
+
+import os
+from collections import Counter
+from contextlib import suppress
+
+from attrs import frozen
+
+from devtwin.briefing.tasks import by_urgency
+from devtwin.model.task import Task, TaskCard
+from devtwin.verbs.cursors import personal_file
+from devtwin.verbs.page import Page, page
+from devtwin.verbs.session import Session
+
+
+@frozen
+class Holder:
+    name: str
+    tasks: Page[Task]
+
+
+def holders(session: Session, *, limit: int = 8, tasks_each: int = 3) -> Page[Holder]:
+    """Who has tasks in progress, the most recently active first."""
+    tasks = session.tasks()
+    started = [card for card in tasks.open if card.status == "in-progress"]
+    held: dict[str, list[TaskCard]] = {}
+    for card in sorted(started, key=lambda c: c.holder_active_at or c.updated_at, reverse=True):
+        if card.assignee:
+            held.setdefault(card.assignee, []).append(card)
+
+    def view(name: str) -> Holder:
+        return Holder(name, page(by_urgency(held[name]), tasks.view, tasks_each, 0))
+
+    return page(list(held), view, limit, 0)
+
+
+def assignees(session: Session, most: int = 50) -> list[str]:
+    """Those with the most open tasks."""
+    counts = Counter(card.assignee for card in session.tasks().open if card.assignee)
+    return sorted(name for name, _ in counts.most_common(most))
+
+
+def acting_as(session: Session, identity: str) -> Session:
+    return Session(
+        session.board, identity, scope=session.scope, pilot=session.pilot, clock=session.clock
+    )
+
+
+def readers(session: Session, most: int = 50) -> list[str]:
+    """Those who have had a brief in this clone, the latest first."""
+    folder = os.path.dirname(personal_file(session, "cursors"))
+    with suppress(OSError), os.scandir(folder) as entries:
+        files = sorted(entries, key=lambda entry: -entry.stat().st_mtime)[:most]
+        # A file's name holds its identity with odd letters replaced, so the guess is checked.
+        guesses = ((f.name.rpartition(f"_{session.project.scope}_")[0], f.path) for f in files)
+        return [
+            name
+            for name, path in guesses
+            if personal_file(acting_as(session, name), "cursors") == path
+        ]
+    return []

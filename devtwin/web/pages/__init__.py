@@ -1,0 +1,1 @@
+"""Each module holds the pages and actions of one subject."""

@@ -1,0 +1,109 @@
+"""Lists of records, one record, and what a person decides about one."""
+
+from typing import Any
+
+from devtwin.model.errors import DevtwinError
+from devtwin.model.ids import short
+from devtwin.model.record import Record
+from devtwin.verbs import history, records
+from devtwin.verbs.as_seen import unchanged_record
+from devtwin.verbs.cited_code import cited_code, sources_today
+from devtwin.verbs.lineage import lineage
+from devtwin.verbs.record_survey import survey
+from devtwin.verbs.record_views import show_record
+from devtwin.web.routes import Done, Visit, action, page
+
+_PAGE_SIZE = 30
+_VERDICTS = {
+    "confirm": (records.confirm, "Confirmed"),
+    "dispute": (records.dispute, "Disputed"),
+    "retire": (records.retire, "Retired"),
+    "reject": (records.retire, "Rejected"),
+}
+
+
+def _page_of(record: Record) -> str:
+    return f"/records/{short(record.id)}"
+
+
+def _sources(visit: Visit) -> list[str]:
+    return list(filter(None, map(str.strip, visit["sources"].splitlines())))
+
+
+def _content(visit: Visit) -> dict[str, Any]:
+    return {name: visit[name] for name in ("title", "kind", "body", "status")} | {
+        "sources": _sources(visit),
+        "branch": visit.get("branch"),
+        "revision": visit.get("revision"),
+    }
+
+
+@page("/records", "records.html", worktree=True)
+def list_records(visit: Visit) -> dict[str, Any]:
+    found = survey(
+        visit.session,
+        visit.site.freshness,
+        text=visit.get("q"),
+        kind=visit.get("kind"),
+        status=visit.get("status"),
+        freshness=visit.get("freshness"),
+        past=bool(visit["past"]),
+        limit=_PAGE_SIZE,
+        offset=visit.offset(),
+    )
+    return {"listed": found.records, "counts": found.counts, "size": _PAGE_SIZE}
+
+
+@page("/records/new", "record_form.html")
+def new_record(visit: Visit) -> dict[str, Any]:
+    return {"record": None, "sources": []}
+
+
+@page("/records/{record}", "record.html", worktree=True)
+def one_record(visit: Visit) -> dict[str, Any]:
+    session = visit.session
+    record = show_record(session, visit["record"])
+    return {
+        "record": record,
+        "excerpts": cited_code(session, record),
+        "lineage": lineage(session, record.id),
+        "history": history.log(session, record.id, limit=_PAGE_SIZE, offset=visit.offset()),
+        "size": _PAGE_SIZE,
+    }
+
+
+@page("/records/{record}/supersede", "record_form.html", worktree=True)
+def successor_form(visit: Visit) -> dict[str, Any]:
+    record = show_record(visit.session, visit["record"])
+    return {"record": record, "sources": sources_today(visit.session, record)}
+
+
+@action("/records")
+def create(visit: Visit) -> Done:
+    record = records.add_record(visit.session, **_content(visit))
+    return Done(f"Recorded {short(record.id)}", _page_of(record))
+
+
+@action("/records/{record}/supersede")
+def supersede(visit: Visit) -> Done:
+    with unchanged_record(visit.session, visit["record"], visit["seen_mark"]) as old:
+        new = records.supersede(visit.session, targets=[old.id], **_content(visit))
+    verb = "Proposed to supersede" if new.status == "proposed" else "Superseded"
+    return Done(f"{verb} {short(old.id)}", _page_of(new))
+
+
+@action("/records/{record}/judge")
+def judge(visit: Visit) -> Done:
+    session, verdict = visit.session, visit["verdict"]
+    with unchanged_record(session, visit["record"], visit["seen_mark"]) as record:
+        if verdict == "revalidate":
+            records.revalidate(session, record.id, sources=_sources(visit))
+            return Done(f"Revalidated {short(record.id)}")
+        if verdict == "keep":
+            records.supersede_by(session, record.id, targets=visit["rivals"].split())
+            return Done(f"Kept {short(record.id)}")
+        if verdict not in _VERDICTS:
+            raise DevtwinError("INVALID_INPUT", f"{verdict[:20]!r} cannot be done to a record")
+        write, said = _VERDICTS[verdict]
+        write(session, record.id, note=visit.get("note"))
+        return Done(f"{said} {short(record.id)}")

@@ -1,0 +1,82 @@
+"""The templates, and the few functions that they may call."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from functools import cache
+from typing import Any
+from zlib import crc32
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from devtwin.model import ids, times, vocabulary
+from devtwin.model.text import counted, inert
+from devtwin.render import lines
+from devtwin.render.board import status_name
+from devtwin.verbs.as_seen import record_mark
+from devtwin.web.code import coloured, diff_lines
+from devtwin.web.deeds import deed
+from devtwin.web.markdown import markdown, outside_link
+from devtwin.web.site import Site
+
+_AGENT = re.compile(r"(?P<person>[^+@]+)\+(?P<host>[a-z]+)@(?P<folder>.+)-[0-9a-f]{4}")
+_HUES = 8
+
+
+def render(template: str, site: Site, values: Mapping[str, Any]) -> bytes:
+    return _templates(site).get_template(template).render(values).encode(errors="replace")
+
+
+@cache
+def _templates(site: Site) -> Environment:
+    root = f"/{site.key}"
+    templates = Environment(
+        loader=PackageLoader("devtwin.web"),
+        autoescape=True,
+        finalize=_inert,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.globals |= {
+        "root": root,
+        "project": site.project,
+        "me": site.identity,
+        "words": vocabulary,
+    }
+    templates.filters |= {
+        "markdown": lambda text: markdown(text, root),
+        "ago": lambda stamp: times.ago(stamp, times.now()),
+        "local_time": _local_time,
+        "short_name": _short_name,
+        "number": "{:,}".format,
+        "short": ids.short,
+        "label": status_name,
+        "standing": lines.standing,
+        "is_agent": lambda name: bool(_AGENT.fullmatch(name)),
+        "hue": lambda name: crc32(name.encode(errors="replace")) % _HUES,
+    }
+    for function in (coloured, counted, deed, diff_lines, outside_link, record_mark):
+        templates.filters[function.__name__] = function
+    return templates
+
+
+def _inert(value: object) -> object:
+    """Escaping stops HTML; this stops what would reorder or hide the text around it."""
+    return inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _local_time(stamp: str, shape: str) -> str:
+    moment = datetime.fromisoformat(stamp)
+    # At the very ends of the calendar, another time zone would be off it.
+    return (moment.astimezone() if 1 < moment.year < 9999 else moment).strftime(shape)
+
+
+def _short_name(identity: str) -> str:
+    """`ana` for ana@example.com, and `claude@auth-fix` for her agent in that worktree."""
+    if agent := _AGENT.fullmatch(identity):
+        return f"{agent['host']}@{agent['folder']}"
+    name, _, domain = identity.partition("@")
+    return name if name and "." in domain else identity
