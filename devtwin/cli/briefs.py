@@ -6,9 +6,11 @@ import click
 
 from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
+from devtwin.hooks import OUTSIDE_A_PROJECT
 from devtwin.model.errors import DevtwinError
 from devtwin.render import digest as render
 from devtwin.verbs import briefs
+from devtwin.verbs.setup.hosts import HOSTS
 
 _focus = options.together(
     click.option("--for", "about", metavar="TEXT", help="Choose records that bear on this work."),
@@ -19,23 +21,45 @@ _position = options.together(
     click.option("--since", metavar="CURSOR", help="Start from this cursor, and leave yours be."),
     options.flag("--peek", "Leave your cursor where it is."),
 )
+# These are here for the help. `cli.start` hands a call that has one to `hooks.run`.
+_hooks = options.together(
+    click.option(
+        "--hook",
+        type=click.Choice(list(HOSTS)),
+        metavar="HOST",
+        expose_value=False,
+        help=f"Answer as a hook of {', '.join(HOSTS)}.",
+    ),
+    *(
+        click.option(name, is_flag=True, expose_value=False, help=text)
+        for name, text in {
+            "--stop": "Be the Stop hook: ask once to commit, push and take a ready task.",
+            "--after-tool": "Be the file hook: tell the records that cite a file just used.",
+            "--user": "Mark a hook as yours, so that it and a project's speak only once.",
+        }.items()
+    ),
+)
 _text = options.flag("--text", "Print text instead of JSON.")
 
 
 @command("brief", "brief", 'brief --for "retry failed uploads"')
 @_position
 @_focus
+@_hooks
 def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
     """Print what a session needs to start work.
 
     What others changed, open questions, who is working on what, the top ready tasks and the
     current records. Outside a project it prints nothing.
+
+    As a hook it reads the host's JSON on standard input and always exits with 0.
+    `devtwin setup` installs the hooks.
     """
     try:
         session = call.session
         _ = session.project
     except DevtwinError as error:
-        if error.code in ("DEVTWIN_NOT_A_REPOSITORY", "DEVTWIN_PROJECT_UNBOUND"):
+        if error.code in OUTSIDE_A_PROJECT:
             return
         raise
     digest = briefs.my_brief(session, since=since, **focus)

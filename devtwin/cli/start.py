@@ -19,6 +19,12 @@ def run(args: list[str]) -> int:
     # Git runs in other folders than this one, where a relative path would mean something else.
     for name in {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} & os.environ.keys():
         os.environ[name] = os.path.abspath(os.environ[name])
+    if args[:1] == ["brief"]:
+        from devtwin.hooks.run import ran_as_hook
+
+        # A hook goes around the parser, which is slow to load and exits with 2 on a usage error.
+        if ran_as_hook(args[1:]):
+            return 0
     repository = _early_repository(args)
     from devtwin.cli.app import dispatch
 

@@ -1,0 +1,38 @@
+"""setup."""
+
+import click
+
+from devtwin.cli import options
+from devtwin.cli.command import Call, command
+from devtwin.model.errors import DevtwinError
+from devtwin.verbs.setup.hosts import HOSTS
+
+
+@command("setup", "setup claude", "setup codex --stop --dry-run", "setup claude --remove")
+@click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False))
+@options.flag("--stop", "Also add the Stop hook, which asks for commits and pushes.")
+@options.flag("--user", "Change your own settings, for all your repositories.")
+@options.flag("--dry-run", "Say what would change, and change nothing.")
+@options.flag("--remove", "Take out all that setup put in.")
+def setup(call: Call, host: str, user: bool, **choices: bool) -> None:
+    """Add the hooks, the MCP server and the skills to a coding agent.
+
+    Everything else in the agent's settings is kept, and it is safe to repeat.
+    """
+    from devtwin.hooks.installation import home_site, is_on_path
+    from devtwin.model.plain import plain
+    from devtwin.render.setup import next_steps, setup_text
+    from devtwin.verbs.setup import install
+    from devtwin.verbs.setup.site import Site
+
+    try:
+        site = home_site() if user else Site.of(call.repository)
+    except DevtwinError as error:
+        if error.code != "DEVTWIN_NOT_A_REPOSITORY" or call.cwd:
+            raise
+        remedy = f"devtwin setup {host} --user{' --remove' * choices['remove']}"
+        raise DevtwinError("NOT_A_REPOSITORY", error.message, remedy=remedy) from None
+    has_board = user or bool(call.repository.tips())
+    done = install.setup(site, host, **choices)
+    steps = next_steps(done, on_path=is_on_path(), has_board=has_board)
+    call.show({**plain(done), "next": steps}, lambda _: setup_text(done, steps))
