@@ -1,9 +1,10 @@
 """Which records cite a place, also after what they cite has moved there."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from devtwin.briefing.freshness.check import Checker
+from devtwin.briefing.freshness.lines import Text
 from devtwin.model.project import is_within
 from devtwin.model.record import Record, RecordCard
 from devtwin.store.state import State
@@ -17,15 +18,9 @@ def citing(
     lines: tuple[int, int] | None = None,
 ) -> list[Record]:
     """Records that cite the file, those lines of it, or a folder around it. Narrowest first."""
-    marks: set[int | str | None] | None = None
+    worktree = checker.worktree
     ranked: list[tuple[int, int, Record]] = []
-    for card in cards:
-        if not card.places:
-            continue
-        if not any(_overlap(path, cited) for cited, _ in card.places):
-            marks = _marks_in(checker, path) if marks is None else marks
-            if not any(mark in marks for _, mark in card.places):
-                continue
+    for card in may_cite(cards, path, lambda: worktree.read_disk(path) if worktree else None):
         record = state.record(card.id)
         assert record
         widths = [
@@ -38,19 +33,31 @@ def citing(
     return [record for _, _, record in sorted(ranked)]
 
 
+def may_cite(
+    cards: Iterable[RecordCard], path: str, read: Callable[[], bytes | None]
+) -> list[RecordCard]:
+    """Those that name the path, or whose content may have moved into it. Git is not asked."""
+    marks: set[int | str] | None = None
+    found = []
+    for card in cards:
+        for cited, mark in card.places:
+            if not _overlap(path, cited):
+                marks = _marks_in(read()) if marks is None else marks
+                if mark not in marks:
+                    continue
+            found.append(card)
+            break
+    return found
+
+
 def _overlap(path: str, cited: str) -> bool:
     return is_within(path, cited) or is_within(cited, path)
 
 
-def _marks_in(checker: Checker, path: str) -> set[int | str | None]:
+def _marks_in(data: bytes | None) -> set[int | str]:
     """What a record's card would show, had its content moved into this file."""
-    from devtwin.briefing.freshness.lines import Text
-
-    data = checker.worktree and checker.worktree.read_disk(path)
-    if not data:
-        return set()
-    text = Text(data)
-    return {text.digest[:8], *text.checksums}
+    text = Text(data or b"")
+    return {text.digest[:8], *text.checksums} if data else set()
 
 
 def _width(

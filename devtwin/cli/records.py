@@ -117,6 +117,6 @@ def revalidate(call: Call, **fields: Any) -> None:
     """Say that a record still holds, and bind it to today's files.
 
     Each source is traced by its symbol or by diff. A --source takes the place of the record's
-    only file, or of a stale source in the same file, or of one that cannot be traced.
+    only file, of the stale source in the same file, or of one that cannot be traced.
     """
     _write(call, "revalidate", "Revalidated", fields)

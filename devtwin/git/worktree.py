@@ -1,8 +1,11 @@
 """The project's files as they stand: HEAD's, or the disk's where git says that they differ."""
 
 import os
+import re
+import stat
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
     from devtwin.git.objects import Entry, Objects
 
 FILE_BYTES = 64 * 1024 * 1024
+_SUBMODULE_MODE = 0o160000
 
 
 class Worktree:
@@ -21,6 +25,8 @@ class Worktree:
         self.repository = repository
         self._objects = objects
         self.head, self.branch, self.dirty = status or repository.status()
+        self._real_folders: dict[str, bool] = {}
+        self._entries: dict[str, Entry | None] = {}
 
     def at(self, commit: str | None) -> "Worktree":
         """The files of a clean checkout of that commit."""
@@ -31,19 +37,14 @@ class Worktree:
         return self._objects()
 
     def committed(self, path: str) -> "Entry | None":
-        from devtwin.git.objects import MissingObjectError
+        if path not in self._entries:
+            from devtwin.git.objects import MissingObjectError
 
-        try:
-            return self.objects.find(self.head, path) if self.head else None
-        except MissingObjectError:
-            return None
-
-    def committed_below(self, folder: str) -> dict[str, "Entry"]:
-        """HEAD's files and folders below a folder, by their path from the root."""
-        entry = self.committed(folder)
-        if entry is None or not entry.is_tree:
-            return {}
-        return dict(self.objects.walk(entry.id, folder + "/" if folder else ""))
+            try:
+                self._entries[path] = self.objects.find(self.head, path) if self.head else None
+            except MissingObjectError:
+                self._entries[path] = None
+        return self._entries[path]
 
     def dirty_below(self, folder: str) -> list[str]:
         """The paths with uncommitted changes at or below a path."""
@@ -82,28 +83,59 @@ class Worktree:
         except MissingObjectError:
             return None
 
+    def in_submodule(self, path: str) -> bool:
+        while path:
+            if entry := self.committed(path):
+                return entry.mode == _SUBMODULE_MODE
+            path = path.rpartition("/")[0]
+        return False
+
+    def _unlinked(self, path: str) -> str | None:
+        """Where the path would be, unless a link among its folders leads it elsewhere."""
+        full = os.path.join(self.repository.root, path)
+        if (folder := os.path.dirname(full)) not in self._real_folders:
+            self._real_folders[folder] = (
+                os.path.isdir(folder) and os.path.realpath(folder) == folder
+            )
+        return full if self._real_folders[folder] and not full.endswith("/..") else None
+
     def on_disk(self, path: str) -> str | None:
         """Where the path is, if it exists and no link leads it elsewhere."""
-        full = os.path.join(self.repository.root, path)
-        return full if os.path.exists(full) and os.path.realpath(full) == full else None
+        full = self._unlinked(path)
+        return full if full and os.path.exists(full) and not os.path.islink(full) else None
+
+    def link_target(self, path: str) -> bytes | None:
+        full = self._unlinked(path)
+        return os.fsencode(os.readlink(full)) if full and os.path.islink(full) else None
 
     def read_disk(self, path: str) -> bytes | None:
-        full = self.on_disk(path)
-        try:
-            if full and os.path.isfile(full) and os.path.getsize(full) <= FILE_BYTES:
-                with open(full, "rb") as file:
-                    return file.read()
-        except OSError:
-            pass
+        with suppress(OSError, ValueError):
+            if full := self._unlinked(path):
+                status = os.lstat(full)
+                if stat.S_ISREG(status.st_mode) and status.st_size <= FILE_BYTES:
+                    with open(
+                        os.open(full, os.O_RDONLY | os.O_NOFOLLOW), "rb", buffering=0
+                    ) as file:
+                        return file.read()
         return None
 
-    def files_containing(self, text: str, endings: list[str]) -> list[str]:
-        """Files that hold the text, among those whose name ends as one of the patterns does."""
-        options = ("--untracked", "--full-name", "--no-color", "-lzF", "-e", text)
-        found = self.repository.run("grep", *options, "--", *(f":(top)*{e}" for e in endings))
-        return found.out.split("\0")[:-1]
+    def files_containing(self, text: str, names: Iterable[str]) -> list[str]:
+        """Files that hold the text, among at least those named like `*.py` or `setup.*`."""
+        ends = (re.sub(r"[][\\?]", r"\\\g<0>", name.strip("*").rstrip(".")) for name in names)
+        options = ("--full-name", "--no-color", "--no-recurse-submodules", "-lzF", "-e", text)
+        patterns = [f":(top)*{end}*" for end in ends]
+        # With --untracked, git skips tracked files that an ignore rule matches.
+        modes = [(), ("--untracked",)] if self.dirty else [()]
+        searches = [self.repository.start("grep", *m, *options, "--", *patterns) for m in modes]
+        return sorted({path for each in searches for path in each.wait().out.split("\0")[:-1]})
 
-    def git_at_root(self, *args: str | None) -> list[str]:
+    def is_ignored(self, path: str) -> bool:
+        """Whether an ignore rule matches the path, even if nothing is there."""
+        query = ("-C", self.repository.root, "check-ignore", "-q", "--", f"./{path}")
+        return self.repository.run(*query).status == 0
+
+    def git_at_root(self, *args: str | None, timeout: float | None = None) -> list[str]:
         """The lines that git prints, with every path taken literally and from the root."""
         options = ("-C", self.repository.root, "--literal-pathspecs", "-c", "core.quotePath=false")
-        return self.repository.run(*options, *filter(None, args)).out.splitlines()
+        printed = self.repository.start(*options, *filter(None, args)).wait(timeout).out
+        return printed.split("\n")[:-1]

@@ -106,15 +106,12 @@ def github_annotations(checked: "Checked") -> str:
 
     said = []
     for record in checked.items:
-        for source in record.sources:
-            if source.path and source.freshness not in ("current", "unbound-source"):
-                span = ",line={},endLine={}".format(*source.lines) if source.lines else ""
-                where = (
-                    f"file={escaped(source.path, ',:')}{span},title=Stale record {short(record.id)}"
-                )
-                message = (
-                    f"{record.title} ({source}: {source.freshness}). "
-                    f"See why: devtwin record show {short(record.id)}"
-                )
-                said.append(f"::error {where}::{escaped(message)}")
+        for source, now in checked.places[record.id]:
+            span = ",line={},endLine={}".format(*now) if now else ""
+            ref = short(record.id)
+            where = f"file={escaped(source.path or '', ',:')}{span},title=Stale record {ref}"
+            message = (
+                f"{record.title} ({source}: {source.freshness}). See why: devtwin record show {ref}"
+            )
+            said.append(f"::error {where}::{escaped(message)}")
     return "\n".join(said) or checked_text(checked)

@@ -204,25 +204,13 @@ def revalidate(
 ) -> str:
     """Say that a record still holds, and bind it to today's content.
 
-    A source given here takes the place of one that cites the same file, or else of a lost one.
+    A given source takes the place of the record's only file, of lines that it overlaps, of the one
+    stale source in its file, and of any that cannot be traced.
     """
     found = _live(session, record)
     _check_hashes([found], [expect_hash] if expect_hash else [])
     given = cite_all(session, sources)
-    kept = []
-    for source, verdict in zip(found.sources, session.checker().verdicts(found), strict=True):
-        stale = verdict.label != "current"
-        if source.path is None:
-            kept.append(source)
-        elif not any(_replaces(each, source, stale, found.sources) for each in given):
-            if today := _today(session, source):
-                kept.append(today)
-            elif not any(each.path for each in given):
-                raise DevtwinError(
-                    "SOURCE_NOT_FOUND",
-                    f"{source} cannot be traced to today's files; say where it is now",
-                    remedy=f"devtwin record revalidate {ids.short(found.id)} --source PATH",
-                )
+    kept = _kept(session, found, [source for source in given if source.path])
     content = RecordContent(
         kind=found.kind,
         title=found.title,
@@ -236,9 +224,32 @@ def revalidate(
     return found.id
 
 
-def _replaces(given: Source, old: Source, stale: bool, all_old: Sequence[Source]) -> bool:
-    only_file = sum(source.path is not None for source in all_old) == 1
-    return given.path is not None and (only_file or (stale and given.path == old.path))
+def _kept(session: Session, record: Record, given: list[Source]) -> list[Source]:
+    """The record's sources as they stand today, less those that the given ones replace."""
+    if given and sum(source.path is not None for source in record.sources) == 1:
+        return [source for source in record.sources if source.path is None]
+    verdicts = zip(record.sources, session.checker().verdicts(record), strict=True)
+    stale = [source for source, verdict in verdicts if verdict.label != "current"]
+    kept = []
+    for source in record.sources:
+        today = _today(session, source) if source.path else source
+        if today is None and not given:
+            raise DevtwinError(
+                "SOURCE_NOT_FOUND",
+                f"{source} cannot be traced to today's files; say where it is now",
+                remedy=f"devtwin record revalidate {ids.short(record.id)} --source PATH",
+            )
+        is_alone = source in stale and sum(each.path == source.path for each in stale) == 1
+        if today and not any(_replaces(each, today, is_alone) for each in given):
+            kept.append(today)
+    return kept
+
+
+def _replaces(given: Source, old: Source, only_stale_one_there: bool) -> bool:
+    if given.path != old.path or only_stale_one_there:
+        return given.path == old.path
+    one, other = given.lines, old.lines
+    return bool(one and other and one[0] <= other[1] and other[0] <= one[1])
 
 
 def _today(session: Session, source: Source) -> Source | None:

@@ -1,11 +1,14 @@
 """`check`: which records went stale, and which of them on this branch."""
 
-from attrs import frozen
+from functools import cached_property
+
+from attrs import field, frozen
 
 from devtwin.briefing.context import live_cards
 from devtwin.briefing.freshness.files import Files
 from devtwin.briefing.freshness.locate import locate
 from devtwin.model.errors import DevtwinError
+from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record, Source
 from devtwin.model.vocabulary import STALE
 from devtwin.verbs.session import Session
@@ -23,24 +26,34 @@ class Checked:
     checked: int
     #: The commit where this branch left the base.
     base: str | None
+    #: Each stale source that counts, by record id, with the lines where it seems to be now.
+    places: dict[str, list[tuple[Source, tuple[int, int] | None]]] = field(metadata=INTERNAL)
 
 
 def check(session: Session, *, base: str | None = None) -> Checked:
     state, checker = session.state, session.checker()
     fork = _fork_point(session, base) if base else None
+    branch = _Branch(checker.files, fork) if fork else None
     cards = [card for card in live_cards(state, session.project) if card.status != "proposed"]
-    records = filter(None, (state.record(card.id) for card in cards if card.places))
-    stale = [checker.labelled(record) for record in records if checker.label(record) in _SUSPECT]
-    stale = [record for record in stale if _stale_sources(record)]
+    stale, places = [], {}
+    for record in filter(None, (state.record(card.id) for card in cards if card.places)):
+        if checker.label(record) not in _SUSPECT:
+            continue
+        labelled = checker.labelled(record)
+        places[record.id] = [
+            (source, verdict.lines or source.lines)
+            for source, verdict in zip(labelled.sources, checker.verdicts(record), strict=True)
+            if source.freshness in STALE
+            and (branch.broke(source) if branch else not _is_local(checker.files, source))
+        ]
+        stale += [labelled] if places[record.id] else []
     checker.remember()
-    if fork:
-        branch = _Branch(checker.files, fork)
-        stale = [record for record in stale if any(map(branch.broke, _stale_sources(record)))]
-    return Checked(stale, len(stale), len(cards), fork)
+    return Checked(stale, len(stale), len(cards), fork, places)
 
 
-def _stale_sources(record: Record) -> list[Source]:
-    return [source for source in record.sources if source.freshness in STALE]
+def _is_local(files: Files, source: Source) -> bool:
+    """An ignored file is missing from every fresh clone, which must not fail CI for good."""
+    return source.fingerprint is None and files.worktree.is_ignored(source.path or "")
 
 
 def _fork_point(session: Session, base: str) -> str:
@@ -57,17 +70,24 @@ class _Branch:
     def __init__(self, files: Files, fork: str) -> None:
         self._files, self._fork = files, fork
         self._at: dict[str, Files] = {}
-        self._commits: dict[str, list[str]] = {}
+        self._versions: dict[str, list[str]] = {}
 
     def broke(self, source: Source) -> bool:
-        """Whether the source stood at the fork, or at any commit since."""
+        """Whether the source stood at the fork or at any commit since, or was cited since."""
         path = source.path
         if path is None or source.fingerprint is None:
             return False
-        if path not in self._commits:
-            found = self._files.worktree.git_at_root("rev-list", f"{self._fork}..HEAD", "--", path)
-            self._commits[path] = [self._fork, *found]
-        return any(locate(self._files_at(commit), source).path for commit in self._commits[path])
+        if source.commit in self._commits:
+            return True
+        if path not in self._versions:
+            by_entry = {self._files_at(c).worktree.committed(path): c for c in self._commits}
+            by_entry.pop(self._files_at(self._fork).worktree.committed(path), None)
+            self._versions[path] = [self._fork, *by_entry.values()]
+        return any(locate(self._files_at(commit), source).path for commit in self._versions[path])
+
+    @cached_property
+    def _commits(self) -> set[str]:
+        return set(self._files.worktree.git_at_root("rev-list", f"{self._fork}..HEAD", "--"))
 
     def _files_at(self, commit: str) -> Files:
         if commit not in self._at:

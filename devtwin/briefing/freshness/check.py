@@ -5,13 +5,16 @@ from zlib import crc32
 
 from attrs import evolve
 
-from devtwin.briefing.freshness.files import Files, is_kin
-from devtwin.briefing.freshness.locate import CHANGED, MISSING, UNBOUND, Verdict, locate, places
+from devtwin.briefing.freshness.files import Files, families
+from devtwin.briefing.freshness.locate import CHANGED, MISSING, UNBOUND, Verdict, locate
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record, Source
 from devtwin.model.vocabulary import FRESHNESS
 from devtwin.store.checkpoint import Checkpoint, Table
+
+# Content that a commit took away is looked for in uncommitted files only if they are this few.
+_MOST_DIRTY_KIN = 200
 
 
 class Checker:
@@ -21,6 +24,7 @@ class Checker:
         self.worktree = worktree
         self.folder = folder
         self._memo_grew = False
+        self._verdicts: dict[str, list[Verdict]] = {}
 
     def labelled(self, record: Record) -> Record:
         verdicts = self.verdicts(record)
@@ -35,10 +39,12 @@ class Checker:
         return min([self._applicability(record), *labels], key=FRESHNESS.index)
 
     def verdicts(self, record: Record) -> list[Verdict]:
-        return [
-            self._verdict(source, f"{record.record_hash[7:31]}{place}")
-            for place, source in enumerate(record.sources)
-        ]
+        if (key := record.record_hash[7:31]) not in self._verdicts:
+            self._verdicts[key] = [
+                self._verdict(source, f"{key}{place}")
+                for place, source in enumerate(record.sources)
+            ]
+        return self._verdicts[key]
 
     def _applicability(self, record: Record) -> str:
         applies, worktree = record.applicability, self.worktree
@@ -59,7 +65,9 @@ class Checker:
         else:
             verdict = CHANGED if worktree.sees(path) else MISSING
         if verdict == MISSING:
-            return UNBOUND if worktree.on_disk(path) and not worktree.sees(path) else MISSING
+            is_unseen = worktree.on_disk(path) and not worktree.sees(path)
+            in_submodule = not source.fingerprint and worktree.in_submodule(path)
+            return UNBOUND if is_unseen or in_submodule else MISSING
         return verdict if is_within(verdict.path or path, self.folder) else UNBOUND
 
     def _located(self, worktree: Worktree, source: Source, key: str) -> Verdict:
@@ -70,12 +78,17 @@ class Checker:
             if verdict.path:
                 if not worktree.dirty_below(verdict.path):
                     return verdict
-            elif not any(
-                is_kin(source.path, path) and places(self.files.text(path), source)
-                for path in worktree.dirty
-            ):
+            elif not self._may_be_back(source, source.path):
                 return verdict
         return locate(self.files, source)
+
+    def _may_be_back(self, source: Source, path: str) -> bool:
+        """Whether an uncommitted file seems to hold what HEAD lacks."""
+        files = self.files
+        if not files.worktree.dirty or source.type == "folder":
+            return False
+        kin = sum(len(files.dirty_families.get(family, ())) for family in families(path))
+        return 0 < kin <= _MOST_DIRTY_KIN and bool(files.holding(source, files.worktree.head))
 
     @cached_property
     def files(self) -> Files:

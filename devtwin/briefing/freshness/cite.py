@@ -1,16 +1,25 @@
 """Hashes what a source cites, so that it can be checked later."""
 
 import os
-from zlib import crc32
+from collections.abc import Iterable
+from itertools import islice
 
 from attrs import evolve
 
-from devtwin.briefing.freshness.files import Files, is_kin
-from devtwin.briefing.freshness.lines import Span, Text
+from devtwin.briefing.freshness.files import Files, families, is_kin
+from devtwin.briefing.freshness.lines import Span, Text, digest, inside
 from devtwin.briefing.freshness.locate import places
-from devtwin.briefing.freshness.symbols import Symbol, find_symbol, shape_of, symbols_of
+from devtwin.briefing.freshness.symbols import (
+    PARSED_BYTES,
+    Symbol,
+    find_symbol,
+    shape_of,
+    symbols_of,
+)
+from devtwin.git.worktree import FILE_BYTES
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import check_path
+from devtwin.model.limits import too_large
 from devtwin.model.project import is_within
 from devtwin.model.record import Fingerprint, Source
 
@@ -25,9 +34,6 @@ class Citer:
         self._worktree = files.worktree
         self._symbols: dict[str, list[Symbol]] = {}
         self._greps = 0
-        self._index: dict[int | str, set[str]] = {}
-        self._indexed: set[str] = set()
-        self._indexed_for: set[str] = set()
 
     def cite(self, place: Source) -> Source:
         """The place with the hashes of what stands there now."""
@@ -36,7 +42,7 @@ class Citer:
             raise invalid("the whole repository is no source; cite a file or a folder in it")
         check_path(path)
         text = files.text(path)
-        folder_digest = None if text else files.folder_digest(path)
+        folder_digest = None if text else files.folders.digest(path)
         on_disk = worktree.on_disk(path)
         if not (text or folder_digest or on_disk):
             raise DevtwinError(
@@ -47,81 +53,121 @@ class Citer:
         if is_folder and (place.lines or place.symbol):
             raise invalid(f"{path} is a folder, and has no lines or symbols")
         source = Source("folder" if is_folder else "file", path, None, place.lines, place.symbol)
+        if not (text or is_folder) and worktree.sees(path) and is_within(path, self._folder):
+            return self._unread(source, path)
         # Not even a hash of an ignored file is shared: a short secret could be guessed from it.
         if not (text or folder_digest) or not is_within(path, self._folder):
             return source
         source = evolve(source, blob=files.clean_id(path), commit=worktree.head)
         if text is None:
-            return evolve(source, fingerprint=Fingerprint(folder_digest or ""))
+            equal = files.since(None).appeared.get(source.blob or "", [])
+            twins = _few([other for other in equal if other != path])
+            return evolve(source, fingerprint=Fingerprint(folder_digest or "", twins=twins))
         if source.blob is None:
             source = evolve(source, blob=worktree.objects.blob_id(text.data))
-        if source.lines or source.symbol:
-            source = self._span(source, path, text)
+        if source.symbol:
+            source = self._symbol(source, path, text)
+        elif source.lines:
+            source = self._lines(source, path, text)
         else:
             source = evolve(source, fingerprint=Fingerprint(text.digest))
         assert source.fingerprint
         marks = evolve(source.fingerprint, twins=self._twins(source, path, text))
         return evolve(source, fingerprint=marks)
 
-    def symbols(self, path: str, text: Text) -> list[Symbol]:
+    def _unread(self, source: Source, path: str) -> Source:
+        """A file too large to read is known by git's hash of it alone."""
+        if (blob := self._files.clean_id(path)) is None or source.lines or source.symbol:
+            raise too_large(
+                f"{path} is unreadable or over {FILE_BYTES >> 20} MiB; "
+                "such a file can be cited only whole, and as it is committed"
+            )
+        marks = Fingerprint(digest(blob.encode()), twins=None)
+        return evolve(source, blob=blob, commit=self._worktree.head, fingerprint=marks)
+
+    def _symbols_of(self, path: str, text: Text) -> list[Symbol]:
         if path not in self._symbols:
             self._symbols[path] = symbols_of(path, text)
         return self._symbols[path]
 
-    def _span(self, source: Source, path: str, text: Text) -> Source:
-        symbols, shape, name = self.symbols(path, text), shape_of(path), None
-        symbol: Symbol | None
-        if source.symbol:
-            symbol = find_symbol(path, symbols, source.symbol)
-            span, name = text.grown(symbol.span, shape), str(symbol)
-        else:
-            span = _checked_span(source, text)
-            # Lines that are exactly one function go stale when it grows, as that symbol would.
-            ending_there = (s for s in symbols if s.span[1] == span[1])
-            symbol = next((s for s in ending_there if text.grown(s.span, shape) == span), None)
-        parent = symbol.names[-2] if name and symbol and len(symbol.names) > 1 else None
-        anchor = text.longest(span)
-        marks = Fingerprint(
-            text.digest_of(span),
-            anchor=crc32(text.lines[anchor]),
-            offset=anchor - span[0],
-            shape=shape if symbol else None,
-            within=parent if parent and text.is_within(span, parent) else None,
+    def _symbol(self, source: Source, path: str, text: Text) -> Source:
+        if len(text.data) > PARSED_BYTES:
+            raise too_large(
+                f"symbols are found only in files of up to {PARSED_BYTES >> 20} MiB; "
+                f"cite lines instead, as in {path}:10-40"
+            )
+        symbol = find_symbol(path, self._symbols_of(path, text), source.symbol or "")
+        name, shape = str(symbol), shape_of(path)
+        assert shape
+        outline = text.outline(shape)
+        span = outline.grown(symbol.span)
+        marks = evolve(
+            _marks(text, span),
+            shape=shape,
+            depth=outline.depths[span[0]],
+            within=text.scope(span[0], shape),
         )
-        marks = evolve(marks, copies=max(len(text.matches(marks, span[1] - span[0])), 1))
-        return evolve(source, lines=(span[0] + 1, span[1]), symbol=name, fingerprint=marks)
+        marks = evolve(marks, namesakes=text.namesakes(name, marks, span))
+        source = evolve(source, lines=(span[0] + 1, span[1]), symbol=name, fingerprint=marks)
+        return evolve(source, fingerprint=evolve(marks, copies=len(text.matches(source)) or 1))
+
+    def _lines(self, source: Source, path: str, text: Text) -> Source:
+        start, end = span = _checked_span(source, text)
+        marks = evolve(
+            _marks(text, span),
+            above=text.landmark(range(start - 1, -1, -1)),
+            below=text.landmark(range(end, len(text.lines))),
+        )
+        if shape := shape_of(path):
+            # Lines that end with a whole function go stale when it grows, as that symbol would.
+            outline = text.outline(shape)
+            depths = (
+                outline.depth(symbol.span[0])
+                for symbol in self._symbols_of(path, text)
+                if start <= symbol.named_at
+                and symbol.span[1]
+                <= end
+                == outline.end(symbol.span[1], outline.depth(symbol.span[0]))
+            )
+            depth = min(depths, default=None)
+            marks = marks if depth is None else evolve(marks, shape=shape, depth=depth)
+        copies = text.matches(evolve(source, fingerprint=marks))
+        if shape and len(copies) > 1 and (within := text.scope(start, shape)):
+            # Equal lines in other functions are not the ones cited.
+            marks = evolve(marks, shape=shape, within=within)
+            copies = text.matches(evolve(source, fingerprint=marks))
+        region = text.between(marks)
+        assert region
+        marks = evolve(
+            marks,
+            copies=len(copies) or 1,
+            gap=region[1] - region[0],
+            between=len(inside(copies, region)),
+        )
+        return evolve(source, fingerprint=marks)
 
     def _twins(self, source: Source, path: str, text: Text) -> tuple[str, ...] | None:
         first, last = source.lines or (1, len(text.lines))
-        line = text.lines[text.longest((first - 1, last))].strip()[:200] if text.lines else b""
-        if not line:
+        line = text.lines[text.longest((first - 1, last))].strip() if text.lines else b""
+        # A binary file is searched for by its longest stretch that git can take as a pattern.
+        if not (line := max(line[:200].split(b"\0"), key=len)):
             return None
         self._greps += 1
-        if self._greps <= _MOST_GREPS and b"\0" not in line:
-            stem, ending = os.path.splitext(os.path.basename(path))
-            suspects = self._worktree.files_containing(os.fsdecode(line), [ending, stem + "*"])
-        else:
-            suspects = self._indexed_suspects(source, path)
-        twins = []
-        for other in suspects:
-            if is_kin(path, other) and places(self._files.text(other), source):
-                twins.append(other)
-                if len(twins) > _MOST_TWINS:
-                    return None
-        return tuple(sorted(twins))
+        suspects = self._files.holding(source, None) if self._greps > _MOST_GREPS else None
+        if suspects is None:
+            suspects = self._worktree.files_containing(os.fsdecode(line), families(path))
+        kin = (other for other in suspects if is_kin(path, other))
+        return _few(other for other in kin if places(self._files.text(other), source))
 
-    def _indexed_suspects(self, source: Source, path: str) -> list[str]:
-        if path not in self._indexed_for:
-            self._indexed_for.add(path)
-            for other in {path, *self._files.kin(path)} - self._indexed:
-                self._indexed.add(other)
-                if text := self._files.text(other):
-                    marks: list[int | str] = [text.digest, *text.checksums]
-                    for mark in marks:
-                        self._index.setdefault(mark, set()).add(other)
-        assert source.fingerprint
-        anchor = source.fingerprint.anchor
-        return sorted(self._index.get(source.fingerprint.digest if anchor is None else anchor, ()))
+
+def _few(twins: Iterable[str]) -> tuple[str, ...] | None:
+    found = sorted(islice(twins, _MOST_TWINS + 1))
+    return tuple(found) if len(found) <= _MOST_TWINS else None
+
+
+def _marks(text: Text, span: Span) -> Fingerprint:
+    anchor = text.longest(span)
+    return Fingerprint(text.digest_of(span), text.checksums[anchor], anchor - span[0])
 
 
 def _checked_span(source: Source, text: Text) -> Span:

@@ -1,40 +1,80 @@
 """The files that a source could be in, each read once."""
 
-import os
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from devtwin.briefing.freshness.lines import Text, digest, normal
+from devtwin.briefing.freshness.lines import Text
 from devtwin.git.worktree import Worktree
 from devtwin.model.record import Source
 
 if TYPE_CHECKING:
+    from devtwin.briefing.freshness.folders import Folders
     from devtwin.git.objects import Entry
+
+# A search for moved content gives up after reading this much, and the source is stale.
+SEARCH_BYTES = 32 * 1024 * 1024
+
+
+def families(path: str) -> tuple[str, str]:
+    """A file's ending and its name without that. Content moves between files that share either."""
+    name = path.rpartition("/")[2]
+    stem, _, ending = name.rpartition(".")
+    return (f"*.{ending}", f"{stem}.*") if stem else ("*", f"{name}.*")
 
 
 def is_kin(path: str, other: str) -> bool:
-    """Whether content could have moved between the two: they share an ending or a name."""
-    (stem, ending), (other_stem, other_ending) = (
-        os.path.splitext(each.rpartition("/")[2]) for each in (path, other)
-    )
-    return path != other and (ending == other_ending or stem == other_stem)
+    return path != other and not set(families(path)).isdisjoint(families(other))
+
+
+def mark_of(source: Source) -> int | str:
+    assert source.fingerprint
+    anchor = source.fingerprint.anchor
+    return source.fingerprint.digest if anchor is None else anchor
+
+
+class Difference:
+    """How HEAD differs from an earlier commit. With that commit unknown, all of HEAD is new."""
+
+    def __init__(
+        self, changes: "Iterable[tuple[str, Entry | None, Entry | None]]", known: bool
+    ) -> None:
+        self.known = known
+        #: The id of a blob or tree to the paths that have it now, and to those that had it.
+        self.appeared: dict[str, list[str]] = {}
+        self.left: dict[str, list[str]] = {}
+        self.files: list[str] = []
+        for path, old, new in changes:
+            if old:
+                self.left.setdefault(old.id, []).append(path)
+            if new:
+                self.appeared.setdefault(new.id, []).append(path)
+                self.files += [path] if new.is_file else []
 
 
 class Files:
     def __init__(self, worktree: Worktree, texts: dict[str, Text | None] | None = None) -> None:
         self.worktree = worktree
         self._texts = {} if texts is None else texts
-        self._changed: dict[str, dict[str, Entry] | None] = {}
-        self._kin: dict[tuple[str | None, str], list[str]] = {}
+        self._differences: dict[str | None, Difference] = {}
+        self._families: dict[str | None, dict[str, list[str]]] = {}
+        self._searchable: dict[tuple[str | None, str], bool] = {}
+        self._indexed: set[str] = set()
+        self._index: dict[int | str, list[str]] = {}
 
     def at(self, commit: str | None) -> "Files":
         return Files(self.worktree.at(commit), self._texts)
 
+    @cached_property
+    def folders(self) -> "Folders":
+        from devtwin.briefing.freshness.folders import Folders
+
+        return Folders(self.worktree)
+
     def text(self, path: str) -> Text | None:
         if path in self.worktree.dirty:
             if (key := "/" + path) not in self._texts:
-                self._texts[key] = _text(self.worktree.read(path))
+                self._texts[key] = _text(self.worktree.read_disk(path))
             return self._texts[key]
         entry = self.worktree.committed(path)
         return self.blob(entry.id) if entry and entry.is_file else None
@@ -51,74 +91,72 @@ class Files:
             return None
         return None if entry.is_tree and self.worktree.dirty_below(path) else entry.id
 
-    @cached_property
-    def _everything(self) -> list[str]:
-        return [path for path, e in self.worktree.committed_below("").items() if e.is_file]
+    def since(self, commit: str | None) -> Difference:
+        if commit not in self._differences:
+            self._differences[commit] = self._difference(commit)
+        return self._differences[commit]
 
-    def changed_since(self, commit: str | None) -> "dict[str, Entry] | None":
-        """What HEAD has that differs from that commit; None if this clone lacks the commit."""
-        head = self.worktree.head
-        if commit is None or head is None:
-            return None
-        if commit not in self._changed:
-            from devtwin.git.objects import MissingObjectError
-
-            objects = self.worktree.objects
-            try:
-                pairs = objects.compare(objects.tree_of(commit), objects.tree_of(head))
-                self._changed[commit] = {path: new for path, _, new in pairs if new}
-            except MissingObjectError:
-                self._changed[commit] = None
-        return self._changed[commit]
-
-    def kin(self, path: str, since: str | None = None) -> list[str]:
-        """Files that the path's content could be in, leaving out those unchanged since a commit."""
-        if (since, path) not in self._kin:
-            changed = self.changed_since(since)
-            paths: Iterable[str] = self._everything if changed is None else changed
-            others = self.worktree.dirty.union(paths)
-            self._kin[since, path] = sorted(other for other in others if is_kin(path, other))
-        return self._kin[since, path]
-
-    def folder_digest(self, path: str, earlier: Source | None = None) -> str | None:
-        """A sum over the folder's files, so that only those that differ from before are read."""
+    def _difference(self, commit: str | None) -> Difference:
+        if commit and commit == self.worktree.head:
+            return Difference((), known=True)
         from devtwin.git.objects import MissingObjectError
 
-        entry = self.worktree.committed(path)
-        tree = entry.id if entry and entry.is_tree else None
-        dirty = self.worktree.dirty_below(path)
-        if tree is None and not any(map(self.text, dirty)):
-            return None
+        head, objects = self.worktree.head, self.worktree.objects
         try:
-            if not (earlier and earlier.blob and earlier.fingerprint):
-                raise MissingObjectError
-            total = int(earlier.fingerprint.digest, 16) + self._growth(earlier.blob, tree)
+            changes = head and objects.compare(
+                commit and objects.tree_of(commit), objects.tree_of(head)
+            )
+            return Difference(changes or (), known=bool(commit and head))
         except MissingObjectError:
-            try:
-                total = self._growth(None, tree)
-            except MissingObjectError:
-                return None
-        for each in dirty:
-            name, data = each[len(path) + 1 :], self.worktree.read(each)
-            committed = self.worktree.committed(each)
-            total += 0 if data is None else _share(name, data)
-            if committed and committed.is_file:
-                total -= _share(name, self.worktree.blob(committed.id) or b"")
-        return f"{total % 2**128:032x}"
+            return self.since(None) if commit else Difference((), known=False)
 
-    def _growth(self, old: str | None, new: str | None) -> int:
-        objects = self.worktree.objects
-        return sum(
-            sign * _share(name, objects.blob(entry.id) if entry.is_file else entry.id.encode())
-            for name, before, after in objects.compare(old, new)
-            for sign, entry in ((-1, before), (1, after))
-            if entry and not entry.is_tree
-        )
+    def kin(self, family: str, since: str | None) -> list[str]:
+        """The files of a family, leaving out those that are unchanged since a commit."""
+        since = since if self.since(since).known else None
+        if since not in self._families:
+            self._families[since] = _by_family(self.since(since).files)
+        return self._families[since].get(family, []) + self.dirty_families.get(family, [])
+
+    @cached_property
+    def dirty_families(self) -> dict[str, list[str]]:
+        return _by_family(self.worktree.dirty)
+
+    def holding(self, source: Source, since: str | None) -> list[str] | None:
+        """Other files that may hold the content. None if there is too much to search."""
+        assert source.path
+        if not all(self._searched(family, since) for family in families(source.path)):
+            return None
+        found = [p for p in self._index.get(mark_of(source), ()) if is_kin(source.path, p)]
+        if not found:
+            return []
+        # What an earlier search read must not widen this one.
+        changed = {path for family in families(source.path) for path in self.kin(family, since)}
+        return sorted(changed.intersection(found))
+
+    def _searched(self, family: str, since: str | None) -> bool:
+        if (since, family) not in self._searchable:
+            room = SEARCH_BYTES
+            for path in self.kin(family, since):
+                if (text := self.text(path)) is None:
+                    continue
+                if (room := room - len(text.data)) < 0:
+                    break
+                if path not in self._indexed:
+                    self._indexed.add(path)
+                    marks: set[int | str] = {text.digest, *text.checksums}
+                    for mark in marks:
+                        self._index.setdefault(mark, []).append(path)
+            self._searchable[since, family] = room >= 0
+        return self._searchable[since, family]
+
+
+def _by_family(paths: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in paths:
+        for family in families(path):
+            found.setdefault(family, []).append(path)
+    return found
 
 
 def _text(data: bytes | None) -> Text | None:
     return None if data is None else Text(data)
-
-
-def _share(name: str, data: bytes) -> int:
-    return int(digest(os.fsencode(name) + b"\0" + normal(data)), 16)

@@ -1,17 +1,21 @@
 """A file as lines, and how a cited span is recognised in it with no parser."""
 
-import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from devtwin.model.ids import sha256
-from devtwin.model.record import Fingerprint
+from devtwin.model.record import Fingerprint, Source
+
+if TYPE_CHECKING:
+    from devtwin.briefing.freshness.outline import Outline
 
 #: A range of lines as Python slices it.
 Span = tuple[int, int]
 
-_COMMENT = {"indent": (b"#",), "braces": (b"//", b"/*", b"*")}
-_DECLARES = rb"\b(?:class|def|enum|fn|func|function|impl|interface|mod|namespace|record|trait)\b"
+# In a file that repeats itself so much that a search would compare more, nothing is found.
+_MOST_CANDIDATES = 2_000
+_MOST_COMPARED_LINES = 1_000_000
 
 
 def normal(data: bytes) -> bytes:
@@ -28,6 +32,7 @@ def digest(data: bytes) -> str:
 class Text:
     def __init__(self, data: bytes) -> None:
         self.data = normal(data)
+        self._outlines: dict[str, Outline] = {}
 
     @cached_property
     def lines(self) -> list[bytes]:
@@ -38,12 +43,26 @@ class Text:
         return digest(self.data)
 
     @cached_property
-    def checksums(self) -> dict[int, list[int]]:
-        """The CRC-32 of a line to the places where that line stands."""
+    def checksums(self) -> list[int]:
+        """The CRC-32 of each line."""
+        return list(map(crc32, self.lines))
+
+    @cached_property
+    def _lines_by_checksum(self) -> dict[int, list[int]]:
         places: dict[int, list[int]] = {}
-        for place, checksum in enumerate(map(crc32, self.lines)):
+        for place, checksum in enumerate(self.checksums):
             places.setdefault(checksum, []).append(place)
         return places
+
+    def lines_with(self, checksum: int | None) -> list[int]:
+        return [] if checksum is None else self._lines_by_checksum.get(checksum, [])
+
+    def outline(self, shape: str) -> "Outline":
+        if shape not in self._outlines:
+            from devtwin.briefing.freshness.outline import Outline
+
+            self._outlines[shape] = Outline(self.data, self.lines, shape)
+        return self._outlines[shape]
 
     def digest_of(self, span: Span) -> str:
         return digest(b"\n".join(self.lines[span[0] : span[1]]))
@@ -52,88 +71,62 @@ class Text:
         """The line that is least likely to stand anywhere else."""
         return max(range(*span), key=lambda place: len(self.lines[place].strip()))
 
-    def matches(self, marks: Fingerprint, length: int) -> list[Span]:
+    def matches(self, source: Source) -> list[Span]:
         """Each place where exactly the cited lines stand, and are still the whole of a symbol."""
-        starts = (place - marks.offset for place in self.checksums.get(marks.anchor or 0, ()))
-        spans = ((start, start + length) for start in starts if start >= 0)
-        return [
+        marks = source.fingerprint
+        assert marks and source.lines
+        length = source.lines[1] - source.lines[0] + 1
+        anchors = self.lines_with(marks.anchor)
+        if len(anchors) > max(min(_MOST_CANDIDATES, _MOST_COMPARED_LINES // length), 8):
+            return []
+        spans = ((place - marks.offset, place - marks.offset + length) for place in anchors)
+        same = [
             span
             for span in spans
-            if span[1] <= len(self.lines)
-            and self.digest_of(span) == marks.digest
-            and self.grown(span, marks.shape) == span
-            and (marks.within is None or self.is_within(span, marks.within))
+            if span[0] >= 0 and span[1] <= len(self.lines) and self.digest_of(span) == marks.digest
         ]
+        if not same or marks.shape is None:
+            return same
+        if source.symbol or marks.within:
+            same = [span for span in same if self.scope(span[0], marks.shape) == marks.within]
+        if (depth := marks.depth) is None:
+            return same
+        outline = self.outline(marks.shape)
+        if source.symbol is None:
+            return [span for span in same if outline.end(span[1], depth) == span[1]]
+        return [s for s in same if outline.depths[s[0]] == depth and outline.grown(s) == s]
 
-    def grown(self, span: Span, shape: str | None) -> Span:
-        """The span with the lines around it that, by their look, belong to the same symbol."""
-        start, end = span
-        if shape == "heading":
-            return start, self._section_end(start, end)
-        if shape not in _COMMENT:
-            return span
-        depth = _indent(self.lines[start])
-        while (decorator := self._decorator_above(start, depth, shape)) is not None:
-            start = decorator
-        for place in range(end, len(self.lines)):
-            line = self.lines[place]
-            if line.strip() and _indent(line) > depth:
-                end = place + 1
-            elif line.strip() and not line.lstrip().startswith(_COMMENT[shape][0]):
-                break
-        return start, end
+    def scope(self, place: int, shape: str) -> str | None:
+        """A hash of the names around a line; None at the top level."""
+        names = self.outline(shape).scope(place)
+        return digest(names)[:12] if names else None
 
-    def _decorator_above(self, start: int, depth: int, shape: str) -> int | None:
-        marks = (b"@", b"#[") if shape == "braces" else (b"@",)
-        passed_over = (*_COMMENT[shape], b")", b"]", b"})")
-        for place in range(start - 1, -1, -1):
-            line = self.lines[place].strip()
-            if not line or _indent(self.lines[place]) > depth or line.startswith(passed_over):
-                continue
-            beside = _indent(self.lines[place]) == depth
-            whole_statement = line.endswith((b";", b"}"))
-            return place if beside and line.startswith(marks) and not whole_statement else None
+    def declarations(self, symbol: str, marks: Fingerprint) -> list[int]:
+        """The lines that define that name where the cited symbol was defined."""
+        if marks.shape is None:
+            return []
+        found = self.outline(marks.shape).declarations(symbol)
+        return [place for place in found if self.scope(place, marks.shape) == marks.within]
+
+    def namesakes(self, symbol: str, marks: Fingerprint, span: Span) -> int:
+        """How many overloads or redefinitions stand outside the span. Headings may repeat."""
+        if marks.shape == "heading":
+            return 0
+        return sum(not span[0] <= place < span[1] for place in self.declarations(symbol, marks))
+
+    def landmark(self, places: range) -> int | None:
+        """The checksum of the first of those lines that stands nowhere else."""
+        marks = (self.checksums[place] for place in places if self.lines[place].strip())
+        return next((mark for mark in marks if len(self.lines_with(mark)) == 1), None)
+
+    def between(self, marks: Fingerprint) -> Span | None:
+        """The lines between the two landmarks, if both still stand, once each and in order."""
+        above = [-1] if marks.above is None else self.lines_with(marks.above)
+        below = [len(self.lines)] if marks.below is None else self.lines_with(marks.below)
+        if len(above) == len(below) == 1 and above < below:
+            return above[0] + 1, below[0]
         return None
 
-    def _section_end(self, start: int, end: int) -> int:
-        level = self._heading_level(start) or 6
-        for place in range(end, len(self.lines)):
-            if self.lines[place].strip():
-                if (self._heading_level(place) or 7) <= level:
-                    break
-                end = place + 1
-        return end
 
-    def _heading_level(self, place: int) -> int | None:
-        if hashes := re.match(rb" {0,3}(#{1,6})(?:\s|$)", self.lines[place]):
-            return len(hashes[1])
-        below = self.lines[place + 1].strip() if place + 1 < len(self.lines) else b""
-        return {frozenset(b"="): 1, frozenset(b"-"): 2}.get(frozenset(below))
-
-    def is_within(self, span: Span, parent: str) -> bool:
-        """Whether the nearest declaration around the span names that parent."""
-        depth = _indent(self.lines[span[0]])
-        for place in range(span[0] - 1, -1, -1):
-            line = self.lines[place]
-            if _indent(line) < depth and not line.lstrip().startswith((b"#", b"/", b"*")):
-                if re.search(_DECLARES, line):
-                    return _word(parent).search(line) is not None
-        return False
-
-    def declares(self, symbol: str, shape: str | None) -> bool:
-        """Whether a symbol of that name seems to be defined here, whatever its content."""
-        name = re.escape(symbol.rpartition(".")[2].encode(errors="replace"))
-        if shape == "heading":
-            pattern = rb"(?m)^(?: {0,3}#+ .*%s|%s.*\n[=-]+$)" % (name, name)
-        else:
-            keyword = rb"(?:%s|\b(?:const|let|var|type|struct))\*? +(?:\([^)\n]*\) *)?" % _DECLARES
-            pattern = rb"(?m)%s%s\b|^[\w<>\[\], \t]*\b%s *\(.*\{ *$" % (keyword, name, name)
-        return re.search(pattern, self.data) is not None
-
-
-def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _word(name: str) -> re.Pattern[bytes]:
-    return re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(name.encode(errors="replace")))
+def inside(spans: list[Span], region: Span) -> list[Span]:
+    return [span for span in spans if region[0] <= span[0] and span[1] <= region[1]]

@@ -2,18 +2,16 @@
 
 from typing import NamedTuple
 
-from devtwin.briefing.freshness.files import Files
-from devtwin.briefing.freshness.lines import Span, Text
+from devtwin.briefing.freshness.files import Files, is_kin
+from devtwin.briefing.freshness.lines import Span, Text, inside
 from devtwin.model.record import Source
-
-# A search for moved content gives up after reading this much, and the source is stale.
-_SEARCH_BYTES = 32 * 1024 * 1024
 
 
 class Verdict(NamedTuple):
     label: str
+    #: Where the content stands; None if it does not.
     path: str | None = None
-    #: First and last line, counted from one.
+    #: First and last line, counted from one. Of changed content, where it seems to be now.
     lines: tuple[int, int] | None = None
 
 
@@ -28,20 +26,14 @@ def locate(files: Files, source: Source) -> Verdict:
     if source.blob and files.clean_id(path) == source.blob:
         return Verdict("current", path, source.lines)
     if source.type == "folder":
-        found = files.folder_digest(path, source)
+        found = files.folders.digest(path, source)
         if found is None:
-            return _renamed(files, source) or MISSING
+            return _renamed_folder(files, source) or MISSING
         return Verdict("current", path) if found == marks.digest else CHANGED
     text = files.text(path)
     if text is None:
         return _renamed(files, source) or _moved(files, source) or MISSING
-    spans = places(text, source)
-    if len(spans) >= marks.copies:
-        first = source.lines[0] if source.lines else 0
-        return _current(source, path, min(spans, key=lambda span: abs(span[0] + 1 - first)))
-    if spans or _edited_in_place(text, source):
-        return CHANGED
-    return _moved(files, source) or CHANGED
+    return in_place(text, source) or _moved(files, source) or CHANGED
 
 
 def places(text: Text | None, source: Source) -> list[Span]:
@@ -51,46 +43,106 @@ def places(text: Text | None, source: Source) -> list[Span]:
         return []
     if source.lines is None:
         return [(0, 0)] if text.digest == marks.digest else []
-    return text.matches(marks, source.lines[1] - source.lines[0] + 1)
+    return text.matches(source)
 
 
-def _current(source: Source, path: str, span: Span) -> Verdict:
-    return Verdict("current", path, (span[0] + 1, span[1]) if source.lines else None)
+def in_place(text: Text, source: Source) -> Verdict | None:
+    """What the cited file alone says. None if the content has left it, and may have moved.
+
+    Where it was edited in place, a copy of the old lines elsewhere is a backup and not a move.
+    """
+    assert source.path
+    if source.lines is None:
+        return Verdict("current", source.path) if places(text, source) else CHANGED
+    return _symbol_in(text, source, source.path) if source.symbol else _lines_in(text, source)
 
 
-def _edited_in_place(text: Text, source: Source) -> bool:
-    """If so, a copy of the old lines elsewhere is a backup and not a move."""
-    assert source.fingerprint
-    if source.symbol:
-        return text.declares(source.symbol, source.fingerprint.shape)
-    return source.lines is None or source.fingerprint.anchor in text.checksums
+def _symbol_in(text: Text, source: Source, path: str) -> Verdict | None:
+    marks = source.fingerprint
+    assert marks and source.symbol
+    if len(spans := text.matches(source)) >= marks.copies:
+        span = _nearest(spans, source)
+        if text.namesakes(source.symbol, marks, span) <= marks.namesakes:
+            return Verdict("current", path, _numbered(span))
+    if marks.shape and (declared := text.declarations(source.symbol, marks)):
+        spans = [text.outline(marks.shape).grown(_nearest([(n, n + 1) for n in declared], source))]
+    return CHANGED._replace(lines=_numbered(spans[0])) if spans else None
+
+
+def _lines_in(text: Text, source: Source) -> Verdict | None:
+    marks = source.fingerprint
+    assert marks and source.lines
+    length = source.lines[1] - source.lines[0] + 1
+    spans, region = text.matches(source), text.between(marks)
+    here = inside(spans, region) if region else []
+    gap = region[1] - region[0] if region else -1
+    refilled = region is not None and 2 * (marks.gap - gap) < length
+    if marks.copies == 1:
+        stands = bool(spans)
+    elif gap == marks.gap:
+        # Of equal lines, only those between the landmarks were cited.
+        stands = len(here) >= max(marks.between, 1)
+    else:
+        stands = len(spans) >= marks.copies and (len(here) >= marks.between or not refilled)
+    if stands:
+        return Verdict("current", source.path, _numbered(_nearest(here or spans, source)))
+    if region and refilled and gap:
+        return CHANGED._replace(lines=_numbered(region))
+    return CHANGED if text.lines_with(marks.anchor) else None
+
+
+def _nearest(spans: list[Span], source: Source) -> Span:
+    first = source.lines[0] - 1 if source.lines else 0
+    return min(spans, key=lambda span: abs(span[0] - first))
+
+
+def _numbered(span: Span) -> tuple[int, int]:
+    return span[0] + 1, span[1]
 
 
 def _renamed(files: Files, source: Source) -> Verdict | None:
     """The one place where the very same blob or tree has appeared since it was cited."""
-    assert source.fingerprint
-    if source.fingerprint.twins != ():
+    assert source.path and source.fingerprint
+    twins, history = source.fingerprint.twins, files.since(source.commit)
+    appeared = history.appeared.get(source.blob or "", [])
+    if history.known:
+        # A file that shares only the cited lines is another blob; an equal one may be this one.
+        if twins != () and history.left.get(source.blob or "") != [source.path]:
+            return None
+    elif twins is None or not all(files.clean_id(twin) for twin in twins):
         return None
-    changed = files.changed_since(source.commit) or {}
-    same = [path for path, entry in changed.items() if entry.id == source.blob]
-    if len(same) == 1 and files.clean_id(same[0]):
-        return Verdict("current", same[0], source.lines)
+    else:
+        kin = (p for p in appeared if source.type == "folder" or is_kin(source.path, p))
+        appeared = [path for path in kin if path not in twins]
+    if len(appeared) == 1 and files.clean_id(appeared[0]) and appeared[0] not in (twins or ()):
+        return Verdict("current", appeared[0], source.lines)
     return None
+
+
+def _renamed_folder(files: Files, source: Source) -> Verdict | None:
+    assert source.path and source.fingerprint
+    if verdict := _renamed(files, source):
+        return verdict
+    digest = source.fingerprint.digest
+    homes = [p for p in files.folders.new_like(source.path) if files.folders.digest(p) == digest]
+    is_alone = len(homes) == 1 and source.fingerprint.twins == ()
+    return Verdict("current", homes[0]) if is_alone else None
 
 
 def _moved(files: Files, source: Source) -> Verdict | None:
-    assert source.path and source.fingerprint
-    twins = source.fingerprint.twins
-    # Were a twin gone, the copy that turns up could be that twin and not what was cited.
-    if twins is None or not all(places(files.text(twin), source) for twin in twins):
+    marks = source.fingerprint
+    assert source.path and marks
+    if marks.twins is None or (suspects := files.holding(source, source.commit)) is None:
         return None
-    found, read = [], 0
-    for path in files.kin(source.path, source.commit):
-        if path not in twins and (text := files.text(path)):
-            if (read := read + len(text.data)) > _SEARCH_BYTES:
-                return None
-            found += [(path, span) for span in places(text, source)]
-    homes = {path for path, _ in found}
-    if len(homes) == 1 and len(found) == source.fingerprint.copies:
-        return _current(source, *found[0])
-    return None
+    others = (path for path in suspects if path not in marks.twins)
+    homes = [(path, spans) for path in others if (spans := places(files.text(path), source))]
+    if len(homes) != 1 or len(homes[0][1]) != marks.copies:
+        return None
+    # Were a twin gone, the copy that turns up could be that twin and not what was cited.
+    if not all(places(files.text(twin), source) for twin in marks.twins):
+        return None
+    path, spans = homes[0]
+    if source.symbol and (text := files.text(path)):
+        verdict = _symbol_in(text, source, path)
+        return verdict if verdict and verdict.path else None
+    return Verdict("current", path, _numbered(_nearest(spans, source)) if source.lines else None)

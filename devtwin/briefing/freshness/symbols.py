@@ -14,10 +14,16 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
 
+PARSED_BYTES = 2 * 1024 * 1024
+_MOST_NESTING = 32
+
+
 class Symbol(NamedTuple):
     #: Its parents' names, then its own.
     names: tuple[str, ...]
     span: Span
+    #: The line that has its name, below any decorators.
+    named_at: int
 
     def __str__(self) -> str:
         return ".".join(self.names)
@@ -40,7 +46,9 @@ _SCRIPT = (
     "enum_declaration internal_module"
 )
 _SCRIPT_VARIABLES = "variable_declarator assignment_expression pair"
-_PYTHON = Grammar("python", "indent", "function_definition class_definition", "assignment")
+_PYTHON = Grammar(
+    "python", "indent", "function_definition class_definition type_alias_statement", "assignment"
+)
 _JAVASCRIPT = Grammar("javascript", "braces", _SCRIPT, _SCRIPT_VARIABLES)
 _TYPESCRIPT = _JAVASCRIPT._replace(package="typescript", function="language_typescript")
 _GRAMMARS = {
@@ -64,13 +72,16 @@ _GRAMMARS = {
         "java",
         "braces",
         "class_declaration interface_declaration enum_declaration record_declaration "
-        "annotation_type_declaration method_declaration constructor_declaration",
+        "annotation_type_declaration method_declaration constructor_declaration "
+        "compact_constructor_declaration annotation_type_element_declaration enum_constant",
         "variable_declarator",
     ),
 }
 _MARKDOWN = (".md", ".markdown", ".mdx")
-_WRAPPERS = ("decorated_definition", "export_statement")
-_FUNCTION = re.compile("function|method|constructor|lambda|func_literal")
+_WRAPPERS = frozenset(
+    "decorated_definition export_statement ambient_declaration field_declaration "
+    "constant_declaration lexical_declaration variable_declaration".split()
+)
 
 
 def shape_of(path: str) -> str | None:
@@ -83,7 +94,7 @@ def shape_of(path: str) -> str | None:
 
 def symbols_of(path: str, text: Text) -> list[Symbol]:
     shape = shape_of(path)
-    if shape is None:
+    if shape is None or len(text.data) > PARSED_BYTES:
         return []
     grammar = _GRAMMARS.get(os.path.splitext(path)[1].lower())
     return list(_definitions(grammar, text) if grammar else _sections(text))
@@ -99,7 +110,8 @@ def find_symbol(path: str, symbols: list[Symbol], typed: str) -> Symbol:
         )
     if shape == "heading":
         found = [s for s in symbols if str(s) == typed]
-        found = found or [s for s in symbols if _slug(str(s)) == _slug(typed)]
+        slug = _slug(typed)
+        found = found or [s for s in symbols if slug and _slug(str(s)) == slug]
     else:
         names = tuple(re.split(r"\.|::", typed.removesuffix("()")))
         found = [s for s in symbols if s.names == names]
@@ -107,10 +119,10 @@ def find_symbol(path: str, symbols: list[Symbol], typed: str) -> Symbol:
     if not found:
         from difflib import get_close_matches
 
-        known = list(dict.fromkeys(map(str, symbols)))
-        near = ", ".join(get_close_matches(typed, known, cutoff=0.5) or known[:8]) or "none"
+        known = list(dict.fromkeys(str(symbol)[:100] for symbol in symbols[:5000]))
+        near = ", ".join(get_close_matches(typed[:100], known, cutoff=0.5) or known[:8]) or "none"
         raise DevtwinError("SOURCE_NOT_FOUND", f"{path} has no symbol {typed!r}; it has: {near}")
-    whole = Symbol(found[0].names, (found[0].span[0], max(s.span[1] for s in found)))
+    whole = found[0]._replace(span=(found[0].span[0], max(s.span[1] for s in found)))
     # Overloads, or a property and its setter, are one symbol while nothing stands between them.
     between = (s for s in symbols if whole.span[0] <= s.span[0] < whole.span[1])
     adjacent = all(s.names[: len(whole.names)] == whole.names for s in between)
@@ -145,7 +157,7 @@ def _sections(text: Text) -> Iterator[Symbol]:
         end = next((line for other, line, _ in later if other <= tag), len(text.lines))
         while not text.lines[end - 1].strip():
             end -= 1
-        yield Symbol((" ".join(title.split()),), (start, end))
+        yield Symbol((" ".join(title.split()),), (start, end), start)
 
 
 @cache
@@ -158,20 +170,40 @@ def _parser(grammar: Grammar) -> "Parser":
 
 def _definitions(grammar: Grammar, text: Text) -> Iterator[Symbol]:
     definitions, variables = set(grammar.definitions.split()), set(grammar.variables.split())
-    pending: list[tuple[Node, tuple[str, ...], bool]] = [
-        (_parser(grammar).parse(text.data).root_node, (), False)
+    # Each node comes with its parents' names, and with the `export` or decorators around it.
+    pending: list[tuple[Node, tuple[str, ...], bool, Node | None]] = [
+        (_parser(grammar).parse(text.data).root_node, (), False, None)
     ]
     while pending:
-        node, parents, in_function = pending.pop()
-        kind = node.type
+        node, parents, in_function, wrapper = pending.pop()
+        kind, children = node.type, node.named_children
+        inner = parents
         if kind == "impl_item":
-            parents += _type_name(node.child_by_field_name("type"))
-        elif kind in definitions or (kind in variables and not in_function):
+            inner += _type_name(node.child_by_field_name("type"))
+        elif kind in definitions or (kind in variables and not (in_function and _is_data(node))):
             if names := _names(node):
-                parents += names
-                yield Symbol(parents, _span(node))
-        in_function = in_function or _FUNCTION.search(kind) is not None
-        pending += [(child, parents, in_function) for child in reversed(node.named_children)]
+                named_at, _ = (node.child_by_field_name("name") or node).start_point
+                yield Symbol(parents + names, _span(wrapper or node), named_at)
+                # In `a = b = 1`, b is not part of a.
+                inner += () if kind == children[-1].type and kind in variables else names
+        if len(inner) < _MOST_NESTING:
+            in_function = in_function or _is_function(kind)
+            wraps = kind in _WRAPPERS and sum(c.type in variables for c in children) < 2
+            wrapper = (wrapper or node) if wraps else None
+            pending += [(each, inner, in_function, wrapper) for each in reversed(children)]
+
+
+@cache
+def _is_function(kind: str) -> bool:
+    return (
+        re.search("function|method(?!_inv|_ref)|constructor|lambda|func_literal", kind) is not None
+    )
+
+
+def _is_data(variable: "Node") -> bool:
+    """A function's own variables are no symbols, but the functions that it defines are."""
+    value = variable.child_by_field_name("value") or variable.child_by_field_name("right")
+    return value is None or "function" not in value.type
 
 
 def _names(node: "Node") -> tuple[str, ...]:
@@ -182,7 +214,7 @@ def _names(node: "Node") -> tuple[str, ...]:
     receiver = node.child_by_field_name("receiver")
     parameters = receiver.named_children if receiver else []
     owner = _type_name(parameters[0].child_by_field_name("type")) if parameters else ()
-    return owner + tuple(part for part in name.split(".") if part != "prototype")
+    return owner + tuple(part for part in name.split(".") if part not in ("prototype", "this"))
 
 
 def _type_name(node: "Node | None") -> tuple[str, ...]:
@@ -191,11 +223,10 @@ def _type_name(node: "Node | None") -> tuple[str, ...]:
 
 
 def _text(node: "Node | None") -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    is_short = node is not None and node.end_byte - node.start_byte <= 1000
+    return (node.text or b"").decode(errors="replace") if node and is_short else ""
 
 
 def _span(node: "Node") -> Span:
-    while node.parent and node.parent.type in _WRAPPERS:
-        node = node.parent
     (first, _), (last, column) = node.start_point, node.end_point
     return first, last + (column > 0)
