@@ -1,10 +1,179 @@
 """import and export."""
 
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+import click
+
+from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
+from devtwin.cli.terminal import print_text
+from devtwin.model.text import inline
+from devtwin.model.vocabulary import one_of
+from devtwin.render.transfer import imported_text
 
-imports = group("import", "Bring in what another tool keeps.", "import adr docs/adr --dry-run")
+if TYPE_CHECKING:
+    from devtwin.importers.items import Progress
+
+_FORMATS = ("jsonl", "markdown")
+
+imports = group(
+    "import",
+    "Bring in what another tool keeps.\n\n"
+    "An import is one commit. Run again, it changes only what changed in the source. An item that "
+    "cannot come in is named and does not stop the rest; the exit status is then 1.",
+    "import adr docs/adr --dry-run",
+)
+
+_source = options.together(
+    click.argument("path", type=click.Path(readable=False)),
+    options.flag("--dry-run", "Report what would happen, and write nothing."),
+)
+_name = click.option(
+    "--name", metavar="NAME", help="Keep this source apart from another with the same ids."
+)
 
 
-@command("export", "export")
-def export(call: Call) -> None:
-    """Write the whole board out."""
+@command("beads", "import beads .beads", within=imports)
+@_source
+@_name
+def beads(call: Call, path: str, dry_run: bool, name: str | None) -> None:
+    """Import the issues and memories of beads.
+
+    PATH is what `bd export` wrote, a folder that holds issues.jsonl, or - for standard input.
+    """
+    _import(call, "beads", path, dry_run, name)
+
+
+@command("backlog", "import backlog backlog", within=imports)
+@_source
+@_name
+def backlog(call: Call, path: str, dry_run: bool, name: str | None) -> None:
+    """Import the tasks, drafts and decisions of a Backlog.md folder."""
+    _import(call, "backlog", path, dry_run, name)
+
+
+@command("adr", "import adr docs/adr", within=imports)
+@_source
+@_name
+def adr(call: Call, path: str, dry_run: bool, name: str | None) -> None:
+    """Import decision records: Nygard, MADR or log4brains.
+
+    PATH is their folder, or one of them. Each cites its file, and goes stale with it.
+    """
+    _import(call, "adr", path, dry_run, name)
+
+
+@command("github", "import github issues.json", within=imports)
+@_source
+@_name
+def github(call: Call, path: str, dry_run: bool, name: str | None) -> None:
+    """Import GitHub issues.
+
+    PATH is a file, or - for standard input, with the output of:
+
+    \b
+      gh issue list --state all --limit 100000 --json \\
+        number,title,body,url,state,stateReason,createdAt,updatedAt,closedAt,author,assignees,labels,milestone,comments
+    """
+    _import(call, "github", path, dry_run, name)
+
+
+@command("devtwin", "export | devtwin import devtwin -", within=imports)
+@_source
+def restore(call: Call, path: str, dry_run: bool) -> None:
+    """Restore what `devtwin export` wrote, with the same ids and history."""
+    _import(call, "devtwin", path, dry_run, None)
+
+
+def _import(call: Call, tool: str, path: str, dry_run: bool, name: str | None) -> None:
+    from devtwin.verbs.transfer.imports import import_from
+
+    source = "/dev/stdin" if path == "-" else path
+    with _progress_bar() as progress:
+        done = import_from(
+            call.session, tool, source, name=name, dry_run=dry_run, progress=progress
+        )
+    call.show(done, imported_text)
+    call.status = int(done.failed > 0)
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    from devtwin.importers.items import unwatched
+
+    if not os.isatty(2):
+        yield unwatched
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TaskProgressColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as display:
+        shown, bar, due = "", None, 0.0
+
+        def show(stage: str, done: int, total: int | None) -> None:
+            nonlocal shown, bar, due
+            if bar is None or stage != shown:
+                if bar is not None:
+                    display.remove_task(bar)
+                shown, bar = stage, display.add_task(stage, total=total)
+            elif monotonic() >= due:
+                display.update(bar, completed=done, total=total)
+                due = monotonic() + 0.05
+
+        yield show
+
+
+@command("export", "export > board.jsonl", "export --format markdown")
+@options.word("--format", _FORMATS, "The first is the default: ", default=_FORMATS[0])
+@click.option("--output", "-o", metavar="FILE", help="Write this file, whole or not at all.")
+@options.flag("--all-scopes", "Include every scope, not only the current one.")
+def export(call: Call, format: str, output: str | None, all_scopes: bool) -> None:
+    """Write the whole board out, to restore it or to read it.
+
+    `devtwin import devtwin` restores the JSON Lines with the same ids and history. The Markdown
+    is a board and a decision log. Your personal settings are in neither.
+    """
+    from devtwin.render.board_markdown import board_markdown
+    from devtwin.verbs.transfer import export as verbs
+
+    notes: list[str] = []
+    if one_of(_FORMATS, format, "format") == "markdown":
+        text = board_markdown(verbs.contents(call.session, all_scopes=all_scopes))
+        if call.as_json and output in (None, "-"):
+            return call.show({"markdown": "".join(text)}, str)
+    else:
+        exported = verbs.export(call.session, all_scopes=all_scopes)
+        text, notes = exported.lines(), exported.notes
+        if call.as_json and output in (None, "-"):
+            rows = list(exported.rows)
+            return call.show({"items": rows, "total": len(rows), "notes": notes}, str)
+
+    if output is None or output == "-":
+        sys.stdout.writelines(text)
+        sys.stdout.flush()
+    else:
+        size = _save(call.path(output), text)
+        result = {"path": output, "bytes": size, "notes": notes}
+        call.show(result, lambda _: f"Wrote {inline(output)} ({size:,} bytes).")
+    return print_text("\n".join(f"Warning: {inline(note)}" for note in notes), sys.stderr)
+
+
+def _save(path: str, text: Iterable[str]) -> int:
+    """A failed export leaves an earlier one as it was."""
+    from devtwin.store.locking import replace_file
+
+    pieces = [piece.encode() for piece in text]
+    if not os.path.exists(path):
+        replace_file(os.path.realpath(path), pieces)
+    elif os.path.isfile(path):
+        replace_file(os.path.realpath(path), pieces, mode=os.stat(path).st_mode & 0o777)
+    else:
+        with open(path, "wb") as pipe:
+            pipe.writelines(pieces)
+    return sum(map(len, pieces))

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from devtwin.importers import decision, discovery
 from devtwin.importers.decision import Decision
 from devtwin.importers.fields import Dates, letters, time_of
-from devtwin.importers.files import Location, files_below, place_of, read_text, why_unread
+from devtwin.importers.files import Location, files_below, place_in, place_of, read_text, why_unread
 from devtwin.importers.items import Found, LooseLink, Progress, RecordItem, Skip
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.text import clip
@@ -60,9 +60,9 @@ def read_decisions(
         reason = why_unread(file, folder)
         try:
             if not reason and not _ABOUT_THE_FOLDER.fullmatch(stem):
-                parsed = decision.parse(read_text(file))
+                parsed = decision.parse(text := read_text(file))
                 if _is_decision(stem, parsed, folder):
-                    record = _record(file, stem, parsed, found)
+                    record = _record(file, place_in(file, text), stem, parsed, found)
                     if decisions.setdefault(record.key, (record, parsed))[0] is record:
                         continue
                     reason = "link to another file"
@@ -81,8 +81,8 @@ def _is_decision(stem: str, parsed: Decision, folder: Location) -> bool:
     return parsed.recognised or (numbered and bool(parsed.body))
 
 
-def _record(file: Location, stem: str, parsed: Decision, found: Found) -> RecordItem:
-    place, standing = f"{file.name}:1", parsed.standing
+def _record(file: Location, place: str, stem: str, parsed: Decision, found: Found) -> RecordItem:
+    standing = parsed.standing
     if standing == "unknown":
         status = clip(parsed.status, 60)
         found.notes.append(f"{place}: the status {status!r} is unknown, so it goes to review")

@@ -6,7 +6,7 @@ import re
 from devtwin.importers import discovery, fields, front_matter
 from devtwin.importers.adr import read_decisions
 from devtwin.importers.fields import Dates, letters
-from devtwin.importers.files import Location, files_below, place_of, read_text, why_unread
+from devtwin.importers.files import Location, files_below, place_in, place_of, read_text, why_unread
 from devtwin.importers.front_matter import Settings
 from devtwin.importers.items import CommentItem, Found, Link, Progress, Skip, TaskItem
 from devtwin.model.errors import DevtwinError, invalid
@@ -90,10 +90,11 @@ def _aliases(old_id: str, file_id: str) -> tuple[str, ...]:
 
 
 def _task(file: Location, folders: set[str], config: Settings, dates: Dates) -> TaskItem | None:
-    stem, place = os.path.splitext(os.path.basename(file.name))[0], f"{file.name}:1"
+    stem = os.path.splitext(os.path.basename(file.name))[0]
     if stem.lower() in ("readme", "index"):
         return None
-    settings, text = front_matter.split(read_text(file))
+    place = place_in(file, text := read_text(file))
+    settings, text = front_matter.split(text)
     file_id = named[0] if (named := _FILE_ID.match(stem)) else ""
     old_id = settings.text("id") or file_id or (stem if settings.text("title") else "")
     if not old_id:

@@ -52,8 +52,8 @@ def read(source: Location, now: str, progress: Progress) -> Found:
                 raise row if isinstance(row, DevtwinError) else invalid("it is not a JSON object")
             _read_row(found, place, row, now)
         except DevtwinError as error:
-            name = row.get("id") if is_row else None
-            found.skipped.append(Skip(place, name and str(name)[:80], error.message, failed=True))
+            old_id = str(row.get("id") or "")[:80] if is_row else ""
+            found.skipped.append(Skip(place, old_id or None, error.message, failed=True))
     if not recognised:
         why = f" ({found.skipped[0].place}: {found.skipped[0].reason})" if found.skipped else ""
         advice = f"`bd export` writes one, with an issue on each line{why}"

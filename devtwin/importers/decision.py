@@ -138,7 +138,8 @@ def _opens(statement: str) -> bool:
 
 def _supersessions(statements: list[str], status: list[str]) -> tuple[list[str], list[str]]:
     """The words after each `superseded by` and each `supersedes`, unless it is only in part."""
-    successors, predecessors = [], []
+    successors: list[str] = []
+    predecessors: list[str] = []
     in_status = set(_statements(status))
     for statement in dict.fromkeys(statements):
         if statement in in_status or _opens(statement) or _ABOUT_ITSELF.match(statement):

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO, NamedTuple
 
 from devtwin.importers.items import Progress
+from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.limits import too_large
 
@@ -52,6 +53,22 @@ class BadLineError(DevtwinError):
 
 def place_of(file: Location, error: DevtwinError) -> str:
     return f"{file.name}:{error.line if isinstance(error, BadLineError) else 1}"
+
+
+def place_in(file: Location, text: str) -> str:
+    """Where a report on a whole document points: at its top, or at a secret that may fail it."""
+    if _holds_credential(text):
+        lines = enumerate(text.split("\n"), 1)
+        return f"{file.name}:{next((n for n, line in lines if _holds_credential(line)), 1)}"
+    return f"{file.name}:1"
+
+
+def _holds_credential(text: str) -> bool:
+    try:
+        refuse_credentials(text)
+    except DevtwinError:
+        return True
+    return False
 
 
 @contextmanager

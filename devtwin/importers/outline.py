@@ -9,6 +9,12 @@ from markdown_it import MarkdownIt
 from devtwin.model.text import one_line
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_IMAGE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)")
+_BOLD_LINE = re.compile(
+    r"\*\*(?:status|context|considered|decision|consequences|pros and cons|links|more information)"
+    r"[a-z ]{0,30}:?\*\*:? *",
+    re.IGNORECASE,
+)
 # Parsing is worse than linear on odd input, so the parser only ever sees this much.
 _MOST_LINES = 5000
 
@@ -32,22 +38,26 @@ def _parser() -> MarkdownIt:
 def outline(text: str) -> list[Section]:
     lines = text.split("\n")[:_MOST_LINES]
     sections = [Section(0, "", [], [], [])]
-    heading_level = quoted = 0
+    heading_level, real_level, quoted = 0, 1, 0
     for token in _parser().parse("\n".join(lines)):
         section = sections[-1]
+        written = "\n".join(lines[slice(*token.map)]) if token.map and token.level == 0 else ""
         if token.type == "heading_open" and token.level == 0:
-            heading_level = int(token.tag[1])
+            heading_level = real_level = int(token.tag[1])
+        elif token.type == "paragraph_open" and _BOLD_LINE.fullmatch(written):
+            # It stands for a heading, one level below the last real one.
+            heading_level = min(real_level + 1, 6)
         elif token.type == "inline" and heading_level:
             heading = one_line(_COMMENT.sub("", token.content))
-            sections.append(Section(heading_level, heading, [], [], []))
+            heading = heading.strip("*") if _BOLD_LINE.fullmatch(heading) else heading
+            sections.append(Section(heading_level, heading.strip(), [], [], []))
             heading_level = 0
         elif token.type == "inline":
             (section.quotations if quoted else section.prose).append(
                 _COMMENT.sub("", token.content)
             )
-        elif token.level == 0 and token.map and token.type != "hr":
-            block = "\n".join(lines[token.map[0] : token.map[1]])
-            block = block if token.tag == "code" else _COMMENT.sub("", block)
+        elif written and token.type != "hr":
+            block = written if token.tag == "code" else _IMAGE.sub("", _COMMENT.sub("", written))
             section.blocks.extend([block.rstrip()] if block.strip() else [])
         quoted += token.nesting * (token.tag == "blockquote")
     return sections
