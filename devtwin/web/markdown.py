@@ -13,6 +13,8 @@ from devtwin.model.text import inert
 
 #: Longer text is shown as it was typed, since some Markdown takes long to parse.
 MOST_CHARACTERS = 32_000
+_MOST_GROWTH = 20
+_LINK_CHARACTERS = 2000
 
 _OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _MENTION = re.compile(
@@ -25,17 +27,24 @@ _LEAVE = Markup('<a href="{}" rel="noreferrer" target="_blank">')
 
 
 @lru_cache(maxsize=128)
-def markdown(text: str, root: str) -> Markup:
+def markdown(text: str, root: str, most: int = MOST_CHARACTERS) -> Markup:
     """`root` starts the links that mentions of tasks and records become."""
-    if len(text) > MOST_CHARACTERS:
-        return Markup('<pre class="plain">{}</pre>').format(inert(text))
-    return Markup(_parser().render(inert(text), {"root": root, "links": []}))
+    if len(text) <= most:
+        html = _parser().render(inert(text), {"root": root, "links": []})
+        # A link that is defined once and used often could make megabytes of a short text.
+        if len(html) <= _MOST_GROWTH * (len(text) + 100):
+            return Markup(html)
+    return Markup('<pre class="plain">{}</pre>').format(inert(text))
 
 
 def outside_link(url: str) -> Markup:
     """A link if it leads to the web, and otherwise the text."""
     text = escape(inert(url))
-    return _LEAVE.format(text) + text + Markup("</a>") if _OUTSIDE.match(url) else text
+    return _LEAVE.format(text) + text + Markup("</a>") if _leaves(url) else text
+
+
+def _leaves(url: str) -> bool:
+    return len(url) < _LINK_CHARACTERS and bool(_OUTSIDE.match(url))
 
 
 @cache
@@ -63,8 +72,8 @@ def _fit_in(tokens: list[Token]) -> None:
 
 def _link_open(_: Any, tokens: Sequence[Token], place: int, __: Any, env: dict[str, Any]) -> str:
     # A relative link would lead into these pages, and means a file of the repository anyway.
-    target = str(tokens[place].attrs["href"])
-    leaves = bool(_OUTSIDE.match(target))
+    target = str(tokens[place].attrs["href"])[:_LINK_CHARACTERS]
+    leaves = _leaves(target)
     env["links"].append("</a>" if leaves else "</span>")
     return str((_LEAVE if leaves else Markup('<span class="path" title="{}">')).format(target))
 
@@ -76,7 +85,7 @@ def _link_close(_: Any, tokens: Sequence[Token], place: int, __: Any, env: dict[
 def _image(_: Any, tokens: Sequence[Token], place: int, __: Any, env: dict[str, Any]) -> str:
     target, label = str(tokens[place].attrs["src"]), tokens[place].content
     text = Markup('<span class="image">{}</span>').format(f"image: {label}" if label else "image")
-    is_link = _OUTSIDE.match(target) and not env["links"]
+    is_link = _leaves(target) and not env["links"]
     return str(_LEAVE.format(target) + text + Markup("</a>") if is_link else text)
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, quote, urlencode
 
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
@@ -98,7 +98,7 @@ def _endpoint(act: Callable[[Visit], Done], lane: Lane) -> Callable[[Request], A
         try:
             text = (await request.body()).decode()
             form = parse_qsl(text, keep_blank_values=True, errors="strict", max_num_fields=100)
-        except ValueError:
+        except (ValueError, ClientDisconnect):
             raise invalid("this is not a form in UTF-8") from None
         done = await run_in_threadpool(run, request, dict(form))
         return JSONResponse({"notice": inline(done.notice), "location": done.location})

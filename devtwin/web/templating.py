@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any
+from urllib.parse import quote, urlencode
 from zlib import crc32
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -47,7 +48,9 @@ def _templates(site: Site) -> Environment:
         "words": vocabulary,
     }
     templates.filters |= {
-        "markdown": lambda text: markdown(text, root),
+        "markdown": lambda text, *most: markdown(text, root, *most),
+        "query": partial(urlencode, errors="replace"),
+        "quote": partial(quote, safe="", errors="replace"),
         "ago": lambda stamp: times.ago(stamp, times.now()),
         "local_time": _local_time,
         "short_name": _short_name,

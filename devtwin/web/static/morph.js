@@ -39,12 +39,17 @@ function morphChildren(old, fresh) {
 
 /** Each fresh node with the old one that has its id, or else the next one of its kind. */
 function pair(olds, freshes) {
-  const kind = (node) => (node.id ? `#${node.id}` : `${node.nodeName} ${node.classList?.[0]}`);
   const waiting = new Map();
   for (const node of olds.reverse()) {
-    waiting.set(kind(node), [...(waiting.get(kind(node)) ?? []), node]);
+    if (!waiting.has(kind(node))) waiting.set(kind(node), []);
+    waiting.get(kind(node)).push(node);
   }
   return new Map(freshes.map((node) => [node, waiting.get(kind(node))?.pop()]));
+}
+
+function kind(node) {
+  if (node.id) return `#${node.id}`;
+  return `${node.nodeName} ${node.nodeName === "OPTION" ? node.value : node.classList?.[0]}`;
 }
 
 /** Someone else has dealt with it. If there is typed text in it, that much stays. */

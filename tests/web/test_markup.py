@@ -1,0 +1,67 @@
+"""Stored text as HTML."""
+
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from devtwin.web.code import coloured, diff_lines
+from devtwin.web.markdown import markdown
+
+LINK = '<a href="https://example.com/a" rel="noreferrer" target="_blank">'
+HARMLESS = set("p a span em strong s code pre ul ol li blockquote hr br h3 h4 h5 h6".split())
+HARMLESS |= set("table thead tbody tr th td".split())
+PIECES = [*"[]()<>!`*\"'\n|-#& ", "](", "<script>", "<img src=x>", "javascript:x", "https://a.b/"]
+PIECES += ["//a.b", "```", "|:-|", "[a]: ", "[a]", "onclick=", "#1", "&#106;"]
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("<b onclick=x>", "&lt;b onclick=x&gt;"),
+        ("[a](https://example.com/a)", f"{LINK}a</a>"),
+        ("(https://example.com/a).", f"({LINK}https://example.com/a</a>)."),
+        ("![plan](https://example.com/a)", f'{LINK}<span class="image">image: plan</span></a>'),
+        ("[a](../sync)", '<span class="path" title="../sync">a</span>'),
+        ("#12, not `#13`", '<a href="/key/tasks/12">#12</a>, not <code>#13</code>'),
+        ("left\u202eright", "left\ufffdright"),
+    ],
+)
+def test_markdown_links_out_but_loads_nothing(text, html):
+    assert markdown(text, "/key") == f"<p>{html}</p>\n"
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_no_text_makes_an_element_or_attribute_that_acts(text):
+    class Checked(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            found = dict(attributes)
+            assert tag in HARMLESS
+            assert set(found) <= {"href", "rel", "target", "class", "title", "start"}
+            assert found.get("href", "/key/").startswith(("https://", "/key/", "mailto:"))
+
+    Checked().feed(markdown(text, "/key"))
+
+
+@pytest.mark.parametrize("text", ["[" * 40_000, f"[a]: http://{'b' * 1900}\n\n" + "[a] " * 100])
+def test_text_that_is_long_or_would_swell_is_shown_as_typed(text):
+    assert markdown(text, "/key") == f'<pre class="plain">{text}</pre>'
+
+
+def test_a_diff_marks_the_words_that_changed():
+    diff = "--- a\n+++ a\n@@ -1,2 +1,2 @@\n if a < b:\n-    wait(10)\n+    wait(250)"
+    assert diff_lines(diff) == [
+        ("same", "if a &lt; b:"),
+        ("removed", "    wait(<mark>10</mark>)"),
+        ("added", "    wait(<mark>250</mark>)"),
+    ]
+
+
+def test_code_keeps_its_lines_when_a_colour_spans_several():
+    assert coloured("\n/* <a>\nb */", "src/x.c") == [
+        "",
+        '<span class="comment">/* &lt;a&gt;</span>',
+        '<span class="comment">b */</span>',
+    ]
