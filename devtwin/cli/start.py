@@ -10,6 +10,8 @@ from devtwin.model.errors import DevtwinError
 
 _LOOK_AT_THE_WORKTREE = {"brief", "check", "context", "handoff", "record", "why", "claim"}
 _NEED_NO_REPOSITORY = {"--help", "-h", "--version", "completion", "profile"}
+# They would never wait for the early queries, which would linger as zombies.
+_SERVERS = {"mcp", "web"}
 
 
 def run(args: list[str]) -> int:
@@ -46,7 +48,7 @@ def option_value(args: list[str], name: str) -> str | None:
 
 
 def _early_repository(args: list[str]) -> Repository | None:
-    if not args or not _NEED_NO_REPOSITORY.isdisjoint(args):
+    if not args or args[0] in _SERVERS or not _NEED_NO_REPOSITORY.isdisjoint(args):
         return None
     with suppress(DevtwinError, OSError):
         cwd = option_value(args, "--cwd") or os.curdir
