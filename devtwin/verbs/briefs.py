@@ -104,7 +104,7 @@ def my_brief(
 ) -> Digest:
     """The digest since this identity's last one. Call `mark_seen` once it has been delivered."""
     if since is None and (bookmark := cursors.load(session)):
-        since = _still_known(session, bookmark.seen)
+        since = still_known(session, bookmark.seen)
     return brief(session, since=since, about=about, task=task, paths=paths)
 
 
@@ -118,7 +118,7 @@ def mark_seen(session: Session, cursor: str, *, in_full: bool = True) -> None:
 def changes(session: Session, *, since: str | None = None) -> News:
     """All that is new to this identity. Call `mark_read` once it has been delivered."""
     if since is None and (bookmark := cursors.load(session)):
-        since = _still_known(session, bookmark.unread)
+        since = still_known(session, bookmark.unread)
     return news(session, since, session.project)
 
 
@@ -127,7 +127,7 @@ def mark_read(session: Session) -> None:
     cursors.save(session, Bookmark(cursor, cursor))
 
 
-def _still_known(session: Session, cursor: str) -> str | None:
+def still_known(session: Session, cursor: str) -> str | None:
     """Git may have pruned a tip that a remote rewound. More news is better than none."""
     if cursor == cursor_of(session.state):
         return cursor
