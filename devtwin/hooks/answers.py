@@ -45,8 +45,8 @@ def _brief(request: Request, session: Session, memory: SessionMemory) -> None:
     from devtwin.verbs import briefs, dirty_at_start
 
     event, option = request.event, request.options.get
-    _ = session.project
-    if memory.is_echo(f"start {event.source}", request.registration):
+    # The session may start outside every project of this board, and walk into one later.
+    if not session.state.projects or memory.is_echo(f"start {event.source}", request.registration):
         return
     # After a compaction, what is dirty may well be the session's own work.
     if not event.continues_a_session or (event.source != "compact" and not memory.has_begun):

@@ -9,7 +9,7 @@ from devtwin.git.repository import Repository
 from devtwin.hooks import OUTSIDE_A_PROJECT, hooks_are_off
 from devtwin.hooks.event import Event, Request
 from devtwin.hooks.standard_input import IDLE_SECONDS, Payload, peek_at_payload, read_payload
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import DevtwinError, explained
 from devtwin.render.errors import error_text
 from devtwin.verbs.setup.hosts import HOSTS
 
@@ -31,16 +31,12 @@ def ran_as_hook(args: list[str]) -> bool:
     try:
         if not hooks_are_off():
             _run(args, payload, named)
-    except DevtwinError as error:
-        if error.code not in OUTSIDE_A_PROJECT:
-            _complain(error)
-    except OSError as error:
-        _complain(DevtwinError("IO_ERROR", str(error)))
-    except Exception as error:
-        if os.environ.get("DEVTWIN_DEBUG"):
-            sys.excepthook(type(error), error, error.__traceback__)
-        message = f"devtwin has a bug ({error!r}); DEVTWIN_DEBUG=1 shows where, for a report"
-        _complain(DevtwinError("INTERNAL", message, remedy="devtwin doctor"))
+    except Exception as failure:
+        if (error := explained(failure)).code not in OUTSIDE_A_PROJECT:
+            with suppress(OSError):
+                if error is not failure and os.environ.get("DEVTWIN_DEBUG"):
+                    sys.excepthook(type(failure), failure, failure.__traceback__)
+                os.write(2, f"devtwin: {error_text(error)}\n".encode())
     return True
 
 
@@ -101,8 +97,3 @@ def _request(args: list[str], payload: Payload, named: bool) -> Request:
 
 def _usage(message: str) -> DevtwinError:
     return DevtwinError("USAGE", message, remedy="devtwin brief --help")
-
-
-def _complain(error: DevtwinError) -> None:
-    with suppress(OSError):
-        os.write(2, f"devtwin: {error_text(error)}\n".encode())

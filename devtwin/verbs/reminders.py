@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from devtwin.briefing.context import live_cards
-from devtwin.briefing.places import citing
+from devtwin.briefing.places import citing, may_cite
+from devtwin.git.repository import Status
+from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
 from devtwin.verbs.session import Session
@@ -49,13 +50,22 @@ def _records_citing(session: Session, path: str) -> Iterator[Record]:
         for project in state.projects
         if is_within(path, project.path) and session.scope in (None, project.scope)
     ]
+    # Most files are cited by nothing, and that shows without waiting for `git status`.
+    disk = Worktree(session.git, lambda: session.git_log.objects, Status(None, None, frozenset()))
     # Scopes are isolated, and nothing says which of several is meant.
     for project in around if len({project.scope for project in around}) == 1 else []:
-        cards = [card for card in live_cards(state, project) if card.status != "proposed"]
-        checker = session.checker(project)
-        labelled = map(checker.labelled, citing(state, checker, cards, path))
-        yield from (record for record in labelled if record.freshness not in _ELSEWHERE)
-        checker.remember()
+        current = (
+            card
+            for card in state.live_records
+            if card.project in project.ids and card.status != "proposed"
+        )
+        if cards := may_cite(current, path, lambda: disk.read_disk(path)):
+            from devtwin.briefing.context import in_brief_order
+
+            checker = session.checker(project)
+            labelled = map(checker.labelled, citing(state, checker, in_brief_order(cards), path))
+            yield from (record for record in labelled if record.freshness not in _ELSEWHERE)
+            checker.remember()
 
 
 def _is_stale_in(record: Record, path: str) -> bool:

@@ -53,7 +53,7 @@ class SessionMemory:
 
     def news_begins(self, *, again: bool) -> str:
         """The cursor that this session's news starts from. `again` keeps to the earlier one."""
-        from devtwin.verbs.briefs import _still_known
+        from devtwin.verbs.briefs import still_known
 
         session = self._session
         project, now = session.project.id, cursor_of(session.state)
@@ -64,7 +64,7 @@ class SessionMemory:
             bookmark = cursors.load(session)
             since = bookmark.seen if bookmark else now
             self._append({"project": project, "since": since})
-        return _still_known(session, since) or now
+        return still_known(session, since) or now
 
     def untold(self, keys: Collection[str]) -> set[str]:
         """Those that the session has not been told. From now on it has."""

@@ -3,6 +3,7 @@
 from devtwin.briefing.stop import CHECKS, stop_reason
 from devtwin.git.repository import Repository
 from devtwin.model.errors import invalid
+from devtwin.store.remote import remote_names
 from devtwin.verbs import dirty_at_start
 from devtwin.verbs.session import Session
 from devtwin.verbs.session_memory import SessionMemory
@@ -14,6 +15,8 @@ def my_stop_reason(session: Session, memory: SessionMemory) -> str | None:
     _ = session.project
     checks, worktree = chosen_checks(session.git), session.worktree
     assert worktree
+    if not remote_names(session.git):
+        checks = [check for check in checks if check != "unpushed"]
     dirty = dirty_at_start.changed_since(session, memory) if "uncommitted" in checks else []
     unpushed = unpushed_commits(worktree) if "unpushed" in checks else 0
     return stop_reason(session, uncommitted=dirty, unpushed=unpushed, checks=checks)

@@ -69,8 +69,8 @@ class JsonSettings:
         """Takes out only what `add` put in. Says whether there was any."""
         if part == SERVER:
             entry = (self._at(["mcpServers"], dict) or {}).get("devtwin")
-            ours = [["mcpServers", "devtwin"]] * _is_our_server(entry, self._host)
-            paths: list[Path] = list(ours)
+            ours = _is_our_server(entry, self._host)
+            paths: list[Path] = [["mcpServers", "devtwin"]] if ours else []
         else:
             paths = [path for path, command in self._commands(part) if command.startswith(_GUARD)]
         for path in reversed(paths):
