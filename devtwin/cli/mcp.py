@@ -31,5 +31,8 @@ def mcp(call: Call, agent: str | None) -> None:
     sessions = Sessions(call.cwd or os.curdir, scope=call.scope, pilot=call.pilot, actor=call.actor)
     # The SDK's classes live as long as the server, so no collection need walk them.
     gc.freeze()
+    # A request makes a tuple for each task. By default that alone sets off collections that walk
+    # the whole board.
+    gc.set_threshold(50_000, 2, 5)
     gc.enable()
     serve(sessions, agent)

@@ -8,7 +8,7 @@ from devtwin.mcp import hints, reading, records, tasks
 from devtwin.mcp.sessions import Sessions
 from devtwin.mcp.sizes import fitted
 from devtwin.mcp.tool import Reply, not_one_of
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import explained
 from devtwin.model.text import inert
 
 TOOLS = {
@@ -58,21 +58,13 @@ def call(
                 stop_if_cancelled()
                 delivered()
     except Exception as error:
-        return Result(_fit_to_send(hints.error_text(_explained(error), cwd)), failed=True)
+        failure = explained(error)
+        if failure.code == "DEVTWIN_INTERNAL":
+            logging.getLogger(__name__).exception("the tool %s failed", name)
+        return Result(_fit_to_send(hints.error_text(failure, cwd)), failed=True)
     return Result(_fit_to_send(hints.with_calls(text, cwd)), failed=False)
 
 
 def _fit_to_send(text: str) -> str:
     # A file's name may hold half a surrogate pair, which JSON in UTF-8 cannot carry.
     return fitted(inert(text))
-
-
-def _explained(error: Exception) -> DevtwinError:
-    if isinstance(error, DevtwinError):
-        return error
-    if isinstance(error, OSError):
-        place = f"{error.filename}: " if error.filename else ""
-        return DevtwinError("IO_ERROR", f"{place}{error.strerror or error}")
-    logging.getLogger(__name__).error("a tool failed", exc_info=error)
-    message = f"devtwin has a bug ({error!r}); the server's standard error shows where"
-    return DevtwinError("INTERNAL", message, remedy="devtwin doctor")

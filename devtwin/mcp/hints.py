@@ -82,6 +82,6 @@ def error_text(error: DevtwinError, cwd: str | None) -> str:
     if remedy is None:
         return message
     if error.code != "DEVTWIN_NEEDS_A_PERSON" and (call := as_call(remedy, cwd)):
-        return f"{message}\n  {error.details.get('advice', 'try')}: {inline(call)}"
+        return f"{message}\n  {error.details.get('advice', 'try')}: {call}"
     place = f" in {shlex.quote(cwd)}" if cwd else ""
     return f"{message}\n  {inline(f'the user can run{place}: {remedy}')}"

@@ -12,10 +12,11 @@ from devtwin.git.repository import Repository
 from devtwin.store.board import Board
 from devtwin.verbs.session import Session
 
-_HOSTS = ("codex", "gemini", "cursor", "copilot", "claude")
 # Both read `.mcp.json`, so either may start a server that was registered for the other.
 _SHARE_A_FILE = {"claude", "copilot"}
 _WARM_BOARDS = 8
+# Codex gives up on a call after a minute. A write that landed after that would be made twice.
+_LOCK_SECONDS = 45
 
 
 def host_of(agent: str | None, client: str | None) -> str:
@@ -31,7 +32,7 @@ def host_of(agent: str | None, client: str | None) -> str:
 
 def _known(name: str | None) -> str | None:
     words = _slug(name).split("-")
-    return next((host for host in _HOSTS if host in words), None)
+    return next((host for host in environment.HOSTS if host in words), None)
 
 
 def _slug(name: str | None) -> str:
@@ -64,8 +65,10 @@ class Sessions:
             # The request before this one may have written since git was asked.
             repository.forget_tips()
         try:
-            yield environment.open_session(
+            session = environment.open_session(
                 repository, host=host, boards=seat.boards, **self._settings
             )
+            session.git_log.lock_wait = _LOCK_SECONDS
+            yield session
         finally:
             seat.turn.release()

@@ -16,9 +16,6 @@ from devtwin.verbs import claims, questions, sharing, tasks
 from devtwin.verbs.session import Session
 from devtwin.verbs.task_detail import show_task
 
-# Codex gives up on a call after a minute, and the board serves no other request meanwhile.
-_NETWORK_SECONDS = 45
-
 
 @tool(ADDS)
 def add_task(
@@ -128,4 +125,4 @@ def ask(
 @tool(SHARES)
 def sync(session: Session) -> str:
     """Fetch and push the board, but no code. git push does this too."""
-    return synced_text(sharing.sync(session, seconds=_NETWORK_SECONDS))
+    return synced_text(sharing.sync(session))
