@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from devtwin.model.version import VERSION
 
 __version__ = VERSION
-__all__ = ["DevtwinError", "MemoryLog", "Store", "brief"]
+__all__ = ["DevtwinError", "MemoryLog", "Store", "brief", "stop_reason"]
 
 if TYPE_CHECKING:
-    from devtwin.library import DevtwinError, MemoryLog, Store, brief
+    from devtwin.library import DevtwinError, MemoryLog, Store, brief, stop_reason
 else:
 
     def __getattr__(name):

@@ -45,15 +45,17 @@ def identity(repository: Repository, actor: str | None = None, host: str | None 
     """A person is their e-mail address. An agent is that person's, in one worktree of one clone."""
     if named := setting(actor, "DEVTWIN_ACTOR"):
         return one_line(named)
-    person = repository.setting("user.email") or _person_without_email()
     if (host := host or agent_host()) is None:
-        return person
+        return person(repository)
+    owner = person(repository).partition("@")[0][:64]
     worktree = f"{repository.setting('devtwin.clone')} {repository.root}".encode(errors="replace")
     folder = one_line(os.path.basename(repository.root).encode(errors="replace").decode())[:40]
-    return f"{person.partition('@')[0][:64]}+{host}@{folder}-{crc32(worktree) % 0x10000:04x}"
+    return f"{owner}+{host}@{folder}-{crc32(worktree) % 0x10000:04x}"
 
 
-def _person_without_email() -> str:
+def person(repository: Repository) -> str:
+    if email := repository.setting("user.email"):
+        return email
     names = ("GIT_AUTHOR_EMAIL", "EMAIL", "USER", "LOGNAME")
     return next(filter(None, map(os.environ.get, names)), f"user-{os.getuid()}")
 

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from devtwin import environment
+from devtwin.briefing.stop import stop_reason
 from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
 from devtwin.store.git_log import GitLog
@@ -31,8 +32,9 @@ from devtwin.verbs import (
     why,
 )
 from devtwin.verbs.session import Session
+from devtwin.verbs.transfer import export, imports
 
-__all__ = ["DevtwinError", "MemoryLog", "Store", "brief"]
+__all__ = ["DevtwinError", "MemoryLog", "Store", "brief", "stop_reason"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -121,6 +123,9 @@ class Store(Session):
     why = _afresh(why.why)
     check = _afresh(staleness.check)
     handoff = _afresh(handoff.handoff)
+
+    import_from = _afresh(imports.import_from)
+    export = _afresh(export.export)
 
     share = _afresh(sharing.sync)
     deinit = _afresh(sharing.deinit)

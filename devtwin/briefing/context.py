@@ -183,6 +183,7 @@ def worktree_warnings(worktree: Worktree | None) -> list[str]:
 def _store_warnings(state: State) -> list[str]:
     holds = {
         "NEWER_FORMAT": state.format_version > FORMAT_VERSION,
-        "UNREADABLE_ENTRIES": state.problems.all(),
+        "UNFETCHED_ENTRIES": state.unfetched,
+        "UNREADABLE_ENTRIES": len(state.problems.all()) > state.unfetched,
     }
     return [warning for warning, fact in holds.items() if fact]

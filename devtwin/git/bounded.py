@@ -23,11 +23,17 @@ class TooLargeError(Exception):
 
 class BoundedStore(DiskObjectStore):
     def get_within(self, name: ObjectID, most_bytes: int) -> tuple[int, bytes]:
-        with suppress(KeyError):
+        def packed() -> tuple[int, bytes]:
             return self._lookup_in_packs(lambda pack: self._from_pack(pack, name, most_bytes))
+
+        with suppress(KeyError):
+            return packed()
         self.loose_object_size_limit = most_bytes + _LOOSE_HEADER_BYTES
         try:
             return self.get_raw(name)
+        except KeyError:
+            # A gc may have packed it between the look in the packs and the look for a loose file.
+            return packed()
         except zlib.error as error:
             if "exceeds maximum size" in str(error):
                 raise TooLargeError from None

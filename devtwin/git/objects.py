@@ -55,6 +55,7 @@ class Objects:
             os.path.join(repository.location.common_dir, "objects"),
             object_format=self.format,
             fsync_object_files=True,
+            loose_compression_level=1,
             pack_compression_level=1,
             shared_perm=_shared_permissions(repository.setting("core.sharedrepository")),
         )

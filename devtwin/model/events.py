@@ -217,6 +217,8 @@ class RecordRetire(Event):
 class RecordSupersede(Event):
     type = "record.supersede"
     successor: str
+    #: The successor was not made for this, so in another clone it may have been superseded in turn.
+    existing: bool = False
 
     def check(self) -> None:
         _check_ids("rec_", self.successor)

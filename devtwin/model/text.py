@@ -47,4 +47,4 @@ def counted(number: int, noun: str) -> str:
 
 
 def unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -25,6 +25,7 @@ _WARNINGS = {
     "DETACHED_HEAD": "HEAD is detached",
     "NO_COMMITS": "there are no commits yet",
     "NEWER_FORMAT": "a newer devtwin wrote to this board, so upgrade before writing",
+    "UNFETCHED_ENTRIES": "some of the board is not in this partial clone yet (devtwin sync)",
     "UNREADABLE_ENTRIES": "some of the log could not be read (devtwin doctor)",
     "POLICY_UNREADABLE": "an optional policy could not be read (devtwin scope list)",
     "PROFILE_OMITTED": "your profile did not fit",

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from devtwin.model import codec, ids
-from devtwin.model.events import LoggedEvent, ProjectBind
+from devtwin.model.events import LoggedEvent, ProjectBind, RecordSupersede
 from devtwin.model.record import RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.store.record_fold import Contents, first_add, fold_record, record_card
@@ -139,7 +139,9 @@ class Fold:
         self._recount(row and RecordCard._make(row), card)
         here.set(record.id, card)
         gone.discard(record.id)
-        if len(record.superseded_by) > 1:
+        events = (logged.event for logged in history)
+        may_be_in_a_ring = any(isinstance(e, RecordSupersede) and e.existing for e in events)
+        if len(record.superseded_by) > 1 or may_be_in_a_ring:
             state.forks.set(record.id, True)
         else:
             state.forks.discard(record.id)

@@ -40,7 +40,7 @@ class State:
         self.dependants = Table(checkpoint, "dependant", 32)
         #: An origin key to the ids of the records that have it, each with its place in the log.
         self.origins = Table(checkpoint, "origin", 32)
-        #: Records that were superseded more than once.
+        #: Records that were superseded more than once, or by one that was already there.
         self.forks = Table(checkpoint, "fork", 1)
         #: A project's id to the number of its events.
         self.event_counts = Table(checkpoint, "count", 1)

@@ -183,4 +183,4 @@ def test_stored_text_cannot_steer_a_terminal_or_pose_as_a_heading(repo):
         assert text.replace("\n", "").isprintable()
         assert text.splitlines().count("Ready") == (command == "brief")
         assert not re.search(r"^ *#99", text, re.MULTILINE)
-    assert repo.json("task", "show", "1")["body"] == trick
+    assert repo.json("task", "show", "1")["body"] == trick.replace("\r", "\n")
