@@ -1,7 +1,7 @@
 """The tools that write records. What a person confirmed, only a person undoes or renews."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from devtwin.mcp.tool import ADDS, CHANGES, tool
 from devtwin.model.errors import DevtwinError, invalid
@@ -38,28 +38,18 @@ def add_record(
     if status.strip().lower() == "confirmed":
         raise _for_a_person("only a person confirms a record; add it as observed or proposed")
     status = one_of(_STATUSES, status, "status that an agent can give")
+    fields: dict[str, Any] = {"kind": kind, "body": body, "sources": sources, "branch": branch}
     if not supersedes:
         if kind is None:
             raise invalid(f"a new record needs a kind; choose from {', '.join(KINDS)}")
-        added = records.add_record(
-            session, title, kind=kind, body=body, status=status, sources=sources, branch=branch
-        )
+        added = records.add_record(session, title, status=status, **fields)
         return record_done("Recorded", added)
     _ = session.project
     # Under the lock, so that a confirmation cannot come between the look and the write.
     with session.write():
         if any(needs_a_person(session, find_record(session, each)) for each in supersedes):
             status = "proposed"
-        added = records.supersede(
-            session,
-            title,
-            targets=supersedes,
-            kind=kind,
-            body=body,
-            status=status,
-            sources=sources,
-            branch=branch,
-        )
+        added = records.supersede(session, title, targets=supersedes, status=status, **fields)
     return record_done("Recorded", added)
 
 
