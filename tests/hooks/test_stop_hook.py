@@ -79,6 +79,16 @@ def test_files_that_were_dirty_at_the_start_are_owed_only_once_changed(repo):
     assert "4 uncommitted files" in Agent(repo, session="start never seen").stop()
 
 
+def test_a_session_that_starts_outside_every_project_still_notes_what_was_dirty(plain_repo):
+    agent = wired(plain_repo)
+    plain_repo.run("project", "onboard", "--scope", "team", "--repo", "src")
+    plain_repo.write("notes.txt", "mine")
+    assert agent.start() is None
+    plain_repo.write("src/new.py", "")
+    told = (plain_repo / "src").run("brief", "--stop", stdin='{"session_id": "s-1"}')
+    assert "- Commit 1 uncommitted file: src/new.py" in told
+
+
 def test_a_file_too_large_to_read_is_known_by_its_size_and_time(repo, monkeypatch):
     monkeypatch.setattr(dirty_at_start, "MOST_BYTES_READ", 4)
     large = repo.write("large.bin", "12345")
