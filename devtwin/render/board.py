@@ -67,4 +67,7 @@ def _marks(task: Task) -> str:
 
 def _notes(task: Task) -> list[str]:
     notes = [f"→ {lines.name(task.assignee)}"] if task.assignee and task.status != "done" else []
-    return notes + ([f"waits for {lines.some(task.waiting_for, 2)}"] if task.waiting_for else [])
+    if task.waiting_for:
+        first, *rest = task.waiting_for
+        notes.append(f"waits for {first}" + (f" +{len(rest)}" if rest else ""))
+    return notes

@@ -10,7 +10,7 @@ from devtwin.model.record import Record, Source
 from devtwin.verbs.session import Session
 
 MOST_SOURCES = 10
-MOST_LINES = 60
+MOST_LINES = 100
 LINE_BYTES = 400
 
 

@@ -48,6 +48,8 @@ class Dispute:
     conflict: Conflict
     tasks: list[Task]
     records: list[RecordDetail]
+    #: The record that the rivals each superseded.
+    replaced: Record | None
     claimants: tuple[str, ...]
 
 
@@ -82,9 +84,9 @@ def disputes(session: Session, found: Waiting, limit: int, offset: int) -> Page[
     def view(conflict: Conflict) -> Dispute:
         rivals = conflict.ids[1:] if conflict.kind == "rival-successors" else ()
         records = [show_record(session, each) for each in rivals]
-        card = tasks.card(conflict.ids[0])
+        replaced, card = session.state.record(conflict.ids[0]), tasks.card(conflict.ids[0])
         claimants = tuple(card.claimants) if card else ()
-        return Dispute(conflict, _views(tasks, conflict.ids), records, claimants)
+        return Dispute(conflict, _views(tasks, conflict.ids), records, replaced, claimants)
 
     return page(found.conflicts, view, limit, offset)
 

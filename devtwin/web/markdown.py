@@ -27,10 +27,10 @@ _LEAVE = Markup('<a href="{}" rel="noreferrer" target="_blank">')
 
 
 @lru_cache(maxsize=128)
-def markdown(text: str, root: str, most: int = MOST_CHARACTERS) -> Markup:
-    """`root` starts the links that mentions of tasks and records become."""
+def markdown(text: str, root: str, most: int = MOST_CHARACTERS, imported: bool = False) -> Markup:
+    """Mentions become links below `root`, but in `imported` text a number is another tool's."""
     if len(text) <= most:
-        html = _parser().render(inert(text), {"root": root, "links": []})
+        html = _parser().render(inert(text), {"root": root, "imported": imported, "links": []})
         # A link that is defined once and used often could make megabytes of a short text.
         if len(html) <= _MOST_GROWTH * (len(text) + 100):
             return Markup(html)
@@ -49,7 +49,9 @@ def _leaves(url: str) -> bool:
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(
+        ["table", "strikethrough"]
+    )
     parser.core.ruler.push("fit_in", lambda state: _fit_in(state.tokens))
     for rule in (_link_open, _link_close, _image, _text):
         parser.add_render_rule(rule.__name__[1:], rule)
@@ -89,15 +91,19 @@ def _image(_: Any, tokens: Sequence[Token], place: int, __: Any, env: dict[str, 
     return str(_LEAVE.format(target) + text + Markup("</a>") if is_link else text)
 
 
+def _mention(found: re.Match[str], env: dict[str, Any]) -> str:
+    if found["url"]:
+        return outside_link(found[0])
+    if found["task"] and env["imported"]:
+        return found[0]
+    page = f"tasks/{found['task']}" if found["task"] else f"records/{found[0]}"
+    return Markup('<a href="{}/{}">{}</a>').format(env["root"], page, found[0])
+
+
 def _text(_: Any, tokens: Sequence[Token], place: int, __: Any, env: dict[str, Any]) -> str:
     text, end = tokens[place].content, 0
     parts: list[str] = []
     for found in () if env["links"] else _MENTION.finditer(text):
-        parts.append(text[end : found.start()])
-        if kind := found.lastgroup != "url" and found.lastgroup:
-            link = Markup('<a href="{}/{}s/{}">{}</a>')
-            parts.append(link.format(env["root"], kind, found[kind], found[0]))
-        else:
-            parts.append(outside_link(found[0]))
+        parts += [text[end : found.start()], _mention(found, env)]
         end = found.end()
     return str(Markup().join([*parts, text[end:]]))

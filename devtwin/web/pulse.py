@@ -14,7 +14,7 @@ _REST = 10
 
 class Pulse:
     def __init__(self, repository: Repository) -> None:
-        self._repository = Repository(repository.root)
+        self._repository = repository
         self._lock = threading.Lock()
         self._worktree = ""
         self._next_look = 0.0

@@ -1,5 +1,6 @@
 """The two kinds of route. A page fills a template; an action writes, and answers in JSON."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -108,7 +109,9 @@ def _endpoint(act: Callable[[Visit], Done], lane: Lane) -> Callable[[Request], A
 
 def failure(request: Request, error: DevtwinError, status: int | None = None) -> Response:
     status = status or _STATUS.get(error.code, 400)
-    message = inline(error.message[:1].upper() + error.message[1:]).rstrip(".") + "."
+    # A sentence starts with a capital, unless it starts with a path or an id.
+    message = re.sub(r"^[a-z]+ ", lambda word: word[0].title(), inline(error.message))
+    message = message.rstrip(".") + "."
     remedy = error.remedy and inline(error.remedy)
     if request.method != "POST":
         said = {"message": message, "remedy": remedy, "status": status}

@@ -6,6 +6,7 @@ import signal
 import socket
 import tempfile
 import threading
+import time
 import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -17,18 +18,19 @@ from devtwin.model.errors import DevtwinError
 from devtwin.web.app import application
 from devtwin.web.site import Site
 
+_LAST_SECONDS = 2
+
 
 def serve(site: Site, port: int, announce: Callable[[str], None], *, open_browser: bool) -> None:
     config = uvicorn.Config(
         application(site),
-        log_level="error",
+        log_level="error" if os.environ.get("DEVTWIN_DEBUG") else "critical",
         lifespan="off",
         ws="none",
         proxy_headers=False,
         server_header=False,
-        timeout_graceful_shutdown=5,
     )
-    # Uvicorn passes a signal on once it has stopped. As an exception it lets us tidy up.
+    server = uvicorn.Server(config)
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
@@ -41,7 +43,14 @@ def serve(site: Site, port: int, announce: Callable[[str], None], *, open_browse
         gc.freeze()
         gc.set_threshold(50_000)
         gc.enable()
-        uvicorn.Server(config).run([listener])
+        # In a thread, since uvicorn itself would wait for as long as a sync stalls.
+        serving = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        serving.start()
+        with suppress(KeyboardInterrupt):
+            while serving.is_alive():
+                time.sleep(1)
+        server.should_exit = True
+        serving.join(_LAST_SECONDS)
 
 
 def _listen(port: int) -> socket.socket:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache, partial
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -21,8 +21,9 @@ from devtwin.web.deeds import deed
 from devtwin.web.markdown import markdown, outside_link
 from devtwin.web.site import Site
 
-_AGENT = re.compile(r"(?P<person>[^+@]+)\+(?P<host>[a-z]+)@(?P<folder>.+)-[0-9a-f]{4}")
+_AGENT = re.compile(r"(?P<name>[^@]+\+[a-z]+@.+)-[0-9a-f]{4}")
 _HUES = 8
+_RECENT = timedelta(days=30)
 
 
 def render(template: str, site: Site, values: Mapping[str, Any]) -> bytes:
@@ -48,12 +49,13 @@ def _templates(site: Site) -> Environment:
         "words": vocabulary,
     }
     templates.filters |= {
-        "markdown": lambda text, *most: markdown(text, root, *most),
+        "markdown": partial(markdown, root=root),
         "query": partial(urlencode, errors="replace"),
         "quote": partial(quote, safe="", errors="replace"),
-        "ago": lambda stamp: times.ago(stamp, times.now()),
+        "ago": _ago,
         "local_time": _local_time,
-        "short_name": _short_name,
+        "marked": _marked,
+        "short_name": partial(_short_name, me=site.identity),
         "number": "{:,}".format,
         "short": ids.short,
         "label": status_name,
@@ -71,15 +73,33 @@ def _inert(value: object) -> object:
     return inert(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
+def _ago(stamp: str) -> str:
+    now = times.now()
+    recent = stamp > times.stamp(now - _RECENT)
+    return times.ago(stamp, now) if recent else _local_time(stamp, "%-d %b %Y")
+
+
+def _marked(text: str, query: str) -> Markup:
+    """The text with the words of a search marked."""
+    words = sorted(re.findall(r"\w+", query[:200]), key=len, reverse=True)
+    parts = (
+        re.split(f"({'|'.join(words)})", inert(text), flags=re.IGNORECASE)
+        if words
+        else [inert(text)]
+    )
+    mark = Markup("<mark>{}</mark>")
+    return Markup().join(mark.format(part) if n % 2 else part for n, part in enumerate(parts))
+
+
 def _local_time(stamp: str, shape: str) -> str:
     moment = datetime.fromisoformat(stamp)
     # At the very ends of the calendar, another time zone would be off it.
     return (moment.astimezone() if 1 < moment.year < 9999 else moment).strftime(shape)
 
 
-def _short_name(identity: str) -> str:
-    """`ana` for ana@example.com, and `claude@auth-fix` for her agent in that worktree."""
+def _short_name(identity: str, me: str) -> str:
+    """To Ana she is `ana`, her agent is `claude@auth-fix`, and Ben's is `ben+claude@auth-fix`."""
     if agent := _AGENT.fullmatch(identity):
-        return f"{agent['host']}@{agent['folder']}"
+        return agent["name"].removeprefix(me.partition("@")[0] + "+")
     name, _, domain = identity.partition("@")
     return name if name and "." in domain else identity

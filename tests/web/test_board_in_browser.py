@@ -95,6 +95,26 @@ def test_records_are_filtered_while_typing(shared, page):
     expect(page.get_by_text("No record matches")).to_be_visible()
 
 
+def test_a_record_is_written_disputed_and_retired(shared, page):
+    repo, server = shared
+    page.goto(server.url + "records/new")
+    page.get_by_label("Title").fill("Names are lower-cased")
+    page.get_by_label("Sources").fill("src/serch.py")
+    page.get_by_role("button", name="Record it").click()
+    expect(page.locator(".problem")).to_contain_text("src/serch.py does not exist")
+    page.get_by_label("Sources").fill("src/search.py#normalise")
+    page.get_by_role("button", name="Record it").click()
+    expect(page.locator(".code .line").first).to_have_text("def normalise(text):")
+    page.wait_for_load_state()
+    page.get_by_label("Note").fill("Not in Turkish")
+    page.get_by_role("button", name="Dispute").click()
+    expect(page.locator(".notice")).to_have_text("Disputed. Not in Turkish")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Retire").click()
+    expect(page.locator(".notice")).to_contain_text("This record was retired")
+    assert repo.store().record(page.url.rpartition("/")[2]).retired
+
+
 def test_odd_text_stays_text_and_fits_a_phone_on_every_page(shared, page):
     repo, server = shared
     odd = '"><img id=planted src=/x><script>document.title=1</script>' + "w" * 100

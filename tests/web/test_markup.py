@@ -32,6 +32,10 @@ def test_markdown_links_out_but_loads_nothing(text, html):
     assert markdown(text, "/key") == f"<p>{html}</p>\n"
 
 
+def test_a_number_in_imported_text_is_no_link_to_a_task():
+    assert markdown("Fixed in #12", "/key", imported=True) == "<p>Fixed in #12</p>\n"
+
+
 @settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_no_text_makes_an_element_or_attribute_that_acts(text):

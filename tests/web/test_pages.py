@@ -76,6 +76,22 @@ def test_a_chain_of_records_reads_the_same_from_either_end(shared):
         assert re.findall(r"Chain (\w+)", chain) == ["three", "two", "one"]
 
 
+def test_a_folder_of_a_monorepo_is_served_with_sources_typed_from_its_top(plain_repo, serve):
+    plain_repo.write("api/lib/limits.py", "def allowed():\n    return True\n")
+    (plain_repo / "api").run("project", "onboard", "--scope", "team", "--repo", ".")
+    deep = plain_repo / "api/lib"
+    old = deep.store().add_record("All may", kind="fact", sources=["limits.py#allowed"])
+    server = serve(deep)
+    form = server.get(f"records/{old.id}/supersede")
+    sources = re.search(r'name="sources"[^>]*>(.*?)<', form)[1]
+    mark = re.search(r'name="seen_mark" value="(\w+)', form)[1]
+    assert sources == "lib/limits.py#allowed"
+    fields = {"title": "Some may", "kind": "fact", "status": "confirmed", "sources": sources}
+    reply = server.post(f"records/{old.id}/supersede", seen_mark=mark, **fields)
+    new = deep.store().record(reply.json()["location"].removeprefix("/records/"))
+    assert (new.supersedes, str(new.sources[0])) == ((old.id,), "api/lib/limits.py#allowed")
+
+
 def test_a_stalled_sync_holds_up_no_page_and_no_write(team, serve, tmp_path):
     (ana,) = team.clones(1)
     started = tmp_path / "started"
