@@ -95,10 +95,9 @@ def wide(folder, count, files):
 def imported(folder):
     """Every beads file and Backlog.md folder among the real samples."""
     clone, samples = _project(folder), Path(os.environ["DEVTWIN_SAMPLES"])
-    for path in sorted(samples.glob("beads/**/*.jsonl")):
-        clone.run("import", "beads", path, status=None)
-    for path in sorted(samples.glob("backlog*/**/tasks")):
-        clone.run("import", "backlog", path.parent, status=None)
+    for tool in ("beads", "backlog"):
+        for path in sorted(samples.glob(f"{tool}-*")):
+            clone.run("import", tool, path)
     _load(clone, map(_record_line, content.records(100)))
     return _move_on(clone)
 

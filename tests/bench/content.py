@@ -39,6 +39,7 @@ def copy_source_tree(target):
         shutil.copytree(
             _LIBRARY / package, target / package, ignore=shutil.ignore_patterns("__pyc*")
         )
+    (target / "UNCITED.txt").write_text("No record cites this.\n")
     (target / "README.md").write_text("# Library\n\nParts of Python's standard library.\n")
 
 

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 FLOOR = [sys.executable, "-c", "import dulwich.object_store, attrs, cattrs"]
@@ -15,7 +17,7 @@ _RUNS, _FEWEST_RUNS, _SECONDS = 7, 1, 4
 
 
 class Timing(NamedTuple):
-    ms: float
+    ms: float | None
     mb: float | None = None
 
 
@@ -27,12 +29,13 @@ import json, os, subprocess, sys, time
 for line in sys.stdin:
     command, cwd, stdin = json.loads(line)
     with open(stdin) as source:
+        streams = {"stdin": source, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         start = time.perf_counter()
-        child = subprocess.Popen(command, cwd=cwd, stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        child = subprocess.Popen(command, cwd=cwd, **streams)
         said = child.stderr.read().decode()
         _, status, usage = os.wait4(child.pid, 0)
-    ms = (time.perf_counter() - start) * 1000
-    print(json.dumps([ms, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status), said]), flush=True)
+    taken = [(time.perf_counter() - start) * 1000, usage.ru_maxrss / 1024]
+    print(json.dumps([*taken, os.waitstatus_to_exitcode(status), said]), flush=True)
 """
 
     def __init__(self):
@@ -56,13 +59,23 @@ def call(function):
     return Timing((time.perf_counter() - start) * 1000)
 
 
-def median(once, *, warm_up=True):
+def median(once):
     """`once` gets the number of the run and returns its Timing. Run 0 only warms the caches."""
-    first = once(0) if warm_up else None
+    first = once(0)
     timings, end = [], time.monotonic() + _SECONDS
-    if first and first.ms > 15_000:
+    if first.ms > 15_000:
         return first
     while len(timings) < _FEWEST_RUNS or (len(timings) < _RUNS and time.monotonic() < end):
         timings.append(once(len(timings) + 1))
     peaks = [timing.mb for timing in timings if timing.mb]
     return Timing(statistics.median(timing.ms for timing in timings), max(peaks, default=None))
+
+
+def peak_of_child(word):
+    """The peak memory of the running child process that has this argument. Linux only."""
+    for children in Path("/proc/self/task").glob("*/children"):
+        for child in (Path("/proc", pid) for pid in children.read_text().split()):
+            if word in (child / "cmdline").read_text().split("\0"):
+                peak = re.search(r"VmHWM:\s*(\d+)", (child / "status").read_text())
+                return Timing(None, int(peak[1]) / 1024)
+    return Timing(None)
