@@ -1,10 +1,11 @@
 """Which records cite a place, also after what they cite has moved there."""
 
-import re
 from collections.abc import Callable, Iterable
+from functools import cache, partial
 
 from devtwin.briefing.freshness.check import Checker
 from devtwin.briefing.freshness.lines import Text
+from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record, RecordCard
 from devtwin.store.state import State
@@ -18,9 +19,19 @@ def citing(
     lines: tuple[int, int] | None = None,
 ) -> list[Record]:
     """Records that cite the file, those lines of it, or a folder around it. Narrowest first."""
-    worktree = checker.worktree
+    return [record for _, record in citing_by_width(state, checker, cards, path, lines)]
+
+
+def citing_by_width(
+    state: State,
+    checker: Checker,
+    cards: Iterable[RecordCard],
+    path: str,
+    lines: tuple[int, int] | None = None,
+) -> list[tuple[int, Record]]:
+    """Each with how wide it cites: 0 for those lines, 1 for the file, more for each folder up."""
     ranked: list[tuple[int, int, Record]] = []
-    for card in may_cite(cards, path, lambda: worktree.read_disk(path) if worktree else None):
+    for card in _suspects(checker.worktree, list(cards), path):
         record = state.record(card.id)
         assert record
         widths = [
@@ -30,7 +41,18 @@ def citing(
         ]
         if known := [width for width in widths if width is not None]:
             ranked.append((min(known), len(ranked), record))
-    return [record for _, _, record in sorted(ranked)]
+    return [(width, record) for width, _, record in sorted(ranked)]
+
+
+def _suspects(worktree: Worktree | None, cards: list[RecordCard], path: str) -> list[RecordCard]:
+    if worktree is None:
+        return may_cite(cards, path, lambda: None)
+    ids = {card.id for card in may_cite(cards, path, lambda: worktree.read_disk(path))}
+    # A folder that was renamed leaves no mark in any one file.
+    whole = {cited for card in cards for cited, mark in card.places if isinstance(mark, str)}
+    if gone := {cited for cited in whole if worktree.size_on_disk(cited) is None}:
+        ids |= {card.id for card in cards if any(cited in gone for cited, _ in card.places)}
+    return [card for card in cards if card.id in ids]
 
 
 def may_cite(
@@ -38,10 +60,11 @@ def may_cite(
 ) -> list[RecordCard]:
     """Those that name the path, or whose content may have moved into it. Git is not asked."""
     marks: set[int | str] | None = None
+    overlaps = cache(partial(_overlap, path))
     found = []
     for card in cards:
         for cited, mark in card.places:
-            if not _overlap(path, cited):
+            if not overlaps(cited):
                 marks = _marks_in(read()) if marks is None else marks
                 if mark not in marks:
                     continue
@@ -70,12 +93,6 @@ def _width(
     if lines and span:
         return 0 if span[0] <= lines[1] and lines[0] <= span[1] else None
     return 1
-
-
-def paths_named(text: str) -> set[str]:
-    """The words of a text that look like paths."""
-    words = (word.rstrip("./").removeprefix("./") for word in re.findall(r"[\w./-]+", text))
-    return {word for word in words if "/" in word or "." in word}
 
 
 def names_path(word: str, path: str) -> bool:

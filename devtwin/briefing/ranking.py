@@ -1,10 +1,11 @@
 """BM25 over a scan of the searchable text, which the checkpoint keeps for each item."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any, NamedTuple
 
-from devtwin.briefing.words import Term, searchable
+from devtwin.briefing.words import Term, paths_named, searchable
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.store.checkpoint import Table
@@ -12,6 +13,9 @@ from devtwin.store.state import State
 
 _K1, _B = 1.2, 0.75
 _TITLE_WEIGHT = 3
+_OTHER_FORM = 0.75
+# Raise it with any change to what the two tables hold.
+_LAYOUT = 2
 
 
 class Document(NamedTuple):
@@ -46,17 +50,30 @@ def texts_of(state: State, card: TaskCard | RecordCard) -> list[tuple[str, str]]
 def documents(
     state: State, shelf: str, cards: Sequence[TaskCard] | Sequence[RecordCard]
 ) -> list[Document]:
-    """Made on the first search that needs them, so that no write pays for it."""
-    table = Table(state.checkpoint, f"words-{shelf}", 32)
-    kept, found, grew = table.all(), [], False
+    return [tuple.__new__(Document, row) for row in _rows(state, "words", shelf, cards)]
+
+
+def paths_in(state: State, shelf: str, cards: Sequence[TaskCard]) -> list[str]:
+    """For each task, the words in it that look like paths, with spaces between them."""
+    return [row[1] for row in _rows(state, "paths", shelf, cards)]
+
+
+def _rows(
+    state: State, wanted: str, shelf: str, cards: Sequence[TaskCard] | Sequence[RecordCard]
+) -> list[list[Any]]:
+    """Made on the first read that needs them, so that no write pays for it."""
+    tables = {n: Table(state.checkpoint, f"{n}{_LAYOUT}-{shelf}", 32) for n in ("words", "paths")}
+    kept, found, grew = tables[wanted].all(), [], False
     for card in cards:
         row = kept.get(card.id)
         if row is None or row[0] != card.version:
-            title = searchable(card.title)
-            rest = searchable("\n".join(text for _, text in texts_of(state, card)))
-            table.set(card.id, row := [card.version, title, title + rest])
-            grew = True
-        found.append(tuple.__new__(Document, row))
+            title, rest = searchable(card.title), "\n".join(t for _, t in texts_of(state, card))
+            tables["words"].set(card.id, [card.version, title, title + searchable(rest)])
+            if isinstance(card, TaskCard):
+                named = " ".join(sorted(paths_named(f"{card.title}\n{rest}")))
+                tables["paths"].set(card.id, [card.version, named])
+            row, grew = tables[wanted].get(card.id), True
+        found.append(row)
     if grew:
         state.checkpoint.save()
     return found
@@ -68,18 +85,43 @@ class Score(NamedTuple):
     points: float
 
 
-def scores(docs: Sequence[Document], terms: Sequence[Term]) -> dict[int, Score]:
-    """The score of each document that has any term, by its place in `docs`."""
+def scores(
+    docs: Sequence[Document],
+    terms: Sequence[Term],
+    *,
+    weights: Sequence[float] = (),
+    best: int | None = None,
+    prefer_complete: bool = False,
+) -> dict[int, Score]:
+    """The score of each document that has any term, by its place in `docs`.
+
+    `best` scores only so many, those with the rarest terms. `prefer_complete` scores only those
+    with every term, if there are any.
+    """
     texts = [doc.text for doc in docs]
     average = sum(map(len, texts)) / len(texts) if texts else 1
+    holders = [_having(term, texts) for term in terms]
+    rarities = [math.log(1 + (len(docs) - len(h) + 0.5) / (len(h) + 0.5)) for h in holders]
+    for place, weight in enumerate(weights):
+        rarities[place] *= weight
+    chosen = set.intersection(*holders) if prefer_complete and holders else None
+    if best:
+        rough: dict[int, float] = {}
+        for having, rarity in zip(holders, rarities, strict=True):
+            for place in having:
+                rough[place] = rough.get(place, 0) + rarity
+        chosen = set(sorted(rough, key=lambda place: (-rough[place], place))[:best])
     found: dict[int, Score] = {}
-    for term in terms:
-        having = {n for spelling in term for n, text in enumerate(texts) if spelling in text}
-        rarity = math.log(1 + (len(docs) - len(having) + 0.5) / (len(having) + 0.5))
-        count = _counter(term)
-        for place in having:
+    for term, having, rarity in zip(terms, holders, rarities, strict=True):
+        # The word as written counts as one, and the start of a longer word as half.
+        start, word, extra = term[0], term[0].rstrip() + " ", _TITLE_WEIGHT - 1
+        for place in having & chosen if chosen else having:
             _, title, text = docs[place]
-            frequency = count(text) + (_TITLE_WEIGHT - 1) * count(title)
+            if times := text.count(start):
+                frequency = (times + text.count(word)) / 2
+                frequency += extra * (title.count(start) + title.count(word)) / 2
+            else:
+                frequency = _OTHER_FORM * max(text.count(s) + extra * title.count(s) for s in term)
             damping = _K1 * (1 - _B + _B * len(text) / average)
             matched, points = found.get(place, (0, 0.0))
             points += rarity * frequency * (_K1 + 1) / (frequency + damping)
@@ -87,10 +129,11 @@ def scores(docs: Sequence[Document], terms: Sequence[Term]) -> dict[int, Score]:
     return found
 
 
-def _counter(term: Term) -> Callable[[str], float]:
-    """Counts a term in a text: a whole word as one, and the start of a longer word as half."""
-    whole, *others = term
-    word = whole.rstrip() + " "
-    return lambda text: (
-        (text.count(whole) + text.count(word)) / 2 or sum(map(text.count, others), 0.0)
-    )
+def _having(term: Term, texts: list[str]) -> set[int]:
+    """One scan for how all the spellings start, and a closer look at what that finds."""
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*term, strict=False))
+    start = "".join(letters[0] for letters in columns)
+    suspects = [place for place, text in enumerate(texts) if start in text]
+    if start in term:
+        return set(suspects)
+    return {place for spelling in term for place in suspects if spelling in texts[place]}

@@ -108,6 +108,11 @@ class Worktree:
         full = self._unlinked(path)
         return os.fsencode(os.readlink(full)) if full and os.path.islink(full) else None
 
+    def size_on_disk(self, path: str) -> int | None:
+        with suppress(OSError):
+            return os.lstat(f"{self.repository.root}/{path}").st_size
+        return None
+
     def read_disk(self, path: str) -> bytes | None:
         with suppress(OSError, ValueError):
             if full := self._unlinked(path):

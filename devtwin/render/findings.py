@@ -14,14 +14,12 @@ if TYPE_CHECKING:
 
 
 def hits_text(hits: "Page[Hit]") -> str:
-    said = []
+    said = [hits.reason.capitalize() + "."] if hits.reason else []
     for hit in hits.items:
         labels = (hit.kind, hit.status, hit.freshness if hit.freshness != "current" else None)
         said.append(f"{hit.ref} [{', '.join(filter(None, labels))}] {lines.title(hit.title)}")
         said += [f"    {hit.field}: {inline(hit.snippet)}"] if hit.field != "title" else []
-    return (
-        "\n".join(said) or (hits.reason or "nothing matches").capitalize() + "."
-    ) + lines.rest_of(hits)
+    return ("\n".join(said) or "Nothing matches.") + lines.rest_of(hits)
 
 
 def why_text(why: "Why") -> str:

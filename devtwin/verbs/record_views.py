@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from attrs import astuple, frozen
 
 from devtwin.briefing.context import in_brief_order
+from devtwin.briefing.freshness.check import Checker
 from devtwin.briefing.freshness.explain import SourceChange, explain
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.vocabulary import FRESHNESS, KINDS, RECORD_STATUSES, STALE, one_of
@@ -21,16 +22,22 @@ class RecordDetail(Record):
     similar: tuple[Record, ...] = ()
 
 
-def labelled(session: Session, record: Record) -> Record:
-    """Checked as part of its own project, which in a monorepo may not be the nearest."""
+def _own_checker(session: Session, record: Record) -> Checker:
+    """That of the record's project, which in a monorepo may not be the nearest."""
     own = (project for project in session.state.projects if record.project in project.ids)
-    return session.checker(next(own, None)).labelled(record)
+    return session.checker(next(own, None))
+
+
+def labelled(session: Session, record: Record) -> Record:
+    return _own_checker(session, record).labelled(record)
 
 
 def show_record(session: Session, record: str) -> RecordDetail:
-    found = labelled(session, find_record(session, record))
+    found = find_record(session, record)
+    checker = _own_checker(session, found)
+    found = checker.labelled(found)
     stale = [source for source in found.sources if source.freshness in STALE]
-    changes = tuple(explain(session.checker().files, source) for source in stale)
+    changes = tuple(explain(checker.files, source, checker.folder) for source in stale)
     return RecordDetail(*astuple(found, recurse=False), changes=changes)  # type: ignore[misc]
 
 

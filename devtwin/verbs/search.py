@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from devtwin.briefing.ranking import documents, scores, texts_of
 from devtwin.briefing.words import Term, searchable, terms
@@ -19,6 +19,7 @@ from devtwin.verbs.task_lists import filtered_tasks
 
 _MOST_TERMS = 64
 _SNIPPET = 160
+_STRETCH = 4000
 
 
 @frozen(kw_only=True)
@@ -61,13 +62,12 @@ def search(
     for shelf, each in _shelves(session, only, kind, status, tags, past):
         cards += each
         docs += documents(state, shelf, each)
-    found = scores(docs, query)
-    complete = {place: score for place, score in found.items() if score.terms == len(query)}
-    ranked = sorted((-s.points, cards[place].id, place) for place, s in (complete or found).items())
+    found = scores(docs, query, prefer_complete=True)
+    ranked = sorted((-score.points, cards[place].id, place) for place, score in found.items())
 
     def view(row: tuple[float, str, int]) -> Hit:
         card, score = cards[row[2]], round(-row[0], 3)
-        field, snippet = _snippet([*texts_of(state, card), ("title", card.title)], query)
+        field, snippet = _snippet(card.title, texts_of(state, card), query)
         shared = {"id": card.id, "title": card.title, "status": card.status}
         shared |= {"field": field, "snippet": snippet}
         if isinstance(card, TaskCard):
@@ -84,6 +84,8 @@ def search(
     hint = None if past else "no open task or current record matches; --all looks in the rest too"
     hits = page(ranked, view, limit, offset, hint)
     session.checker().remember()
+    if ranked and found[ranked[0][2]].terms < len(query):
+        return evolve(hits, reason="nothing has every word; these have some")
     return hits
 
 
@@ -112,23 +114,35 @@ def _shelves(
     return [(shelf, cards) for shelf, cards in shelves if cards]
 
 
-def _snippet(texts: list[tuple[str, str]], query: list[Term]) -> tuple[str, str]:
+def _snippet(title: str, texts: list[tuple[str, str]], query: list[Term]) -> tuple[str, str]:
     """The passage that has most of the terms, starting a little before the first of them."""
 
     def matched(text: str) -> int:
         words = searchable(text)
         return sum(any(spelling in words for spelling in term) for term in query)
 
+    in_title = matched(title)
+
+    def worth(pair: tuple[str, str]) -> int:
+        # A path or a tag that only repeats the title's words explains nothing.
+        terms = matched(pair[1])
+        return terms if pair[0] in ("body", "comment") or terms > in_title else 0
+
     field, text = max(
-        texts, key=lambda pair: min(matched(pair[1]), 1 if pair[0] == "title" else 99)
+        [("title", title), *texts], key=lambda p: 0.5 if p[0] == "title" else worth(p)
     )
     text = one_line(text)
     if len(text) <= _SNIPPET:
         return field, text
     step = _SNIPPET // 4
-    start = max(range(0, len(text), step), key=lambda n: matched(text[n : n + 3 * step]))
+    stretch = max(
+        range(0, len(text), _STRETCH), key=lambda n: matched(text[n : n + _STRETCH + step])
+    )
+    starts = range(max(stretch - 2 * step, 0), min(stretch + _STRETCH, len(text)), step)
+    start = max(starts, key=lambda n: matched(text[n : n + 3 * step]))
     # The earliest window that is as good ends with the match, so one step on it is in the middle.
     start += step if start else 0
+    start = min(start, len(text) - _SNIPPET + 15) if start else 0
     if start and (space := re.search(" ", text[max(start - 15, 0) : start])):
         start += space.end() - 15
     passage = text[start : start + _SNIPPET].strip()

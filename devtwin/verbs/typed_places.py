@@ -5,6 +5,7 @@ import re
 
 from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.limits import REFERENCE_CHARACTERS, check_names
 from devtwin.model.record import Source
 
 _LINES = re.compile(r"(.+?)(?::L?|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?")
@@ -14,6 +15,7 @@ def split_place(repository: Repository, typed: str) -> Source:
     """The path, from the repository's root, and the lines or symbol that were typed after it."""
     if "\0" in typed or not typed.strip():
         raise invalid(f"{typed!r} is not a path")
+    check_names("path", [typed], REFERENCE_CHARACTERS)
     name, lines, symbol = typed, None, None
     if not os.path.lexists(os.path.join(repository.cwd, typed)):
         if match := _LINES.fullmatch(typed):

@@ -1,14 +1,11 @@
 """What the board says about a place in the code."""
 
-import os
-
 from attrs import frozen
 
 from devtwin.briefing.context import live_cards
-from devtwin.briefing.places import citing, names_path, paths_named
-from devtwin.briefing.ranking import documents, texts_of
+from devtwin.briefing.places import citing, names_path
+from devtwin.briefing.ranking import paths_in
 from devtwin.briefing.tasks import by_urgency
-from devtwin.briefing.words import searchable
 from devtwin.model.record import Record, Source
 from devtwin.model.task import Task, TaskCard
 from devtwin.verbs.page import PAGE_SIZE, page
@@ -45,16 +42,10 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
 
 
 def _tasks_naming(session: Session, path: str) -> list[TaskCard]:
-    state, cards = session.state, session.tasks().open
-    words = searchable(os.path.basename(path))
-    docs = documents(state, "open", cards)
-    suspects = [card for card, doc in zip(cards, docs, strict=True) if words in doc.text]
-
-    def names_it(card: TaskCard) -> bool:
-        if any(names_path(word, path) for word in paths_named(card.title)):
-            return True
-        texts = "\n".join(text for _, text in texts_of(state, card))
-        named = paths_named(texts) | (set(f"{card.title} {texts}".split()) & {path})
-        return any(names_path(word, path) for word in named)
-
-    return by_urgency(filter(names_it, suspects)) if path else []
+    cards, name = session.tasks().open if path else [], path.rpartition("/")[2]
+    named = zip(cards, paths_in(session.state, "open", cards), strict=True)
+    return by_urgency(
+        card
+        for card, words in named
+        if name in words and any(names_path(word, path) for word in words.split())
+    )

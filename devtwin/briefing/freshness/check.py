@@ -1,5 +1,6 @@
 """Labels records by whether what they cite still stands."""
 
+import os
 from functools import cached_property
 from zlib import crc32
 
@@ -65,7 +66,10 @@ class Checker:
         else:
             verdict = CHANGED if worktree.sees(path) else MISSING
         if verdict == MISSING:
-            is_unseen = worktree.on_disk(path) and not worktree.sees(path)
+            # Git leaves a deleted folder on disk if anything ignored is in it.
+            there = worktree.on_disk(path) or ""
+            is_there = os.path.isfile(there) if source.fingerprint else bool(there)
+            is_unseen = is_there and not worktree.sees(path)
             in_submodule = not source.fingerprint and worktree.in_submodule(path)
             return UNBOUND if is_unseen or in_submodule else MISSING
         return verdict if is_within(verdict.path or path, self.folder) else UNBOUND
@@ -78,7 +82,7 @@ class Checker:
             if verdict.path:
                 if not worktree.dirty_below(verdict.path):
                     return verdict
-            elif not self._may_be_back(source, source.path):
+            elif verdict.lines or not self._may_be_back(source, source.path):
                 return verdict
         return locate(self.files, source)
 

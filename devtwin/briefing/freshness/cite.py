@@ -11,7 +11,7 @@ from devtwin.briefing.freshness.lines import Span, Text, digest, inside
 from devtwin.briefing.freshness.locate import places
 from devtwin.briefing.freshness.symbols import (
     PARSED_BYTES,
-    Symbol,
+    PARSED_SECONDS,
     find_symbol,
     shape_of,
     symbols_of,
@@ -32,7 +32,6 @@ class Citer:
     def __init__(self, files: Files, folder: str) -> None:
         self._files, self._folder = files, folder
         self._worktree = files.worktree
-        self._symbols: dict[str, list[Symbol]] = {}
         self._greps = 0
 
     def cite(self, place: Source) -> Source:
@@ -85,18 +84,13 @@ class Citer:
         marks = Fingerprint(digest(blob.encode()), twins=None)
         return evolve(source, blob=blob, commit=self._worktree.head, fingerprint=marks)
 
-    def _symbols_of(self, path: str, text: Text) -> list[Symbol]:
-        if path not in self._symbols:
-            self._symbols[path] = symbols_of(path, text)
-        return self._symbols[path]
-
     def _symbol(self, source: Source, path: str, text: Text) -> Source:
-        if len(text.data) > PARSED_BYTES:
+        if (symbols := symbols_of(path, text)) is None:
             raise too_large(
-                f"symbols are found only in files of up to {PARSED_BYTES >> 20} MiB; "
-                f"cite lines instead, as in {path}:10-40"
+                f"symbols are found only in files of up to {PARSED_BYTES >> 20} MiB that parse "
+                f"within {PARSED_SECONDS} seconds; cite lines instead, as in {path}:10-40"
             )
-        symbol = find_symbol(path, self._symbols_of(path, text), source.symbol or "")
+        symbol = find_symbol(path, symbols, source.symbol or "")
         name, shape = str(symbol), shape_of(path)
         assert shape
         outline = text.outline(shape)
@@ -123,7 +117,7 @@ class Citer:
             outline = text.outline(shape)
             depths = (
                 outline.depth(symbol.span[0])
-                for symbol in self._symbols_of(path, text)
+                for symbol in symbols_of(path, text) or ()
                 if start <= symbol.named_at
                 and symbol.span[1]
                 <= end

@@ -10,6 +10,7 @@ from devtwin.briefing.freshness.lines import Span, Text
 from devtwin.briefing.freshness.locate import in_place, locate, places
 from devtwin.briefing.freshness.symbols import Symbol, find_symbol, symbols_of
 from devtwin.model.errors import DevtwinError
+from devtwin.model.project import is_within
 from devtwin.model.record import Source
 
 _DIFF_LINES = 400
@@ -31,9 +32,12 @@ class SourceChange:
     uncommitted: bool
 
 
-def explain(files: Files, source: Source) -> SourceChange:
+def explain(files: Files, source: Source, folder: str) -> SourceChange:
     assert source.path and source.freshness
     now = follow(files, source)
+    if not all(is_within(each.path or "", folder) for each in (source, now) if each):
+        # A record must not be a way to read another project's files.
+        return SourceChange(str(source), source.freshness, None, "", (), uncommitted=False)
     path = now.path if now and now.path else source.path
     committed = files.at(files.worktree.head)
     stands_at_head = bool(source.fingerprint and locate(committed, source).path)
@@ -65,7 +69,7 @@ def follow(files: Files, source: Source) -> Source | None:
     if text is None or source.fingerprint is None or source.lines is None:
         return Source(source.type, path, None, source.lines, source.symbol)
     shape = source.fingerprint.shape
-    symbols = symbols_of(path, text) if shape else []
+    symbols = (symbols_of(path, text) or []) if source.symbol else []
     symbol = _named(path, symbols, source.symbol)
     span = symbol.span if symbol else _by_diff(files, source, text)
     if span is None:
@@ -97,7 +101,7 @@ def _successor(
     old = _as_cited(files, source)
     assert old and source.path and source.fingerprint and source.fingerprint.shape
     outline = text.outline(source.fingerprint.shape)
-    others = {str(symbol) for symbol in symbols_of(source.path, old[0])} - {source.symbol}
+    others = {str(symbol) for symbol in symbols_of(source.path, old[0]) or ()} - {source.symbol}
     near = (s for s in symbols if span[0] <= s.span[0] < span[1] and str(s) not in others)
     return next((s for s in islice(near, 8) if outline.grown(s.span)[0] <= span[0] + 1), None)
 

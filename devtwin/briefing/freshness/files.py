@@ -91,6 +91,24 @@ class Files:
             return None
         return None if entry.is_tree and self.worktree.dirty_below(path) else entry.id
 
+    def renamed_on_disk(self, path: str) -> str | None:
+        """The one new file that is HEAD's file at that path. Sizes spare reading the others."""
+        worktree = self.worktree
+        entry = worktree.committed(path) if path in worktree.dirty else None
+        if entry is None or (text := self.blob(entry.id)) is None:
+            return None
+        alike = (p for p in self._dirty_by_size.get(len(text.data), ()) if is_kin(path, p))
+        new = (p for p in alike if worktree.committed(p) is None)
+        same = [p for p in new if (other := self.text(p)) and other.data == text.data]
+        return same[0] if len(same) == 1 else None
+
+    @cached_property
+    def _dirty_by_size(self) -> dict[int | None, list[str]]:
+        found: dict[int | None, list[str]] = {}
+        for path in self.worktree.dirty:
+            found.setdefault(self.worktree.size_on_disk(path), []).append(path)
+        return found
+
     def since(self, commit: str | None) -> Difference:
         if commit not in self._differences:
             self._differences[commit] = self._difference(commit)

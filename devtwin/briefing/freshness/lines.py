@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 #: A range of lines as Python slices it.
 Span = tuple[int, int]
 
-# In a file that repeats itself so much that a search would compare more, nothing is found.
+# In a file that repeats itself so much that a search would compare more, only the old place counts.
 _MOST_CANDIDATES = 2_000
 _MOST_COMPARED_LINES = 1_000_000
 
@@ -78,7 +78,7 @@ class Text:
         length = source.lines[1] - source.lines[0] + 1
         anchors = self.lines_with(marks.anchor)
         if len(anchors) > max(min(_MOST_CANDIDATES, _MOST_COMPARED_LINES // length), 8):
-            return []
+            anchors = [source.lines[0] - 1 + marks.offset]
         spans = ((place - marks.offset, place - marks.offset + length) for place in anchors)
         same = [
             span

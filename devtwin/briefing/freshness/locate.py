@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from attrs import evolve
+
 from devtwin.briefing.freshness.files import Files, is_kin
 from devtwin.briefing.freshness.lines import Span, Text, inside
 from devtwin.model.record import Source
@@ -32,7 +34,12 @@ def locate(files: Files, source: Source) -> Verdict:
         return Verdict("current", path) if found == marks.digest else CHANGED
     text = files.text(path)
     if text is None:
-        return _renamed(files, source) or _moved(files, source) or MISSING
+        return (
+            _renamed(files, source)
+            or _renamed_on_disk(files, source)
+            or _moved(files, source)
+            or MISSING
+        )
     return in_place(text, source) or _moved(files, source) or CHANGED
 
 
@@ -117,6 +124,17 @@ def _renamed(files: Files, source: Source) -> Verdict | None:
     if len(appeared) == 1 and files.clean_id(appeared[0]) and appeared[0] not in (twins or ()):
         return Verdict("current", appeared[0], source.lines)
     return None
+
+
+def _renamed_on_disk(files: Files, source: Source) -> Verdict | None:
+    assert source.path and source.fingerprint
+    path, twins = files.renamed_on_disk(source.path), source.fingerprint.twins
+    if path is None or twins is None or path in twins or (text := files.text(path)) is None:
+        return None
+    if not all(files.worktree.sees(twin) for twin in twins):
+        return None
+    verdict = in_place(text, evolve(source, path=path))
+    return verdict if verdict and verdict.path else MISSING if verdict else None
 
 
 def _renamed_folder(files: Files, source: Source) -> Verdict | None:

@@ -3,9 +3,11 @@
 import importlib
 import os
 import re
+import time
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 from devtwin.briefing.freshness.lines import Span, Text
 from devtwin.model.errors import DevtwinError
@@ -15,7 +17,9 @@ if TYPE_CHECKING:
 
 
 PARSED_BYTES = 2 * 1024 * 1024
+PARSED_SECONDS = 3
 _MOST_NESTING = 32
+_NAME_BYTES = 1000
 
 
 class Symbol(NamedTuple):
@@ -84,6 +88,9 @@ _WRAPPERS = frozenset(
 )
 
 
+_PARSED: WeakKeyDictionary[Text, dict[str, list[Symbol] | None]] = WeakKeyDictionary()
+
+
 def shape_of(path: str) -> str | None:
     """How symbols end in that kind of file; None if devtwin cannot find them there."""
     ending = os.path.splitext(path)[1].lower()
@@ -92,12 +99,30 @@ def shape_of(path: str) -> str | None:
     return _GRAMMARS[ending].shape if ending in _GRAMMARS else None
 
 
-def symbols_of(path: str, text: Text) -> list[Symbol]:
-    shape = shape_of(path)
-    if shape is None or len(text.data) > PARSED_BYTES:
-        return []
-    grammar = _GRAMMARS.get(os.path.splitext(path)[1].lower())
-    return list(_definitions(grammar, text) if grammar else _sections(text))
+def symbols_of(path: str, text: Text) -> list[Symbol] | None:
+    """None if the file is too large or too slow to parse."""
+    ending = os.path.splitext(path)[1].lower()
+    known = _PARSED.setdefault(text, {})
+    if ending not in known:
+        known[ending] = _parsed(ending, text)
+    return known[ending]
+
+
+def _parsed(ending: str, text: Text) -> list[Symbol] | None:
+    if len(text.data) > PARSED_BYTES:
+        return None
+    if ending not in _GRAMMARS:
+        return list(_sections(text)) if ending in _MARKDOWN else []
+    # A grammar can take quadratic time, as Python's does on a long run of comments.
+    deadline = time.thread_time() + PARSED_SECONDS
+
+    def read(offset: int, _: object) -> bytes:
+        return text.data[offset : offset + 4096] if time.thread_time() < deadline else b""
+
+    root = _parser(_GRAMMARS[ending]).parse(read).root_node
+    if time.thread_time() >= deadline:
+        return None
+    return list(_definitions(_GRAMMARS[ending], root, text.data))
 
 
 def find_symbol(path: str, symbols: list[Symbol], typed: str) -> Symbol:
@@ -168,20 +193,18 @@ def _parser(grammar: Grammar) -> "Parser":
     return Parser(Language(getattr(package, grammar.function)()))
 
 
-def _definitions(grammar: Grammar, text: Text) -> Iterator[Symbol]:
+def _definitions(grammar: Grammar, root: "Node", data: bytes) -> Iterator[Symbol]:
     definitions, variables = set(grammar.definitions.split()), set(grammar.variables.split())
     # Each node comes with its parents' names, and with the `export` or decorators around it.
-    pending: list[tuple[Node, tuple[str, ...], bool, Node | None]] = [
-        (_parser(grammar).parse(text.data).root_node, (), False, None)
-    ]
+    pending: list[tuple[Node, tuple[str, ...], bool, Node | None]] = [(root, (), False, None)]
     while pending:
         node, parents, in_function, wrapper = pending.pop()
         kind, children = node.type, node.named_children
         inner = parents
         if kind == "impl_item":
-            inner += _type_name(node.child_by_field_name("type"))
+            inner += _type_name(node.child_by_field_name("type"), data)
         elif kind in definitions or (kind in variables and not (in_function and _is_data(node))):
-            if names := _names(node):
+            if names := _names(node, data):
                 named_at, _ = (node.child_by_field_name("name") or node).start_point
                 yield Symbol(parents + names, _span(wrapper or node), named_at)
                 # In `a = b = 1`, b is not part of a.
@@ -206,25 +229,26 @@ def _is_data(variable: "Node") -> bool:
     return value is None or "function" not in value.type
 
 
-def _names(node: "Node") -> tuple[str, ...]:
+def _names(node: "Node", data: bytes) -> tuple[str, ...]:
     fields = (node.child_by_field_name(field) for field in ("name", "property", "left", "key"))
-    name = _text(next(filter(None, fields), None))
+    name = _text(next(filter(None, fields), None), data)
     if not re.fullmatch(r"[\w$#.]+", name):
         return ()
     receiver = node.child_by_field_name("receiver")
     parameters = receiver.named_children if receiver else []
-    owner = _type_name(parameters[0].child_by_field_name("type")) if parameters else ()
+    owner = _type_name(parameters[0].child_by_field_name("type"), data) if parameters else ()
     return owner + tuple(part for part in name.split(".") if part not in ("prototype", "this"))
 
 
-def _type_name(node: "Node | None") -> tuple[str, ...]:
+def _type_name(node: "Node | None", data: bytes) -> tuple[str, ...]:
     """`Stack` from `*Stack[T]` or `&'a ui::Stack<T>`."""
-    return tuple(re.findall(r"\w+", re.split(r"[<\[]", _text(node))[0])[-1:])
+    return tuple(re.findall(r"\w+", re.split(r"[<\[]", _text(node, data))[0])[-1:])
 
 
-def _text(node: "Node | None") -> str:
-    is_short = node is not None and node.end_byte - node.start_byte <= 1000
-    return (node.text or b"").decode(errors="replace") if node and is_short else ""
+def _text(node: "Node | None", data: bytes) -> str:
+    if node is None or node.end_byte - node.start_byte > _NAME_BYTES:
+        return ""
+    return data[node.start_byte : node.end_byte].decode(errors="replace")
 
 
 def _span(node: "Node") -> Span:

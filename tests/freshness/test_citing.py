@@ -1,0 +1,116 @@
+import sys
+
+import pytest
+
+from devtwin import DevtwinError
+
+# For each file, its text and the lines of each symbol in it.
+FILES = {
+    "a.py": (
+        "LIMIT = 3\n\nclass Cache:\n    @property\n    def size(self):\n        return 1\n\n"
+        "    @size.setter\n    def size(self, n):\n        pass\n\n"
+        "    async def get(self):\n        def inner():\n            pass\n",
+        {"LIMIT": (1, 1), "Cache": (3, 14), "Cache.size": (4, 10), "inner": (13, 14)},
+    ),
+    "a.js": (
+        "export const add = (a) =>\n  a + 1;\n(function () {\n"
+        "  Queue.prototype.push = function () {\n  };\n})();\nclass Store {\n  #load() {\n  }\n}\n",
+        {"add": (1, 2), "Queue.push": (4, 5), "Store.#load": (8, 9)},
+    ),
+    "a.ts": (
+        "interface Item {\n  id: number;\n}\nexport function f(a: string): void;\n"
+        "export function f(a: any) {\n}\nclass Api {\n  @Get()\n  list() {\n  }\n}\n",
+        {"Item": (1, 3), "f": (4, 6), "Api.list": (8, 10)},
+    ),
+    "a.tsx": (
+        "function App() {\n  const onClick = () => {\n  };\n  return <b />;\n}\n",
+        {"App": (1, 5), "App.onClick": (2, 3)},
+    ),
+    "a.go": (
+        "package a\n\nconst (\n\tLimit = 3\n)\n\ntype Stack[T any] struct {\n}\n\n"
+        "func (s *Stack[T]) Push(v T) {\n}\n",
+        {"Limit": (4, 4), "Stack": (7, 8), "Stack.Push": (10, 11)},
+    ),
+    "a.rs": (
+        "#[derive(Debug)]\npub struct Map<K>(K);\n\nimpl<K> Map<K> {\n    #[inline]\n"
+        "    pub(crate) fn len(&self) -> usize {\n        0\n    }\n}\n",
+        {"Map": (1, 2), "Map::len": (5, 8)},
+    ),
+    "A.java": (
+        "class A {\n  @Deprecated\n  int size = 1;\n  @Override\n"
+        "  public <T> List<T> all() {\n  }\n  enum Mode {\n    FAST,\n  }\n}\n",
+        {"size": (2, 3), "A.all()": (4, 6), "Mode.FAST": (8, 8)},
+    ),
+    "a.md": (
+        "---\ntitle: x\n---\n# Guide\n\n## Set up C#\n\n```sh\n# Use\n```\n\n### Linux\n\nText.\n\n"
+        "Use\n---\n\nText.\n",
+        {"Set up C#": (6, 14), "linux": (12, 14), "Use": (16, 19)},
+    ),
+}
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_symbols_are_found_and_survive_an_edit_elsewhere(scene, path):
+    text, symbols = FILES[path]
+    scene.commit({path: text})
+    record = scene.cite(*(f"{path}#{name}" for name in symbols))
+    assert [source.lines for source in record.sources] == list(symbols.values())
+    scene.commit({path: text + "\n"})
+    assert scene.label(record) == "current"
+
+
+def test_paths_are_typed_from_the_current_folder_and_stored_from_the_root(repo):
+    typed = ("search.py:2-3", "./export.py#L1-L2", "../docs/", "../README.md")
+    record = (repo / "src").store().add_record("Places", kind="map", sources=typed)
+    stored = ["src/search.py:2-3", "src/export.py:1-2", "docs/", "README.md"]
+    assert list(map(str, record.sources)) == stored
+
+
+def test_a_file_may_have_a_name_that_looks_like_a_place(scene):
+    names = ["a:1", "C#/b.md", "[id] *.py", "-n.py"]
+    scene.commit(dict.fromkeys(names, "# Title\n"))
+    record = scene.cite("a:1", "C#/b.md#Title", "[id] *.py:1", "-n.py")
+    assert ([source.path for source in record.sources], record.freshness) == (names, "current")
+
+
+def test_a_bad_source_is_refused_with_the_way_out(scene, tmp_path):
+    twice = "class A:\n    def run(self): ...\nclass B:\n    def run(self): ...\n"
+    scene.commit({"a.py": twice, "a.txt": "x\n", "src/b.py": ""})
+    (tmp_path / "secret").write_text("secret")
+    (scene.clone.path / "link").symlink_to(tmp_path / "secret")
+    refusals = {
+        "nope.py": "nope.py does not exist; a source is typed relative to the current folder",
+        "a.py:3-9": "a.py:3-9 does not exist: the file has 4 lines",
+        "a.py:3-2": "a.py:3-2 is no range of lines",
+        "a.py#A.rnu": "a.py has no symbol 'A.rnu'; it has: A.run",
+        "a.py#run": "cite one of: A.run (a.py:2-2), B.run (a.py:4-4)",
+        "a.txt#x": "cite lines instead, as in a.txt:10-40",
+        "src:1-2": "src is a folder, and has no lines or symbols",
+        "../secret": "leads outside the repository",
+        "link": "leads outside the repository",
+        ".git/config": "path in the repository",
+        ".": "the whole repository is no source",
+        "#" * 5000: "is over 4,096 characters",
+    }
+    for typed, expected in refusals.items():
+        with pytest.raises(DevtwinError) as refusal:
+            scene.store.add_record("Bad", kind="fact", sources=[typed])
+        assert expected in refusal.value.message
+
+
+def test_a_batch_finds_the_same_copies_as_single_writes(scene):
+    text = "".join(f"def f{n}():\n    return {n}\n" for n in range(12))
+    scene.commit({"a.py": text, "copy.py": text, "a.txt": text, "unrelated.txt": text})
+    record = scene.cite(*(f"a.py:{2 * n + 1}-{2 * n + 2}" for n in range(12)))
+    assert {source.fingerprint.twins for source in record.sources} == {("a.txt", "copy.py")}
+
+
+def test_checking_loads_no_parser(scene):
+    scene.commit({"a.py": FILES["a.py"][0], "a.md": FILES["a.md"][0]})
+    scene.cite("a.py#Cache.get", "a.md#Use")
+    scene.commit({"a.py": "class Cache:\n    def get(self): ...\n", "a.md": "# Use\n"})
+    script = (
+        "import sys, devtwin; print(devtwin.Store.open().check().total, "
+        "[name for name in sys.modules if name.startswith(('tree_sitter', 'markdown_it'))])"
+    )
+    assert scene.clone.call(sys.executable, "-c", script).stdout == "1 []\n"
