@@ -6,6 +6,7 @@ from attrs import frozen
 
 from devtwin.briefing.tasks import Tasks
 from devtwin.model.ids import short
+from devtwin.model.record import Record
 from devtwin.model.task import TaskCard
 from devtwin.store.state import State
 
@@ -50,7 +51,9 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
     state, reported = tasks.state, set()
     for record_id in sorted(state.forks.all()):
         record, heads = state.record(record_id), tuple(live_successors(state, record_id))
-        if record and record.project in tasks.project.ids and heads[1:] and heads not in reported:
+        if record is None or record.project not in tasks.project.ids:
+            continue
+        if heads[1:] and heads not in reported:
             reported.add(heads)
             names = " and ".join(map(short, heads[:_MOST_NAMED]))
             yield Conflict(
@@ -59,17 +62,39 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
                 f"{names} each superseded {short(record_id)}; retire one, or supersede both",
                 f"devtwin record retire {short(heads[0])}",
             )
+        elif not heads and (ring := _unsettled_ring(state, record_id)) and ring not in reported:
+            reported.add(ring)
+            yield Conflict(
+                "rival-successors",
+                ring,
+                f"{' and '.join(map(short, ring[:_MOST_NAMED]))} superseded each other, so none "
+                "is current; add again what still holds, and retire one",
+                f"devtwin record retire {short(ring[0])}",
+            )
+
+
+def _unsettled_ring(state: State, record_id: str) -> tuple[str, ...]:
+    """The records whose line of successors leads back to this one, until one is retired."""
+    lineage = list(_lineage(state, record_id))
+    closed = any(record_id in each.superseded_by for each in lineage)
+    settled = any(each.retired for each in lineage)
+    return tuple(sorted(each.id for each in lineage)) if closed and not settled else ()
 
 
 def live_successors(state: State, record_id: str) -> list[str]:
     """The live records that stand in a record's place, oldest first."""
-    seen, pending, live = {record_id}, [record_id], []
+    live = ((each.created_at, each.id) for each in _lineage(state, record_id) if each.live)
+    return [each for _, each in sorted(live)]
+
+
+def _lineage(state: State, record_id: str) -> Iterator[Record]:
+    """A record, its successors, theirs and so on."""
+    seen, pending = {record_id}, [record_id]
     while pending:
         if record := state.record(pending.pop()):
-            live += [(record.created_at, record.id)] if record.live else []
+            yield record
             pending += set(record.superseded_by) - seen
             seen.update(record.superseded_by)
-    return [each for _, each in sorted(live)]
 
 
 def _cycles(tasks: Tasks) -> Iterator[Conflict]:

@@ -10,6 +10,7 @@ from contextlib import suppress
 import click
 
 from devtwin.cli.command import Call, command
+from devtwin.hooks import hooks_are_off
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import counted, inline
 from devtwin.verbs.sharing import push_along
@@ -25,7 +26,7 @@ _SENDS_NOTHING_MORE = re.compile(r"--dr[y\-run]*|-[46dfquv]*n.*|--m(i(r(r(or?)?)
 def pre_push(call: Call, remote: str, url: str | None) -> None:
     """Publish the board. Git's pre-push hook runs this."""
     try:
-        if os.environ.get("DEVTWIN_HOOKS", "").lower() == "off":
+        if hooks_are_off():
             return
         typed = _words_of_the_push()
         # A dry run must send nothing, and a mirror push takes the board's ref along by itself.
@@ -35,7 +36,7 @@ def pre_push(call: Call, remote: str, url: str | None) -> None:
         sent = push_along(call.session, remote, _pushed_refs() + named)
         said = sent and f"shared {counted(sent, 'write')} with {remote}"
     except DevtwinError as error:
-        said = error.message + (f": {error.remedy}" if error.remedy else "")
+        said = error.message + (f"; try: {error.remedy}" if error.remedy else "")
     if said:
         print(f"devtwin: {inline(said)}", file=sys.stderr)
 

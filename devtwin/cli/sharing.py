@@ -20,9 +20,10 @@ def sync(call: Call) -> None:
 @options.flag("--fix", "Repair what can be repaired. Nothing is discarded.")
 def doctor(call: Call, fix: bool) -> None:
     """Check the store and its wiring; exit with 1 on a problem."""
+    from devtwin.hooks.installation import check_agents
     from devtwin.verbs.doctor import doctor
 
-    health = doctor(call.session, fix=fix)
+    health = doctor(call.session, fix=fix, more={"agents": check_agents})
     call.show(health, upkeep.health_text)
     call.status = 0 if health.healthy else 1
 

@@ -53,7 +53,7 @@ def initialised_text(done: "Initialised") -> str:
         said.append("The board stays in this clone (devtwin init --sync shares it).")
     else:
         said.append("No remote carries the board yet; once there is one, run devtwin sync.")
-    said += [f"Warning: {inline(done.offline)}; run devtwin sync later."] if done.offline else []
+    said += [f"Warning: {inline(done.offline)}; try devtwin sync later."] if done.offline else []
     said += _hook_advice(done)
     said += [f"Found more to bring in: {inline(command)}" for command in done.imports]
     return "\n".join([*said, "Next: devtwin brief"])

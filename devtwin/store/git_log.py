@@ -4,18 +4,20 @@ import errno
 import os
 import re
 import threading
-from collections.abc import Collection, Iterator, Mapping
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from devtwin.git import refs
 from devtwin.git.repository import LOG_REF, TRACKING_PREFIX, Repository
 from devtwin.model import limits
 from devtwin.model.errors import DevtwinError
 from devtwin.store import layout
-from devtwin.store.locking import WAIT_SECONDS, locked
+from devtwin.store.locking import WAIT_SECONDS, is_locked, locked
 from devtwin.store.log import File, Gate, Tips, UnknownTipError
+from devtwin.store.remote import clone_filters
 
 # dulwich takes a third of a command's time to import, and a read of an unchanged board needs none.
 if TYPE_CHECKING:
@@ -25,6 +27,10 @@ COMMIT_PREFIX = "devtwin: "
 #: The local folder that names each entry whose write was reported as failed.
 FAILED = "failed"
 _KEPT = f"{TRACKING_PREFIX}kept@"
+_MENDING_SECONDS = 2
+_SAVE_TRIES = 20
+
+T = TypeVar("T")
 
 
 class GitLog:
@@ -40,11 +46,20 @@ class GitLog:
 
         return Objects(self.repository)
 
+    def _patiently(self, read: Callable[[], T]) -> T:
+        """`git gc --prune=now` can take a write's objects, for the moment until it mends that."""
+        deadline = time.monotonic() + _MENDING_SECONDS
+        while True:
+            with suppress(DevtwinError, UnknownTipError):
+                return read()
+            others_write = not self._lock_holder and is_locked(self.repository.local_file("lock"))
+            if not others_write or time.monotonic() > deadline:
+                return read()
+            time.sleep(0.01)
+
     def tips(self) -> Tips:
-        tips = self.repository.tips()
-        config = self.repository.config
-        filters = (config[key][-1] for key in config if key.endswith(".partialclonefilter"))
-        if any("tree:" in each for each in filters):
+        tips = self._patiently(self.repository.tips)
+        if any("tree:" in each for each in clone_filters(self.repository)):
             local, _ = split_tips(tips)
             return {ref: tip for ref, tip in tips.items() if self.has_trees(tip, local)}
         return tips
@@ -90,6 +105,9 @@ class GitLog:
     def added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
         if set(tips) <= set(since):
             return []
+        return self._patiently(lambda: self._added(tips, since))
+
+    def _added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
         from devtwin.git.objects import MissingObjectError
         from devtwin.store.trees import difference
 
@@ -253,12 +271,12 @@ class GitLog:
     def move(
         self, tips: Tips, commit: str, new: "NewObjects", gate: Gate | None = None
     ) -> Tips | None:
-        new.save()
+        _despite_gc(new.save)
         if gate:
             gate(commit)
         if not refs.swap(self.repository, LOG_REF, commit, tips.get(LOG_REF)):
             return None
-        new.save_any_pruned()
+        _despite_gc(new.save_any_pruned)
         return {**tips, LOG_REF: commit}
 
     @contextmanager
@@ -280,6 +298,17 @@ class GitLog:
             f"{self.repository.location.common_dir} is read-only here, so nothing was written; "
             "run this outside the sandbox, or as a user who may write there",
         )
+
+
+def _despite_gc(save: Callable[[], None]) -> None:
+    """A running gc removes packs and empty folders from under whoever is saving."""
+    from dulwich.pack import PackFileDisappeared
+
+    for _ in range(_SAVE_TRIES - 1):
+        with suppress(FileNotFoundError, PackFileDisappeared):
+            save()
+            return
+    save()
 
 
 def split_tips(tips: Tips) -> tuple[list[str], list[str]]:

@@ -34,6 +34,15 @@ def locked(path: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
         yield
 
 
+def is_locked(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
 def replace_file(path: str, chunks: Iterable[bytes], *, mode: int = 0o666) -> None:
     """Readers see the old file or the new one, never a part."""
     os.makedirs(os.path.dirname(path), exist_ok=True)

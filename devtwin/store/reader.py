@@ -1,13 +1,14 @@
 """Turns the log's files into events. Whatever a file holds, reading it does not fail."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from attrs import frozen
 
 from devtwin.model import codec, limits
 from devtwin.model.errors import DevtwinError, invalid
-from devtwin.model.events import LoggedEvent, RecordAdd, RecordContent, RecordRevalidate
+from devtwin.model.events import Event, LoggedEvent, RecordAdd, RecordContent, RecordRevalidate
 from devtwin.model.times import check_stamp
 from devtwin.store import layout
 from devtwin.store.log import File, Log, Tips
@@ -73,9 +74,7 @@ class Reader:
         events, problem, waits, unfetched = [], None, False, False
         for position, item in enumerate(items):
             try:
-                event = codec.decode_event(item)
-                if isinstance(event, RecordAdd | RecordRevalidate):
-                    self.content(event.hash)
+                event = self._event(item)
             except DevtwinError as error:
                 problem = problem or f"event {position + 1}: {error.message}"
                 waits |= isinstance(error, AbsentError)
@@ -84,6 +83,26 @@ class Reader:
                 place = (head.clock, entry_hash, position)
                 events.append(LoggedEvent(*place, head.actor, head.time, head.via, event))
         return Reading(events, problem, waits, unfetched)
+
+    def latest_first(self, file: File) -> Iterator[LoggedEvent]:
+        """An entry's sound events from its last, each decoded only when it is asked for."""
+        try:
+            head, entry_hash, items = self._head(file)
+        except DevtwinError:
+            return
+        for position in reversed(range(len(items))):
+            try:
+                event = self._event(items[position])
+            except DevtwinError:
+                continue
+            place = (head.clock, entry_hash, position)
+            yield LoggedEvent(*place, head.actor, head.time, head.via, event)
+
+    def _event(self, item: object) -> Event:
+        event = codec.decode_event(item)
+        if isinstance(event, RecordAdd | RecordRevalidate):
+            self.content(event.hash)
+        return event
 
     def _head(self, file: File) -> tuple[EntryHead, str, list[Any]]:
         if (name := layout.entry_name(file.path)) is None:

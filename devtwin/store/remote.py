@@ -50,6 +50,12 @@ def remote_names(repository: Repository) -> list[str]:
     return [key[7:-4] for key in keys if not key.startswith("remote.-")]
 
 
+def clone_filters(repository: Repository) -> list[str]:
+    """What a partial clone leaves out of a plain fetch, such as `blob:none`."""
+    config = repository.config
+    return [config[key][-1] for key in config if key.endswith(".partialclonefilter")]
+
+
 def refspecs(repository: Repository) -> list[tuple[str, str]]:
     """Devtwin's fetch refspecs, each with the name of its remote."""
     return [

@@ -42,8 +42,8 @@ class Transport:
         self._repository, self._name, self._prompt = repository, name, prompt
         self._patience = patience(repository)
         self._deadline = None if seconds is None else time.monotonic() + seconds
-        #: The commit that a push was last turned away at, and since when.
-        self._turned_away: tuple[str | None, float] | None = None
+        #: When pushes were turned away, by the commit that the remote was last seen at.
+        self._turned_away: dict[str | None, list[float]] = {}
 
     def _git(self, *args: str) -> Outcome:
         left = self._patience
@@ -98,6 +98,7 @@ class Transport:
         """Move the remote's ref on from `seen`, where it was last found."""
         outcome = self._git(*_PUSH, self._name, f"{commit}:{remote.ref}")
         if outcome.status == 0:
+            self._turned_away = {}
             # Git updates one tracking ref, and for a branch that is the one in refs/remotes/.
             self._repository.run("update-ref", remote.tracking_ref, commit, seen or "")
         elif _lost_a_race(outcome) and not self._is_stuck(seen):
@@ -118,9 +119,9 @@ class Transport:
 
     def _is_stuck(self, seen: str | None) -> bool:
         """A race has a winner. If the ref stays where it is, what looked like one is a refusal."""
-        if self._turned_away is None or self._turned_away[0] != seen:
-            self._turned_away = seen, time.monotonic()
-        return time.monotonic() - self._turned_away[1] > refs.STALE_LOCK_SECONDS
+        times = [*self._turned_away.get(seen, []), time.monotonic()]
+        self._turned_away = {seen: times}
+        return len(times) > 3 and times[-1] - times[0] > refs.STALE_LOCK_SECONDS
 
     def _unreachable(self, outcome: Outcome) -> DevtwinError:
         lines = [line for line in outcome.err.splitlines() if line.strip()] or ["no reason given"]

@@ -1,4 +1,4 @@
-"""The refspec and the pre-push hook, with which plain git carries the board."""
+"""The refspec and the hooks, with which plain git carries the board."""
 
 import os
 import re
@@ -6,14 +6,30 @@ import shlex
 import sys
 from contextlib import suppress
 
-from devtwin.git.repository import Repository
+from devtwin.git.repository import LOG_REF, TRACKING_PREFIX, Repository
 from devtwin.store.locking import replace_file
-from devtwin.store.remote import Remote, check_ref, refspecs
+from devtwin.store.remote import Remote, check_ref, clone_filters, refspecs
 
 # Standard input is left for the rest of the hook: Git LFS, for one, uploads nothing without it.
 HOOK_LINE = 'devtwin pre-push "$@" </dev/null || true'
 _MARK = "# Written by devtwin, to publish the board with each push. `devtwin deinit` removes it."
 _CONFIG_HOOKS_SINCE = (2, 54)
+# A plain fetch into a partial clone leaves the board's blobs behind, and git has no hook for a
+# fetch. This one runs on every change of a ref, so it is plain shell and only in such clones.
+_AFTER_FETCH = f"""\
+#!/bin/sh
+# Written by devtwin, to complete the board after a fetch. `devtwin deinit` removes it.
+[ "$1" = committed ] && [ -z "$GIT_NO_LAZY_FETCH" ] || exit 0
+tips=$(sed -n '/ 00* /d; s|^[^ ]* \\([^ ]*\\) {TRACKING_PREFIX}.*/log$|\\1|p')
+[ -n "$tips" ] || exit 0
+missing=$(git rev-list --objects --missing=print $tips --not {LOG_REF} | sed -n 's/^?//p')
+[ -n "$missing" ] || exit 0
+remote=$(git config --get-regexp '^remote\\..*\\.fetch$' :{TRACKING_PREFIX} |
+  sed 's/^remote.//; s/.fetch .*//; q')
+echo "$missing" | git -c fetch.negotiationAlgorithm=noop fetch --quiet --no-tags --no-filter \\
+  --no-write-fetch-head --no-auto-gc --no-recurse-submodules --stdin -- "$remote"
+exit 0
+"""
 
 
 def set_refspec(repository: Repository, remote: Remote | None) -> None:
@@ -40,8 +56,14 @@ def remember_ref(repository: Repository, remote: Remote) -> None:
         set_refspec(repository, remote)
 
 
-def _own_hook_path(repository: Repository) -> str:
-    return os.path.join(repository.location.common_dir, "hooks", "pre-push")
+def _own_hook_path(repository: Repository, name: str = "pre-push") -> str:
+    return os.path.join(repository.location.common_dir, "hooks", name)
+
+
+def _has_own_hooks(repository: Repository) -> bool:
+    """A link may lead to hooks that are committed, or that other repositories use too."""
+    linked = os.path.islink(os.path.dirname(_own_hook_path(repository)))
+    return not linked and not repository.setting("core.hookspath")
 
 
 def _read(path: str) -> str | None:
@@ -86,8 +108,7 @@ def has_hook(repository: Repository) -> bool:
 
 def _owns_hook_file(repository: Repository) -> bool:
     path = _own_hook_path(repository)
-    # A link may lead to hooks that are committed, or that other repositories use too.
-    if hook_path(repository) != path or any(map(os.path.islink, (path, os.path.dirname(path)))):
+    if not _has_own_hooks(repository) or os.path.islink(path):
         return False
     return (text := _read(path)) is None or _is_ours(text)
 
@@ -104,6 +125,9 @@ def can_install_hook(repository: Repository) -> bool:
 
 def install_hook(repository: Repository) -> bool:
     """False if the user must add HOOK_LINE to their own hook."""
+    after_fetch = _own_hook_path(repository, "reference-transaction")
+    if clone_filters(repository) and _has_own_hooks(repository) and _read(after_fetch) is None:
+        replace_file(after_fetch, [_AFTER_FETCH.encode()], mode=0o777)
     if _owns_hook_file(repository):
         script = f"#!/bin/sh\n{_MARK}\n{_script()}\n"
         replace_file(hook_path(repository), [os.fsencode(script)], mode=0o777)
@@ -119,6 +143,8 @@ def remove_hook(repository: Repository) -> None:
     if _is_ours(_read(path := _own_hook_path(repository)) or ""):
         with suppress(FileNotFoundError):
             os.remove(path)
+    if _read(path := _own_hook_path(repository, "reference-transaction")) == _AFTER_FETCH:
+        os.remove(path)
     _remove_config_hook(repository)
 
 

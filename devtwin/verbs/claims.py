@@ -89,7 +89,7 @@ def _claim_by_push(
                 break
     except DevtwinError as error:
         if error.code in ("DEVTWIN_SYNC_FAILED", "DEVTWIN_REF_REFUSED"):
-            error.at("not claimed, since --sync needs the remote's word")
+            error.at("not claimed")
         raise
     return task_id
 

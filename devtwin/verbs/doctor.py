@@ -3,7 +3,7 @@
 import glob
 import os
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -58,9 +58,12 @@ class Health:
     findings: list[Finding]
 
 
-def doctor(session: Session, *, fix: bool = False) -> Health:
+def doctor(
+    session: Session, *, fix: bool = False, more: Mapping[str, Check] | None = None
+) -> Health:
+    """Run every check, and then those in `more`."""
     findings = []
-    for name, check in CHECKS.items():
+    for name, check in {**CHECKS, **(more or {})}.items():
         faults = _faults(check, session)
         found: list[Finding] = []
         if fix and any(fault.repair for fault in faults):
@@ -121,7 +124,7 @@ def _refs(session: Session) -> Iterator[Fault]:
             connect(session).pull(again=True)
 
     if broken:
-        yield Fault(f"{' and '.join(broken)}: git lacks some of the board here", repair)
+        yield Fault(f"no whole board at {' or '.join(broken)}", repair)
     elif repository.setting("devtwin.clone") and LOG_REF not in sound:
         yield Fault(f"{LOG_REF} is gone", repair)
     elif not sound:
@@ -184,7 +187,7 @@ def _refspec(session: Session) -> Iterator[Fault]:
     if remote and is_carried(repository):
         if refspecs(repository) != [(remote.name, remote.refspec)]:
             yield Fault(
-                f"plain git does not carry the board to and from {remote.name}",
+                f"plain git does not share the board with {remote.name} and all who can read it",
                 lambda: wiring.set_refspec(repository, remote),
             )
     elif remote:

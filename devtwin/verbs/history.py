@@ -1,7 +1,7 @@
 """The log, as people read it."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice
 from typing import Any
 
 from attrs import frozen
@@ -62,10 +62,10 @@ def _latest_first(session: Session) -> Iterator[LoggedEvent]:
     reader = Reader(session.log, state.tips)
     files = session.log.added(state.tips.values(), ())
     named = [(name, file) for file in files if (name := layout.entry_name(file.path))]
-    for (clock, _), same in groupby(sorted(named, reverse=True), key=lambda pair: pair[0]):
+    for (clock, _), file in sorted(named, reverse=True):
         if clock > state.clock:
             continue
-        for logged in reversed([e for _, file in same for e in reader.entry(file).events]):
+        for logged in reader.latest_first(file):
             event = logged.event
             if isinstance(event, ProjectBind):
                 belongs = event.id in own

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
+from devtwin.importers.discovery import import_commands
 from devtwin.model.errors import DevtwinError
 from devtwin.model.project import is_within
 from devtwin.store import wiring
@@ -63,9 +64,9 @@ def init(
     here = [each for each in scoped if is_within(repository.folder, each.path)]
     # A newcomer's checkout may be an old branch, whose README should not replace the team's.
     joined = first_time and bool(scoped)
-    onboarded = None
+    onboarded, folder = None, ""
     if not joined:
-        onboarded = onboard(session, folder=session.project.path if here else "")
+        onboarded = onboard(session, folder=(folder := session.project.path if here else ""))
     project = max(here or scoped, key=lambda each: len(each.path)) if joined else None
     remote = sync_remote(repository)
     return Initialised(
@@ -79,6 +80,10 @@ def init(
         hook_line=None if hooked else wiring.HOOK_LINE,
         hook_file=None if hooked else wiring.hook_path(repository),
         preferences=saved,
+        # A board that a teammate began has been offered these already.
+        imports=()
+        if joined
+        else import_commands(os.path.join(repository.root, folder), repository.cwd),
     )
 
 

@@ -129,6 +129,12 @@ def unprivileged():
     return words
 
 
+def within_file_size(clone, blocks, command):
+    # Python would cut its own cached bytecode short at the limit, and then fail to load it.
+    limited = ("sh", "-c", f'ulimit -f {blocks} && exec "$@"', "sh", *command)
+    return clone.call(*limited, env={"PYTHONDONTWRITEBYTECODE": "1"}, status=None)
+
+
 def stall(clone):
     """Make the clone's remote take a connection and never answer."""
     for service in ("uploadpack", "receivepack"):

@@ -151,3 +151,16 @@ def test_a_cycle_made_by_a_merge_is_named_with_the_command_that_breaks_it(team, 
     assert (kind, conflicts(ben)) == ("cycle", conflicts(ana))
     ana.paste(remedy)
     assert (conflicts(ana), len(brief(ana.store()).ready)) == ([], 1)
+
+
+def test_two_records_that_superseded_each_other_do_not_vanish_unremarked(team):
+    ana, ben = team.clones(2)
+    one, two = (ana.store().add_record(title, kind="fact") for title in ("tabs", "spaces"))
+    team.sync_all()
+    ana.store().supersede_by(one.id, targets=[two.id])
+    assert conflicts(ana) == []
+    ben.store().supersede_by(two.id, targets=[one.id])
+    team.sync_all()
+    ((kind, remedy),) = conflicts(ana)
+    ana.paste(remedy)
+    assert (kind, conflicts(ana)) == ("rival-successors", [])
