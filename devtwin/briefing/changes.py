@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from devtwin.briefing import restores
 from devtwin.briefing.cursor import tips_of
 from devtwin.briefing.news import Change, News
 from devtwin.briefing.tasks import Tasks
@@ -28,15 +29,22 @@ def news_since(
         raise DevtwinError(
             "UNKNOWN_CURSOR", "this clone has not seen that cursor", remedy="devtwin sync"
         ) from None
-    reader = Reader(log, state.tips)
-    readings = (reader.entry(file, but_by=identity) for file in files if layout.is_entry(file.path))
-    by_item: dict[str, list[LoggedEvent]] = {}
+    reader, restorers = Reader(log, state.tips), restores.restorers(log, files)
+    written: list[LoggedEvent] = []
     imported: dict[tuple[str, str], set[str]] = {}
-    for logged in sorted((e for reading in readings for e in reading.events), key=lambda e: e[:3]):
-        if logged.via and logged.via.startswith("import"):
-            imported.setdefault((logged.actor, logged.via), set()).add(logged.event.id)
-        else:
-            by_item.setdefault(logged.event.id, []).append(logged)
+    for file in sorted(file for file in files if layout.is_entry(file.path)):
+        restorer = restorers.get((layout.entry_name(file.path) or (0, ""))[1])
+        if restorer == identity:
+            continue
+        for logged in reader.entry(file, but_by=None if restorer else identity).events:
+            actor, via = (restorer, restores.VIA) if restorer else (logged.actor, logged.via)
+            if via and via.startswith("import"):
+                imported.setdefault((actor, via), set()).add(logged.event.id)
+            else:
+                written.append(logged)
+    by_item: dict[str, list[LoggedEvent]] = {}
+    for logged in sorted(written, key=lambda logged: logged[:3]):
+        by_item.setdefault(logged.event.id, []).append(logged)
 
     of_tasks, of_records = [], []
     for item_id, history in reversed(by_item.items()):

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from devtwin.importers import decision, discovery
 from devtwin.importers.decision import Decision
-from devtwin.importers.fields import Dates, letters, time_of
+from devtwin.importers.fields import Values, letters, time_of
 from devtwin.importers.files import Location, files_below, place_in, place_of, read_text, why_unread
 from devtwin.importers.items import Found, LooseLink, Progress, RecordItem, Skip
 from devtwin.model.errors import DevtwinError, invalid
@@ -26,11 +26,7 @@ _FILLERS = {"adr", "adrs", "decision", "record", "and", "no", "the", "&", "-", "
 
 def read(source: Location, now: str, progress: Progress) -> Found:
     found = Found()
-    if source.is_folder:
-        files = [(file, folder) for folder in _folders(source) for file in files_below(folder)]
-    else:
-        files = [(source, Location(os.path.dirname(os.path.realpath(source.path)), ""))]
-    read_decisions(files, found, progress)
+    read_decisions(_files(source), found, progress)
     if not found.records and not any(each.failed for each in found.skipped):
         raise invalid(
             f"{source.name} holds no decision record; those are Markdown files with a status or "
@@ -39,13 +35,14 @@ def read(source: Location, now: str, progress: Progress) -> Found:
     return found
 
 
-def _folders(source: Location) -> list[Location]:
-    """The folder itself if it holds the records; a whole project is never searched."""
-    if not discovery.is_adr_folder(source) and (below := discovery.adr_folders(source)):
-        return below
-    names = discovery.names_in(source)
-    is_project = ".git" in names or (discovery.is_backlog(source) and "tasks" in names)
-    return [] if is_project or discovery.nested_backlog(source) else [source]
+def _files(source: Location) -> list[tuple[Location, Location]]:
+    """Each file with the folder that it was found in. A whole repository is never searched."""
+    if not source.is_folder:
+        return [(source, Location(os.path.dirname(os.path.realpath(source.path)), ""))]
+    folders = [] if discovery.is_adr_folder(source) else discovery.adr_folders(source)
+    if not folders and ".git" in (names := discovery.names_in(source)):
+        return [(source / n, source) for n in names if discovery.number_of(n) is not None]
+    return [(file, folder) for folder in folders or [source] for file in files_below(folder)]
 
 
 def read_decisions(
@@ -87,7 +84,7 @@ def _record(file: Location, place: str, stem: str, parsed: Decision, found: Foun
         status = clip(parsed.status, 60)
         found.notes.append(f"{place}: the status {status!r} is unknown, so it goes to review")
     day = re.match(r"\d{4}-\d\d-\d\d\b", parsed.date)
-    date = Dates(found.notes).read(place, day[0] if day else parsed.date)
+    date = Values(found.notes).time(place, day[0] if day else parsed.date)
     dated_name = re.match(r"\d{8}(?!\d)|\d{4}-\d\d-\d\d", stem)
     statuses = {"superseded": "confirmed", "ended": "observed", "unknown": "proposed"}
     ended = parsed.status if standing == "ended" else "Superseded" * (standing == "superseded")

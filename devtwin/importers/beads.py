@@ -5,8 +5,15 @@ import shlex
 
 from devtwin.importers import fields
 from devtwin.importers.discovery import beads_file
-from devtwin.importers.fields import Dates, Row, flag_at, line_at, list_at, text_at
-from devtwin.importers.files import MIB, Location, json_lines, wrong_kind
+from devtwin.importers.fields import Row, Values, flag_at, line_at, list_at, text_at
+from devtwin.importers.files import (
+    MIB,
+    Location,
+    first_fault,
+    json_lines,
+    not_an_object,
+    wrong_kind,
+)
 from devtwin.importers.items import CommentItem, Found, Link, Progress, RecordItem, Skip, TaskItem
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.limits import TITLE_CHARACTERS
@@ -42,6 +49,7 @@ def read(source: Location, now: str, progress: Progress) -> Found:
             remedy=f"bd export -o {name} && devtwin import beads {name}",
         )
     found, recognised = Found(), False
+    values = Values(found.notes)
     for number, row in json_lines(file, _LINE_BYTES, progress):
         place, is_row = f"{file.name}:{number}", type(row) is dict
         recognised = recognised or (is_row and _is_from_beads(row))
@@ -49,15 +57,14 @@ def read(source: Location, now: str, progress: Progress) -> Found:
             break
         try:
             if not is_row:
-                raise row if isinstance(row, DevtwinError) else invalid("it is not a JSON object")
-            _read_row(found, place, row, now)
+                raise not_an_object(row)
+            _read_row(found, place, row, now, values)
         except DevtwinError as error:
             old_id = str(row.get("id") or "")[:80] if is_row else ""
             found.skipped.append(Skip(place, old_id or None, error.message, failed=True))
     if not recognised:
-        why = f" ({found.skipped[0].place}: {found.skipped[0].reason})" if found.skipped else ""
-        advice = f"`bd export` writes one, with an issue on each line{why}"
-        raise wrong_kind(file, "beads", "an export of beads", advice)
+        what = f"an export of beads ({first_fault(found.skipped)})"
+        raise wrong_kind(file, "beads", what, "`bd export` writes one")
     _drop_older_copies(found)
     return found
 
@@ -67,7 +74,7 @@ def _is_from_beads(row: Row) -> bool:
     return is_issue or row.get("_type") == "memory"
 
 
-def _read_row(found: Found, place: str, row: Row, now: str) -> None:
+def _read_row(found: Found, place: str, row: Row, now: str, values: Values) -> None:
     kind, old_id = line_at(row, "_type") or "issue", line_at(row, "id")
     if kind == "memory":
         found.records.append(_memory(place, row))
@@ -84,7 +91,7 @@ def _read_row(found: Found, place: str, row: Row, now: str) -> None:
     elif flag_at(row, "ephemeral") or flag_at(row, "wisp"):
         found.skipped.append(Skip(place, old_id, "ephemeral"))
     else:
-        found.tasks.append(_task(place, old_id, row, now, Dates(found.notes)))
+        found.tasks.append(_task(place, old_id, row, now, values))
 
 
 def _memory(place: str, row: Row) -> RecordItem:
@@ -104,21 +111,21 @@ def _link(old_id: str) -> Link:
     return Link(old_id, _alias(old_id).lower())
 
 
-def _task(place: str, old_id: str, row: Row, now: str, dates: Dates) -> TaskItem:
-    status, tags = fields.status_of(line_at(row, "status"))
-    priority, priority_tags = fields.priority_of(line_at(row, "priority"))
+def _task(place: str, old_id: str, row: Row, now: str, values: Values) -> TaskItem:
+    status, tags = values.status(place, line_at(row, "status"))
+    priority, priority_tags = values.priority(place, line_at(row, "priority"))
     if status == "ready" and (held := _held_back(row, now)):
         status, tags = "backlog", [held]
     if (kind := line_at(row, "issue_type")) not in ("", "task"):
         tags.append(f"type:{kind}")
 
     parent, blockers, others = _edges(old_id, row)
-    details = [f"- {label}: {v}" for key, label in _DETAILS.items() if (v := line_at(row, key))]
+    details = [f"- {label}: {line_at(row, key)}" for key, label in _DETAILS.items() if row.get(key)]
     details += [f"- {relation}: {target}" for relation, target in others]
     texts = [(heading, text_at(row, key)) for key, heading in _TEXTS.items() if key in row]
     comments = (
         CommentItem(
-            text, line_at(each, "author") or None, dates.read(place, text_at(each, "created_at"))
+            text, line_at(each, "author") or None, values.time(place, text_at(each, "created_at"))
         )
         for each in list_at(row, "comments", dict)
         if (text := text_at(each, "text")).strip()
@@ -135,8 +142,8 @@ def _task(place: str, old_id: str, row: Row, now: str, dates: Dates) -> TaskItem
         tags=fields.tags_of([*map(str, list_at(row, "labels", str, int)), *tags, *priority_tags]),
         assignee=line_at(row, "assignee") or None,
         author=line_at(row, "created_by") or line_at(row, "owner") or None,
-        created_at=dates.read(place, text_at(row, "created_at")),
-        updated_at=dates.read(place, text_at(row, "updated_at") or text_at(row, "closed_at")),
+        created_at=values.time(place, text_at(row, "created_at")),
+        updated_at=values.time(place, text_at(row, "updated_at") or text_at(row, "closed_at")),
         parent=_link(parent) if parent else None,
         blocked_by=tuple(map(_link, blockers)),
         mentions=tuple(_link(target) for _, target in others),

@@ -17,6 +17,7 @@ _STANDINGS = by_spelling(
     superseded="superseded superceded replaced",
     ended="rejected deprecated obsolete withdrawn abandoned declined retired reverted cancelled",
 )
+_AFTER_A_STATUS = {"by", "on", "as", "at", "since", "because", "due", "favor", "favour", "see"}
 #: Headings over the decision itself, best first.
 _DECISION = ("decisionoutcome", "decision", "decisions", "chosenoption", "outcome", "proposal")
 _LINKS = ("links", "moreinformation", "related", "relateddecisions", "references", "seealso")
@@ -53,7 +54,7 @@ class Decision(NamedTuple):
 
 def parse(text: str) -> Decision:
     settings, rest = front_matter.split(text)
-    sections = outline(rest)
+    sections = outline(rest.replace("\N{NO-BREAK SPACE}", " "))
     titled = sections[1:2] and not _is_part(sections[1]) and (
         sections[1].level == 1 or not settings.text("title")
     )  # fmt: skip
@@ -161,7 +162,11 @@ def _standing(stated: list[str], partly: bool) -> str:
         line = re.sub(r"~~[^~]*~~", "", _LINK.sub("", line)).lower()
         for step in re.split(r"[,;.→]|->|\b(?:then|now|later)\b", line):
             words = [word for word in re.findall(r"[^\W\d_]+", step) if word not in ("in", "under")]
-            standing = _STANDINGS.get(words[0], standing) if words else standing
+            said = _STANDINGS.get(words[0]) if words else None
+            # After the first, such a word may open a mere remark: `Accepted, review in May`.
+            is_remark = said == "proposed" or not _AFTER_A_STATUS.issuperset(words[1:2])
+            if said and (standing == "unknown" or not is_remark):
+                standing = said
     if standing == "unknown" and any(map(_opens, stated)):
         return "superseded" if re.search("(?i)ded|ced", stated[0][:12]) else "confirmed"
     return "confirmed" if partly and standing in ("unknown", "superseded") else standing

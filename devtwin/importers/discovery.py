@@ -8,6 +8,7 @@ from contextlib import suppress
 from devtwin.importers.files import Location, is_inside, read_text
 from devtwin.model.errors import DevtwinError
 
+BACKLOG_NAMES = ("backlog", ".backlog")
 BACKLOG_PARTS = ("tasks", "completed", "drafts", "archive", "decisions")
 _BEADS_FILES = ("issues.jsonl", "beads.jsonl")
 _ADR_PARENTS = ("", "doc", "docs", "architecture", "doc/architecture", "docs/architecture")
@@ -50,7 +51,7 @@ def is_backlog(folder: Location) -> bool:
 
 def nested_backlog(project: Location) -> Location | None:
     named = _setting(project / "backlog.config.yml", "backlog_directory")
-    folders = (project / name for name in (*named, "backlog", ".backlog"))
+    folders = (project / name for name in (*named, *BACKLOG_NAMES))
     return next((each for each in folders if is_backlog(each) and is_inside(each, project)), None)
 
 

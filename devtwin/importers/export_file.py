@@ -5,7 +5,14 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from devtwin.importers.files import MIB, Location, json_lines, wrong_kind
+from devtwin.importers.files import (
+    MIB,
+    Location,
+    first_fault,
+    json_lines,
+    not_an_object,
+    wrong_kind,
+)
 from devtwin.importers.items import Progress, Skip
 from devtwin.model import codec, limits
 from devtwin.model.credentials import refuse_credentials
@@ -65,10 +72,9 @@ def read(file: Location, progress: Progress) -> tuple[list[LogFile], list[Skip]]
             if not (recognised := recognised or bool(files)) and given >= _PATIENCE:
                 break
     if not recognised:
-        why = f" ({failures[0].place}: {failures[0].reason})" if failures else ""
-        raise wrong_kind(
-            file, "devtwin", "an export of devtwin", f"`devtwin export` writes one{why}"
-        )
+        cause = "it is a folder" if file.is_folder else first_fault(failures)
+        what = f"an export of devtwin ({cause})"
+        raise wrong_kind(file, "devtwin", what, "`devtwin export` writes one")
     if promised is None or given < promised:
         lost = f"it lacks {promised - given:,} of its lines" if promised else "it is cut off here"
         failures.append(Skip(place, None, f"{lost}; export the board again", failed=True))
@@ -85,9 +91,9 @@ def _check_version(file: Location, version: object) -> None:
 
 
 def _log_file(row: Any) -> tuple[str, bytes]:
-    if isinstance(row, DevtwinError):
-        raise row
-    path = row.get("path") if type(row) is dict else None
+    if type(row) is not dict:
+        raise not_an_object(row)
+    path = row.get("path")
     if not isinstance(path, str) or row.keys().isdisjoint(("content", "text")):
         raise invalid("it has no path and content")
     try:
@@ -107,5 +113,5 @@ def _log_file(row: Any) -> tuple[str, bytes]:
     # The path is made anew, so a line can put nothing anywhere else in the tree.
     own = layout.entry_path(entry[0], data) if entry else layout.record_path(sha256(data))
     if own != path:
-        raise invalid("its content was changed after the export, and no longer matches its path")
+        raise invalid("it was edited or its keys were reordered, so it no longer matches its hash")
     return path, data

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.text import one_line, unix_lines
@@ -23,6 +25,7 @@ _STATUSES = by_spelling(
     review="review inreview needsreview codereview readyforreview",
     done="done closed complete completed finished resolved",
 )
+_SET_ASIDE = {"blocked", "deferred", "pinned", "draft", "onhold", "icebox", "someday"}
 _ABANDONED = {"wontdo", "wontfix", "cancelled", "canceled", "rejected", "duplicate", "abandoned"}
 _PRIORITIES = by_spelling(
     critical="critical urgent highest blocker 0 p0",
@@ -35,45 +38,42 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _MONTH_NAMES = ("%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y")
 
 
+@lru_cache(256)
 def letters(text: str) -> str:
     """`To Do`, `to-do` and `TODO` alike."""
-    return text.lower() if text.isalnum() else re.sub(r"[\W_]+", "", text.lower())
+    return re.sub(r"[\W_]+", "", normalize("NFKC", text).lower())
 
 
 def slug(text: str) -> str:
-    return re.sub(r"[\W_]+", "-", re.sub("['’]", "", text.lower())).strip("-")
-
-
-def status_of(typed: str) -> tuple[str, list[str]]:
-    """The status, and a tag for what it leaves unsaid. One that is unknown is never ready."""
-    word = letters(typed) or "ready"
-    if word in _STATUSES:
-        return _STATUSES[word], []
-    return "done" if word in _ABANDONED else "backlog", [slug(typed)]
+    return re.sub(r"[\W_]+", "-", re.sub("['’]", "", normalize("NFKC", text).lower())).strip("-")
 
 
 def known_status(typed: str) -> str | None:
     return _STATUSES.get(letters(typed))
 
 
+def is_abandoned(typed: str) -> bool:
+    return letters(typed) in _ABANDONED
+
+
+def is_status(typed: str) -> bool:
+    return any(letters(typed) in words for words in (_STATUSES, _ABANDONED, _SET_ASIDE))
+
+
 def known_priority(typed: str) -> str | None:
     return _PRIORITIES.get(letters(typed))
-
-
-def priority_of(typed: str) -> tuple[str, list[str]]:
-    known = known_priority(typed or "normal")
-    return (known, []) if known else ("normal", [f"priority:{typed}"])
 
 
 def tags_of(labels: Iterable[str]) -> tuple[str, ...]:
     """On the board `status:x` means the field, so such a label becomes `status/x`."""
     tags = set()
-    for label in filter(None, map(one_line, labels)):
+    for label in filter(None, (one_line(normalize("NFC", each)) for each in labels)):
         field = _FIELD_TAG.match(label)
         tags.add(f"{field[1].lower()}/{label[field.end() :]}" if field else label)
     return tuple(sorted(tags))
 
 
+@lru_cache(16)
 def time_of(typed: str) -> str | None:
     """None if it is no time, or could be two, as 01/02/2024 could. With no zone it is UTC."""
     if not 0 < len(typed) < 64:
@@ -106,13 +106,35 @@ def _written_time(typed: str) -> datetime | None:
     return None
 
 
-class Dates:
-    """Reads dates, and notes the ones that it cannot: an item is worth more than its date."""
+class Values:
+    """Reads statuses, priorities and dates. One that makes no sense is noted, and costs no item."""
 
     def __init__(self, notes: list[str]) -> None:
         self._notes = notes
+        self._unknown: set[tuple[str, str]] = set()
 
-    def read(self, place: str, typed: str) -> str | None:
+    def status(self, place: str, typed: str) -> tuple[str, list[str]]:
+        """The status, and a tag for what it leaves unsaid. One that is unknown is never ready."""
+        word = letters(typed) if typed else "ready"
+        if word in _STATUSES:
+            return _STATUSES[word], []
+        if not is_status(typed):
+            self._note(place, "status", typed, "are in the backlog")
+        return "done" if word in _ABANDONED else "backlog", [slug(typed)]
+
+    def priority(self, place: str, typed: str) -> tuple[str, list[str]]:
+        if known := known_priority(typed or "normal"):
+            return known, []
+        self._note(place, "priority", typed, "are normal")
+        return "normal", [f"priority:{typed}"]
+
+    def _note(self, place: str, field: str, typed: str, fate: str) -> None:
+        if (field, typed) not in self._unknown:
+            self._unknown.add((field, typed))
+            unknown = f"the {field} {typed[:40]!r} is unknown"
+            self._notes.append(f"{place}: {unknown}; such tasks {fate}, with it as a tag")
+
+    def time(self, place: str, typed: str) -> str | None:
         time = time_of(typed)
         if typed and not time and not typed.startswith("0001-"):
             self._notes.append(
@@ -125,16 +147,18 @@ def text_at(row: Row, key: str) -> str:
     """A field that holds text or a whole number. Null and absent are empty."""
     value = row.get(key)
     if type(value) is str:
-        return unix_lines(value).strip("\n") if "\n" in value else value
+        return (unix_lines(value) if "\r" in value else value).strip("\n")
     if value is None:
         return ""
     if type(value) is int or (type(value) is float and value.is_integer()):
         return str(int(value))
-    raise _misshapen(key, "text")
+    raise _misshapen(key, "text or a whole number")
 
 
 def line_at(row: Row, key: str) -> str:
-    return one_line(text_at(row, key)) if key in row else ""
+    if (value := row.get(key)) is None:
+        return ""
+    return one_line(value if type(value) is str else text_at(row, key))
 
 
 def list_at(row: Row, key: str, *kinds: type) -> list[Any]:

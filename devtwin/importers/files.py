@@ -4,11 +4,11 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO, NamedTuple
 
-from devtwin.importers.items import Progress
+from devtwin.importers.items import Progress, Skip
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.limits import too_large
@@ -19,6 +19,7 @@ MOST_FILES = 200_000
 _FILE_BYTES = 1024 * MIB
 _BOM = b"\xef\xbb\xbf"
 _NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
+_ONE_TO_A_LINE = "each object needs a line of its own, which `jq -c '.[]'` gives those of a list"
 _LOOKS = (
     ("devtwin", rb'\A\s*\{[^\n]*"devtwin" *: *"export"'),
     ("github", rb'(?s)\A\s*\[.*"number" *:'),
@@ -86,7 +87,8 @@ def decoded(data: bytes) -> str:
     except UnicodeDecodeError as error:
         raise BadLineError(data.count(b"\n", 0, error.start) + 1, _NOT_UTF8) from None
     if "\0" in text:
-        raise BadLineError(text.count("\n", 0, text.index("\0")) + 1, _NOT_UTF8)
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadLineError(line, f"it holds NUL bytes, so {_NOT_UTF8}")
     return text
 
 
@@ -111,19 +113,41 @@ def json_lines(file: Location, line_bytes: int, progress: Progress) -> Iterator[
             progress("Reading", done, size or None)
             if too_long:
                 yield number, too_large(f"the line is over the limit of {line_bytes // MIB} MiB")
-            elif line.removeprefix(_BOM).strip():
+            elif line.removeprefix(_BOM).lstrip():
                 yield number, _value(line)
 
 
 def _value(line: bytes) -> Any:
     try:
-        return json.loads(decoded(line))
+        return json_line(decoded(line))
     except DevtwinError as error:
         return error
+
+
+def json_line(line: str) -> Any:
+    """One line of JSON Lines. An error names the likely cause."""
+    try:
+        return json.loads(line)
     except (ValueError, RecursionError) as error:
-        if line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")):
-            return invalid("it marks a merge conflict; resolve that")
-        return json_error(error)
+        if line.startswith(("<<<<<<<", "=======", ">>>>>>>", "|||||||")):
+            raise invalid("it marks a merge conflict; resolve that") from None
+        if line.strip() in ("[", "{", "[{"):
+            raise invalid(_ONE_TO_A_LINE) from None
+        if "}\r{" in line:
+            raise invalid("its lines end in CR alone; save the file with LF line ends") from None
+        raise json_error(error) from None
+
+
+def not_an_object(value: object) -> DevtwinError:
+    if isinstance(value, DevtwinError):
+        return value
+    return invalid(_ONE_TO_A_LINE if isinstance(value, list) else "it is not a JSON object")
+
+
+def first_fault(skipped: Sequence[Skip]) -> str:
+    if not skipped:
+        return "it is empty"
+    return f"line {skipped[0].place.rpartition(':')[2]}: {skipped[0].reason}"
 
 
 def json_error(error: ValueError | RecursionError) -> DevtwinError:
@@ -172,4 +196,4 @@ def wrong_kind(file: Location, tool: str, what: str, advice: str) -> DevtwinErro
     if other == tool:
         return invalid(f"{file.name} is not {what}; {advice}")
     remedy = f"devtwin import {other} {shlex.quote(file.name)}"
-    return invalid(f"{file.name} is not {what}, but looks like one from {other}", remedy=remedy)
+    return invalid(f"{file.name} looks like a file from {other}, not from {tool}", remedy=remedy)

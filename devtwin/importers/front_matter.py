@@ -23,6 +23,7 @@ class Settings:
     def __init__(self, text: str) -> None:
         if len(text) > _MOST_CHARACTERS:
             raise too_large("its YAML is over the limit of 64 KiB")
+        text = text.replace("\N{NO-BREAK SPACE}", " ")
         whole = _load(text)
         pairs = whole if isinstance(whole, dict) else _key_by_key(text)
         self._values = {letters(str(key)): value for key, value in pairs.items()}

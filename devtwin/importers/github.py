@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from devtwin.importers import fields
-from devtwin.importers.fields import Dates, Row, line_at, list_at, text_at
+from devtwin.importers.fields import Row, Values, line_at, list_at, text_at
 from devtwin.importers.files import MIB, BadLineError, Location, json_error, place_of, read_text
 from devtwin.importers.files import wrong_kind as refusal
 from devtwin.importers.items import CommentItem, Found, Progress, Skip, TaskItem
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.limits import NAME_CHARACTERS
+from devtwin.model.plain import camel
 
 FIELDS = (
     "number,title,body,url,state,stateReason,createdAt,updatedAt,closedAt,"
@@ -23,6 +24,8 @@ _DEFAULT_LIMIT = 30
 _BETWEEN = re.compile(r"[\s,]*")
 _REPOSITORY = re.compile(r"https?://([^/]+/[^/]+/[^/]+)/")
 _FIELD_LABEL = re.compile(r"(?:(priority|status) *[:/-] *(.+)|(p[0-4]))", re.IGNORECASE)
+#: `gh api` prints the same issues under other names.
+_REST_NAMES = {"html_url": "url", "user": "author"}
 #: The field of gh that each field of a task is read from.
 _READ_FROM = {
     "body": "body",
@@ -35,6 +38,7 @@ _READ_FROM = {
 
 def read(file: Location, now: str, progress: Progress) -> Found:
     found, recognised = Found(), False
+    values = Values(found.notes)
     seen: set[tuple[str, str]] = set()
     if file.is_folder:
         raise _wrong_kind(file)
@@ -42,11 +46,11 @@ def read(file: Location, now: str, progress: Progress) -> Found:
         for line, row in _issues(read_text(file, _FILE_BYTES), progress):
             place, is_issue = f"{file.name}:{line}", type(row) is dict and "number" in row
             recognised = recognised or (is_issue and "title" in row)
-            name = f"gh-{row['number']}"[:80] if is_issue else None
+            name = f"gh-{row['number']}"[:80] if is_issue and type(row["number"]) is int else None
             try:
                 if not is_issue:
                     raise invalid("it is not an issue with a number")
-                task = _task(place, row, Dates(found.notes))
+                task = _task(place, row, values)
             except DevtwinError as error:
                 found.skipped.append(Skip(place, name, error.message, failed=True))
                 continue
@@ -105,8 +109,10 @@ def _named(value: object, key: str) -> str:
     return line_at(value if isinstance(value, dict) else {key: value}, key)
 
 
-def _task(place: str, row: Row, dates: Dates) -> TaskItem:
-    number, url = line_at(row, "number"), line_at(row, "html_url") or line_at(row, "url")
+def _task(place: str, row: Row, values: Values) -> TaskItem:
+    if "html_url" in row:
+        row = {_REST_NAMES.get(key) or camel(key): v for key, v in row.items() if key != "url"}
+    number, url = line_at(row, "number"), line_at(row, "url")
     if not re.fullmatch("[1-9][0-9]{0,8}", number):
         raise invalid(f"{number[:40]!r} is not the number of an issue")
     state = line_at(row, "state").lower()
@@ -128,7 +134,7 @@ def _task(place: str, row: Row, dates: Dates) -> TaskItem:
         CommentItem(
             text,
             _named(each.get("author"), "login") or None,
-            dates.read(place, text_at(each, "createdAt")),
+            values.time(place, text_at(each, "createdAt")),
         )
         for each in listed
         if (text := text_at(each, "body")).strip()
@@ -145,8 +151,8 @@ def _task(place: str, row: Row, dates: Dates) -> TaskItem:
         tags=fields.tags_of(tags),
         assignee=next(iter(assignees), None) or None,
         author=_named(row.get("author"), "login") or None,
-        created_at=dates.read(place, text_at(row, "createdAt")),
-        updated_at=dates.read(place, text_at(row, "updatedAt") or text_at(row, "closedAt")),
+        created_at=values.time(place, text_at(row, "createdAt")),
+        updated_at=values.time(place, text_at(row, "updatedAt") or text_at(row, "closedAt")),
         comments=tuple(comments),
         source=repository[1].lower() if repository else "",
         num=int(number),

@@ -7,6 +7,7 @@ from typing import Any, get_args, get_origin
 
 import attrs
 
+from devtwin.importers.files import json_line, not_an_object
 from devtwin.model import codec, ids
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.plain import camel
@@ -45,7 +46,7 @@ def batch(session: Session, text: str, *, dry_run: bool = False) -> Page[Task | 
     with session.write(via="batch", dry_run=dry_run):
         for number, line in enumerate(text.split("\n"), 1):
             try:
-                item_ids += [_run(session, codec.parse(line))] if line.strip() else []
+                item_ids += [_run(session, json_line(line))] if line.strip() else []
             except DevtwinError as error:
                 error.details["line"] = number
                 raise error.at(f"line {number}") from None
@@ -65,22 +66,33 @@ def _view(session: Session, item_id: str) -> Task | Record:
 
 
 def _run(session: Session, line: object) -> str:
-    command = line.get("command") if isinstance(line, dict) else None
+    if not isinstance(line, dict):
+        raise not_an_object(line)
+    command = line.get("command")
     name = " ".join(command.lower().split()) if isinstance(command, str) else None
-    if not isinstance(line, dict) or name not in _VERBS:
-        raise invalid(f'each line is an object whose "command" is one of: {", ".join(_VERBS)}')
+    if name not in _VERBS:
+        raise invalid(f'its "command" must be one of: {", ".join(_VERBS)}')
     step, shape, spellings, naming_tasks = _signature(name)
-    fields = {}
+    fields: dict[str, object] = {}
     for typed, value in line.items():
-        key = spellings.get(typed.lower().replace("_", "").replace("-", ""), typed)
+        key = spellings.get(typed.lower().replace("_", "").replace("-", "")) or str(typed)
         if key in fields:
             raise invalid(f"the field {key} is given twice")
         if key != "command" and value is not None:
             fields[key] = _as_text(value) if key in naming_tasks else value
     if isinstance(fields.get("expectHashes"), str):
         fields["expectHashes"] = [fields["expectHashes"]]
+    _check_names(name, fields, shape)
     arguments = attrs.asdict(codec.decode_typed(fields, shape), recurse=False)
     return step(session, **arguments)
+
+
+def _check_names(command: str, fields: dict[str, object], shape: type) -> None:
+    needed = {camel(each.name): each.default is attrs.NOTHING for each in attrs.fields(shape)}
+    if unknown := next((key for key in fields if key not in needed), None):
+        raise invalid(f"{command} has no field {unknown[:40]!r}; it has {', '.join(needed)}")
+    if missing := [key for key, is_needed in needed.items() if is_needed and key not in fields]:
+        raise invalid(f"{command} needs the field {' and '.join(missing)}")
 
 
 def _as_text(value: object) -> object:

@@ -107,7 +107,9 @@ def _project_of(session: Session, event: dict[str, Any]) -> str | None:
 def contents(session: Session, *, all_scopes: bool = False) -> list[ProjectContents]:
     """Each project's tasks and records in full, as they stand."""
     state, listed = session.state, []
-    for project in _projects(session, all_scopes) or [session.project]:
+    # The library can file tasks under a mere name.
+    named = sorted(set(state.event_counts.all()).difference(*(p.ids for p in state.projects)))
+    for project in [*_projects(session, all_scopes), *map(Project.unbound, named)]:
         tasks = session.tasks(project)
         closed = sorted(tasks.closed, key=lambda card: (card.updated_at, card.num), reverse=True)
         cards = (c for c in state.live_records + state.past_records if c.project in project.ids)

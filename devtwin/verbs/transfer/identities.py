@@ -15,6 +15,8 @@ from devtwin.model.project import Project
 from devtwin.store.state import State
 from devtwin.store.task_fold import TaskFold
 
+MOST_SHARING_AN_ID = 9
+
 
 def imported_events(state: State, item_id: str) -> list[LoggedEvent]:
     """What its source has said of an item, without what people have done to it since."""
@@ -27,6 +29,13 @@ class Earlier(NamedTuple):
     task: TaskFold
     create: TaskCreate
     via: str | None
+
+
+class Placed(NamedTuple):
+    item: TaskItem
+    id: str
+    #: None if the board does not have it yet.
+    earlier: Earlier | None
 
 
 class Identities:
@@ -43,8 +52,8 @@ class Identities:
         task_id = self._id(source, key)
         return task_id if self._state.task(task_id) else None
 
-    def assign(self, sharing: Sequence[TaskItem]) -> list[tuple[str, Earlier | None]]:
-        """An id for each of the items with one key, and that task if the board has it."""
+    def assign(self, sharing: Sequence[TaskItem]) -> list[Placed]:
+        """An id for each of the items that have one key."""
         first = sharing[0]
         usual = self._id(first.source, first.key)
         known = self._known(usual, sharing)
@@ -61,17 +70,17 @@ class Identities:
                     matched[place] = known[task_id]
                     self._taken.add(task_id)
 
-        assigned: list[tuple[str, Earlier | None]] = []
+        assigned: list[Placed] = []
         for place, item in enumerate(sharing):
             if earlier := matched.get(place):
-                assigned.append((earlier.task.id, earlier))
+                assigned.append(Placed(item, earlier.task.id, earlier))
                 continue
             task_id, apart = usual, [item.created_at or "", item.title]
             while task_id in self._taken or task_id in known:
                 task_id = self._id(item.source, item.key, *apart)
                 apart.append("again")
             self._taken.add(task_id)
-            assigned.append((task_id, None))
+            assigned.append(Placed(item, task_id, None))
         return assigned
 
     def _known(self, usual: str, sharing: Iterable[TaskItem]) -> dict[str, Earlier]:
@@ -93,10 +102,12 @@ class Identities:
         same_time = dated and (item.created_at or "")[:19] == (create.at or "")[:19]
         apart = [create.at or "", create.title]
         own = create.id == usual or any(
-            create.id == self._id(item.source, item.key, *apart, *["again"] * n) for n in range(9)
+            create.id == self._id(item.source, item.key, *apart, *["again"] * n)
+            for n in range(MOST_SHARING_AN_ID)
         )
         if own:
             return 0 if dated and not (same_title or same_time) else 2 + 2 * same_title + same_time
         # Its source may go by another name now, as when a repository has moved.
         here = earlier.via == self._via and create.project in self._project.ids
-        return int(here and not self._name and same_title and same_time == dated)
+        same_moment = same_time and "T00:00:00" not in (create.at or "")
+        return int(here and not self._name and (same_moment or (same_title and same_time == dated)))

@@ -1,11 +1,12 @@
 """`import devtwin`: the log's own files, back as they were. So ids and history are the same."""
 
 from devtwin.briefing.changes import words_for
+from devtwin.briefing.restores import VIA, restore_files
 from devtwin.importers import export_file
 from devtwin.importers.export_file import LogFile
 from devtwin.importers.files import Location
 from devtwin.importers.items import Found, Progress, Skip
-from devtwin.model import codec, events, ids
+from devtwin.model import events, ids
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event
 from devtwin.model.text import counted
@@ -17,21 +18,19 @@ from devtwin.store.state import State
 from devtwin.verbs.session import Session
 from devtwin.verbs.transfer.report import Report
 
-_VIA = "import devtwin"
-
 
 def restore(session: Session, source: Location, dry_run: bool, progress: Progress) -> Report:
     files, failures = export_file.read(source, progress)
     report = Report(Found(skipped=failures))
     # Read as the board will read them, from a log of their own.
     staged = MemoryLog()
-    reader = Reader(staged, staged.append({}, {f.path: f.data for f in files}, _VIA) or {})
+    reader = Reader(staged, staged.append({}, {f.path: f.data for f in files}, VIA) or {})
 
-    with session.write(via=_VIA, dry_run=dry_run) as draft:
+    with session.write(via=VIA, dry_run=dry_run) as draft:
         state = draft.base
         had = {file.path for file in session.log.added(state.tips.values(), ())}
         arrivals = _Arrivals(state)
-        entries: list[str] = []
+        added: list[str] = []
         for done, file in enumerate(files):
             progress("Importing", done, len(files))
             is_new = file.path not in had
@@ -43,11 +42,9 @@ def restore(session: Session, source: Location, dry_run: bool, progress: Progres
             arrivals.add(file.place, arrived, is_new)
             if is_new:
                 draft.add_file(file.path, file.data)
-                entries += (layout.entry_name(file.path) or ())[1:]
-        if entries:
-            # The entries keep their own authors. This says who brought them, for others' briefs.
-            note = codec.serialise({"actor": session.identity, "entries": entries}) + b"\n"
-            draft.add_file(f"restores/{ids.sha256(note)}.json", note)
+                added.append(file.path)
+        for path, data in restore_files(session.identity, added):
+            draft.add_file(path, data)
         arrivals.tell(report)
         if session.repository and not state.projects and not dry_run:
             report.notes.append("run devtwin init, so that this board travels with git push")

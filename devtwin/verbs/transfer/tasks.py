@@ -1,8 +1,7 @@
 """Brings a source's tasks onto the board: new ones whole, known ones only where they changed."""
 
-import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from devtwin.importers.items import Found, Link, LooseLink, Progress, Skip, TaskItem
 from devtwin.model import ids, limits
@@ -11,19 +10,12 @@ from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event, TaskComment, TaskCreate, TaskEdit
 from devtwin.store.task_fold import TaskFold
 from devtwin.verbs.session import Session
-from devtwin.verbs.transfer.identities import Earlier, Identities
+from devtwin.verbs.transfer.identities import MOST_SHARING_AN_ID, Identities, Placed
 from devtwin.verbs.transfer.report import Report
 
 # Beyond this a number is not counted as the board's highest, and later tasks could run into it.
 _HIGHEST_KEPT_NUMBER = 100_000
-_MOST_SHARING_AN_ID = 9
 _DELETED = "deleted"
-
-
-class _Placed(NamedTuple):
-    item: TaskItem
-    id: str
-    earlier: Earlier | None
 
 
 class TaskImport:
@@ -32,77 +24,81 @@ class TaskImport:
         self._identities = Identities(self._draft.base, self._project, tool, name)
         #: Stands for an author whom the source does not name; whoever imports did not write it.
         self._tool = tool
-        self._placed: dict[tuple[str, str], list[_Placed]] = {}
+        self._placed: dict[tuple[str, str], list[Placed]] = {}
+        #: For each new task that has been tried or checked, whether it can come in.
+        self._sound: dict[str, bool] = {}
+        self._kept_numbers: dict[str, int] = {}
+        self._last_number = self._draft.base.highest_num
 
     def run(self, found: Found, progress: Progress) -> None:
-        # Only once it is known what can come in is it known which links lead somewhere.
-        for key, sharing in self._sound(found.tasks).items():
-            assigned = self._identities.assign(sharing)
-            self._placed[key] = [_Placed(i, *a) for i, a in zip(sharing, assigned, strict=True)]
-            if sharing[1:]:
-                places = " and ".join(item.place for item in sharing)
-                self._report.notes.append(
-                    f"{places} share the id {sharing[0].name}; each is a task"
-                )
-        placed = sorted((p for each in self._placed.values() for p in each), key=_oldest_first)
-        numbers = self._numbers([each for each in placed if not each.earlier])
+        items = sorted(found.tasks, key=_oldest_first)
+        placed = self._place(items)
+        self._keep_numbers(placed)
         for done, each in enumerate(placed):
             progress("Importing", done, len(placed))
+            links_before = len(self._report.links)
             try:
-                self._bring(each, numbers.get(each.id, 0))
+                self._bring(each)
             except DevtwinError as error:
-                self._fail(each.item, error)
+                del self._report.links[links_before:]
+                self._sound[each.id] = False
+                self._fail(each.item, _fault(each.item) or error)
         for item in found.deleted:
             self._close_deleted(item)
 
     def _fail(self, item: TaskItem, error: DevtwinError) -> None:
         self._report.skip(Skip(item.place, item.name[:80], error.message, failed=True))
 
-    def _sound(self, items: list[TaskItem]) -> dict[tuple[str, str], list[TaskItem]]:
-        by_key: dict[tuple[str, str], list[TaskItem]] = {}
-        for item in sorted(items, key=lambda item: item.created_at or ""):
-            try:
-                _check(item)
-                sharing = by_key.setdefault((item.source, item.key), [])
-                if len(sharing) == _MOST_SHARING_AN_ID:
-                    raise limits.too_large(f"{len(sharing)} others have its id; give it its own")
-                sharing.append(item)
-            except DevtwinError as error:
-                self._fail(item, error)
-        return by_key
+    def _place(self, items: list[TaskItem]) -> list[Placed]:
+        """Every item's id is settled first, since a link may lead to a later one."""
+        by_key: dict[tuple[str, str], dict[int, TaskItem]] = {}
+        for position, item in enumerate(items):
+            sharing = by_key.setdefault((item.source, item.key), {})
+            if len(sharing) < MOST_SHARING_AN_ID:
+                sharing[position] = item
+            else:
+                self._fail(item, limits.too_large(f"{len(sharing)} others have its id; change it"))
+        placed: dict[int, Placed] = {}
+        for key, sharing in by_key.items():
+            group = list(sharing.values())
+            self._placed[key] = self._identities.assign(group)
+            placed.update(zip(sharing, self._placed[key], strict=True))
+            if group[1:]:
+                places = " and ".join(item.place for item in group)
+                self._report.notes.append(f"{places} share the id {group[0].name}; each is a task")
+        return [placed[position] for position in sorted(placed)]
 
-    def _numbers(self, new: list[_Placed]) -> dict[str, int]:
+    def _keep_numbers(self, placed: list[Placed]) -> None:
         """A GitHub issue keeps its number where it can, so that `#12` in a text stays true."""
-        state = self._draft.base
         kept: dict[int, str] = {}
-        for each in new:
-            num = each.item.num
-            if num and num <= _HIGHEST_KEPT_NUMBER and not state.names.get(str(num)):
-                kept.setdefault(num, each.id)
-        numbers = {task_id: num for num, task_id in kept.items()}
-        rest = [each.id for each in new if each.id not in numbers]
-        after = max(state.highest_num, *kept, 0)
-        return numbers | {task_id: num for num, task_id in enumerate(rest, after + 1)}
+        for item, task_id, earlier in placed:
+            if item.num and item.num <= _HIGHEST_KEPT_NUMBER and not earlier:
+                if not self._draft.base.names.get(str(item.num)):
+                    kept.setdefault(item.num, task_id)
+        self._kept_numbers = {task_id: num for num, task_id in kept.items()}
+        self._last_number = max([self._last_number, *kept])
 
-    def _target(self, of: _Placed, link: Link, relation: str) -> str | None:
+    def _arrives(self, placed: Placed) -> bool:
+        """Whether it will be on the board. One that is still to be tried is checked ahead."""
+        if not placed.earlier and placed.id not in self._sound:
+            self._sound[placed.id] = _fault(placed.item) is None
+        return bool(placed.earlier) or self._sound[placed.id]
+
+    def _target(self, of: Placed, link: Link, relation: str) -> str | None:
         item = of.item
         if sharing := self._placed.get((item.source, link.key)):
-            # Backlog.md gives an archived task's id out again; links mean the task in use.
-            target: str | None = max(
-                sharing,
-                key=lambda each: (
-                    each.item.name.lower() == link.name.lower(),
-                    "archived" not in each.item.tags,
-                ),
-            ).id
+            meant = max(sharing, key=lambda each: _fit(each.item, link))
+            target = meant.id if self._arrives(meant) else None
         else:
             target = self._identities.on_board(item.source, link.key)
         if target is None:
-            self._report.links.append(LooseLink(item.place, item.name, relation, link.name))
+            self._report.links.append(LooseLink(item.place, item.name, relation, link.name[:200]))
         return target
 
-    def _links(self, of: _Placed) -> tuple[str | None, tuple[str, ...]]:
+    def _links(self, of: Placed) -> tuple[str | None, tuple[str, ...]]:
         item = of.item
+        if not (item.parent or item.blocked_by or item.mentions):
+            return None, ()
         parent = self._target(of, item.parent, "is part of") if item.parent else None
         blockers = dict.fromkeys(
             self._target(of, each, "is blocked by") for each in item.blocked_by
@@ -117,7 +113,7 @@ class TaskImport:
         kept = tuple(each for each in blockers if each and each not in (of.id, parent))
         return None if parent == of.id else parent, kept
 
-    def _bring(self, placed: _Placed, num: int) -> None:
+    def _bring(self, placed: Placed) -> None:
         item, before = placed.item, placed.earlier and placed.earlier.task
         parent, blockers = self._links(placed)
         events: list[Event] = []
@@ -128,7 +124,7 @@ class TaskImport:
                     id=placed.id,
                     at=item.created_at or item.updated_at,
                     by=item.author or self._tool,
-                    num=num,
+                    num=self._kept_numbers.get(placed.id, self._last_number + 1),
                     project=self._project.id,
                     title=item.title,
                     body=item.body,
@@ -151,6 +147,8 @@ class TaskImport:
         known = before.comments if before else {}
         comments = [each for each in _comments(placed, self._tool) if each.comment not in known]
         self._draft.add(*events, *comments)
+        self._sound[placed.id] = True
+        self._last_number += before is None and placed.id not in self._kept_numbers
         self._report.comments += len(comments)
         changes += ["comments"] if comments else []
         self._report.kept(item.place, item.name, placed.id, new=before is None, changes=changes)
@@ -158,7 +156,7 @@ class TaskImport:
     def _close_deleted(self, item: TaskItem) -> None:
         """The log forgets nothing, so a task that its source has since deleted is closed."""
         alive = (item.source, item.key) in self._placed
-        earlier = None if alive else self._identities.assign([item])[0][1]
+        earlier = None if alive else self._identities.assign([item])[0].earlier
         if earlier and _DELETED not in earlier.task.tags:
             self._draft.add(TaskEdit(id=earlier.task.id, status="done", add_tags=(_DELETED,)))
             self._report.kept(item.place, item.name, earlier.task.id, new=False, changes=[_DELETED])
@@ -166,31 +164,39 @@ class TaskImport:
             self._report.skip(Skip(item.place, item.name, _DELETED))
 
 
-def _check(item: TaskItem) -> None:
-    """Raise now what writing the task would raise."""
-    limits.check_title(item.title)
-    limits.check_body(item.body)
-    limits.check_names("tag", item.tags)
-    limits.check_names("id", item.aliases)
-    limits.check_names("link", [link.name for link in item.blocked_by])
+def _fit(item: TaskItem, link: Link) -> tuple[bool, bool]:
+    """Backlog.md gives an archived task's id out again; a link means the task in use."""
+    return item.name.lower() == link.name.lower(), "archived" not in item.tags
+
+
+def _fault(item: TaskItem) -> DevtwinError | None:
+    """What writing the task would raise, and in which comment."""
     people = [item.author or "", item.assignee or ""]
-    limits.check_names("name", people)
     texts = [item.title, *item.tags, *item.aliases, *people]
-    limits.byte_length("".join(texts))
-    refuse_credentials("\n".join([item.body, *texts]))
+    try:
+        limits.check_title(item.title)
+        limits.check_body(item.body)
+        limits.check_names("tag", item.tags)
+        limits.check_names("id", item.aliases)
+        limits.check_names("link", [""] * len(item.blocked_by))
+        limits.check_names("name", people)
+        limits.byte_length("".join(texts))
+        refuse_credentials("\n".join([item.body, *texts]))
+    except DevtwinError as error:
+        return error
     for number, comment in enumerate(item.comments, 1):
         try:
             limits.check_body(comment.text)
             limits.check_names("name", [comment.author or ""])
             refuse_credentials(f"{comment.author}\n{comment.text}")
         except DevtwinError as error:
-            raise error.at(f"comment {number}") from None
+            return error.at(f"comment {number}")
+    return None
 
 
-def _oldest_first(placed: _Placed) -> tuple[str, str]:
-    """Within one day or second, `task-9` comes before `task-10`."""
-    item = placed.item
-    return item.created_at or "", re.sub(r"\d+", lambda digits: digits[0].zfill(9), item.key)
+def _oldest_first(item: TaskItem) -> tuple[str, int, str]:
+    """Within one day or second, `task-9` comes before `task-10`, and that before `task-10.1`."""
+    return item.created_at or "", len(item.key.partition(".")[0]), item.key
 
 
 def _differences(
@@ -221,7 +227,7 @@ def _differences(
     return changed | {name: tuple(sorted(members)) for name, members in sets.items() if members}
 
 
-def _comments(placed: _Placed, tool: str) -> Iterator[TaskComment]:
+def _comments(placed: Placed, tool: str) -> Iterator[TaskComment]:
     """A comment is known by its author and text: tools renumber comments, or number none."""
     item = placed.item
     seen: dict[str, int] = {}

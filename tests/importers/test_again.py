@@ -1,0 +1,132 @@
+"""Importing twice: the same source, a changed one, another one, and in two clones."""
+
+import shutil
+
+import pytest
+
+from tests.support.importing import EXAMPLES, beads, bring, counts, decisions, edge, issue
+
+SOURCES = {"beads": ".beads", "backlog": "backlog", "adr": "docs/adr", "github": "issues.json"}
+JANUARY, MARCH = "2026-01-01T00:00:00Z", "2026-03-01T00:00:00Z"
+
+
+@pytest.mark.parametrize("tool", SOURCES)
+def test_an_import_is_one_commit_and_a_second_run_is_none(repo, tool):
+    shutil.copytree(EXAMPLES, repo.path, dirs_exist_ok=True)
+    repo.commit()
+    before = repo.tip()
+    rehearsal = bring(repo, tool, SOURCES[tool], dry_run=True)
+    assert repo.tip() == before
+    first = bring(repo, tool, SOURCES[tool])
+    tip = repo.tip()
+    second = bring(repo, tool, SOURCES[tool])
+
+    assert rehearsal.items == first.items
+    assert repo.git("rev-parse", f"{tip}^") == before
+    assert (second.unchanged, repo.tip()) == (first.created, tip)
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_changed_source_changes_only_that_and_local_edits_stay(repo):
+    other = issue("a-2")
+    beads(repo, issue("a-1", "old", labels=["x", "y"], assignee="raj"), other)
+    store = repo.store()
+    store.edit("a-1", priority="high", tags=["mine"])
+    store.close("a-2")
+
+    changed = issue("a-1", "new", labels=["y", "z"], dependencies=[edge("a-2")])
+    done = beads(repo, changed | {"comments": [{"text": "hello"}]}, other)
+    task = repo.store().task("a-1")
+
+    assert [(item.outcome, item.reason) for item in done.items] == [
+        ("updated", "title, assignee, tags, blockers, comments"),
+        ("unchanged", None),
+    ]
+    assert (task.title, task.priority, task.assignee) == ("new", "high", None)
+    assert task.tags == ("mine", "y", "z")
+    assert repo.store().task("a-2").status == "done"
+
+
+def test_renumbered_comments_are_not_new_and_repeated_ones_all_count(repo):
+    said = [{"id": 1, "text": "+1"}, {"id": 2, "text": "+1"}]
+    beads(repo, issue("a-1", comments=said))
+    done = beads(repo, issue("a-1", comments=[c | {"id": f"uuid-{c['id']}"} for c in said]))
+
+    assert counts(done) == {"unchanged": 1}
+    assert [comment.author for comment in repo.store().task("a-1").comments] == ["beads", "beads"]
+
+
+def test_an_issue_deleted_since_is_closed_once(repo):
+    beads(repo, issue("a-1"))
+    gone = issue("a-1", "(deleted)", deleted_at=MARCH)
+
+    assert counts(beads(repo, gone)) == {"updated": 1}
+    assert counts(beads(repo, gone)) == {"skipped": 1}
+    task = repo.store().task("a-1")
+    assert (task.title, task.status, task.tags) == ("about a-1", "done", ("deleted",))
+
+
+def test_a_changed_memory_is_the_next_version_and_a_retired_one_stays_so(repo):
+    def memory(value):
+        return {"_type": "memory", "key": "port", "value": value}
+
+    beads(repo, memory("8080"))
+    assert counts(beads(repo, memory("9090"))) == {"updated": 1}
+    (record,) = repo.store().list_records(kind="fact").items
+    repo.store().retire(record.id)
+
+    assert (record.body, len(record.supersedes)) == ("9090", 1)
+    assert counts(beads(repo, memory("9090"))) == {"unchanged": 1}
+    assert repo.store().list_records(kind="fact").items == []
+
+
+def test_two_sources_that_share_an_id_stay_apart(repo):
+    ours = [issue("bd-1", "ours", created_at=JANUARY)]
+    theirs = [issue("bd-1", "theirs", created_at=MARCH), issue("bd-2", dependencies=[edge("bd-1")])]
+    beads(repo, *ours)
+    beads(repo, *theirs)
+
+    assert counts(beads(repo, *ours)) == {"unchanged": 1}
+    assert counts(beads(repo, *theirs)) == {"unchanged": 2}
+    store = repo.store()
+    assert [store.task(each).title for each in store.task("bd-2").blocked_by] == ["theirs"]
+
+
+def test_a_name_keeps_apart_what_nothing_else_does(repo):
+    beads(repo, issue("bd-1", "ours"))
+    beads(repo, issue("bd-1", "theirs"), name="other")
+
+    assert repo.titles() == ["ours", "theirs"]
+
+
+def test_each_project_gets_its_own_copy(repo):
+    beads(repo, issue("a-1"))
+    (repo / "src").store().onboard()
+
+    assert counts(beads(repo / "src", issue("a-1"))) == {"created": 1}
+    assert (repo / "src").titles() == repo.titles() == ["about a-1"]
+
+
+def test_two_clones_end_with_one_copy_and_a_third_hears_of_it_in_a_line(team):
+    ana, ben, cat = team.clones(3)
+    cat.run("brief")
+    for clone in (ana, ben):
+        shutil.copytree(EXAMPLES, clone.path, dirs_exist_ok=True)
+        bring(clone, "beads", ".beads")
+    ana.store().edit("at-1", title="edited")
+    ana.store().share()
+    cat.store().share()
+    news = cat.run("brief")
+    for clone in (ana, ben):
+        bring(clone, "adr", "docs/adr")
+    team.sync_all()
+
+    assert news.count("ana@example.com imported 4 tasks and 1 record from beads") == 1
+    assert "created by" not in news
+    assert ana.titles() == ben.titles() and len(ben.titles()) == 4
+    assert ben.store().task("at-1").title == "edited"
+    assert len(ben.store().task("at-1.1").comments) == 1
+    assert (
+        len(decisions(ben)) == len(ben.store().list_records(kind="decision", past=True).items) == 3
+    )
+    assert ben.json("brief")["conflicts"] == []
