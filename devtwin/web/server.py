@@ -39,9 +39,10 @@ def serve(site: Site, port: int, announce: Callable[[str], None], *, open_browse
         if open_browser:
             _open(url, stack.enter_context(tempfile.TemporaryDirectory(prefix="devtwin-")))
         announce(url)
-        # A large board is many small lists that live long, so collect seldom.
+        # A page makes thousands of short-lived tuples. Still, collect the old generations soon:
+        # an outdated state that a cycle keeps alive holds a file open.
         gc.freeze()
-        gc.set_threshold(50_000)
+        gc.set_threshold(10_000, 2, 2)
         gc.enable()
         # In a thread, since uvicorn itself would wait for as long as a sync stalls.
         serving = threading.Thread(target=server.run, args=[[listener]], daemon=True)
