@@ -130,7 +130,7 @@ def _progress_bar() -> Iterator["Progress"]:
 
 
 @command("export", "export > board.jsonl", "export --format markdown")
-@options.word("--format", _FORMATS, "The first is the default: ", default=_FORMATS[0])
+@options.word("--format", _FORMATS, "The form (default jsonl): ", default=_FORMATS[0])
 @click.option("--output", "-o", metavar="FILE", help="Write this file, whole or not at all.")
 @options.flag("--all-scopes", "Include every scope, not only the current one.")
 def export(call: Call, format: str, output: str | None, all_scopes: bool) -> None:

@@ -47,6 +47,15 @@ def test_a_changed_source_changes_only_that_and_local_edits_stay(repo):
     assert repo.store().task("a-2").status == "done"
 
 
+def test_an_old_export_does_not_undo_a_newer_one(repo):
+    old = issue("a-1", updated_at=JANUARY)
+    beads(repo, old)
+    beads(repo, issue("a-1", status="closed", updated_at=MARCH))
+
+    assert [item.reason for item in beads(repo, old).items] == ["older than an earlier import"]
+    assert repo.store().task("a-1").status == "done"
+
+
 def test_renumbered_comments_are_not_new_and_repeated_ones_all_count(repo):
     said = [{"id": 1, "text": "+1"}, {"id": 2, "text": "+1"}]
     beads(repo, issue("a-1", comments=said))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from devtwin.importers.items import TaskItem
 from devtwin.model import ids
-from devtwin.model.events import LoggedEvent, TaskCreate
+from devtwin.model.events import LoggedEvent, TaskCreate, TaskEdit
 from devtwin.model.project import Project
 from devtwin.store.state import State
 from devtwin.store.task_fold import TaskFold
@@ -29,6 +29,8 @@ class Earlier(NamedTuple):
     task: TaskFold
     create: TaskCreate
     via: str | None
+    #: When its source had last changed it, if the source said.
+    changed_at: str
 
 
 class Placed(NamedTuple):
@@ -92,7 +94,9 @@ class Identities:
                 first = next((each for each in events if isinstance(each.event, TaskCreate)), None)
                 if first and (task := TaskFold.of(events)):
                     assert isinstance(first.event, TaskCreate)
-                    known[task_id] = Earlier(task, first.event, first.via)
+                    edits = (each.event.at for each in events if isinstance(each.event, TaskEdit))
+                    changed_at = max(filter(None, [first.event.updated_at, *edits]), default="")
+                    known[task_id] = Earlier(task, first.event, first.via, changed_at)
         return known
 
     def _likeness(self, item: TaskItem, earlier: Earlier, usual: str) -> int:

@@ -139,7 +139,14 @@ class TaskImport:
                 )
             )
         elif changed := _differences(before, item, parent, blockers):
-            is_later = (item.updated_at or "") > before.updated_at
+            assert placed.earlier
+            # To the second, since a tool may have come to round its times.
+            now, then = (item.updated_at or "")[:19], placed.earlier.changed_at[:19]
+            if now and now < then:
+                # An old branch or an old export must not undo a teammate's newer import.
+                self._report.skip(Skip(item.place, item.name, "older than an earlier import"))
+                return
+            is_later = now > then
             events.append(
                 TaskEdit(id=placed.id, at=item.updated_at if is_later else None, **changed)
             )
