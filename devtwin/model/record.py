@@ -21,9 +21,12 @@ class Fingerprint:
     shape: str | None = None
     #: The indentation, or heading level, of the symbol that the span ends with.
     depth: int | None = None
+    #: Whether a range of lines is one whole symbol, so that a new decorator changes it too.
+    whole: bool = False
     #: Hash of the names of the classes and functions that a symbol must still stand in.
     within: str | None = None
-    #: How many other declarations there had the symbol's name.
+    #: How many other declarations there had the symbol's name; of lines, how many other
+    #: classes or functions held them too.
     namesakes: int = 0
     #: CRC-32 of the nearest unique line above and below a range of lines. None: the file's edge.
     above: int | None = None

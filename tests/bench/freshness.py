@@ -65,8 +65,9 @@ def is_unchanged(function, by_name, old, new):
         return texts == [function.text] if by_name else function.text in texts
     before = {(each.path, each.name) for each in old.by_text[function.text]}
     homes = [each for each in new.by_text[function.text] if (each.path, each.name) not in before]
-    if by_name:
-        return sum(each.name == function.name for each in homes) == 1
+    same_name = sum(each.name == function.name for each in homes) == 1
+    if by_name or same_name:
+        return same_name
     paths = {each.path for each in homes}
     return len(paths) == 1 or function.path in paths
 

@@ -124,11 +124,14 @@ class Citer:
                 == outline.end(symbol.span[1], outline.depth(symbol.span[0]))
             )
             depth = min(depths, default=None)
-            marks = marks if depth is None else evolve(marks, shape=shape, depth=depth)
+            if depth is not None:
+                whole = outline.depths[start] == depth and outline.grown(span) == span
+                marks = evolve(marks, shape=shape, depth=depth, whole=whole)
         copies = text.matches(evolve(source, fingerprint=marks))
-        if shape and len(copies) > 1 and (within := text.scope(start, shape)):
+        if shape and (marks.whole or len(copies) > 1) and (within := text.scope(start, shape)):
             # Equal lines in other functions are not the ones cited.
-            marks = evolve(marks, shape=shape, within=within)
+            others = sum(text.scope(first, shape) != within for first, _ in copies)
+            marks = evolve(marks, shape=shape, within=within, namesakes=others)
             copies = text.matches(evolve(source, fingerprint=marks))
         region = text.between(marks)
         assert region

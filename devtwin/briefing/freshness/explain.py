@@ -79,7 +79,9 @@ def follow(files: Files, source: Source) -> Source | None:
             return None
         span = text.outline(shape).grown(symbol.span)
     elif shape and source.fingerprint.depth is not None:
-        span = span[0], text.outline(shape).end(span[1], source.fingerprint.depth)
+        outline = text.outline(shape)
+        start = outline.grown(span)[0] if source.fingerprint.whole else span[0]
+        span = start, outline.end(span[1], source.fingerprint.depth)
     # A name that is no longer the only one of its kind cannot be cited, but its lines can.
     name = str(symbol) if symbol and _named(path, symbols, str(symbol)) else None
     return Source("file", path, None, (span[0] + 1, span[1]), name)

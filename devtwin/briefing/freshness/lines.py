@@ -88,13 +88,21 @@ class Text:
         if not same or marks.shape is None:
             return same
         if source.symbol or marks.within:
-            same = [span for span in same if self.scope(span[0], marks.shape) == marks.within]
+            in_scope = [span for span in same if self.scope(span[0], marks.shape) == marks.within]
+            if in_scope or source.symbol or marks.namesakes or self._is_rewritten(same[0], marks):
+                same = in_scope
         if (depth := marks.depth) is None:
             return same
         outline = self.outline(marks.shape)
-        if source.symbol is None:
+        if not (source.symbol or marks.whole):
             return [span for span in same if outline.end(span[1], depth) == span[1]]
         return [s for s in same if outline.depths[s[0]] == depth and outline.grown(s) == s]
+
+    def _is_rewritten(self, copy: Span, marks: Fingerprint) -> bool:
+        """Whether the class that a method was cited in still has it, so the copy is another's."""
+        outline = self.outline(marks.shape or "")
+        place = outline.owner(copy)
+        return place is not None and bool(self.declarations(outline.name(place), marks))
 
     def scope(self, place: int, shape: str) -> str | None:
         """A hash of the names around a line; None at the top level."""
@@ -107,6 +115,14 @@ class Text:
             return []
         found = self.outline(marks.shape).declarations(symbol)
         return [place for place in found if self.scope(place, marks.shape) == marks.within]
+
+    def also_declares(self, other: "Text", span: Span, shape: str) -> bool:
+        """Whether this text defines the symbol that the other's span starts with, or stands in."""
+        outline = other.outline(shape)
+        if (place := outline.owner(span)) is None:
+            return False
+        name, mine = outline.name(place), self.outline(shape)
+        return any(mine.scope(each) == outline.scope(place) for each in mine.declarations(name))
 
     def namesakes(self, symbol: str, marks: Fingerprint, span: Span) -> int:
         """How many overloads or redefinitions stand outside the span. Headings may repeat."""

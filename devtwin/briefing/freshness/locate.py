@@ -95,7 +95,8 @@ def _lines_in(text: Text, source: Source) -> Verdict | None:
         return Verdict("current", source.path, _numbered(_nearest(here or spans, source)))
     if region and refilled and gap:
         return CHANGED._replace(lines=_numbered(region))
-    return CHANGED if text.lines_with(marks.anchor) else None
+    # One line of a whole function may well stand in others too; its name is asked for later.
+    return CHANGED if text.lines_with(marks.anchor) and not marks.whole else None
 
 
 def _nearest(spans: list[Span], source: Source) -> Span:
@@ -160,7 +161,14 @@ def _moved(files: Files, source: Source) -> Verdict | None:
     if not all(places(files.text(twin), source) for twin in marks.twins):
         return None
     path, spans = homes[0]
-    if source.symbol and (text := files.text(path)):
+    from devtwin.briefing.freshness.symbols import shape_of
+
+    text, former, shape = files.text(path), files.text(source.path), shape_of(source.path)
+    assert text
+    if source.symbol:
         verdict = _symbol_in(text, source, path)
         return verdict if verdict and verdict.path else None
+    # The copy tells which function was cited. If that is still in its old file, it was rewritten.
+    if source.lines and former and shape and former.also_declares(text, spans[0], shape):
+        return None
     return Verdict("current", path, _numbered(_nearest(spans, source)) if source.lines else None)

@@ -125,6 +125,26 @@ class Outline:
         before = bisect_left(self._shallower[depth], place)
         return self._shallower[depth][before - 1] if before else None
 
+    def name(self, place: int) -> str:
+        line = self._lines[place][:_HEAD_BYTES]
+        name = line.strip(b"# \t") if self._shape == "heading" else _name(line.strip())
+        return name.decode(errors="replace")
+
+    def owner(self, span: Span) -> int | None:
+        """The line that names the symbol which the span starts with, or else stands in."""
+        shallowest = min(self.depths[span[0] : span[1]])
+        for place in range(*span):
+            if self.depths[place] == shallowest < _INSIDE and self._defines(place):
+                return place
+        opener = None if self._shape == "heading" else self._opener(span[0])
+        while opener is not None and not self._defines(opener):
+            opener = self._opener(opener)
+        return opener
+
+    def _defines(self, place: int) -> bool:
+        name = self.name(place)
+        return bool(name) and self._declares(self._lines[place], name.encode())
+
     def declarations(self, symbol: str) -> Iterator[int]:
         """Each line that seems to define a symbol of that name, whatever its content."""
         whole = symbol.encode(errors="replace")
