@@ -37,7 +37,8 @@ def why_text(why: "Why") -> str:
         rest = why.totals[key] - len(entries)
         more = [f"  … {rest:,} more: --limit 0"] if rest else []
         parts += ["\n".join([heading, *entries, *more])] if entries else []
-    return "\n\n".join(parts) or f"No current record cites {place}, and no open task names it."
+    nothing = f"No current record cites {place}, and no open task names it."
+    return "\n\n".join(parts) or nothing + ("" if why.exists else " That path does not exist.")
 
 
 def log_table(listed: "Page[LogLine]", width: int | None = None) -> str:

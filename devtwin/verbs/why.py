@@ -1,5 +1,7 @@
 """What the board says about a place in the code."""
 
+import os
+
 from attrs import frozen
 
 from devtwin.briefing.context import live_cards
@@ -19,6 +21,8 @@ class Why:
     records: list[Record]
     tasks: list[Task]
     totals: dict[str, int]
+    #: Whether anything is at that path now.
+    exists: bool
 
 
 def records_citing(session: Session, place: Source) -> list[Record]:
@@ -38,7 +42,9 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
     checker.remember()
     tasks = _tasks_naming(session, where.path or "")
     totals = {"records": records.total, "tasks": len(tasks)}
-    return Why(str(where), records.items, page(tasks, session.tasks().view, limit, 0).items, totals)
+    named = page(tasks, session.tasks().view, limit, 0).items
+    exists = os.path.lexists(os.path.join(session.git.root, where.path or ""))
+    return Why(str(where), records.items, named, totals, exists)
 
 
 def _tasks_naming(session: Session, path: str) -> list[TaskCard]:

@@ -26,6 +26,13 @@ def test_lines_are_todays_for_moved_and_for_changed_code(repo):
     assert [citing(repo, f"a.py:{line}") for line in (1, 6, 10)] == [[], ["a.py#one"], ["a.py#two"]]
 
 
+def test_a_changed_function_reaches_past_a_signature_of_several_lines(repo):
+    repo.write("a.py", "def long(\n    a,\n):\n    return 1\n")
+    cite(repo, "a.py#long")
+    repo.replace("a.py", "1", "2")
+    assert citing(repo, "a.py:4") == ["a.py#long"]
+
+
 def test_a_record_follows_its_file(repo):
     cite(repo, "src/search.py", "src/search.py#search")
     repo.git("mv", "src/search.py", "src/find.py")
@@ -56,3 +63,4 @@ def test_the_command_says_when_nothing_is_known(repo):
     assert repo.run("why", "src/export.py") == (
         "No current record cites src/export.py, and no open task names it.\n"
     )
+    assert repo.run("why", "export.py").endswith(" That path does not exist.\n")

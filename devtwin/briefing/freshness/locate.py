@@ -72,7 +72,8 @@ def _symbol_in(text: Text, source: Source, path: str) -> Verdict | None:
         if text.namesakes(source.symbol, marks, span) <= marks.namesakes:
             return Verdict("current", path, _numbered(span))
     if marks.shape and (declared := text.declarations(source.symbol, marks)):
-        spans = [text.outline(marks.shape).grown(_nearest([(n, n + 1) for n in declared], source))]
+        place, _ = _nearest([(each, each + 1) for each in declared], source)
+        spans = [text.outline(marks.shape).extent(place)]
     return CHANGED._replace(lines=_numbered(spans[0])) if spans else None
 
 

@@ -77,6 +77,13 @@ class Outline:
             start = decorator
         return start, self.end(span[1], depth)
 
+    def extent(self, place: int) -> Span:
+        """The lines that seem to make up the symbol that is declared on this one."""
+        (start, end), depth = self.grown((place, place + 1)), self.depth(place)
+        while self.depths[end : end + 1] == [depth] and self._lines[end].lstrip()[:1] in b")]}{":
+            end = self.end(end + 1, depth)
+        return start, end
+
     def end(self, end: int, depth: int) -> int:
         """Where a symbol of that depth ends, if it reaches at least that far."""
         for place in range(end, len(self.depths)):
