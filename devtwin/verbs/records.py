@@ -73,7 +73,8 @@ def supersede_by(
     heir, old = _live(session, by), _targets(session, targets, expect_hashes)
     if heir.status == "proposed" or heir in old:
         raise invalid(f"{ids.short(heir.id)} is only proposed, or is itself a target")
-    session.draft.add(*(events.RecordSupersede(id=each.id, successor=heir.id) for each in old))
+    for each in old:
+        session.draft.add(events.RecordSupersede(id=each.id, successor=heir.id, existing=True))
     return heir.id
 
 
