@@ -44,6 +44,8 @@ STORIES = [
     story("a section follows", "a.md#Use", GUIDE, GUIDE + "\nMore\n----\n\nText.\n", "current"),
     story("a doc comment is added", "a.go#Open", GO, GO.replace("func", "// Opens.\nfunc"),
           "current"),
+    story("a call with a callback is added", "a.js#on", "function on(f) {\n}\n",
+          "function on(f) {\n}\non(function () {\n});\n", "current"),
     story("a folder is renamed", "src", {"src/a.py": IO},
           {"src/a.py": None, "lib/a.py": IO}, "current at lib/"),
     story("beside a folder", "src", {"src/a.py": IO}, {"src.py": IO}, "current"),

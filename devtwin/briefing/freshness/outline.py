@@ -118,7 +118,10 @@ class Outline:
         names: list[bytes] = []
         opener = None if self._shape == "heading" else self._opener(place)
         while opener is not None and len(names) < 64:
-            names.append(_name(self._lines[opener][:_HEAD_BYTES].strip()))
+            # A callback is a scope of its own, and the same one whichever call it is passed to.
+            name = _name(self._lines[opener][:_HEAD_BYTES].strip())
+            is_call = name and self._shape == "braces" and not self._defines(opener)
+            names.append(b"()" if is_call else name)
             opener = self._opener(opener)
         return b" ".join(filter(None, reversed(names)))
 
@@ -179,7 +182,10 @@ class Outline:
             return bool(_pattern(rb"(?:async +)?(?:def|class|type) |\w+ *(?::|\W?=)").match(head))
         # A call is no declaration: it has nothing before the name, and no body or type after it.
         is_call = _pattern(rb"(?!pub\(|constructor|[A-Z])[\w$.]+\((?!.*\):)").match(head)
-        return head.endswith((b"{", b"}")) or not is_call
+        has_body = head.endswith((b"{", b"}")) and not _pattern(rb"\bfunction\b|=> *{$").search(
+            head
+        )
+        return has_body or not is_call
 
 
 def _opens(line: bytes) -> bool:
