@@ -25,7 +25,7 @@ class Waiting(NamedTuple):
 
     @property
     def total(self) -> int:
-        return sum(map(len, self))
+        return len(self.conflicts) + len(self.questions) + len(self.proposals)
 
 
 @frozen

@@ -24,9 +24,8 @@ class Site:
         project, repository = session.project, session.git
         self.project = project.id
         # The one at the browser is a person, even if an agent's shell started the server.
-        self.identity = environment.setting(actor, "DEVTWIN_ACTOR") or (
-            repository.setting("user.email") or session.identity
-        )
+        named = environment.setting(actor, "DEVTWIN_ACTOR")
+        self.identity = named or environment.person(repository)
         #: Starts every path. A cookie would also go to every other port of this machine.
         self.key = secrets.token_urlsafe(18)
         self.pulse = Pulse(repository)

@@ -34,7 +34,7 @@ def test_a_session_prints_what_the_page_shows(team, page):
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks(page, "console")), re.M)
     assert steps
     for command, shown in steps:
-        typed = re.sub(_VARIES, lambda found: ids[found[0]], command)
+        typed = " ".join(ids.get(word, word) for word in command.split(" "))
         ids |= match(shown, ana.paste(typed, status=int('"ok":false' in shown)))
 
 
