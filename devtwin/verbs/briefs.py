@@ -111,7 +111,7 @@ def my_brief(
 def mark_seen(session: Session, cursor: str, *, in_full: bool = True) -> None:
     """Move this identity's cursor. Changes that were not told in full stay in `changes`."""
     before = cursors.load(session) or Bookmark(cursor, cursor)
-    caught_up = in_full and before.unread == before.seen
+    caught_up = in_full and before.unread == before.seen and not session.state.unfetched
     cursors.save(session, Bookmark(cursor, cursor if caught_up else before.unread))
 
 
@@ -123,8 +123,10 @@ def changes(session: Session, *, since: str | None = None) -> News:
 
 
 def mark_read(session: Session) -> None:
-    cursor = cursor_of(session.state)
-    cursors.save(session, Bookmark(cursor, cursor))
+    # What a partial clone has not fetched yet was not told, and stays unread.
+    if not session.state.unfetched:
+        cursor = cursor_of(session.state)
+        cursors.save(session, Bookmark(cursor, cursor))
 
 
 def still_known(session: Session, cursor: str) -> str | None:

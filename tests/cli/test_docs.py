@@ -18,11 +18,13 @@ def blocks(page, language):
 def match(shown, printed):
     """The ids that were printed for those shown. `...` stands for anything."""
     pattern, ids = "", []
-    for part in re.split(rf"(\.\.\.\n?|{_VARIES})", shown):
-        if re.fullmatch(_VARIES, part):
-            pattern, ids = pattern + r"(\w+)", [*ids, part]
+    for place, part in enumerate(re.split(rf"(\.\.\.\n?|{_VARIES})", shown)):
+        if place % 2 == 0:
+            pattern += re.escape(part)
+        elif part.startswith("..."):
+            pattern += ".*"
         else:
-            pattern += ".*" if part.startswith("...") else re.escape(part)
+            pattern, ids = pattern + r"(\w+)", [*ids, part]
     found = re.fullmatch(pattern, printed, re.S)
     assert found, f"the manual shows\n{shown}\nbut this was printed\n{printed}"
     return dict(zip(ids, found.groups(), strict=True))
