@@ -14,8 +14,8 @@ from devtwin.store.state import State
 _K1, _B = 1.2, 0.75
 _TITLE_WEIGHT = 3
 _OTHER_FORM = 0.75
-# Raise it with any change to what the two tables hold.
-_LAYOUT = 2
+# Raise it with any change to what these tables hold.
+_LAYOUT = 3
 
 
 class Document(NamedTuple):
@@ -27,13 +27,23 @@ class Document(NamedTuple):
 
 def task_texts(state: State, card: TaskCard) -> list[tuple[str, str]]:
     """Each text of a task after its title, with what it is."""
+    row = _kept_texts(state).get(card.id)
+    return row[1] if row and row[0] == card.version else _folded_texts(state, card)
+
+
+def _kept_texts(state: State) -> Table:
+    """With these a search shows its snippets without loading the codec, a third of its time."""
+    return Table(state.checkpoint, f"texts{_LAYOUT}", 512)
+
+
+def _folded_texts(state: State, card: TaskCard) -> list[tuple[str, str]]:
     from devtwin.store.task_fold import TaskFold
 
     fold = TaskFold.of(state.history(card.id))
     assert fold
     comments = [("comment", comment.text) for comment in fold.comments.values()]
-    names = [alias for alias in sorted(fold.aliases) if not alias.isdecimal()]
-    return [("body", fold.body), *comments, ("tags", " ".join([*card.tags, *names]))]
+    names = " ".join([*card.tags, *sorted(fold.aliases)])
+    return [("body", fold.body), *comments, ("tags", names)]
 
 
 def record_texts(record: Record | None) -> list[tuple[str, str]]:
@@ -67,11 +77,13 @@ def _rows(
     for card in cards:
         row = kept.get(card.id)
         if row is None or row[0] != card.version:
-            title, rest = searchable(card.title), "\n".join(t for _, t in texts_of(state, card))
+            texts = texts_of(state, card)
+            title, rest = searchable(card.title), "\n".join(text for _, text in texts)
             tables["words"].set(card.id, [card.version, title, title + searchable(rest)])
             if isinstance(card, TaskCard):
                 named = " ".join(sorted(paths_named(f"{card.title}\n{rest}")))
                 tables["paths"].set(card.id, [card.version, named])
+                _kept_texts(state).set(card.id, [card.version, texts])
             row, grew = tables[wanted].get(card.id), True
         found.append(row)
     if grew:

@@ -3,20 +3,22 @@
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
+from operator import itemgetter
 
 from devtwin.model.project import Project
 from devtwin.model.task import Claim, Task, TaskCard, as_of, lapse_line
 from devtwin.model.vocabulary import PRIORITIES, QUESTION_TAG
 from devtwin.store.state import State
 
-_RANK = {priority: rank for rank, priority in enumerate(PRIORITIES)}
+_AGE = itemgetter(*map(TaskCard._fields.index, ("created_at", "num", "id")))
 
 
 def by_urgency(cards: Iterable[TaskCard]) -> list[TaskCard]:
     """By priority, then oldest."""
-    return sorted(
-        cards, key=lambda card: (_RANK[card.priority], card.created_at, card.num, card.id)
-    )
+    ranks: dict[str, list[TaskCard]] = {priority: [] for priority in PRIORITIES}
+    for card in cards:
+        ranks[card.priority].append(card)
+    return [card for same in ranks.values() for card in sorted(same, key=_AGE)]
 
 
 def is_question(card: TaskCard) -> bool:

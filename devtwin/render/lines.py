@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from devtwin.briefing.news import Change
 from devtwin.model.ids import short
 from devtwin.model.record import Record, Source
 from devtwin.model.task import Task
@@ -11,6 +10,7 @@ from devtwin.model.text import clip, inline, quoted
 from devtwin.model.times import ago
 
 if TYPE_CHECKING:
+    from devtwin.briefing.news import Change
     from devtwin.verbs.page import Page
 
 _TITLE_BYTES = 240
@@ -83,7 +83,7 @@ def record_entry(record: Record, size: int) -> str:
     return f"  {record_line(record)}{on}{cites}{reason}{excerpt(record.body, size)}"
 
 
-def change_entry(change: Change, size: int) -> str:
+def change_entry(change: "Change", size: int) -> str:
     task = change.task
     subject = task_line(task) if task else record_line(change.record) if change.record else ""
     words = {"priority": "re-prioritised", "title": "retitled", "body": "edited"}

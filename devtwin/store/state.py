@@ -24,6 +24,7 @@ class State:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
         self.facts = checkpoint.facts
+        self._records: dict[str, Record] = {}
         # What a brief loads whole is in few pages; what is looked up one by one is in many.
         self.open_cards = Table(checkpoint, "open", 32)
         self.closed_cards = Table(checkpoint, "closed", 256)
@@ -124,8 +125,9 @@ class State:
         return f"#{card.num}-{card.id[4:end]}"
 
     def record(self, record_id: str) -> Record | None:
-        row = self.whole_records.get(record_id)
-        return _record(row) if row else None
+        if record_id not in self._records and (row := self.whole_records.get(record_id)):
+            self._records[record_id] = _record(row)
+        return self._records.get(record_id)
 
     def history(self, item_id: str) -> "list[LoggedEvent]":
         """The events of one task or record, in order."""
