@@ -62,7 +62,8 @@ def _section(status: str, column: "Page[Task]", width: int | None) -> str:
 
 def _marks(task: Task) -> str:
     urgency = [task.priority] if task.priority != "normal" and task.status != "done" else []
-    return " ".join(urgency + (["question"] if QUESTION_TAG in task.tags else []))
+    blocked = ["blocked"] if lines.status(task) == "blocked" else []
+    return " ".join(blocked + urgency + (["question"] if QUESTION_TAG in task.tags else []))
 
 
 def _notes(task: Task) -> list[str]:

@@ -21,7 +21,8 @@ class Section:
         total: int | None = None,
     ) -> None:
         """`show` renders an item with at most so many bytes of quotation."""
-        self._heading, self._command = heading, command
+        self.heading, self._command = heading, command
+        self._items: Sequence[object] = items
         self._show: Callable[[int, int], str] = lambda place, size: show(items[place], size)
         self._available = len(items)
         self._total = len(items) if total is None else total
@@ -32,8 +33,13 @@ class Section:
         return self._total - len(self._entries)
 
     @property
+    def crowded_out(self) -> Sequence[object]:
+        """The items that found no room."""
+        return self._items[len(self._entries) :]
+
+    @property
     def overhead(self) -> int:
-        return _size(f"\n\n{self._heading}{self._rest(self._total)}") if self._total else 0
+        return _size(f"\n\n{self.heading}{self._rest(self._total)}") if self._total else 0
 
     def _rest(self, count: int) -> str:
         return f"\n  … {count:,} more: {self._command}" if count else ""
@@ -60,7 +66,7 @@ class Section:
     def __str__(self) -> str:
         if not self._total:
             return ""
-        return "\n".join([f"\n\n{self._heading}", *self._entries]) + self._rest(self.left_out)
+        return "\n".join([f"\n\n{self.heading}", *self._entries]) + self._rest(self.left_out)
 
 
 def fit(sections: Sequence[Section], room: int) -> str:

@@ -5,8 +5,10 @@ show what a brief had no room for.
 """
 
 import json
+import os
 import re
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
@@ -21,10 +23,18 @@ class Bookmark(NamedTuple):
     unread: str
 
 
+class _Owner(NamedTuple):
+    identity: str
+    place: str
+
+
+def _place(session: Session) -> str:
+    return f"{session.project.scope} {session.project.path}"
+
+
 def personal_file(session: Session, kind: str) -> str:
     """A file of this clone for one identity in one project."""
-    project = session.project
-    key = f"{session.identity} {project.scope} {project.path}".encode(errors="replace")
+    key = f"{session.identity} {_place(session)}".encode(errors="replace")
     readable = re.sub(rb"[^\w@+.-]", b"_", key)[:120].decode()
     return session.git.local_file(kind, f"{readable}-{crc32(key):08x}.json")
 
@@ -32,20 +42,36 @@ def personal_file(session: Session, kind: str) -> str:
 def load(session: Session) -> Bookmark | None:
     if session.repository is None:
         return None
+    found = _read(personal_file(session, "cursors"))
+    return found[1] if found else None
+
+
+def readers(session: Session, most: int = 50) -> list[str]:
+    """Those who have had a brief of this project in this clone, the latest first."""
+    folder, place = session.git.local_file("cursors"), _place(session)
+    with suppress(OSError), os.scandir(folder) as entries:
+        files = sorted(entries, key=lambda entry: -entry.stat().st_mtime)
+        owners = (owner for owner, _ in filter(None, (_read(file.path) for file in files)))
+        return list(islice((each.identity for each in owners if each.place == place), most))
+    return []
+
+
+def _read(path: str) -> tuple[_Owner, Bookmark] | None:
     with suppress(OSError, ValueError, TypeError, AttributeError, DevtwinError):
-        with open(personal_file(session, "cursors"), "rb") as file:
-            bookmark = Bookmark(*json.load(file))
-        for cursor in bookmark:
+        with open(path, "rb") as file:
+            identity, place, seen, unread = json.load(file)
+        for cursor in (seen, unread):
             tips_of(cursor)
-        return bookmark
+        return _Owner(str(identity), place), Bookmark(seen, unread)
     return None
 
 
 def save(session: Session, bookmark: Bookmark) -> None:
     """Where nothing can be written, the same changes are told again, which loses none."""
     if session.repository and bookmark != load(session):
+        stored = json.dumps([session.identity, _place(session), *bookmark])
         with suppress(OSError):
-            replace_file(personal_file(session, "cursors"), [json.dumps(bookmark).encode()])
+            replace_file(personal_file(session, "cursors"), [stored.encode()])
 
 
 def start(session: Session) -> None:

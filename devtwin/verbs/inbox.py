@@ -1,4 +1,4 @@
-"""What waits for a person: questions, proposals, conflicts and stale records."""
+"""What waits for a person: conflicts, questions, tasks in review and proposals."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from attrs import frozen
 
 from devtwin.briefing.conflicts import Conflict, conflicts
 from devtwin.briefing.context import in_brief_order
-from devtwin.briefing.tasks import Tasks
+from devtwin.briefing.tasks import Tasks, by_urgency, is_question
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import Task, TaskCard
 from devtwin.verbs.page import Page, page
@@ -21,11 +21,12 @@ class Waiting(NamedTuple):
 
     conflicts: list[Conflict]
     questions: list[TaskCard]
+    reviews: list[TaskCard]
     proposals: list[RecordCard]
 
     @property
     def total(self) -> int:
-        return len(self.conflicts) + len(self.questions) + len(self.proposals)
+        return len(self.conflicts) + len(self.questions) + len(self.reviews) + len(self.proposals)
 
 
 @frozen
@@ -43,12 +44,12 @@ class Proposal:
 
 @frozen
 class Dispute:
-    """A conflict, with the tasks or the rival records that it is about."""
+    """A conflict, with the tasks and the records that it is about."""
 
     conflict: Conflict
     tasks: list[Task]
     records: list[RecordDetail]
-    #: The record that the rivals each superseded.
+    #: The record that `records` each superseded. A ring of successors has none.
     replaced: Record | None
     claimants: tuple[str, ...]
 
@@ -57,7 +58,8 @@ def waiting(session: Session) -> Waiting:
     tasks, own = session.tasks(), session.project.ids
     proposed = (c for c in session.state.live_records if c.status == "proposed")
     proposals = in_brief_order(card for card in proposed if card.project in own)
-    return Waiting(conflicts(tasks, session.identity), tasks.questions, proposals)
+    in_review = by_urgency(c for c in tasks.open if c.status == "review" and not is_question(c))
+    return Waiting(conflicts(tasks, session.identity), tasks.questions, in_review, proposals)
 
 
 def questions(session: Session, found: Waiting, limit: int, offset: int) -> Page[Question]:
@@ -70,6 +72,10 @@ def questions(session: Session, found: Waiting, limit: int, offset: int) -> Page
     return page(found.questions, view, limit, offset)
 
 
+def reviews(session: Session, found: Waiting, limit: int, offset: int) -> Page[TaskDetail]:
+    return page(found.reviews, lambda card: show_task(session, card.id), limit, offset)
+
+
 def proposals(session: Session, found: Waiting, limit: int, offset: int) -> Page[Proposal]:
     def view(card: RecordCard) -> Proposal:
         record = show_record(session, card.id)
@@ -79,16 +85,21 @@ def proposals(session: Session, found: Waiting, limit: int, offset: int) -> Page
 
 
 def disputes(session: Session, found: Waiting, limit: int, offset: int) -> Page[Dispute]:
+    return page(found.conflicts, lambda each: _dispute(session, each), limit, offset)
+
+
+def disputes_over(session: Session, found: Waiting, task_id: str) -> list[Dispute]:
+    return [_dispute(session, each) for each in found.conflicts if task_id in each.ids]
+
+
+def _dispute(session: Session, conflict: Conflict) -> Dispute:
     tasks = session.tasks()
-
-    def view(conflict: Conflict) -> Dispute:
-        rivals = conflict.ids[1:] if conflict.kind == "rival-successors" else ()
-        records = [show_record(session, each) for each in rivals]
-        replaced, card = session.state.record(conflict.ids[0]), tasks.card(conflict.ids[0])
-        claimants = tuple(card.claimants) if card else ()
-        return Dispute(conflict, _views(tasks, conflict.ids), records, replaced, claimants)
-
-    return page(found.conflicts, view, limit, offset)
+    named = list(filter(None, map(session.state.record, conflict.ids)))
+    forked = conflict.kind == "rival-successors" and any(each.live for each in named)
+    replaced = named.pop(0) if forked else None
+    records = [show_record(session, each.id) for each in named]
+    claimants = [name for card in map(tasks.card, conflict.ids) if card for name in card.claimants]
+    return Dispute(conflict, _views(tasks, conflict.ids), records, replaced, tuple(claimants))
 
 
 def _views(tasks: Tasks, task_ids: Iterable[str]) -> list[Task]:

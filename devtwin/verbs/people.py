@@ -1,14 +1,11 @@
 """The people and agents that a board knows."""
 
-import os
 from collections import Counter
-from contextlib import suppress
 
 from attrs import frozen
 
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model.task import Task, TaskCard
-from devtwin.verbs.cursors import personal_file
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.session import Session
 
@@ -44,18 +41,3 @@ def acting_as(session: Session, identity: str) -> Session:
     return Session(
         session.board, identity, scope=session.scope, pilot=session.pilot, clock=session.clock
     )
-
-
-def readers(session: Session, most: int = 50) -> list[str]:
-    """Those who have had a brief in this clone, the latest first."""
-    folder = os.path.dirname(personal_file(session, "cursors"))
-    with suppress(OSError), os.scandir(folder) as entries:
-        files = sorted(entries, key=lambda entry: -entry.stat().st_mtime)[:most]
-        # A file's name holds its identity with odd letters replaced, so the guess is checked.
-        guesses = ((f.name.rpartition(f"_{session.project.scope}_")[0], f.path) for f in files)
-        return [
-            name
-            for name, path in guesses
-            if personal_file(acting_as(session, name), "cursors") == path
-        ]
-    return []

@@ -12,9 +12,11 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.record import RecordCard
 from devtwin.model.text import inert, inline
 from devtwin.store.remote import sync_remote
 from devtwin.verbs import inbox
+from devtwin.verbs.record_survey import stale_records
 from devtwin.verbs.session import Session
 from devtwin.web.site import Lane, Site
 from devtwin.web.templating import render
@@ -54,6 +56,21 @@ class Visit:
     def waiting(self) -> inbox.Waiting:
         return inbox.waiting(self.session)
 
+    @cached_property
+    def pulse(self) -> str:
+        return self.site.pulse.at(self.session.state.tips)
+
+    def stale(self) -> list[RecordCard]:
+        found = stale_records(self.session, self.site.freshness)
+        self.site.stale_at = {self.pulse: len(found)}
+        return found
+
+    @cached_property
+    def inbox_total(self) -> int:
+        """Every page shows it, so it costs a `git status` only when the pulse has changed."""
+        known = self.site.stale_at.get(self.pulse)
+        return self.waiting.total + (len(self.stale()) if known is None else known)
+
 
 class Done(NamedTuple):
     notice: str
@@ -71,7 +88,7 @@ def page(
                 visit = Visit(session, request, {})
                 frame = {
                     "visit": visit,
-                    "pulse": site.pulse.at(session.state.tips),
+                    "pulse": visit.pulse,
                     "remote": sync_remote(session.git),
                     "unshared": session.state.unshared,
                 }

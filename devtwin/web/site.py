@@ -31,6 +31,8 @@ class Site:
         self.pulse = Pulse(repository)
         #: Only for use within a session of the `read` lane.
         self.freshness = KnownFreshness()
+        #: The number of stale records at the last pulse that a page was made for.
+        self.stale_at: dict[str, int] = {}
         self._folder = os.path.join(repository.root, project.path)
         self._scope, self._pilot = project.scope, session.pilot
         self._lanes: dict[Lane, tuple[threading.Lock, dict[str, Board]]] = {

@@ -95,7 +95,7 @@ def test_sync_brings_conflicts_and_each_is_settled_with_a_click(team, serve, pag
     page.goto(serve(ana).url)
     press(page, "Sync 3 unshared")
     expect(page.get_by_role("status")).to_have_text(
-        "Synced with origin: received 3 writes, sent 3."
+        "Synced with origin: received 3 writes, sent 3. The inbox has 3 conflicts."
     )
     expect(page.locator("#conflicts .item")).to_have_count(3)
     page.get_by_role("button", name="Leave it with").click()

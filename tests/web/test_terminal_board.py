@@ -24,7 +24,7 @@ def test_columns_stand_side_by_side_where_they_fit(store):
     assert board_text(store.columns(), 100, filtered=False) == snapshot("""\
 Backlog (0)   Ready (2)                In progress (1)          Review (0)   Done (1)
 ───────────   ──────────────────────   ──────────────────────   ──────────   ──────────────────────
-              #2                       #1 high                               #4
+              #2 blocked               #1 high                               #4
               検索結果をページごとに   Page through the                      Drop the old importer
               表示して、件数も出す     results of a search
               waits for #1             → ana@example.com
@@ -37,7 +37,7 @@ Backlog (0)   Ready (2)                In progress (1)          Review (0)   Don
 def test_a_narrow_terminal_gets_one_column_below_the_other(store):
     assert board_text(store.columns(limit=1), 60, filtered=False) == snapshot("""\
 Ready (2)
-  #2    検索結果をページごとに表示して、件数…   waits for #1
+  #2    blocked  検索結果をページごとに表示し…  waits for #1
   … 1 more: devtwin task list --status ready
 
 In progress (1)
@@ -52,7 +52,7 @@ def test_a_narrow_table_drops_columns_before_it_crowds_out_the_title(store):
     assert task_table(store.list_tasks(), 60) == snapshot("""\
 task  priority  status       title
 #1    high      in-progress  Page through the results of a …
-#2    normal    ready        検索結果をページごとに表示して…
+#2    normal    blocked      検索結果をページごとに表示して…
 #3    normal    ready        Export to Excel\
 """)
 

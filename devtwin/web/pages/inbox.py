@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from attrs import evolve
+
+from devtwin.model.text import counted
 from devtwin.render.upkeep import synced_text
 from devtwin.verbs import as_seen, inbox, people, sharing
 from devtwin.verbs.page import page as paged
-from devtwin.verbs.record_survey import stale_records
 from devtwin.verbs.record_views import show_record
 from devtwin.web.routes import Done, Visit, action, page
 
@@ -15,7 +17,7 @@ _PAGE_SIZE = 5
 @page("/", "inbox.html", worktree=True)
 def show_inbox(visit: Visit) -> dict[str, Any]:
     session, waiting = visit.session, visit.waiting
-    stale = stale_records(session, visit.site.freshness)
+    stale = visit.stale()
 
     def offset(name: str, total: int) -> int:
         """Dealing with the last item of a page turns back to the one before."""
@@ -26,6 +28,7 @@ def show_inbox(visit: Visit) -> dict[str, Any]:
     return {
         "conflicts": inbox.disputes(session, waiting, _PAGE_SIZE, at["conflicts"]),
         "questions": inbox.questions(session, waiting, _PAGE_SIZE, at["questions"]),
+        "reviews": inbox.reviews(session, waiting, _PAGE_SIZE, at["reviews"]),
         "proposals": inbox.proposals(session, waiting, _PAGE_SIZE, at["proposals"]),
         "stale": paged(stale, lambda r: show_record(session, r.id), _PAGE_SIZE, at["stale"]),
         "offsets": at,
@@ -50,4 +53,7 @@ def answer(visit: Visit) -> Done:
 
 @action("/sync", lane="sync")
 def sync(visit: Visit) -> Done:
-    return Done(synced_text(sharing.sync(visit.session)))
+    done = sharing.sync(visit.session)
+    # The terminal's line on conflicts points to a command; here the inbox lists them.
+    waiting = f" The inbox has {counted(done.conflicts, 'conflict')}." if done.conflicts else ""
+    return Done(synced_text(evolve(done, conflicts=0)) + waiting)

@@ -5,12 +5,14 @@ from typing import Any
 from devtwin.model.errors import DevtwinError
 from devtwin.model.ids import short
 from devtwin.model.record import Record
+from devtwin.model.text import clip
 from devtwin.verbs import history, records
 from devtwin.verbs.as_seen import unchanged_record
 from devtwin.verbs.cited_code import cited_code, sources_today
 from devtwin.verbs.lineage import lineage
 from devtwin.verbs.record_survey import survey
 from devtwin.verbs.record_views import show_record
+from devtwin.verbs.revalidation import revalidate
 from devtwin.web.routes import Done, Visit, action, page
 
 _PAGE_SIZE = 30
@@ -24,6 +26,10 @@ _VERDICTS = {
 
 def _page_of(record: Record) -> str:
     return f"/records/{short(record.id)}"
+
+
+def _named(record: Record) -> str:
+    return f"“{clip(record.title, 80)}”"
 
 
 def _sources(visit: Visit) -> list[str]:
@@ -81,7 +87,7 @@ def successor_form(visit: Visit) -> dict[str, Any]:
 @action("/records")
 def create(visit: Visit) -> Done:
     record = records.add_record(visit.session, **_content(visit))
-    return Done(f"Recorded {short(record.id)}", _page_of(record))
+    return Done(f"Recorded {_named(record)}", _page_of(record))
 
 
 @action("/records/{record}/supersede")
@@ -89,7 +95,7 @@ def supersede(visit: Visit) -> Done:
     with unchanged_record(visit.session, visit["record"], visit["seen_mark"]) as old:
         new = records.supersede(visit.session, targets=[old.id], **_content(visit))
     verb = "Proposed to supersede" if new.status == "proposed" else "Superseded"
-    return Done(f"{verb} {short(old.id)}", _page_of(new))
+    return Done(f"{verb} {_named(old)}", _page_of(new))
 
 
 @action("/records/{record}/judge")
@@ -97,13 +103,17 @@ def judge(visit: Visit) -> Done:
     session, verdict = visit.session, visit["verdict"]
     with unchanged_record(session, visit["record"], visit["seen_mark"]) as record:
         if verdict == "revalidate":
-            records.revalidate(session, record.id, sources=_sources(visit))
-            return Done(f"Revalidated {short(record.id)}")
+            revalidate(session, record.id, sources=_sources(visit))
+            return Done(f"Revalidated {_named(record)}")
+        if verdict == "confirm-and-revalidate":
+            revalidate(session, record.id)
+            records.confirm(session, record.id, note=visit.get("note"))
+            return Done(f"Confirmed and revalidated {_named(record)}")
         if verdict == "keep":
             records.supersede_by(session, record.id, targets=visit["rivals"].split())
-            return Done(f"Kept {short(record.id)}")
+            return Done(f"Kept {_named(record)}")
         if verdict not in _VERDICTS:
             raise DevtwinError("INVALID_INPUT", f"{verdict[:20]!r} cannot be done to a record")
         write, said = _VERDICTS[verdict]
         write(session, record.id, note=visit.get("note"))
-        return Done(f"{said} {short(record.id)}")
+        return Done(f"{said} {_named(record)}")

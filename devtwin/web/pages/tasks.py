@@ -5,7 +5,7 @@ from typing import Any
 
 from devtwin.model.task import Task
 from devtwin.render.board import status_name
-from devtwin.verbs import as_seen, claims, history, people, task_lists, tasks
+from devtwin.verbs import as_seen, claims, history, inbox, people, task_lists, tasks
 from devtwin.verbs.page import PAGE_SIZE
 from devtwin.verbs.task_detail import show_task
 from devtwin.verbs.task_links import task_links
@@ -63,6 +63,7 @@ def one_task(visit: Visit) -> dict[str, Any]:
     task = show_task(session, visit["task"])
     return {
         "task": task,
+        "disputes": inbox.disputes_over(session, visit.waiting, task.id),
         "links": task_links(session, task.id),
         "history": history.log(session, task.id, limit=_HISTORY_SIZE, offset=visit.offset()),
         "size": _HISTORY_SIZE,

@@ -1,0 +1,113 @@
+"""The inbox and a task's page leave out nothing that a person has to deal with."""
+
+import html
+import re
+
+from devtwin import MemoryLog, Store
+from devtwin.briefing.conflicts import Conflict
+from devtwin.render.digest import digest_text
+from devtwin.verbs import cursors, inbox
+from devtwin.web.site import Site
+from devtwin.web.templating import _templates
+
+
+def words(markup):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
+
+
+def part(markup, tag, name):
+    return re.search(rf'<{tag} id="{name}.*?</{tag}>', markup, re.S)[0]
+
+
+def test_the_badge_counts_every_item_on_every_page(repo, serve):
+    robot = repo.store("robot")
+    record = repo.store().add_record(
+        "Pages hold 50", kind="fact", status="confirmed", sources=["src/search.py"]
+    )
+    robot.ask("Tabs?")
+    robot.create("Port the tests", status="review")
+    robot.comment(2, "All green")
+    repo.replace("src/search.py", "= 50", "= 20")
+    server = serve(repo)
+
+    def badges():
+        pages = map(server.get, ("board", "", "activity"))
+        return [re.search(r'class="badge" [^>]*>(\d+)', page)[1] for page in pages]
+
+    shown = server.get()
+    assert (badges(), shown.count('class="item"')) == (["3"] * 3, 3)
+    assert f"{record.id[:12]} Fact Confirmed" in words(part(shown, "article", "stale-"))
+    assert "All green" in part(shown, "article", "review-")
+    server.post("tasks/2/edit", seen_status="review", status="done")
+    assert badges() == ["2"] * 3
+
+
+def test_a_proposal_whose_diff_was_seen_is_approved_once(repo, serve):
+    record = repo.store("robot").add_record(
+        "Search is paged", kind="fact", status="proposed", sources=["src/search.py"]
+    )
+    repo.replace("src/search.py", "= 50", "= 20")
+    server = serve(repo)
+    card = part(server.get(), "article", "proposal-")
+    mark = re.search(r'name="seen_mark" value="(\w+)', card)[1]
+    verdict = re.search(r'class="primary" name="verdict" value="([\w-]+)', card)[1]
+    reply = server.post(f"records/{record.id}/judge", seen_mark=mark, verdict=verdict)
+    assert reply.json()["notice"] == "Confirmed and revalidated “Search is paged”"
+    assert "Nothing waits for you" in server.get()
+    assert repo.store().record(record.id).status == "confirmed"
+
+
+def test_what_two_clones_did_apart_is_all_shown(team, serve):
+    ana, ben = team.clones(2)
+    ana.store().create("Fix the race")
+    rivals = [ana.store().add_record(title, kind="fact").id for title in ("Tabs", "Spaces")]
+    team.sync_all()
+    for clone, body, (heir, old) in ((ana, "<b>Ana</b>", rivals), (ben, "Ben", rivals[::-1])):
+        store = clone.store()
+        store.claim(1)
+        store.edit(1, body=body)
+        store.supersede_by(heir, targets=[old])
+    team.sync_all()
+    server = serve(ana)
+
+    shown = server.get("tasks/1")
+    assert "Leave it with" in part(shown, "section", "conflicts")
+    earlier = re.findall(r'class="said earlier">.*?<pre>(.*?)</pre>', shown)
+    lost = {"<b>Ana</b>", "Ben"} - {ana.store().task(1).body}
+    assert earlier == [html.escape(lost.pop())]
+
+    ring = words(part(server.get(), "article", "conflict-rival-successors"))
+    assert "Keep this one" not in ring
+    for said in ("superseded each other", "Tabs", "Spaces", "To settle it: devtwin record"):
+        assert said in ring
+
+
+def test_a_conflict_of_an_unknown_kind_shows_its_message_and_remedy(repo):
+    store = repo.store()
+    conflict = Conflict("novel", ("team.atlas",), "one id, two folders", "devtwin doctor")
+    (item,) = inbox.disputes(store, inbox.Waiting([conflict], [], [], []), 5, 0).items
+    card = _templates(Site(store, actor=None)).get_template("conflict.html").module.card(item)
+    assert words(card) == "one id, two folders To settle it: devtwin doctor"
+
+
+def test_a_blocked_task_never_reads_as_ready(shared):
+    repo, server = shared
+    first = repo.store().create("First")
+    task = repo.store().create("Second", blocked_by=[first.id])
+    assert "Blocked" in part(server.get("board"), "article", f"card-{task.id}")
+    assert words(part(server.get("tasks"), "li", f"row-{task.id}")).startswith("Blocked")
+    assert words(part(server.get(f"tasks/{task.num}"), "dd", "fact-status")).startswith("Blocked")
+
+
+def test_a_reader_is_known_by_any_name(repo):
+    repo.run("brief", "--as", "Zoë van Dijk")
+    assert "Zoë van Dijk" in cursors.readers(repo.store())
+
+
+def test_a_brief_knows_what_it_had_no_room_for():
+    store = Store(MemoryLog(), identity="ana")
+    made = [store.add_record(f"Fact {n}", kind="fact", body="long " * 60).id for n in range(6)]
+    told = digest_text(store.my_brief(), store.clock(), 900)
+    unsaid = {each for each in made if each[:12] not in told.text}
+    assert set(told.crowded_out) == unsaid != set()
+    assert told.cut == (("Records", len(unsaid)),)
