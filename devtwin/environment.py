@@ -77,4 +77,6 @@ def open_session(
         board.log.repository = repository
         board.refresh()
     who = identity(repository, actor, host)
-    return Session(board, who, scope=setting(scope, "DEVTWIN_SCOPE"), pilot=pilot_path(pilot))
+    session = Session(board, who, scope=setting(scope, "DEVTWIN_SCOPE"), pilot=pilot_path(pilot))
+    session.is_agent = bool(host or (agent_host() and not setting(actor, "DEVTWIN_ACTOR")))
+    return session

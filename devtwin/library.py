@@ -23,6 +23,7 @@ from devtwin.verbs import (
     questions,
     record_views,
     records,
+    revalidation,
     search,
     sharing,
     staleness,
@@ -114,7 +115,7 @@ class Store(Session):
     confirm = _afresh(records.confirm)
     dispute = _afresh(records.dispute)
     retire = _afresh(records.retire)
-    revalidate = _afresh(records.revalidate)
+    revalidate = _afresh(revalidation.revalidate)
     record = _afresh(record_views.show_record)
     list_records = _afresh(record_views.list_records)
 

@@ -3,19 +3,23 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from attrs import evolve
+
 from devtwin.briefing import restores
 from devtwin.briefing.cursor import tips_of
 from devtwin.briefing.news import Change, News
-from devtwin.briefing.tasks import Tasks
+from devtwin.briefing.tasks import Tasks, is_question
 from devtwin.model import events, ids
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import LoggedEvent
 from devtwin.model.record import Record
+from devtwin.model.task import Task, TaskCard, answers_to
 from devtwin.model.text import counted
 from devtwin.model.vocabulary import PRIORITIES
 from devtwin.store import layout
 from devtwin.store.log import Log, UnknownTipError
 from devtwin.store.reader import Reader
+from devtwin.store.state import State
 
 
 def news_since(
@@ -48,22 +52,45 @@ def news_since(
 
     of_tasks, of_records = [], []
     for item_id, history in reversed(by_item.items()):
-        what = tuple(dict.fromkeys(word for logged in history for word in words_for(logged.event)))
-        by = tuple(dict.fromkeys(logged.actor for logged in history))
         if item_id.startswith(ids.TASK):
             card = tasks.card(item_id)
             if card and card.project in tasks.project.ids:
-                yours = identity in (card.assignee, *_displaced(history)) or (
-                    "answered" in what and identity in {e.actor for e in state.history(item_id)}
-                )
-                of_tasks.append(Change(tasks.view(card), None, what, by, _text(history), yours))
+                yours = _is_own(identity, card, history, state)
+                of_tasks.append(_change(tasks.view(card), None, history, yours))
         elif (record := state.record(item_id)) and record.project in tasks.project.ids:
+            record = evolve(record, body="") if record.status == "proposed" else record
             # The successor is the news; it says what it replaces.
-            if what != ("superseded",):
-                of_records.append(Change(None, label(record), what, by, _text(history), False))
+            if (change := _change(None, label(record), history, False)).what != ["superseded"]:
+                of_records.append(change)
     of_tasks.sort(key=_importance)
     summaries = (_import_summary(tasks, *key, items) for key, items in imported.items())
-    return News(tuple(of_tasks), tuple(of_records), tuple(filter(None, summaries)))
+    return News(of_tasks, of_records, list(filter(None, summaries)))
+
+
+def _change(
+    task: Task | None, record: Record | None, history: list[LoggedEvent], yours: bool
+) -> Change:
+    by_actor: dict[str, dict[str, None]] = {}
+    for logged in history:
+        by_actor.setdefault(logged.actor, {}).update(dict.fromkeys(words_for(logged.event)))
+    what = list(dict.fromkeys(word for logged in history for word in words_for(logged.event)))
+    deeds = {actor: list(words) for actor, words in by_actor.items()}
+    return Change(task, record, what, list(deeds), _text(history), yours, deeds)
+
+
+def _is_own(identity: str, card: TaskCard, news: list[LoggedEvent], state: State) -> bool:
+    """Whether the reader holds the task, or asked or claimed one that is now closed."""
+    if answers_to(identity, card.assignee or "") or identity in (
+        *card.claimants,
+        *_displaced(news),
+    ):
+        return True
+    own = (
+        e.event
+        for e in (state.history(card.id) if card.status == "done" else ())
+        if e.actor == identity
+    )
+    return any(is_question(card) or isinstance(event, events.TaskClaim) for event in own)
 
 
 def _importance(change: Change) -> tuple[bool, bool, int]:
@@ -128,5 +155,7 @@ def _import_summary(tasks: Tasks, actor: str, via: str, item_ids: set[str]) -> s
         item = tasks.state.task(item_id) if is_task else tasks.state.record(item_id)
         if item and item.project in tasks.project.ids:
             counts["task" if is_task else "record"] += 1
+    # The names come last: anyone can choose theirs, and a line that they began could pose as ours.
+    tool = via.removeprefix("import ")
     amounts = " and ".join(counted(counts[noun], noun) for noun in sorted(counts, reverse=True))
-    return f"{actor} imported {amounts} from {via.removeprefix('import ')}" if counts else None
+    return f"imported {amounts} from {tool}, by {actor}" if counts else None

@@ -7,7 +7,7 @@ from attrs import frozen
 from devtwin.briefing.tasks import Tasks
 from devtwin.model.ids import short
 from devtwin.model.record import Record
-from devtwin.model.task import TaskCard
+from devtwin.model.text import clip
 from devtwin.store.state import State
 
 _MOST_NAMED = 8
@@ -26,15 +26,10 @@ def conflicts(tasks: Tasks, identity: str) -> list[Conflict]:
     return [*_rival_claims(tasks, identity), *_rival_successors(tasks), *_cycles(tasks)]
 
 
-def typed_ref(state: State, card: TaskCard) -> str:
-    """A ref for a command line, where `#` would start a comment."""
-    return state.ref(card)[1:]
-
-
 def _rival_claims(tasks: Tasks, identity: str) -> Iterator[Conflict]:
     for card in sorted(card for card in tasks.open if len(card.claimants) > 1):
         holder, *rivals = card.claimants
-        ref = typed_ref(tasks.state, card)
+        ref = tasks.state.typed_ref(card)
         if identity in rivals:
             message = (
                 f"you lost #{ref} to {holder}, who claimed it in another clone; stop work on it"
@@ -55,11 +50,12 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
             continue
         if heads[1:] and heads not in reported:
             reported.add(heads)
-            names = " and ".join(map(short, heads[:_MOST_NAMED]))
+            rivals = filter(None, map(state.record, heads[:_MOST_NAMED]))
+            names = " and ".join(f'{short(each.id)} "{clip(each.title, 60)}"' for each in rivals)
             yield Conflict(
                 "rival-successors",
                 (record_id, *heads),
-                f"{names} each superseded {short(record_id)}; retire one, or supersede both",
+                f"{names} each superseded {short(record_id)}; retire one, such as the older",
                 f"devtwin record retire {short(heads[0])}",
             )
         elif not heads and (ring := _unsettled_ring(state, record_id)) and ring not in reported:
@@ -108,7 +104,7 @@ def _cycles(tasks: Tasks) -> Iterator[Conflict]:
     for cycle in _rings(waits):
         members = list(filter(None, map(tasks.state.task, cycle)))
         if any(card.project in tasks.project.ids for card in members):
-            refs = [typed_ref(tasks.state, card) for card in (*members[:_MOST_NAMED], members[0])]
+            refs = [tasks.state.typed_ref(card) for card in (*members[:_MOST_NAMED], members[0])]
             if cycle[1 % len(cycle)] in members[0].blocked_by:
                 remedy = f"devtwin task edit {refs[0]} --unblock {refs[1]}"
             else:

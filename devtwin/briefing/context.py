@@ -74,6 +74,11 @@ def live_cards(state: State, project: Project) -> list[RecordCard]:
     return in_brief_order(card for card in state.live_records if card.project in project.ids)
 
 
+def current_cards(state: State, project: Project) -> list[RecordCard]:
+    """Those that a brief may carry."""
+    return [card for card in live_cards(state, project) if card.status != "proposed"]
+
+
 class _Budget:
     def __init__(self) -> None:
         self.items, self.bytes = MOST_ITEMS, MOST_BYTES

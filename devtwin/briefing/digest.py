@@ -19,16 +19,16 @@ class Digest:
     identity: str
     #: What to pass as `since` next time.
     cursor: str
-    changed: tuple[Change, ...]
-    changed_records: tuple[Change, ...]
-    imports: tuple[str, ...]
-    questions: tuple[Task, ...]
-    in_progress: tuple[Task, ...]
-    ready: tuple[Task, ...]
+    changed: list[Change]
+    changed_records: list[Change]
+    imports: list[str]
+    questions: list[Task]
+    in_progress: list[Task]
+    ready: list[Task]
     #: The full lengths of `questions`, `inProgress` and `ready`.
     totals: dict[str, int]
     why_none_ready: str | None
-    conflicts: tuple[Conflict, ...]
+    conflicts: list[Conflict]
     #: Writes that the remote lacks.
     unshared: int
     context: ContextBrief
@@ -38,8 +38,8 @@ def digest(tasks: Tasks, identity: str, news: News, context: ContextBrief, unsha
     started = by_urgency(card for card in tasks.open if card.status in ("in-progress", "review"))
     started.sort(key=lambda card: (card.assignee != identity, card.status == "review"))
 
-    def views(cards: list[TaskCard], most: int) -> tuple[Task, ...]:
-        return tuple(map(tasks.view, cards[:most]))
+    def views(cards: list[TaskCard], most: int) -> list[Task]:
+        return list(map(tasks.view, cards[:most]))
 
     return Digest(
         project=tasks.project.id,
@@ -57,7 +57,7 @@ def digest(tasks: Tasks, identity: str, news: News, context: ContextBrief, unsha
             "ready": len(tasks.ready),
         },
         why_none_ready=None if tasks.ready else tasks.why_none_ready(),
-        conflicts=tuple(conflicts(tasks, identity)),
+        conflicts=conflicts(tasks, identity),
         unshared=unshared,
         context=context,
     )

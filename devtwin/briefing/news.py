@@ -1,6 +1,6 @@
 """What others did, item by item."""
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from devtwin.model.record import Record
 from devtwin.model.task import Task
@@ -12,17 +12,19 @@ class Change:
 
     task: Task | None
     record: Record | None
-    what: tuple[str, ...]
-    by: tuple[str, ...]
+    what: list[str]
+    by: list[str]
     #: The answer, or else the latest comment or note.
     text: str | None
     #: It is the reader's own question or claim.
     yours: bool
+    #: Which of `what` each of `by` did.
+    deeds: dict[str, list[str]]
 
 
 @frozen
 class News:
-    changed: tuple[Change, ...] = ()
-    changed_records: tuple[Change, ...] = ()
+    changed: list[Change] = Factory(list)
+    changed_records: list[Change] = Factory(list)
     #: One line for each import.
-    imports: tuple[str, ...] = ()
+    imports: list[str] = Factory(list)

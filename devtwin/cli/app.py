@@ -86,9 +86,12 @@ def dispatch(args: list[str], repository: Repository | None) -> int:
         print(error.format_message(), file=sys.stderr)
         return 2
     except click.UsageError as error:
-        path = error.ctx.command_path if error.ctx else "devtwin"
-        call.command = path.removeprefix("devtwin").strip()
-        _report(call, DevtwinError("USAGE", error.format_message(), remedy=f"{path} --help"))
+        from devtwin.cli.guesses import message_and_remedy
+
+        call.command = error.ctx.command_path.removeprefix("devtwin").strip() if error.ctx else ""
+        call.as_json |= call.command.startswith("context ") and "--text" not in args
+        message, remedy = message_and_remedy(error, args)
+        _report(call, DevtwinError("USAGE", message, remedy=remedy))
         return 2
     except click.Abort:
         return 130

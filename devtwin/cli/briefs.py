@@ -1,14 +1,17 @@
 """brief, changes and context."""
 
+import sys
 from typing import Any
 
 import click
 
 from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
+from devtwin.cli.terminal import print_text
 from devtwin.hooks import OUTSIDE_A_PROJECT
 from devtwin.model.errors import DevtwinError
 from devtwin.render import digest as render
+from devtwin.render.errors import error_text
 from devtwin.verbs import briefs
 from devtwin.verbs.setup.hosts import HOSTS
 
@@ -59,9 +62,12 @@ def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
         session = call.session
         _ = session.project
     except DevtwinError as error:
-        if error.code in OUTSIDE_A_PROJECT:
-            return
-        raise
+        if error.code not in OUTSIDE_A_PROJECT:
+            raise
+        # A hook or a script hears nothing; a person at a terminal is told why.
+        if sys.stdout.isatty():
+            print_text(error_text(error).replace("error", "no brief", 1), sys.stderr)
+        return
     digest = briefs.my_brief(session, since=since, **focus)
     told = render.Told("", True) if call.as_json else render.digest_text(digest, session.clock())
     call.show(digest, lambda _: told.text)
@@ -106,8 +112,12 @@ def context_brief(call: Call, text: bool, **focus: Any) -> None:
 
 
 @command("resolve", "context resolve --text", within=context)
+@_focus
 @_text
-def resolve(call: Call, text: bool) -> None:
-    """Print which project this folder belongs to."""
+def resolve(call: Call, text: bool, **_focus_changes_nothing: Any) -> None:
+    """Print which project this folder belongs to.
+
+    It takes the options of `context brief`, so that one can be swapped for the other.
+    """
     call.as_json |= not text
     call.show(briefs.resolve(call.session), render.resolved_text)

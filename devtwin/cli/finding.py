@@ -1,5 +1,6 @@
 """search, why, check, log and handoff."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -72,7 +73,8 @@ def log(call: Call, **chosen: Any) -> None:
     """Show the history of the board, or of one task or record."""
     from devtwin.verbs.history import log
 
-    call.show(log(call.session, **chosen), lambda page: findings.log_table(page, call.width))
+    render = findings.item_log if chosen["item"] else partial(findings.log_table, width=call.width)
+    call.show(log(call.session, **chosen), render)
 
 
 @command("handoff", "handoff --task 1")

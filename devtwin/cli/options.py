@@ -56,9 +56,9 @@ def paging(size: int = 50) -> Decorator:
 
 
 body = together(
-    click.option("--body", metavar="TEXT", help="The text below the title."),
+    click.option("--body", "--description", "body", metavar="TEXT", help="The text."),
     click.option(
-        "--body-file", metavar="FILE", help="Read the body from a file, or - for standard input."
+        "--body-file", metavar="FILE", help="Read the text from a file, or - for standard input."
     ),
 )
 
@@ -81,6 +81,8 @@ def pairs(typed: Sequence[str], option: str, shape: str) -> dict[str, str]:
 
 
 def text_or_body(call: Call, text: str | None, body_options: dict[str, Any]) -> str:
+    if text == "-":
+        text = call.read_text(text, 2 * BODY_BYTES + 3)
     texts = [each for each in (text, given(call, body_options).get("body")) if each is not None]
     if len(texts) != 1:
         raise click.UsageError("give the text once: as TEXT, --body or --body-file")

@@ -18,6 +18,7 @@ from devtwin.verbs import questions
 @options.word("--priority", PRIORITIES)
 @options.many("--tag", "tags", "T", "Add a tag.")
 @options.many("--blocks", "blocks", "T", "This task waits for the answer.")
+@click.option("--assignee", metavar="WHO", help="Who should answer.")
 def ask(call: Call, **fields: Any) -> None:
     """Ask a question. The answer comes in your next brief."""
     call.show(

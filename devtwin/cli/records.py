@@ -1,5 +1,6 @@
 """record."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -33,9 +34,10 @@ _note = click.option("--note", "--reason", metavar="TEXT", help="Say why.")
 
 def _write(call: Call, verb: str, done: str, fields: dict[str, Any]) -> None:
     # Reading records needs none of what writing them loads.
-    from devtwin.verbs import records
+    from devtwin.verbs import records, revalidation
 
-    result = getattr(records, verb)(call.session, **options.given(call, fields))
+    run = revalidation.revalidate if verb == "revalidate" else getattr(records, verb)
+    result = run(call.session, **options.given(call, fields))
     call.show(result, partial(render.record_done, done))
 
 
@@ -53,21 +55,29 @@ def add(call: Call, **fields: Any) -> None:
 
 
 @command("supersede", 'record supersede "Search in the client" --target rec_9431', within=record)
-@click.argument("title", required=False)
-@options.many("--target", "targets", "ID", "A record to replace.", required=True)
+@click.argument("words", nargs=-1, metavar="[TITLE]")
+@options.many("--target", "targets", "ID...", "The records to replace.", required=True)
 @options.many("--expect-hash", "expect_hashes", "H", "Only if a target's hash is still this one.")
 @click.option("--by", metavar="ID", help="Replace them with this record instead of a new one.")
 @options.word("--kind", KINDS, "By default the first target's: ")
 @_fields
-def supersede(call: Call, **fields: Any) -> None:
+def supersede(call: Call, words: tuple[str, ...], by: str | None, **fields: Any) -> None:
     """Replace one or several records with a new one."""
-    if (fields["title"] is None) == (fields["by"] is None):
-        raise click.UsageError("give the new record's TITLE, or --by", click.get_current_context())
-    if fields["by"]:
-        wanted = ("by", "targets", "expect_hashes")
-        _write(call, "supersede_by", "Kept", {name: fields[name] for name in wanted})
-    else:
-        _write(call, "supersede", "Recorded", fields)
+    # An option has one value, so the further ids after --target arrive as words.
+    titles = [word for word in words if not re.fullmatch(r"(rec_)?[0-9a-f]{6,24}|rec_\w+", word)]
+    titles = titles or list(words[: 0 if by else 1])
+    typed = [*fields["targets"], *(word for word in words if word not in titles)]
+    fields["targets"] = [each for listed in typed for each in listed.split(",")]
+    context = click.get_current_context()
+    if len(titles) != (0 if by else 1):
+        raise click.UsageError("give the new record's TITLE, in quotes, or else --by", context)
+    if by is None:
+        _write(call, "supersede", "Recorded", fields | {"title": titles[0]})
+        return
+    chosen = {name: fields.pop(name) for name in ("targets", "expect_hashes")}
+    if any(fields.values()):
+        raise click.UsageError("--by keeps that record as it is, so it takes no fields", context)
+    _write(call, "supersede_by", "Kept", chosen | {"by": by})
 
 
 @command("show", "record show rec_9431", within=record)

@@ -21,6 +21,10 @@ def run(args: list[str]) -> int:
     # Git runs in other folders than this one, where a relative path would mean something else.
     for name in {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} & os.environ.keys():
         os.environ[name] = os.path.abspath(os.environ[name])
+    if sys.stdout is None:
+        # Printing would then seem to succeed, and a brief would count as delivered.
+        print("error: standard output is closed; send it to /dev/null instead", file=sys.stderr)
+        return 0 if args[:1] == ["brief"] else 1
     if args[:1] == ["brief"]:
         from devtwin.hooks.run import ran_as_hook
 

@@ -17,13 +17,14 @@ if TYPE_CHECKING:
 
 
 def _open(request: Request, repository: Repository) -> tuple[Session, SessionMemory]:
-    option = request.options.get
+    option, host = request.options.get, request.event.host
     session = open_session(
         repository,
         scope=option("--scope"),
         pilot=option("--pilot"),
         actor=option("--as"),
-        host=request.event.host,
+        # Without --hook it is whoever the environment says, as the same command is in a shell.
+        host=host if option("--hook") or host != "claude" else None,
     )
     return session, SessionMemory(session, request.event.host, request.event.session_id)
 

@@ -75,7 +75,7 @@ def _peek_at_pipe() -> bytes:
 
 def _parsed(data: bytes | bytearray) -> Payload | None:
     try:
-        payload = json.loads(data.decode("utf-8-sig", errors="replace"))
+        payload = json.loads(data)
     except (ValueError, RecursionError):
         return None
     return payload if isinstance(payload, dict) else None

@@ -7,8 +7,6 @@ from typing import Annotated, Any
 from attrs import evolve
 
 from devtwin.briefing.cursor import cursor_of
-from devtwin.briefing.news import Change
-from devtwin.mcp.records import needs_a_person
 from devtwin.mcp.sizes import EVIDENCE, PAGE_ITEMS, listing, page_size, parts
 from devtwin.mcp.tool import READS, Ref, Reply, tool
 from devtwin.model.errors import invalid
@@ -16,7 +14,7 @@ from devtwin.model.record import Record
 from devtwin.model.task import Task
 from devtwin.model.vocabulary import one_of
 from devtwin.render import lines
-from devtwin.render.digest import digest_text
+from devtwin.render.digest import digest_text, in_turn, news_entry
 from devtwin.render.findings import hits_text
 from devtwin.render.records import record_text
 from devtwin.render.tasks import task_text
@@ -97,13 +95,9 @@ def list_items(
 
 
 def _changes(session: Session, began_at: str | None, limit: int, offset: int) -> Reply:
-    def entry(item: Change | str) -> str:
-        return f"  {lines.title(item)}" if isinstance(item, str) else lines.change_entry(item, 1000)
-
     news, now = briefs.changes(session), cursor_of(session.state)
     began_at = began_at if offset else now
-    items: list[Change | str] = [*news.imports, *news.changed, *news.changed_records]
-    entries = page(items, entry, limit, offset, "nothing new")
+    entries = page(in_turn(news), partial(news_entry, size=1000), limit, offset, "nothing new")
     also = f' and cursor "{began_at}"' if began_at else ""
     text, is_last = listing(entries, offset, "changes", str, also)
     if not is_last:
@@ -117,7 +111,7 @@ def _changes(session: Session, began_at: str | None, limit: int, offset: int) ->
 def _task_entry(session: Session, task: Task) -> str:
     who = task.assignee and ("you" if task.assignee == session.identity else task.assignee)
     facts = [
-        task.status,
+        lines.status(task),
         who and lines.name(who),
         task.waiting_for and f"waits for {lines.some(task.waiting_for)}",
         task.tags and f"tags {lines.some(task.tags)}",
@@ -146,10 +140,7 @@ def show(session: Session, *, id: Annotated[Ref, "12 or rec_3fa9"], part: int = 
     """A task with its comments, or a record with a diff of what made it stale."""
     item, now = find_item(session, str(id)), session.clock()
     if isinstance(item, Record):
-        text = record_text(show_record(session, item.id), now)
-        if needs_a_person(session, item):
-            text = text.replace("\nIf it still holds: ", "\nIf it still holds, the user can run: ")
-        pieces = parts(text)
+        pieces = parts(record_text(show_record(session, item.id), now))
     else:
         pieces = parts(task_text(show_task(session, item.id), now))
     if part > len(pieces):

@@ -70,7 +70,6 @@ def update_task(
     edits = {name: value for name, value in fields.items() if value not in (None, ())}
     if not (edits or comment or answer):
         raise invalid("nothing to change was given; pass a comment, an answer or a field")
-    _ = session.project
     with session.write():
         if comment:
             tasks.comment(session, task, comment)

@@ -208,6 +208,8 @@ class RecordStatus(Event):
 class RecordRetire(Event):
     type = "record.retire"
     note: str | None = None
+    #: It turns down a proposal, and so yields to a confirmation made in another clone.
+    rejects: bool = False
 
     def check(self) -> None:
         limits.check_body(self.note or "")

@@ -29,8 +29,26 @@ class TaskCard(NamedTuple):
     updated_at: str
     #: Who claims it, the holder first. More than one means that offline claims met.
     claimants: Sequence[str]
-    holder_active_at: str | None
+    #: When each of them last touched it.
+    active_at: Sequence[str]
+    #: Whom it is assigned to, apart from any claim.
+    meant_for: str | None
     version: int
+
+    @property
+    def holder_active_at(self) -> str | None:
+        return self.active_at[0] if self.active_at else None
+
+
+def answers_to(identity: str | None, name: str) -> bool:
+    """`ana` means ana@example.com; `codex` and `codex@auth-fix` mean ana+codex@auth-fix-3f2a."""
+    person, plus, agent = (identity or "").partition("+")
+    own = agent if plus else person
+    return name in (identity, own, own.partition("@")[0]) or bool(plus and name == own[:-5])
+
+
+def is_free_for(card: TaskCard, identity: str) -> bool:
+    return card.assignee is None or answers_to(identity, card.assignee)
 
 
 def lapse_line(now: datetime) -> str:
@@ -39,10 +57,16 @@ def lapse_line(now: datetime) -> str:
 
 
 def as_of(card: TaskCard, line: str) -> TaskCard:
-    """The card with a lapsed claim let go. Lapsing is a matter of reading; nothing is written."""
-    if card.holder_active_at is None or card.holder_active_at >= line:
+    """The card with lapsed claims let go. Lapsing is a matter of reading; nothing is written."""
+    if min(card.active_at, default=line) >= line:
         return card
-    return card._replace(status="ready", assignee=None, claimants=(), holder_active_at=None)
+    live = {name: at for name, at in zip(card.claimants, card.active_at, strict=True) if at >= line}
+    return card._replace(
+        status=card.status if live else "ready",
+        assignee=next(iter(live), card.meant_for),
+        claimants=tuple(live),
+        active_at=tuple(live.values()),
+    )
 
 
 @frozen

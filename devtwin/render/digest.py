@@ -36,6 +36,10 @@ class Told(NamedTuple):
     text: str
     #: Whether every change found room.
     in_full: bool
+    #: Each heading that lacks entries, and how many.
+    cut: tuple[tuple[str, int], ...] = ()
+    #: Ids of the records that were chosen for the brief and found no room.
+    crowded_out: tuple[str, ...] = ()
 
 
 def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> Told:
@@ -52,8 +56,8 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
         meant_for = f" (for {lines.holder(task, now, identity)})" if task.assignee else ""
         return f"  {lines.task_line(task)}{meant_for}"
 
-    news = _in_turn(News(digest.changed, digest.changed_records, digest.imports))
-    changed = Section("Changed since you last looked", news, _news_entry, "devtwin changes")
+    news = in_turn(News(digest.changed, digest.changed_records, digest.imports))
+    changed = Section("Changed since you last looked", news, news_entry, "devtwin changes")
     totals = digest.totals
     sections = [
         Section("Conflicts", digest.conflicts, _conflict, "devtwin brief --json --peek"),
@@ -69,7 +73,10 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
     ]
     head = _head(digest)
     text = head + fit(sections, most_bytes - len(head.encode(errors="replace")) - 1)
-    return Told(text, changed.left_out == 0)
+    cut = tuple((each.heading, each.left_out) for each in sections if each.left_out)
+    unsaid = (item for each in sections for item in each.crowded_out)
+    records = tuple(item.id for item in unsaid if isinstance(item, Record))
+    return Told(text, changed.left_out == 0, cut, records)
 
 
 def _head(digest: Digest) -> str:
@@ -90,21 +97,21 @@ def _checkout(context: ContextBrief) -> str:
     return (f" on {lines.name(branch)}" if branch else "") + (f" at {head[:7]}" if head else "")
 
 
-def _in_turn(news: News) -> list[Change | str]:
+def in_turn(news: News) -> list[Change | str]:
     """Imports, then what is the reader's own, then tasks and records by turns."""
     numbered = [*enumerate(news.changed), *enumerate(news.changed_records)]
     numbered.sort(key=lambda pair: (not pair[1].yours, pair[0]))
     return [*news.imports, *(change for _, change in numbered)]
 
 
-def _news_entry(item: Change | str, size: int) -> str:
+def news_entry(item: Change | str, size: int) -> str:
     return f"  {lines.title(item)}" if isinstance(item, str) else lines.change_entry(item, size)
 
 
 def news_text(news: News, limit: int = 0) -> str:
-    items = _in_turn(news)
+    items = in_turn(news)
     shown = [
-        _news_entry(item, 2000) for item in items[: (limit and limit + len(news.imports)) or None]
+        news_entry(item, 2000) for item in items[: (limit and limit + len(news.imports)) or None]
     ]
     shown += [f"  … {len(items) - len(shown):,} more: --limit 0"] if items[len(shown) :] else []
     return "\n".join(["Changed since you last looked", *shown]) if shown else "Nothing new."

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from devtwin.model.text import inline
+from devtwin.model.text import inline, quoted
 from devtwin.render import lines
 from devtwin.render.table import table
 
@@ -50,7 +50,25 @@ def log_table(listed: "Page[LogLine]", width: int | None = None) -> str:
     return (table(head, rows, width) or "Nothing yet.") + lines.rest_of(listed)
 
 
+def item_log(listed: "Page[LogLine]") -> str:
+    """One item's history, with every text in full: an overwritten one can be had back from it."""
+    said = []
+    for line in listed.items:
+        said.append(
+            f"{line.time[:16].replace('T', ' ')}  {inline(f'{_deeds(line)} by {line.actor}')}"
+        )
+        texts = (line.event.get("title"), line.event.get("body"), line.text)
+        said += [quoted(text) for text in texts if text]
+    return "\n".join(said) + lines.rest_of(listed)
+
+
 def what_happened(line: "LogLine") -> str:
+    return _deeds(line) + (f": {lines.name(line.text)}" if line.text else "")
+
+
+def _deeds(line: "LogLine") -> str:
     shown = ("priority", "status", "assignee")
-    words = (f"{w} {line.event[w] or 'none'}" if w in shown else w for w in line.what)
-    return ", ".join(words) + (f": {lines.name(line.text)}" if line.text else "")
+    words = (
+        f"{w} {line.event[w] or 'none'}" if w in shown else lines.DEEDS.get(w, w) for w in line.what
+    )
+    return ", ".join(words)

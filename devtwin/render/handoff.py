@@ -45,8 +45,8 @@ def packet(handoff: "Handoff", most_bytes: int = MOST_BYTES) -> str:
         handoff.notice,
         "\n".join(filter(None, facts)),
     ]
-    parts += ["## Records", *map(record_markdown, handoff.records)] if handoff.records else []
     parts += ["## Tasks", *map(task_markdown, handoff.tasks)] if handoff.tasks else []
+    parts += ["## Records", *map(record_markdown, handoff.records)] if handoff.records else []
     receipt = json.dumps({**handoff.receipt, "packetHash": handoff.packet_hash})
     text = "\n\n".join(filter(None, [*parts, "## Receipt", fenced(receipt, "json")]))
     if (size := len(text.encode())) > most_bytes > 0:

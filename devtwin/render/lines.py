@@ -8,6 +8,7 @@ from devtwin.model.record import Record, Source
 from devtwin.model.task import Task
 from devtwin.model.text import clip, inline, quoted
 from devtwin.model.times import ago
+from devtwin.model.vocabulary import QUESTION_TAG
 
 if TYPE_CHECKING:
     from devtwin.briefing.news import Change
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 
 _TITLE_BYTES = 240
 _NAME_BYTES = 80
+#: The words of a change that are not verbs already.
+DEEDS = {"priority": "re-prioritised", "title": "retitled", "body": "edited"} | {
+    word: f"{word} changed" for word in ("tags", "dependencies", "parent", "project")
+}
 _BY_ID = ("commit", "record", "task")
 
 
@@ -40,6 +45,13 @@ def excerpt(text: str | None, size: int, indent: str = "    ") -> str:
 def task_line(task: Task) -> str:
     urgency = "" if task.priority == "normal" else f" [{task.priority}]"
     return f"{task.ref}{urgency} {title(task.title)}"
+
+
+def status(task: Task) -> str:
+    """A task of status ready may not be one to start."""
+    if task.status == "ready" and QUESTION_TAG in task.tags:
+        return "question"
+    return "blocked" if task.status == "ready" and task.waiting_for else task.status
 
 
 def holder(task: Task, now: datetime, identity: str | None = None) -> str:
@@ -86,16 +98,20 @@ def record_entry(record: Record, size: int) -> str:
 def change_entry(change: "Change", size: int) -> str:
     task = change.task
     subject = task_line(task) if task else record_line(change.record) if change.record else ""
-    words = {"priority": "re-prioritised", "title": "retitled", "body": "edited"}
-    words |= {word: f"{word} changed" for word in ("tags", "dependencies", "parent", "project")}
+    words = dict(DEEDS)
     if task:
         words["status"] = f"moved to {task.status}"
         words["assignee"] = f"assigned to {name(task.assignee or 'nobody')}"
-    what = ", ".join(words.get(word, word) for word in change.what)
-    if change.record and change.record.supersedes and "created" in change.what:
-        what += f" in place of {some([short(each) for each in change.record.supersedes])}"
-    yours = " (yours)" if change.yours else ""
-    return f"  {subject}{yours}: {what} by {some(change.by)}{excerpt(change.text, size)}"
+    if change.record and change.record.supersedes:
+        words["created"] = (
+            f"created in place of {some([short(r) for r in change.record.supersedes])}"
+        )
+    deeds = [
+        f"{', '.join(words.get(word, word) for word in what)} by {name(actor)}"
+        for actor, what in change.deeds.items()
+    ]
+    yours, earlier = " (yours)" if change.yours else "", "…; " if deeds[3:] else ""
+    return f"  {subject}{yours}: {earlier}{'; '.join(deeds[-3:])}{excerpt(change.text, size)}"
 
 
 def rest_of(listed: "Page[Any]") -> str:

@@ -1,5 +1,6 @@
 """Records as text."""
 
+import shlex
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
         "supersedes": ", ".join(map(short, record.supersedes)),
         "superseded by": ", ".join(map(short, record.superseded_by)),
         "created": f"{ago(record.created_at, now)} by {record.author}",
+        "confirmed by": record.confirmed_by,
         "revalidated": checked_at and f"{ago(checked_at, now)} by {record.revalidated_by}",
         "id": record.id,
         "hash": record.record_hash,
@@ -45,8 +47,9 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
     parts += [quoted(record.body)] if record.body.strip() else []
     parts += map(_change_text, record.changes)
     if record.changes and record.live:
+        who = ", the user can run" if record.needs_a_person else ""
         parts.append(
-            f"If it still holds: devtwin record revalidate {short(record.id)}\n"
+            f"If it still holds{who}: devtwin record revalidate {short(record.id)}\n"
             f"If not: devtwin record supersede TITLE --target {short(record.id)}"
         )
     return "\n\n".join(parts)
@@ -59,7 +62,7 @@ def _change_text(change: "SourceChange") -> str:
     said += [f"  in {inline(commit)}" for commit in change.commits]
     said += ["  in uncommitted edits"] if change.uncommitted else []
     if change.diff is None:
-        said.append("  (this clone's history lacks what was cited, so there is no diff)")
+        said.append("  (no diff: this branch never had what was cited; it may be work on another)")
     elif change.diff:
         said.append(quoted(change.diff, "  | "))
     return "\n".join(said)
@@ -71,6 +74,12 @@ def record_done(verb: str, record: "RecordDetail") -> str:
     if record.supersedes and verb == "Recorded":
         when = " once a person confirms it" if record.status == "proposed" else ""
         said.append(f"  supersedes {', '.join(map(short, record.supersedes))}{when}")
+    if record.dropped:
+        options = " ".join(f"--source {shlex.quote(inline(each))}" for each in record.dropped[:5])
+        said.append("It cites nothing, so it cannot go stale.")
+        said.append(
+            f"  to cite the same files: devtwin record revalidate {short(record.id)} {options}"
+        )
     for other in record.similar:
         said.append(f"This is much like {lines.record_line(other)}")
         said.append(f"  to replace that one: {superseding_command(record, other)}")

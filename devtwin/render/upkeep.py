@@ -64,6 +64,11 @@ def synced_text(done: "Synced") -> str:
     traffic = traffic if done.received or done.sent else "nothing new"
     where = done.remote if done.ref == LOG_REF else f"{done.remote} ({done.ref})"
     said = [f"Synced with {inline(where)}: {traffic}."]
+    if done.shared_numbers:
+        refs = lines.some(done.shared_numbers, 6)
+        said.append(f"Two clones used the same task numbers, so these go by longer ones: {refs}")
+    if done.conflicts:
+        said.append(f"{counted(done.conflicts, 'conflict')} to settle: devtwin brief --peek")
     said += [_readable_by(done), *_hook_advice(done)] if done.newly_shared else []
     return "\n".join(said)
 

@@ -1,6 +1,8 @@
 """A write in the making: the events that will be one commit."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from devtwin.model import codec, limits
@@ -25,9 +27,25 @@ class Draft:
         self._events: list[tuple[Event, bytes]] = []
         self._files: dict[str, bytes] = {}
         self._contents: dict[str, RecordContent] = {}
-        self._state = State(base.checkpoint.fork())
+        self._start_folding()
+
+    def _start_folding(self) -> None:
+        self._state = State(self.base.checkpoint.fork())
         self._fold = Fold(self._state, self._content)
         self._folded = 0
+
+    @contextmanager
+    def savepoint(self, *, keep: bool) -> Iterator[None]:
+        """Takes back what the block added if it raises, or is not to be kept."""
+        events, files, kept = len(self._events), len(self._files), False
+        try:
+            yield
+            kept = keep
+        finally:
+            if not kept:
+                del self._events[events:]
+                self._files = dict(islice(self._files.items(), files))
+                self._start_folding()
 
     def add(self, *events: Event, contents: tuple[RecordContent, ...] = ()) -> None:
         """Add events and the record contents that they name: all of them or, on an error, none."""

@@ -29,14 +29,15 @@ def fold_record(
         return None
     first, add = found
     content_hash, status, note, retired = add.hash, add.status, None, False
-    revalidation = None
+    revalidation, rejected = None, False
     successors = {next_of_origin} if next_of_origin else set()
     for logged in history:
         match logged.event:
             case RecordStatus() as change:
                 status, note = change.status, change.note
             case RecordRetire() as retirement:
-                retired, note = True, retirement.note
+                retired, rejected = retired or not retirement.rejects, retirement.rejects
+                note = retirement.note
             case RecordSupersede() as supersession:
                 successors.add(supersession.successor)
             case RecordRevalidate() as event:
@@ -56,7 +57,7 @@ def fold_record(
         created_at=first.when,
         supersedes=content.supersedes,
         superseded_by=tuple(sorted(successors)),
-        retired=retired,
+        retired=retired or (rejected and status == "proposed"),
         note=note,
         revalidated_by=revalidation.author if revalidation else None,
         revalidated_at=revalidation.when if revalidation else None,

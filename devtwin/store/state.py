@@ -78,9 +78,15 @@ class State:
 
     @cached_property
     def projects(self) -> list[Project]:
-        """Bindings of one folder in one scope are one project, named by the first."""
+        """Bindings of one folder in one scope are one project, named by the first.
+
+        An id that is bound again, to another folder, has moved there.
+        """
         projects = []
-        bindings = sorted(self.facts.get("bindings", []), key=lambda b: (b[1], b[2], b[0]))
+        in_order = self.facts.get("bindings", [])
+        folder_now = {(scope, name): path for _, scope, path, name, _ in in_order}
+        bindings = [b for b in in_order if folder_now[b[1], b[3]] == b[2]]
+        bindings.sort(key=lambda b: (b[1], b[2]))
         for (scope, path), group in groupby(bindings, key=lambda b: (b[1], b[2])):
             same = list(group)
             docs = tuple(sorted({doc for binding in same for doc in binding[4]}))
@@ -123,6 +129,10 @@ class State:
         while any(other[:end] == card.id[:end] for other in sharing):
             end += 1
         return f"#{card.num}-{card.id[4:end]}"
+
+    def typed_ref(self, card: TaskCard) -> str:
+        """A ref for a command line, where `#` would start a comment."""
+        return self.ref(card)[1:]
 
     def record(self, record_id: str) -> Record | None:
         if record_id not in self._records and (row := self.whole_records.get(record_id)):

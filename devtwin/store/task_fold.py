@@ -119,6 +119,7 @@ class TaskFold:
             self.created_at,
             self.updated_at,
             claimants,
-            None if holder is None else self._active_at[holder],
+            [self._active_at[claimant] for claimant in claimants],
+            self.assignee,
             self._events,
         )

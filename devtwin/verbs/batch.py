@@ -13,7 +13,7 @@ from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.plain import camel
 from devtwin.model.record import Record
 from devtwin.model.task import Task
-from devtwin.verbs import claims, questions, records, tasks
+from devtwin.verbs import claims, questions, records, revalidation, tasks
 from devtwin.verbs.page import Page
 from devtwin.verbs.record_views import labelled
 from devtwin.verbs.session import Session
@@ -33,7 +33,7 @@ _VERBS: dict[str, Callable[..., object]] = {
     "record confirm": records.confirm,
     "record dispute": records.dispute,
     "record retire": records.retire,
-    "record revalidate": records.revalidate,
+    "record revalidate": revalidation.revalidate,
 }
 # A line may spell a field as the command line's option does.
 _SPELLINGS = {"tag": "tags", "source": "sources", "target": "targets"}
@@ -41,7 +41,6 @@ _SPELLINGS = {"tag": "tags", "source": "sources", "target": "targets"}
 
 def batch(session: Session, text: str, *, dry_run: bool = False) -> Page[Task | Record]:
     """Run every line or none. Later lines see earlier ones. Returns each line's item."""
-    _ = session.project
     item_ids = []
     with session.write(via="batch", dry_run=dry_run):
         for number, line in enumerate(text.split("\n"), 1):

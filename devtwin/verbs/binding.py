@@ -1,5 +1,6 @@
 """Finds the project that a folder or a name stands for."""
 
+import re
 import shlex
 
 from devtwin.git.repository import Repository
@@ -7,6 +8,9 @@ from devtwin.model.errors import DevtwinError
 from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
 
 NOT_ONBOARDED = "not-onboarded"
+_OWN_SCOPES = "devtwin.scope"
+# What a bare repository on a disk is often called, whatever it holds.
+_NO_NAMES = ("origin", "remote", "upstream", "bare", "server", "central", "hub")
 
 
 def nearest(projects: list[Project], repository: Repository | None, scope: str | None) -> Project:
@@ -15,13 +19,16 @@ def nearest(projects: list[Project], repository: Repository | None, scope: str |
     around = [project for project in in_scope if is_within(folder, project.path)]
     if not around:
         raise _unbound(repository, scope, projects, in_scope)
+    # A scope that a teammate binds must not take the default away from everyone else.
+    own = repository.config.get(_OWN_SCOPES, []) if repository else []
+    around = [project for project in around if project.scope in own] or around
     scopes = sorted({project.scope for project in around})
     if len(scopes) > 1:
         likely = DEFAULT_SCOPE if DEFAULT_SCOPE in scopes else scopes[0]
         raise DevtwinError(
             "SCOPE_AMBIGUOUS",
             f"this worktree is bound in several scopes: {', '.join(scopes)}; pass --scope",
-            remedy=f"export DEVTWIN_SCOPE={likely}",
+            remedy=f"git config --replace-all {_OWN_SCOPES} {likely}",
             scopes=scopes,
         )
     return max(around, key=lambda project: len(project.path))
@@ -41,6 +48,28 @@ def _unbound(
     else:
         reason, message, remedy = NOT_ONBOARDED, "This repository has no board yet", "init"
     return DevtwinError("PROJECT_UNBOUND", message, reason=reason, remedy=f"devtwin {remedy}")
+
+
+def remember_scope(repository: Repository, scope: str) -> None:
+    """Note that this clone works in that scope."""
+    if scope not in repository.config.get(_OWN_SCOPES, []):
+        repository.configure("--add", _OWN_SCOPES, scope)
+
+
+def default_id(repository: Repository, scope: str, path: str) -> str:
+    """Named after the remote if there is one: a clone's folder may be called anything.
+
+    The whole path is in it, so that two clones cannot give one id to two folders.
+    """
+    from devtwin.store.remote import sync_remote
+
+    remote = sync_remote(repository)
+    url = remote and repository.setting(f"remote.{remote.name}.url")
+    places = filter(None, (url, repository.location.common_dir))
+    names = [re.split("[/:]", p.rstrip("/").removesuffix(".git").rstrip("/"))[-1] for p in places]
+    name = names[-1] if names[0] in _NO_NAMES else names[0]
+    slug = re.sub(r"[^\w.-]+", "-", f"{name}/{path}").strip("-.")
+    return f"{scope}.{slug or 'project'}"[:200]
 
 
 def named(projects: list[Project], scope: str, name: str, free: bool) -> Project:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from devtwin.briefing import context
-from devtwin.briefing.context import ContextBrief, Focus
+from devtwin.briefing.context import ContextBrief, Focus, Personal
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.digest import Digest, digest
 from devtwin.briefing.news import News
 from devtwin.model.project import Project
+from devtwin.model.record import Record
 from devtwin.store.remote import sync_remote
 from devtwin.verbs import cursors
 from devtwin.verbs.cursors import Bookmark
@@ -38,12 +39,23 @@ def context_brief(
 ) -> ContextBrief:
     """The current records; with `about`, `task` or `paths`, those that bear on that work."""
     chosen = session.named_project(project)
-    focus = focus_on(session, chosen, about, [task] if task else [], paths)
+    focus = _focus(session, chosen, about, [task] if task else [], paths)
     extras = personal(session.pilot, chosen.scope)
     return context.context_brief(session.state, chosen, session.checker(chosen), extras, focus)
 
 
-def focus_on(
+def records_for(
+    session: Session, *, about: str | None = None, tasks: Sequence[str] = ()
+) -> list[Record]:
+    """The records of a brief for that work, with no room given to personal settings."""
+    project = session.project
+    focus = _focus(session, project, about, tasks, ())
+    return context.context_brief(
+        session.state, project, session.checker(), Personal({}), focus
+    ).records
+
+
+def _focus(
     session: Session,
     project: Project,
     about: str | None,

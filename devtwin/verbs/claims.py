@@ -7,13 +7,13 @@ from attrs import evolve
 
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import TaskClaim, TaskEdit, TaskRelease
-from devtwin.model.task import TaskCard
-from devtwin.verbs.briefs import context_brief
+from devtwin.model.task import TaskCard, is_free_for
+from devtwin.verbs.briefs import records_for
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
 from devtwin.verbs.task_detail import TaskDetail, show_task
 from devtwin.verbs.task_lists import ready_cards
-from devtwin.verbs.tasks import claimed_error, lapsed_claimants
+from devtwin.verbs.tasks import claimed_error, logged_claimants
 from devtwin.verbs.writing import writes
 
 
@@ -28,19 +28,22 @@ def claim_task(
     """Claim a task, or with none the top ready one that has the tags."""
     if task is not None and tags:
         raise invalid("tags choose the next task; give them or a task, not both")
-    _ = session.project
     if sync:
         task_id = _claim_by_push(session, task, tags, take)
     else:
         with session.write():
             task_id = _claim(session, task, tags, take, synced=False)
-    bearing = context_brief(session, task=task_id).records
+    bearing = records_for(session, tasks=[task_id])
     records = tuple(record for record in bearing if not record.origin or record.kind != "brief")
     return evolve(show_task(session, task_id), records=records)
 
 
-def claim_step(session: Session, task: str | int | None = None, *, take: bool = False) -> str:
+def claim_step(
+    session: Session, task: str | int | None = None, *, next: bool = False, take: bool = False
+) -> str:
     """A claim as one line of a batch."""
+    if next == (task is not None):
+        raise invalid('give a task, or "next": true')
     return _claim(session, task, (), take, synced=False)
 
 
@@ -53,8 +56,8 @@ def _claim(
         raise DevtwinError("CLOSED", f"{ref} is done", remedy=f"devtwin task reopen {ref[1:]}")
     holds = list(card.claimants[:1]) == [session.identity]
     if card.claimants and not holds and not take:
-        raise claimed_error(session, card, "take it over: devtwin task claim {} --take")
-    others = [name for name in lapsed_claimants(session, card) if name != session.identity]
+        raise claimed_error(session, card, "take it over", "claim {} --take")
+    others = [name for name in logged_claimants(session, card) if name != session.identity]
     takes = () if holds and not take else tuple(others)
     session.draft.add(TaskClaim(id=card.id, takes=takes, synced=synced))
     return card.id
@@ -63,7 +66,7 @@ def _claim(
 def _next_ready(session: Session, tags: Sequence[str]) -> TaskCard:
     cards, why_none = ready_cards(session, tags)
     for card in cards:
-        if card.assignee in (None, session.identity):
+        if is_free_for(card, session.identity):
             return card
     raise DevtwinError(
         "NOTHING_READY",
@@ -79,6 +82,7 @@ def _claim_by_push(
     from devtwin.store.transport import OvertakenError
     from devtwin.verbs.sharing import complete, connect
 
+    _ = session.project
     exchange = connect(session)
     try:
         for attempt in exchange.attempts():
@@ -100,15 +104,15 @@ def release_task(
 ) -> str:
     """Let go of your claim; with `force` of anyone's; with `rivals` of all but the holder's."""
     card = find_task(session, task)
-    everyone = lapsed_claimants(session, card)
+    everyone = logged_claimants(session, card)
     if rivals:
-        released = everyone[1:]
+        released = tuple(name for name in everyone if name not in card.claimants[:1])
     elif force or not card.claimants:
         released = everyone
     elif session.identity in everyone:
         released = (session.identity,)
     else:
-        raise claimed_error(session, card, "release it anyway: devtwin task release {} --force")
+        raise claimed_error(session, card, "release it anyway", "release {} --force")
     if released:
         session.draft.add(TaskRelease(id=card.id, claimants=released))
     elif card.status == "in-progress" and not rivals:

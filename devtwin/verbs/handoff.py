@@ -6,10 +6,11 @@ from typing import Any
 from attrs import frozen
 
 from devtwin.briefing import context
-from devtwin.briefing.context import NOTICE, Personal
+from devtwin.briefing.context import NOTICE
+from devtwin.briefing.tasks import is_question
 from devtwin.model.record import Record
 from devtwin.model.task import TaskCard
-from devtwin.verbs.briefs import focus_on
+from devtwin.verbs.briefs import records_for
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.record_views import labelled
 from devtwin.verbs.session import Session
@@ -37,16 +38,16 @@ def handoff(session: Session, items: Sequence[str] = (), *, about: str | None = 
     cards = [item for item in chosen if isinstance(item, TaskCard)]
     records = [labelled(session, item) for item in chosen if isinstance(item, Record)]
     if not records:
-        focus = focus_on(session, project, about, [card.id for card in cards], ())
-        records = context.context_brief(
-            state, project, session.checker(), Personal({}), focus
-        ).records
+        records = records_for(session, about=about, tasks=[card.id for card in cards])
     if not chosen:
         cards = [card for card in session.tasks().open if session.identity in card.claimants]
-    tasks = [show_task(session, card.id) for card in cards]
+    # What a task had to ask, and the answer, is part of it.
+    blockers = filter(None, (state.task(each) for card in cards for each in card.blocked_by))
+    wanted = dict.fromkeys(card.id for card in (*cards, *filter(is_question, blockers)))
+    tasks = [show_task(session, task_id) for task_id in wanted]
     receipt = context.records_receipt(project, worktree, records)
     receipt["tasks"] = [{"id": task.id, "version": task.version} for task in tasks]
-    current = {c.id for c in context.live_cards(state, project) if c.status != "proposed"}
+    current = {card.id for card in context.current_cards(state, project)}
     return Handoff(
         project=project.id,
         branch=worktree.branch if worktree else None,

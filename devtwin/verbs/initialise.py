@@ -5,11 +5,13 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
+from devtwin.git.repository import Repository
 from devtwin.importers.discovery import import_commands
 from devtwin.model.errors import DevtwinError
-from devtwin.model.project import is_within
+from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
 from devtwin.store import wiring
 from devtwin.store.remote import is_carried, is_local_only, sync_remote
+from devtwin.verbs import binding
 from devtwin.verbs.personal import set_preferences
 from devtwin.verbs.projects import Onboarded, onboard
 from devtwin.verbs.session import Session
@@ -59,19 +61,21 @@ def init(
         else:
             hooked = wiring.install_hook(repository)
 
-    state = session.board.refresh()
-    scoped = [each for each in state.projects if session.scope in (None, each.scope)]
+    projects = session.board.refresh().projects
+    scope = session.scope or _usual_scope(repository, projects)
+    scoped = [each for each in projects if each.scope == scope]
     here = [each for each in scoped if is_within(repository.folder, each.path)]
+    nearest = max(here or scoped, key=lambda each: len(each.path), default=None)
+    onboarded, folder = None, nearest.path if nearest and here else ""
     # A newcomer's checkout may be an old branch, whose README should not replace the team's.
-    joined = first_time and bool(scoped)
-    onboarded, folder = None, ""
-    if not joined:
-        onboarded = onboard(session, folder=(folder := session.project.path if here else ""))
-    project = max(here or scoped, key=lambda each: len(each.path)) if joined else None
+    if joined := first_time and nearest is not None:
+        binding.remember_scope(repository, scope)
+    else:
+        onboarded = onboard(session, scope=scope, folder=folder)
     remote = sync_remote(repository)
     return Initialised(
-        project=onboarded.project if onboarded else project.id if project else "",
-        scope=onboarded.scope if onboarded else project.scope if project else "",
+        project=onboarded.project if onboarded else nearest.id if nearest else "",
+        scope=scope,
         joined=joined,
         onboarded=onboarded,
         remote=remote and remote.name,
@@ -85,6 +89,14 @@ def init(
         if joined
         else import_commands(os.path.join(repository.root, folder), repository.cwd),
     )
+
+
+def _usual_scope(repository: Repository, projects: list[Project]) -> str:
+    try:
+        return binding.nearest(projects, repository, None).scope
+    except DevtwinError:
+        scopes = {project.scope for project in projects}
+        return scopes.pop() if len(scopes) == 1 else DEFAULT_SCOPE
 
 
 def _join(session: Session) -> str | None:

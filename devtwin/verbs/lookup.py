@@ -19,6 +19,10 @@ def find_task(session: Session, typed: str | int) -> TaskCard:
     found = _visible(session, _tasks_named(state, name))
     if len(found) > 1:
         raise _ambiguous(typed, [f"{state.ref(card)} {card.title}" for card in sorted(found)])
+    if not found and re.fullmatch(r"rec_[0-9a-f]+", name):
+        raise DevtwinError(
+            "NOT_FOUND", f"{name} is a record, not a task", remedy=f"devtwin record show {name}"
+        )
     if not found:
         raise _not_found("task", typed)
     return session.tasks().card(found[0].id) or found[0]
@@ -32,7 +36,9 @@ def _tasks_named(state: State, name: str) -> Iterable[TaskCard]:
         sharing = (each for each in state.names.get(numbered[1], []) if each.startswith(start))
         cards = list(filter(None, map(state.task, sharing)))
         # A second import of one item gave it a second number, which its owner outranks.
-        return [card for card in cards if str(card.num) == numbered[1]] or cards
+        # A prefix of an id may be all digits, but a short one is likelier a mistyped number.
+        if cards or len(name) < 6:
+            return [card for card in cards if str(card.num) == numbered[1]] or cards
     if aliased := state.names.get(name):
         return filter(None, map(state.task, aliased))
     if not re.fullmatch(r"tsk_[0-9a-f]*|[0-9a-f]+", name):

@@ -1,7 +1,6 @@
 """Binds folders to projects, and records what their own files say about them."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -10,14 +9,12 @@ from attrs import evolve, frozen
 
 from devtwin.briefing.freshness.check import Checker
 from devtwin.briefing.freshness.cite import Citer
-from devtwin.git.repository import Repository
 from devtwin.git.worktree import Worktree
 from devtwin.model.errors import DevtwinError, invalid
-from devtwin.model.events import ProjectBind, RecordContent, RecordRetire, check_name
+from devtwin.model.events import ProjectBind, RecordContent, RecordRetire, RecordStatus, check_name
 from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
 from devtwin.model.record import Record, Source
-from devtwin.store.remote import sync_remote
-from devtwin.verbs import origins
+from devtwin.verbs import binding, origins
 from devtwin.verbs.page import Page
 from devtwin.verbs.session import Session
 
@@ -51,6 +48,7 @@ def list_projects(session: Session) -> Page[dict[str, Any]]:
 def onboard(
     session: Session,
     *,
+    scope: str | None = None,
     folder: str | None = None,
     project: str | None = None,
     docs: Sequence[str] = (),
@@ -58,8 +56,16 @@ def onboard(
 ) -> Onboarded:
     """Bind a folder, by default the current one. Run again, it supersedes only what changed."""
     path = session.git.folder if folder is None else folder
-    with session.write(via="onboard", dry_run=dry_run):
-        bound = _bind(session, path, project, [_doc(session, path, doc) for doc in docs])
+    with session.write(via="onboard", dry_run=dry_run, in_a_project=False):
+        bound = _bind(
+            session,
+            scope or session.scope,
+            path,
+            project,
+            [_doc(session, path, doc) for doc in docs],
+        )
+        if not dry_run:
+            binding.remember_scope(session.git, bound.scope)
         return _observe(session, bound, dry_run)
 
 
@@ -73,16 +79,22 @@ def _doc(session: Session, folder: str, typed: str) -> str:
     return path
 
 
-def _bind(session: Session, path: str, name: str | None, docs: list[str]) -> Project:
+def _bind(
+    session: Session, scope: str | None, path: str, name: str | None, docs: list[str]
+) -> Project:
     known = session.state.projects
     here = [each for each in known if each.path == path]
-    scope = session.scope or (here[0].scope if len(here) == 1 else DEFAULT_SCOPE)
+    scope = scope or (here[0].scope if len(here) == 1 else DEFAULT_SCOPE)
     check_name(scope, "scope")
     bound = next((each for each in here if each.scope == scope), None)
     if bound and name and name not in bound.ids:
         raise invalid(f"this folder is already the project {bound.id}; leave --project out")
-    name = bound.id if bound else name or _default_id(session.git, scope, path, known)
-    if not bound and (other := next((each for each in known if name in each.ids), None)):
+    name = bound.id if bound else name or binding.default_id(session.git, scope, path)
+    other = None if bound else next((each for each in known if name in each.ids), None)
+    # A project whose folder was renamed follows it, when it is named.
+    if other and (
+        other.scope != scope or os.path.exists(os.path.join(session.git.root, other.path))
+    ):
         raise invalid(
             f"{name} is already {other.path or '.'} in {other.scope}; pick another --project"
         )
@@ -91,65 +103,68 @@ def _bind(session: Session, path: str, name: str | None, docs: list[str]) -> Pro
     return next(each for each in session.state.projects if (each.scope, each.path) == (scope, path))
 
 
-def _default_id(repository: Repository, scope: str, path: str, known: list[Project]) -> str:
-    """Named after the remote if there is one: a clone's folder may be called anything."""
-    remote = sync_remote(repository)
-    url = remote and repository.setting(f"remote.{remote.name}.url")
-    place = (url or repository.location.common_dir).rstrip("/").removesuffix(".git").rstrip("/")
-    name = re.split("[/:]", place)[-1]
-    taken = {each for project in known for each in project.ids}
-    spellings = (f"{name}-{tail}" for tail in (os.path.basename(path), path))
-    slugs = (re.sub(r"[^\w.-]+", "-", each).strip("-.") or "project" for each in spellings)
-    names = [f"{scope}.{slug}" for slug in slugs]
-    return (names[1] if names[0] in taken else names[0])[:200]
-
-
 def _file_names(worktree: Worktree, folder: str) -> list[str]:
-    names = []
+    """What the project's folder holds, on disk or at HEAD."""
+    names = set()
     for below in ("", ".github", "docs"):
+        entry = worktree.committed(os.path.join(folder, below))
+        listed = list(worktree.objects.tree(entry.id)) if entry and entry.is_tree else []
         with suppress(OSError):
-            listed = os.listdir(os.path.join(worktree.repository.root, folder, below))
-            names += [os.path.join(below, name) for name in listed]
-    return sorted(name for name in names if worktree.sees(os.path.join(folder, name)))
+            listed += os.listdir(os.path.join(worktree.repository.root, folder, below))
+        names |= {os.path.join(below, name) for name in listed}
+    return sorted(names)
 
 
 def _observe(session: Session, project: Project, dry_run: bool) -> Onboarded:
+    """The board is shared, so only committed text is quoted, or a document that was named."""
     from devtwin.briefing.onboarding.observe import observe, wanted
 
     worktree, folder = session.worktree, project.path
     assert worktree
-    checker = session.checker(project)
-    names, docs = (
-        _file_names(worktree, folder),
-        [os.path.relpath(d, folder or ".") for d in project.docs],
-    )
+    checker, head = session.checker(project), Checker(worktree.at(worktree.head), folder)
+    docs = [os.path.relpath(doc, folder or ".") for doc in project.docs]
 
     def target(name: str) -> str:
         """A README is often a link to another file of the repository."""
         return session.git.relative(os.path.join(session.git.root, folder, name)) or ""
 
-    read = ((name, worktree.read(target(name))) for name in [*wanted(names), *docs])
+    def look(name: str) -> Checker:
+        return checker if name in docs else head
+
+    present = _file_names(worktree, folder)
+    names = [name for name in present if head.files.worktree.sees(os.path.join(folder, name))]
+    read = (
+        (name, look(name).files.worktree.read(target(name))) for name in [*wanted(names), *docs]
+    )
     files = {name: data for name, data in read if data is not None}
     title = project.id.removeprefix(project.scope + ".")
     found, skipped = observe(files, names, [doc for doc in docs if doc in files], title)
 
-    citer, prefix = Citer(checker.files, folder), f"onboard:{project.scope}/{folder}:"
+    unreadable = bool(skipped)
+    for name in wanted(present):
+        if target(name) in worktree.dirty and name not in docs:
+            skipped.setdefault(
+                name, "its uncommitted text is not read; commit it and run this again"
+            )
+
+    prefix = f"onboard:{project.scope}/{folder}:"
+    citers = {each: Citer(each.files, folder) for each in (checker, head)}
     created = []
     superseded: list[str] = []
     for each in found:
         origin = prefix + each.slot
         previous = origins.latest(session.state, origin)
         try:
-            sources = tuple(citer.cite(Source("file", target(name))) for name in each.sources)
+            sources = tuple(citers[look(n)].cite(Source("file", target(n))) for n in each.sources)
             content = RecordContent(
                 kind=each.kind, title=each.title, body=each.body, sources=sources
             )
-            if previous and _stands(previous, content, checker):
+            if previous and _stands(previous, content, look(each.sources[0])):
                 continue
             replaced = (previous.id,) if previous and previous.live else ()
             content = evolve(content, supersedes=replaced)
             add = origins.next_version(origin, content, previous, project=project.id)
-            session.draft.add(add, contents=(content,))
+            session.draft.add(add, *_verdict_on(previous, content, add.id), contents=(content,))
         except DevtwinError as error:
             skipped[", ".join(each.sources)] = error.message
         else:
@@ -162,7 +177,7 @@ def _observe(session: Session, project: Project, dry_run: bool) -> Onboarded:
     )
     live = [record for record in mine if record and record.live]
     # What a file no longer says is withdrawn, unless that file could not be read this time.
-    gone = [record.id for record in live if record.origin not in slots and not skipped]
+    gone = [record.id for record in live if record.origin not in slots and not unreadable]
     session.draft.add(*(RecordRetire(id=each, note=_WITHDRAWN) for each in gone))
     records = tuple(checker.labelled(record) for record in live if record.id not in gone)
     return Onboarded(
@@ -176,6 +191,13 @@ def _observe(session: Session, project: Project, dry_run: bool) -> Onboarded:
         skipped,
         dry_run,
     )
+
+
+def _verdict_on(previous: Record | None, content: RecordContent, new_id: str) -> list[RecordStatus]:
+    """A confirmation or a dispute is of the text, and stays while the text does."""
+    if previous and previous.status != "observed" and origins.says_the_same(previous, content):
+        return [RecordStatus(id=new_id, status=previous.status, note=previous.note)]
+    return []
 
 
 def _stands(previous: Record, content: RecordContent, checker: Checker) -> bool:

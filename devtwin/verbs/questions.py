@@ -26,6 +26,7 @@ def ask(
     body: str = "",
     priority: str | None = None,
     tags: Sequence[str] = (),
+    assignee: str | None = None,
     blocks: Sequence[str | int] = (),
 ) -> str:
     """`blocks` names the tasks that cannot go on until it is answered."""
@@ -34,7 +35,9 @@ def ask(
     cursors.start(session)
     title = _shortened(text)
     body = body if title == one_line(text) else f"{text}\n\n{body}".strip()
-    question = new_task(session, title, body=body, priority=priority, tags=[*tags, QUESTION_TAG])
+    question = new_task(
+        session, title, body=body, priority=priority, tags=[*tags, QUESTION_TAG], assignee=assignee
+    )
     session.draft.add(*(TaskEdit(id=card.id, add_blockers=(question,)) for card in blocked))
     return question
 
@@ -52,17 +55,11 @@ def answer_step(
     if not is_question(card):
         raise invalid(f"{ref} is not a question", remedy=f"devtwin task comment {ref[1:]} TEXT")
     session.draft.add(new_comment(card.id, text, answer=True), TaskEdit(id=card.id, status="done"))
-    if decision:
-        from devtwin.verbs.records import new_record
+    # A decision that was made of an earlier answer must not outlive it.
+    if decision or session.state.origins.get(f"answer:{card.id}"):
+        from devtwin.verbs.records import record_answer
 
-        new_record(
-            session,
-            card.title,
-            kind="decision",
-            body=text,
-            status="confirmed" if confirm else "observed",
-            sources=[f"task:{card.id}"],
-        )
+        record_answer(session, card, text, "confirmed" if confirm else "observed")
     return card.id
 
 
@@ -70,9 +67,9 @@ def answer(
     session: Session, task: str | int, text: str, *, decision: bool = False, confirm: bool = False
 ) -> TaskDetail:
     """Answer and close a question. With `decision`, `records` holds the record made of it."""
-    _ = session.project
     with session.write() as draft:
+        before = len(draft.events)
         task_id = answer_step(session, task, text, decision=decision, confirm=confirm)
-        made = [event.id for event in draft.events if event.type == "record.add"]
+        made = [event.id for event in draft.events[before:] if event.type == "record.add"]
     records = tuple(filter(None, map(session.state.record, made)))
     return evolve(show_task(session, task_id), records=records)

@@ -8,12 +8,12 @@ from zlib import crc32
 
 from attrs import frozen
 
-from devtwin.briefing.context import live_cards
+from devtwin.briefing.context import current_cards
 from devtwin.briefing.ranking import documents, scores
 from devtwin.briefing.words import terms
 from devtwin.git.repository import Status
 from devtwin.model.record import Record, RecordCard
-from devtwin.model.vocabulary import STALE, one_of
+from devtwin.model.vocabulary import one_of
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.record_views import filtered_records, whole
 from devtwin.verbs.session import Session
@@ -50,12 +50,14 @@ class KnownFreshness:
         for card in cards:
             if (card.id, card.version) not in self._groups:
                 record = whole(session, card)
-                verdicts = checker.verdicts(record)
-                label = checker.label(record, verdicts)
-                # As in `check`, a source that cannot be checked does not excuse a changed one.
-                applies = not label.startswith("different-")
-                stale = applies and any(verdict.label in STALE for verdict in verdicts)
-                group = "stale" if stale else "current" if label == "current" else "unchecked"
+                is_current = checker.label(record) == "current"
+                group = (
+                    "stale"
+                    if checker.is_stale(record)
+                    else "current"
+                    if is_current
+                    else "unchecked"
+                )
                 self._groups[card.id, card.version] = group
         checker.remember()
         return [self._groups[card.id, card.version] for card in cards]
@@ -70,7 +72,7 @@ class Survey:
 
 def stale_records(session: Session, known: KnownFreshness) -> list[RecordCard]:
     """Those that briefs carry, in their order."""
-    cards = [c for c in live_cards(session.state, session.project) if c.status != "proposed"]
+    cards = current_cards(session.state, session.project)
     return _in_group(cards, known.of(session, cards), "stale")
 
 

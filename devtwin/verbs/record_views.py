@@ -1,12 +1,14 @@
 """Records, with their freshness: one in full, or a list."""
 
 from collections.abc import Sequence
+from itertools import compress
 
-from attrs import astuple, frozen
+from attrs import astuple, field, frozen
 
 from devtwin.briefing.context import in_brief_order
 from devtwin.briefing.freshness.check import Checker
 from devtwin.briefing.freshness.explain import SourceChange, explain
+from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.vocabulary import FRESHNESS, KINDS, RECORD_STATUSES, STALE, one_of
 from devtwin.verbs.lookup import find_record
@@ -20,6 +22,11 @@ class RecordDetail(Record):
     changes: tuple[SourceChange, ...] = ()
     #: Of a new record: live ones that say nearly the same.
     similar: tuple[Record, ...] = ()
+    #: Of a new successor that cites nothing: what the records before it cited.
+    dropped: tuple[str, ...] = ()
+    confirmed_by: str | None = None
+    #: Whether the reader is an agent that may not revalidate it.
+    needs_a_person: bool = field(default=False, metadata=INTERNAL)
 
 
 def _own_checker(session: Session, record: Record) -> Checker:
@@ -33,12 +40,20 @@ def labelled(session: Session, record: Record) -> Record:
 
 
 def show_record(session: Session, record: str) -> RecordDetail:
+    # Listing records needs no events, and showing one reads its history.
+    from devtwin.verbs.vouching import confirmed_by, needs_a_person
+
     found = find_record(session, record)
     checker = _own_checker(session, found)
     found = checker.labelled(found)
     stale = [source for source in found.sources if source.freshness in STALE]
     changes = tuple(explain(checker.files, source, checker.folder) for source in stale)
-    return RecordDetail(*astuple(found, recurse=False), changes=changes)  # type: ignore[misc]
+    return RecordDetail(  # type: ignore[misc]
+        *astuple(found, recurse=False),
+        changes=changes,
+        confirmed_by=confirmed_by(session, found),
+        needs_a_person=needs_a_person(session, found) is not None,
+    )
 
 
 def filtered_records(
@@ -75,8 +90,13 @@ def list_records(
 
     if freshness:
         word = one_of((*FRESHNESS, "stale"), freshness, "freshness")
-        labels = STALE if word == "stale" else (word,)
-        cards = [card for card in cards if checker.label(whole(session, card)) in labels]
+        records = (whole(session, card) for card in cards)
+        fits = (
+            map(checker.is_stale, records)
+            if word == "stale"
+            else (checker.label(r) == word for r in records)
+        )
+        cards = list(compress(cards, fits))
     listed = page(cards, view, limit, offset)
     checker.remember()
     return listed

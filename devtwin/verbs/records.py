@@ -1,24 +1,27 @@
 """Writes to records."""
 
+import re
 from collections.abc import Sequence
 
 from attrs import evolve
 
 from devtwin.briefing.conflicts import live_successors
 from devtwin.briefing.context import live_cards
-from devtwin.briefing.freshness.explain import follow
 from devtwin.briefing.similar import near_duplicates
 from devtwin.model import events, ids
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import RecordContent
-from devtwin.model.record import Applicability, Record, Source
+from devtwin.model.record import Applicability, Record
+from devtwin.model.task import TaskCard
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.vocabulary import KINDS, RECORD_STATUSES, one_of
 from devtwin.store.draft import content_hash
+from devtwin.verbs import origins
 from devtwin.verbs.lookup import find_record
 from devtwin.verbs.record_views import RecordDetail, show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.sources import cite_all, commit_of
+from devtwin.verbs.vouching import for_a_person, leave_to_a_person, needs_a_person
 from devtwin.verbs.writing import writes
 
 
@@ -26,6 +29,13 @@ def _show_new(session: Session, record_id: str) -> RecordDetail:
     record, state = show_record(session, record_id), session.state
     similar = near_duplicates(state, live_cards(state, session.project), record)
     return evolve(record, similar=tuple(map(session.checker().labelled, similar)))
+
+
+def _show_successor(session: Session, record_id: str) -> RecordDetail:
+    record = show_record(session, record_id)
+    earlier = filter(None, map(session.state.record, () if record.sources else record.supersedes))
+    cited = (str(source) for each in earlier for source in each.sources if source.path)
+    return evolve(record, dropped=tuple(dict.fromkeys(cited)))
 
 
 def new_record(
@@ -45,7 +55,7 @@ def new_record(
 add_record = writes(_show_new)(new_record)
 
 
-@writes(show_record)
+@writes(_show_successor)
 def supersede(
     session: Session,
     title: str,
@@ -61,7 +71,11 @@ def supersede(
 ) -> str:
     """Replace records with a new one. A proposed one replaces them only once it is confirmed."""
     old = _targets(session, targets, expect_hashes)
+    _status(session, status)
+    if any(needs_a_person(session, each) for each in old):
+        status = "proposed"
     content = _content(session, title, kind or old[0].kind, body, sources, branch, revision)
+    _refuse_narrowing(old, content.applicability)
     return _add(session, evolve(content, supersedes=tuple(each.id for each in old)), status)
 
 
@@ -70,12 +84,27 @@ def supersede_by(
     session: Session, by: str, *, targets: Sequence[str], expect_hashes: Sequence[str] = ()
 ) -> str:
     """Replace records with one that is already there."""
-    heir, old = _live(session, by), _targets(session, targets, expect_hashes)
+    heir, old = live_record(session, by), _targets(session, targets, expect_hashes)
     if heir.status == "proposed" or heir in old:
         raise invalid(f"{ids.short(heir.id)} is only proposed, or is itself a target")
+    if heir.project not in session.project.ids:
+        raise invalid(f"{ids.short(heir.id)} belongs to {heir.project}, whose briefs are others")
+    _refuse_narrowing(old, heir.applicability)
     for each in old:
+        options = f"--target {ids.short(each.id)} --by {ids.short(heir.id)}"
+        leave_to_a_person(session, each, "supersede", options)
         session.draft.add(events.RecordSupersede(id=each.id, successor=heir.id, existing=True))
     return heir.id
+
+
+def _refuse_narrowing(old: list[Record], applies: Applicability) -> None:
+    wider = (each for each in old if each.applicability.level == "project")
+    if applies.level != "project" and (record := next(wider, None)):
+        raise invalid(
+            f"{ids.short(record.id)} applies to the whole project, and a successor for one "
+            f"{applies.level} would take it from all others; add the new record beside it, and "
+            "supersede once the work is merged"
+        )
 
 
 def _targets(
@@ -83,8 +112,10 @@ def _targets(
 ) -> list[Record]:
     if not targets or isinstance(targets, str):
         raise invalid("name the records to supersede, as a list")
-    old = list({record.id: record for record in (_live(session, t) for t in targets)}.values())
-    _check_hashes(old, expect_hashes)
+    old = list(
+        {record.id: record for record in (live_record(session, t) for t in targets)}.values()
+    )
+    check_hashes(old, expect_hashes)
     if other := next((each for each in old if each.project not in session.project.ids), None):
         raise invalid(f"{ids.short(other.id)} belongs to {other.project}; run this in its folder")
     return old
@@ -101,6 +132,8 @@ def _content(
 ) -> RecordContent:
     if branch == "HEAD":
         branch = session.worktree.branch if session.worktree else None
+    if branch and re.search(r"[\x00-\x20~^:?*[\\]|\.\.", branch):
+        raise invalid(f"{branch[:60]!r} cannot be the name of a branch")
     level = "revision" if revision else "branch" if branch else "project"
     return RecordContent(
         kind=one_of(KINDS, kind, "kind"),
@@ -115,12 +148,37 @@ def _content(
     )
 
 
+def _status(session: Session, typed: str) -> str:
+    status = one_of(RECORD_STATUSES, typed, "status")
+    if status == "confirmed" and session.is_agent:
+        raise for_a_person("only a person confirms a record; add it as observed or proposed")
+    return status
+
+
+def record_answer(session: Session, question: TaskCard, text: str, status: str) -> None:
+    """Record an answer as a decision. A later answer, from any clone, supersedes it."""
+    origin = f"answer:{question.id}"
+    previous = origins.latest(session.state, origin)
+    content = _content(
+        session, question.title, "decision", text, [f"task:{question.id}"], None, None
+    )
+    if previous and previous.live:
+        leave_to_a_person(
+            session, previous, "supersede", f"TITLE --target {ids.short(previous.id)}"
+        )
+        content = evolve(content, supersedes=(previous.id,))
+    add = origins.next_version(
+        origin, content, previous, project=question.project, status=_status(session, status)
+    )
+    session.draft.add(add, contents=(content,))
+
+
 def _add(session: Session, content: RecordContent, status: str) -> str:
     add = events.RecordAdd(
         id=ids.random_id(ids.RECORD),
         project=session.project.id,
         hash=content_hash(content),
-        status=one_of(RECORD_STATUSES, status, "status"),
+        status=_status(session, status),
     )
     replaced = () if add.status == "proposed" else content.supersedes
     supersessions = (events.RecordSupersede(id=each, successor=add.id) for each in replaced)
@@ -128,7 +186,7 @@ def _add(session: Session, content: RecordContent, status: str) -> str:
     return add.id
 
 
-def _live(session: Session, typed: str) -> Record:
+def live_record(session: Session, typed: str) -> Record:
     record = find_record(session, typed)
     if not record.live:
         heirs = [ids.short(each) for each in live_successors(session.state, record.id)]
@@ -141,7 +199,7 @@ def _live(session: Session, typed: str) -> Record:
     return record
 
 
-def _check_hashes(records: list[Record], expected: Sequence[str]) -> None:
+def check_hashes(records: list[Record], expected: Sequence[str]) -> None:
     """Every hash given must be that of one of the records."""
     for typed in expected:
         start = "sha256:" + typed.strip().lower().removeprefix("sha256:").rstrip(".")
@@ -157,8 +215,8 @@ def _check_hashes(records: list[Record], expected: Sequence[str]) -> None:
 def _set_status(
     session: Session, typed: str, status: str, note: str | None, seen: str | None
 ) -> str:
-    record = _live(session, typed)
-    _check_hashes([record], [seen] if seen else [])
+    record = live_record(session, typed)
+    check_hashes([record], [seen] if seen else [])
     if record.status != status or note:
         session.draft.add(events.RecordStatus(id=record.id, status=status, note=note or None))
     if record.status == "proposed" and status == "confirmed":
@@ -172,6 +230,9 @@ def _set_status(
 def confirm(
     session: Session, record: str, *, note: str | None = None, expect_hash: str | None = None
 ) -> str:
+    if session.is_agent:
+        name = ids.short(find_record(session, record).id)
+        raise for_a_person("only a person confirms a record", f"confirm {name}")
     return _set_status(session, record, "confirmed", note, expect_hash)
 
 
@@ -193,69 +254,9 @@ def retire(
 ) -> str:
     """Take a record out of briefs with no successor. This also rejects a proposal."""
     found = find_record(session, record)
-    _check_hashes([found], [expect_hash] if expect_hash else [])
+    check_hashes([found], [expect_hash] if expect_hash else [])
+    leave_to_a_person(session, found, "retire")
     if not found.retired:
-        session.draft.add(events.RecordRetire(id=found.id, note=note or None))
+        rejects = found.status == "proposed"
+        session.draft.add(events.RecordRetire(id=found.id, note=note or None, rejects=rejects))
     return found.id
-
-
-@writes(show_record)
-def revalidate(
-    session: Session, record: str, *, sources: Sequence[str] = (), expect_hash: str | None = None
-) -> str:
-    """Say that a record still holds, and bind it to today's content.
-
-    A given source takes the place of the record's only file, of lines that it overlaps, of the one
-    stale source in its file, and of any that cannot be traced.
-    """
-    found = _live(session, record)
-    _check_hashes([found], [expect_hash] if expect_hash else [])
-    given = cite_all(session, sources)
-    kept = _kept(session, found, [source for source in given if source.path])
-    content = RecordContent(
-        kind=found.kind,
-        title=found.title,
-        body=found.body,
-        sources=tuple(dict.fromkeys([*kept, *given])),
-        applicability=found.applicability,
-        supersedes=found.supersedes,
-    )
-    event = events.RecordRevalidate(id=found.id, hash=content_hash(content))
-    session.draft.add(event, contents=(content,))
-    return found.id
-
-
-def _kept(session: Session, record: Record, given: list[Source]) -> list[Source]:
-    """The record's sources as they stand today, less those that the given ones replace."""
-    if given and sum(source.path is not None for source in record.sources) == 1:
-        return [source for source in record.sources if source.path is None]
-    verdicts = zip(record.sources, session.checker().verdicts(record), strict=True)
-    stale = [source for source, verdict in verdicts if verdict.label != "current"]
-    kept = []
-    for source in record.sources:
-        today = _today(session, source) if source.path else source
-        if today is None and not given:
-            raise DevtwinError(
-                "SOURCE_NOT_FOUND",
-                f"{source} cannot be traced to today's files; say where it is now",
-                remedy=f"devtwin record revalidate {ids.short(record.id)} --source PATH",
-            )
-        is_alone = source in stale and sum(each.path == source.path for each in stale) == 1
-        if today and not any(_replaces(each, today, is_alone) for each in given):
-            kept.append(today)
-    return kept
-
-
-def _replaces(given: Source, old: Source, only_stale_one_there: bool) -> bool:
-    if given.path != old.path or only_stale_one_there:
-        return given.path == old.path
-    one, other = given.lines, old.lines
-    return bool(one and other and one[0] <= other[1] and other[0] <= one[1])
-
-
-def _today(session: Session, source: Source) -> Source | None:
-    place = follow(session.checker().files, source)
-    try:
-        return place and session.citer.cite(place)
-    except DevtwinError:
-        return None

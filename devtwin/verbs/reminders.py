@@ -9,6 +9,7 @@ from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
+from devtwin.model.vocabulary import STALE
 from devtwin.verbs.session import Session
 from devtwin.verbs.session_memory import SessionMemory
 
@@ -70,8 +71,7 @@ def _records_citing(session: Session, path: str) -> Iterator[Record]:
 
 def _is_stale_in(record: Record, path: str) -> bool:
     return any(
-        source.freshness in ("needs-revalidation", "source-missing")
-        and is_within(path, source.path)
+        source.freshness in STALE and is_within(path, source.path)
         for source in record.sources
         if source.path
     )

@@ -10,8 +10,8 @@ from devtwin.briefing.tasks import Tasks
 from devtwin.git.repository import Repository
 from devtwin.git.worktree import Worktree
 from devtwin.model import times
-from devtwin.model.errors import DevtwinError
-from devtwin.model.project import Project
+from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
 from devtwin.store.board import Board
 from devtwin.store.git_log import GitLog
 from devtwin.store.log import Gate, Log
@@ -45,6 +45,8 @@ class Session:
         self.identity, self.scope, self.pilot, self.clock = identity, scope, pilot, clock
         #: Whether git may ask for a password on the terminal.
         self.interactive = False
+        #: An agent can propose and observe, but cannot confirm or end another's work.
+        self.is_agent = False
         self._draft: Draft | None = None
 
     @property
@@ -59,12 +61,26 @@ class Session:
 
     @contextmanager
     def write(
-        self, *, via: str | None = None, gate: Gate | None = None, dry_run: bool = False
+        self,
+        *,
+        via: str | None = None,
+        gate: Gate | None = None,
+        dry_run: bool = False,
+        in_a_project: bool = True,
     ) -> Iterator["Draft"]:
-        """All that the block adds is one commit. A block inside another joins it."""
+        """All that the block adds is one commit, or nothing if it raises.
+
+        A block inside another joins that commit, and on an error takes back only its own part.
+        """
         if self._draft:
-            yield self._draft
+            if gate:
+                raise invalid("a write that the remote decides cannot be part of another write")
+            with self._draft.savepoint(keep=not dry_run):
+                yield self._draft
             return
+        if in_a_project:
+            # A repository with no board is refused before any file is made in it.
+            _ = self.project
         now = times.stamp(self.clock())
         with self.board.write(self.identity, now, via=via, gate=gate, dry_run=dry_run) as draft:
             self._draft = draft
@@ -90,13 +106,21 @@ class Session:
             return binding.nearest(self.state.projects, self.repository, self.scope)
         except DevtwinError as error:
             if self.free_projects and error.details.get("reason") == binding.NOT_ONBOARDED:
-                return Project.unbound("default")
+                # Under the id that `init` will give it, so that earlier writes are not stranded.
+                name = self.repository and binding.default_id(self.repository, DEFAULT_SCOPE, "")
+                return Project.unbound(name or "default")
             raise
 
     def named_project(self, name: str | None) -> Project:
         if name is None:
             return self.project
         return binding.named(self.state.projects, self.project.scope, name, self.free_projects)
+
+    def projects_at(self, path: str) -> list[Project]:
+        """This project, and the others of its scope that lie around a path or below it."""
+        own = self.project
+        others = (p for p in self.state.projects if p.scope == own.scope and p != own)
+        return [own, *(p for p in others if is_within(p.path, path) or is_within(path, p.path))]
 
     def sees(self, project_id: str) -> bool:
         """Scopes are isolated: what is bound only in another one does not exist here."""

@@ -28,7 +28,7 @@ Entry = dict[str, Any]
 class SessionMemory:
     def __init__(self, session: Session, host: str, session_id: str) -> None:
         self._session, self._id = session, session_id
-        key = f"{host} {session_id} {session.identity} {session.git.root}".encode(errors="replace")
+        key = f"{host} {session_id or session.identity} {session.git.root}".encode(errors="replace")
         readable = re.sub(r"[^A-Za-z0-9-]", "_", session_id[:64])
         self._stem = session.git.local_file("sessions", f"{readable}-{crc32(key):08x}")
         self._journal = f"{self._stem}.jsonl"

@@ -1,5 +1,7 @@
 """Shares the board with its remote."""
 
+from collections.abc import Collection
+
 from attrs import frozen
 
 from devtwin.git.repository import LOG_REF
@@ -8,6 +10,7 @@ from devtwin.store import layout, wiring
 from devtwin.store.exchange import Exchange
 from devtwin.store.log import Tips
 from devtwin.store.remote import is_carried, is_local_only, refspecs, required_remote, sync_remote
+from devtwin.store.state import State
 from devtwin.verbs.session import Session
 
 _HOOK_SECONDS = 10
@@ -22,6 +25,9 @@ class Synced:
     sent: int
     #: Plain git was only now set up to carry the board to and from this remote.
     newly_shared: bool
+    #: Numbers that two tasks now share, as the refs that tell them apart.
+    shared_numbers: list[str]
+    conflicts: int
     #: Where git's pre-push hook is someone else's: the line to add, and to which file.
     hook_line: str | None = None
     hook_file: str | None = None
@@ -40,7 +46,7 @@ def sync(session: Session) -> Synced:
     """Fetch, merge and push, until this clone and the remote hold the same board."""
     repository, log = session.git, session.git_log
     exchange = connect(session)
-    before = session.board.refresh().tips
+    before, shared_before = session.board.refresh().tips, session.state.shared_nums.all()
     tips = complete(session, exchange, exchange.start())
     exchange.publish(tips)
     exchange.forget_other_remotes(tips)
@@ -66,9 +72,26 @@ def sync(session: Session) -> Synced:
         sum(layout.is_entry(file.path) for file in came),
         len(exchange.sent),
         newly_shared,
+        _newly_ambiguous(session.state, shared_before),
+        _count_conflicts(session) if came else 0,
         None if hooked else wiring.HOOK_LINE,
         None if hooked else wiring.hook_path(repository),
     )
+
+
+def _newly_ambiguous(state: State, before: Collection[str]) -> list[str]:
+    new = [ids for num, ids in state.shared_nums.all().items() if num not in before]
+    cards = filter(None, (state.task(each) for ids in new for each in ids))
+    return [state.ref(card) for card in sorted(cards, key=lambda card: (card.num, card.id))]
+
+
+def _count_conflicts(session: Session) -> int:
+    from devtwin.briefing.conflicts import conflicts
+
+    try:
+        return len(conflicts(session.tasks(), session.identity))
+    except DevtwinError:  # The board syncs whole, also from a folder that is in no project.
+        return 0
 
 
 def push_along(session: Session, remote_name: str, pushed_refs: list[str]) -> int:

@@ -4,18 +4,16 @@ from functools import cached_property
 
 from attrs import field, frozen
 
-from devtwin.briefing.context import live_cards
+from devtwin.briefing.context import current_cards
 from devtwin.briefing.freshness.files import Files
 from devtwin.briefing.freshness.locate import locate
 from devtwin.model.errors import DevtwinError
 from devtwin.model.plain import INTERNAL
+from devtwin.model.project import is_within
 from devtwin.model.record import Record, Source
 from devtwin.model.vocabulary import STALE
 from devtwin.verbs.session import Session
 from devtwin.verbs.sources import commit_of
-
-# A source that cannot be checked outranks a changed one in the label, but does not excuse it.
-_SUSPECT = (*STALE, "unbound-source")
 
 
 @frozen
@@ -31,24 +29,27 @@ class Checked:
 
 
 def check(session: Session, *, base: str | None = None) -> Checked:
-    state, checker = session.state, session.checker()
+    """Covers the current project and those in folders below the current one."""
+    state, here = session.state, session.repository.folder if session.repository else ""
     fork = _fork_point(session, base) if base else None
-    branch = _Branch(checker.files, fork) if fork else None
-    cards = [card for card in live_cards(state, session.project) if card.status != "proposed"]
-    stale, places = [], {}
-    for record in filter(None, (state.record(card.id) for card in cards if card.places)):
-        if checker.label(record) not in _SUSPECT:
+    branch = _Branch(session.checker().files, fork) if fork else None
+    stale, places, checked = [], {}, 0
+    for project in session.projects_at(here):
+        if project != session.project and not is_within(project.path, here):
             continue
-        labelled = checker.labelled(record)
-        places[record.id] = [
-            (source, verdict.lines or source.lines)
-            for source, verdict in zip(labelled.sources, checker.verdicts(record), strict=True)
-            if source.freshness in STALE
-            and (branch.broke(source) if branch else not _is_local(checker.files, source))
-        ]
-        stale += [labelled] if places[record.id] else []
-    checker.remember()
-    return Checked(stale, len(stale), len(cards), fork, places)
+        checker, cards = session.checker(project), current_cards(state, project)
+        checked += len(cards)
+        records = filter(None, (state.record(card.id) for card in cards if card.places))
+        for record in map(checker.labelled, filter(checker.is_stale, records)):
+            places[record.id] = [
+                (source, verdict.lines or source.lines)
+                for source, verdict in zip(record.sources, checker.verdicts(record), strict=True)
+                if source.freshness in STALE
+                and (branch.broke(source) if branch else not _is_local(checker.files, source))
+            ]
+            stale += [record] if places[record.id] else []
+        checker.remember()
+    return Checked(stale, len(stale), checked, fork, places)
 
 
 def _is_local(files: Files, source: Source) -> bool:

@@ -23,7 +23,7 @@ def task_fields(tags: Sequence[str], **fields: str | None) -> TaskFields:
     plain_tags = []
     found: dict[str, str] = {}
     given = [(name, value) for name, value in fields.items() if value is not None]
-    for tag in filter(None, map(one_line, tags)):
+    for tag in filter(None, (one_line(part) for each in tags for part in each.split(","))):
         name, colon, rest = tag.partition(":")
         if colon and name.lower() in ("project", *_WORDS):
             given.append((name.lower(), rest.strip()))

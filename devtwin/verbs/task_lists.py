@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from devtwin.briefing.tasks import by_urgency
-from devtwin.model.task import Task, TaskCard
+from devtwin.model.task import Task, TaskCard, answers_to
 from devtwin.model.vocabulary import TASK_STATUSES
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import PAGE_SIZE, Page, page
@@ -38,7 +38,7 @@ def filtered_tasks(
         cards = cards + _matching(tasks.closed, wanted)
     if assignee:
         name = session.identity if assignee == "me" else assignee
-        cards = [card for card in cards if card.assignee == name]
+        cards = [card for card in cards if answers_to(card.assignee, name)]
     if parent:
         parent_id = find_task(session, parent).id
         cards = [card for card in cards if card.parent == parent_id]

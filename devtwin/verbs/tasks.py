@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from devtwin.model import ids
 from devtwin.model.errors import DevtwinError, invalid
-from devtwin.model.events import TaskClaim, TaskComment, TaskCreate, TaskEdit
+from devtwin.model.events import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
 from devtwin.model.task import TaskCard
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.times import ago
@@ -80,7 +80,7 @@ def edit_task(
         raise DevtwinError(
             "OUTDATED",
             f"{state.ref(card)} has changed since you read it, so nothing was written",
-            remedy=f"devtwin task show {state.ref(card)[1:]}",
+            remedy=f"devtwin task show {state.typed_ref(card)}",
         )
     fields = task_fields(tags, project=project, status=status, priority=priority)
     edit = TaskEdit(
@@ -99,9 +99,16 @@ def edit_task(
     )
     if edit == TaskEdit(id=card.id):
         raise invalid("nothing to change was given", remedy="devtwin task edit --help")
-    if edit.assignee is not None and card.claimants and edit.assignee != card.claimants[0]:
-        if edit.status in (None, "in-progress"):
-            raise claimed_error(session, card, "release it first: devtwin task release {} --force")
+    ends_claim = edit.status not in (None, "in-progress")
+    reassigns = edit.assignee is not None and [edit.assignee] != list(card.claimants[:1])
+    if card.claimants and session.identity not in card.claimants:
+        if edit.status == "in-progress":
+            raise claimed_error(session, card, "take it over", "claim {} --take")
+        if edit.status in ("ready", "backlog"):
+            raise _release_first(session, card)
+    if card.claimants and reassigns and not ends_claim:
+        raise _release_first(session, card)
+    _settle_claims(session, card, ending=ends_claim, keep_own=not reassigns)
     session.draft.add(edit)
     # Against the board with the edit in it, since one edit may drop a link and add another.
     _refuse_cycle(session.state, card.id, edit.add_blockers)
@@ -109,7 +116,7 @@ def edit_task(
         _refuse_cycle(session.state, edit.parent, [card.id])
     unheld = edit.status == "in-progress" and not card.claimants
     if unheld and (edit.assignee or card.assignee) in (None, session.identity):
-        session.draft.add(TaskClaim(id=card.id, takes=lapsed_claimants(session, card)))
+        session.draft.add(TaskClaim(id=card.id))
     return card.id
 
 
@@ -126,6 +133,7 @@ def close_task(session: Session, task: str | int, *, comment: str | None = None)
     if comment:
         session.draft.add(new_comment(card.id, comment))
     if card.status != "done":
+        _settle_claims(session, card, ending=True, keep_own=True)
         session.draft.add(TaskEdit(id=card.id, status="done"))
     return card.id
 
@@ -143,20 +151,32 @@ def new_comment(task_id: str, text: str, *, answer: bool = False) -> TaskComment
     return TaskComment(id=task_id, comment=comment_id, text=unix_lines(text), answer=answer)
 
 
-def lapsed_claimants(session: Session, card: TaskCard) -> tuple[str, ...]:
-    """Everyone whose claim is in the log, also if it no longer counts."""
+def logged_claimants(session: Session, card: TaskCard) -> tuple[str, ...]:
+    """Everyone whose claim is in the log, also if it has lapsed."""
     return tuple((session.state.task(card.id) or card).claimants)
 
 
-def claimed_error(session: Session, card: TaskCard, advice: str) -> DevtwinError:
+def _settle_claims(session: Session, card: TaskCard, *, ending: bool, keep_own: bool) -> None:
+    """Before an edit: lapsed claims go, so that they neither hide it nor get the credit."""
+    if ending and session.is_agent and card.claimants and session.identity not in card.claimants:
+        raise _release_first(session, card)
+    staying = {*card.claimants, *([session.identity] if keep_own else [])}
+    if lapsed := tuple(name for name in logged_claimants(session, card) if name not in staying):
+        session.draft.add(TaskRelease(id=card.id, claimants=lapsed))
+
+
+def _release_first(session: Session, card: TaskCard) -> DevtwinError:
+    return claimed_error(session, card, "release it first", "release {} --force")
+
+
+def claimed_error(session: Session, card: TaskCard, advice: str, command: str) -> DevtwinError:
     assert card.holder_active_at
-    ref, holder = session.state.ref(card), card.claimants[0]
-    label, _, remedy = advice.format(ref[1:]).partition(": ")
+    state, holder = session.state, card.claimants[0]
     return DevtwinError(
         "CLAIMED",
-        f"{ref} is claimed by {holder} ({ago(card.holder_active_at, session.clock())})",
-        remedy=remedy,
-        advice=label,
+        f"{state.ref(card)} is claimed by {holder} ({ago(card.holder_active_at, session.clock())})",
+        remedy="devtwin task " + command.format(state.typed_ref(card)),
+        advice=advice,
         holder=holder,
     )
 

@@ -1,16 +1,18 @@
 """What the board says about a place in the code."""
 
 import os
+from functools import partial
 
 from attrs import frozen
 
-from devtwin.briefing.context import live_cards
+from devtwin.briefing.context import current_cards
 from devtwin.briefing.places import citing, names_path
 from devtwin.briefing.ranking import paths_in
 from devtwin.briefing.tasks import by_urgency
-from devtwin.model.record import Record, Source
+from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
 from devtwin.verbs.page import PAGE_SIZE, page
+from devtwin.verbs.record_views import labelled
 from devtwin.verbs.session import Session
 from devtwin.verbs.typed_places import split_place
 
@@ -25,21 +27,18 @@ class Why:
     exists: bool
 
 
-def records_citing(session: Session, place: Source) -> list[Record]:
-    """The current records that cite a place, narrowest first and not yet labelled."""
-    state = session.state
-    cards = [card for card in live_cards(state, session.project) if card.status != "proposed"]
-    return citing(state, session.checker(), cards, place.path or "", place.lines)
-
-
 def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
     """The current records that cite a path, its lines or a symbol, and open tasks that name it."""
     where = split_place(session.git, place)
-    checker = session.checker()
     if where.symbol:
         where = session.citer.cite(where)
-    records = page(records_citing(session, where), checker.labelled, limit, 0)
-    checker.remember()
+    state, path, found = session.state, where.path or "", []
+    # In a monorepo, the innermost project knows most about a file.
+    for project in sorted(session.projects_at(path), key=lambda each: -len(each.path)):
+        checker = session.checker(project)
+        found += citing(state, checker, current_cards(state, project), path, where.lines)
+        checker.remember()
+    records = page(found, partial(labelled, session), limit, 0)
     tasks = _tasks_naming(session, where.path or "")
     totals = {"records": records.total, "tasks": len(tasks)}
     named = page(tasks, session.tasks().view, limit, 0).items

@@ -23,8 +23,6 @@ def writes(
     ) -> Callable[Concatenate[Session, P], T]:
         @wraps(step)
         def verb(session: Session, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            # A repository with no board is refused before any file is made in it.
-            _ = session.project
             with session.write():
                 item_id = step(session, *args, **kwargs)
             return show(session, item_id)

@@ -21,8 +21,8 @@ def test_the_second_look_shows_what_someone_else_changed_and_ready_is_by_priorit
     )
     agent.sync()
     later = brief(agent, project="demo", since=first.cursor)
-    assert first.changed == ()
-    assert [(change.task.num, change.what) for change in later.changed] == [(2, ("created",))]
+    assert first.changed == []
+    assert [(change.task.num, change.what) for change in later.changed] == [(2, ["created"])]
     assert [task.title for task in later.ready] == ["the build is red", "port the tests"]
 
 
@@ -35,8 +35,8 @@ def test_a_later_priority_is_news_and_ones_own_writes_and_other_projects_are_not
     owner.create("elsewhere", project="other")
     agent.comment(1, "noted")
     later = brief(agent, since=cursor)
-    assert [(c.task.num, c.what, c.by) for c in later.changed] == [(1, ("priority",), ("owner",))]
-    assert brief(agent, since=later.cursor).changed == ()
+    assert [(c.task.num, c.what, c.by) for c in later.changed] == [(1, ["priority"], ["owner"])]
+    assert brief(agent, since=later.cursor).changed == []
 
 
 def test_the_whole_text(plain_repo):
@@ -166,7 +166,7 @@ def test_stored_text_cannot_steer_a_terminal_or_pose_as_a_heading(repo):
     task = store.create(trick, body=trick, tags=[trick], assignee=trick)
     store.comment(task.id, trick)
     record = store.add_record(
-        trick, kind="fact", body=trick, branch=trick, sources=["note:" + trick]
+        trick, kind="fact", body=trick, branch="x\x9b1m\u2028Ready", sources=["note:" + trick]
     )
     store.dispute(record.id, note=trick)
     commands = [
@@ -185,3 +185,11 @@ def test_stored_text_cannot_steer_a_terminal_or_pose_as_a_heading(repo):
         assert text.splitlines().count("Ready") == (command == "brief")
         assert not re.search(r"^ *#99", text, re.MULTILINE)
     assert repo.json("task", "show", "1")["body"] == trick.replace("\r", "\n")
+
+
+def test_each_deed_is_told_with_whoever_did_it(repo):
+    repo.store().create("t")
+    repo.run("brief")
+    repo.store("ben").claim(1)
+    repo.store("cat").close(1)
+    assert "#1 t: claimed by ben; closed by cat\n" in repo.run("brief")

@@ -50,12 +50,13 @@ def test_scopes_are_isolated(repo):
 def test_in_a_monorepo_the_nearest_project_answers(repo, tmp_path):
     repo.write("services/api/README.md", "# API\n\nServes the list of clients over HTTP.\n")
     repo.write("services/api/src/main.py", "")
+    repo.commit()
     repo.run("project", "onboard", "--scope", "team", "--repo", "services/api")
     (repo / "services/api/src").store().create("of the API")
     (tmp_path / "link").symlink_to(repo.path / "services/api/src")
 
     inner = repo.json("brief", "--cwd", "../link")
-    assert (inner["project"], len(inner["ready"])) == ("team.atlas-api", 1)
+    assert (inner["project"], len(inner["ready"])) == ("team.atlas-services-api", 1)
     assert [record["title"] for record in inner["context"]["records"]] == ["API"]
     outer = repo.json("brief", "--cwd", "services")
     assert (outer["project"], outer["ready"]) == ("team.atlas", [])
@@ -90,6 +91,7 @@ def test_onboarding_again_supersedes_only_what_changed(repo):
     assert repo.tip() == tip
 
     repo.replace("README.md", "small", "large")
+    repo.commit()
     planned = store.onboard(dry_run=True)
     assert repo.tip() == tip
     done = store.onboard()
@@ -101,8 +103,10 @@ def test_onboarding_again_supersedes_only_what_changed(repo):
 def test_onboarding_follows_a_file_that_goes_and_comes_back(repo):
     store, makefile = repo.store(), repo.read("Makefile")
     (repo.path / "Makefile").unlink()
+    repo.commit()
     (gone,) = store.onboard().retired
     repo.write("Makefile", makefile)
+    repo.commit()
     (back,) = store.onboard().created
     assert store.record(gone).body == store.record(back).body == "make test  # Run the tests"
 
@@ -124,6 +128,67 @@ def test_onboarding_passes_over_a_credential_and_a_link_out_of_the_repository(pl
     (tmp_path / "private.md").write_text("# Private\n\n- Never tell anyone about the merger.\n")
     (plain_repo.path / "AGENTS.md").symlink_to(tmp_path / "private.md")
     plain_repo.write("README.md", f"# Atlas\n\nLog in to the service with AKIA{'Z' * 16} today.\n")
+    plain_repo.commit()
     done = plain_repo.store().init().onboarded
     assert "AWS access key" in done.skipped["README.md"]
     assert {record.kind for record in done.records} == {"command"}
+
+
+def test_onboarding_quotes_no_uncommitted_text(plain_repo):
+    plain_repo.write("CLAUDE.md", "# Mine\n\n- Always run `make secret` before you push.\n")
+    plain_repo.replace("README.md", "small", "secret")
+    done = plain_repo.store().init().onboarded
+    assert sorted(done.skipped) == ["CLAUDE.md", "README.md"]
+    assert "secret" not in plain_repo.git("log", "-p", "refs/devtwin/log")
+    assert [r.freshness for r in done.records if r.kind == "brief"] == ["needs-revalidation"]
+
+
+def test_onboarding_again_keeps_a_dispute_of_text_that_did_not_change(repo):
+    store = repo.store()
+    store.dispute(store.list_records(kind="brief").items[0].id, note="it is not small")
+    repo.write("README.md", repo.read("README.md") + "\n## Licence\n\nMIT.\n")
+    repo.commit()
+    store.onboard()
+    (now,) = store.list_records(kind="brief").items
+    assert (now.status, now.note, now.freshness) == ("disputed", "it is not small", "current")
+
+
+def test_a_scope_that_a_teammate_binds_leaves_my_default_alone(team):
+    ana, ben = team.clones(2)
+    ben.run("project", "onboard", "--scope", "other")
+    team.sync_all()
+    assert [each.store().project.id for each in (ana, team.join("cat"))] == ["team.atlas"] * 2
+    ben.paste(ben.error("ready")["details"]["remedy"])
+    assert ben.store().project.id == "team.atlas"
+
+
+def test_a_project_follows_its_renamed_folder_when_it_is_named(repo):
+    repo.store().onboard(folder="src")
+    (repo / "src").store().create("of the server")
+    repo.git("mv", "src", "lib")
+    repo.run("project", "onboard", "--repo", "lib", "--project", "team.atlas-src")
+    assert (repo / "lib").titles() == ["of the server"]
+    assert [each["path"] for each in repo.store().projects().items] == [".", "lib"]
+
+
+def test_at_the_root_check_and_why_reach_into_the_projects_below(repo):
+    repo.store().onboard(folder="src")
+    inner = (repo / "src").store().add_record("inner", kind="fact", sources=["search.py"])
+    repo.replace("src/search.py", "50", "25")
+    assert [record.id for record in repo.store().check().items] == [inner.id]
+    assert [record.id for record in repo.store().why("src/search.py").records] == [inner.id]
+    assert (repo / "docs").store().check().items == []
+
+
+def test_what_the_library_wrote_before_init_is_there_after(plain_repo):
+    plain_repo.store().create("early")
+    plain_repo.run("init")
+    assert [task["title"] for task in plain_repo.json("ready")["items"]] == ["early"]
+
+
+def test_resolve_takes_the_options_of_a_brief_and_returns_only_the_match(repo):
+    repo.run("project", "onboard", "--scope", "example")
+    options = ("--pilot", "", "--scope", "example", "--cwd", repo.path, "--for", "search")
+    match, whole = (repo.json("context", name, *options) for name in ("resolve", "brief"))
+    assert match.pop("path") == "."
+    assert match == {key: whole[key] for key in ("scope", "project", "worktree", "warnings")}

@@ -99,3 +99,18 @@ def test_text_in_any_script_survives_whatever_the_locale(repo):
     repo.run("task", "add", text, "--body-file", "-", stdin=f"\ufeff{text}\r\n", env=ascii_only)
     assert repo.run("task", "show", "1", env=ascii_only).count(text) == 2
     assert repo.json("task", "show", "1", env=ascii_only)["body"] == text + "\n"
+
+
+def test_a_likely_guess_gets_the_command_that_was_meant(repo):
+    for typed, meant in (("claim 1", "task claim 1"), ("task create x", "task add x")):
+        assert f"try: devtwin {meant}\n" in repo.call("devtwin", *typed.split(), status=2).stderr
+    assert "quotes" in repo.error("task", "add", "two", "words", status=2)["message"]
+    for source, advice in (("src/serch.py", "src/search.py?"), ("src/search.py::f", "py#Name")):
+        assert advice in repo.error(*RECORD, "fact", "--source", source)["message"]
+
+
+def test_with_standard_output_closed_nothing_is_written_and_no_news_is_lost(repo):
+    repo.run("brief")
+    repo.store("ben").create("news")
+    repo.paste("devtwin brief --json >&-; ! devtwin task add x >&-")
+    assert (len(repo.json("brief")["changed"]), repo.titles()) == (1, ["news"])

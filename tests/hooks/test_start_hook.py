@@ -68,7 +68,9 @@ def test_plain_brief_repeats_after_compaction_and_leaves_its_input_unread(repo):
     agent = with_news(repo)
     for source in ("startup", "compact"):
         payload = agent.payload(0, source=source)
-        told = repo.paste("devtwin brief; cat", stdin=payload)
+        told = repo.paste(
+            "devtwin brief; cat", stdin=payload, env={"CLAUDE_CODE_CHILD_SESSION": "1"}
+        )
         assert told.startswith("Brief for") and NEWS in told and told.endswith("\n" + payload)
 
 

@@ -149,7 +149,7 @@ def test_a_decision_follows_its_file_through_its_whole_life(repo):
         holds = standing in ("proposed", "confirmed")
         assert [(r.status, r.body) for r in live] == [(standing, decision)] * holds
         assert counts(run(repo)) == {"unchanged": 2}
-        assert repo.store().my_brief().conflicts == ()
+        assert repo.store().my_brief().conflicts == []
 
 
 def test_a_renamed_file_is_the_same_decision(repo):

@@ -130,7 +130,7 @@ def test_two_clones_end_with_one_copy_and_a_third_hears_of_it_in_a_line(team):
         bring(clone, "adr", "docs/adr")
     team.sync_all()
 
-    assert news.count("ana@example.com imported 4 tasks and 1 record from beads") == 1
+    assert news.count("imported 4 tasks and 1 record from beads, by ana@example.com") == 1
     assert "created by" not in news
     assert ana.titles() == ben.titles() and len(ben.titles()) == 4
     assert ben.store().task("at-1").title == "edited"

@@ -75,7 +75,7 @@ def test_a_teammate_hears_of_a_restore_in_one_line(busy, team):
     brief = ben.json("brief")
 
     assert brief["changed"] == []
-    assert brief["imports"] == ["ana@example.com imported 8 tasks and 6 records from devtwin"]
+    assert brief["imports"] == ["imported 8 tasks and 6 records from devtwin, by ana@example.com"]
 
 
 def test_damaged_lines_are_named_and_a_sound_export_heals_the_board(busy):

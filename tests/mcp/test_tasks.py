@@ -10,7 +10,7 @@ def test_a_task_is_added_and_edited_with_every_field(atlas, agent):
     fields = {"title": "Format", "body": "c", "priority": "high", "assignee": "ben"}
     links = {"unblock": ["1"], "blockedBy": ["2"], "parent": "none"}
     edited = agent.call("update_task", task=4, tags=["new"], untag=["old"], **fields, **links)
-    assert edited == "Edited #4 [high] Format\n  waits for #2"
+    assert edited == "Edited #4 [high] Format (backlog)\n  waits for #2"
     task = atlas.store().task(4)
     assert (task.body, task.assignee, task.tags, task.parent) == ("c", "ben", ("ci", "new"), None)
 

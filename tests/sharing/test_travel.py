@@ -44,7 +44,9 @@ def test_sync_says_what_came_and_went(team):
         ana.store().create(title)
     ben.store().create("three")
     assert ana.run("sync") == "Synced with origin: received 0 writes, sent 2.\n"
-    assert ben.run("sync") == "Synced with origin: received 2 writes, sent 1.\n"
+    traffic, numbers = ben.run("sync").splitlines()
+    assert traffic == "Synced with origin: received 2 writes, sent 1."
+    assert numbers.startswith("Two clones used the same task numbers") and numbers.count("#1-") == 2
     tip = team.remote.tip()
     assert ben.run("sync") == "Synced with origin: nothing new.\n"
     assert team.remote.tip() == tip

@@ -57,7 +57,7 @@ def test_a_claim_lapses_after_a_day_in_which_its_holder_did_not_touch_the_task(a
     at(43, "lead").comment(1, "others do not keep it alive")
     assert at(43, "ben").ready().total == 0
     assert at(45, "ben").claim().assignee == "ben"
-    assert at(45, "ana").my_brief().conflicts == ()
+    assert at(45, "ana").my_brief().conflicts == []
 
 
 def test_only_the_holder_releases_unless_forced(at):
@@ -99,3 +99,48 @@ def test_an_agent_is_neither_its_person_nor_the_agent_of_another_worktree(repo):
     ]
     assert who(repo / "src", CLAUDE_CODE_SESSION_ID="2") == agents[0]
     assert who(second, CLAUDECODE="1", DEVTWIN_ACTOR="") == "ana@example.com"
+
+
+def test_a_lapsed_claim_from_another_clone_does_not_undo_a_live_one(team):
+    ana, ben = team.clones(2)
+    team.shared_task("t")
+    yesterday = ana.store()
+    yesterday.clock = lambda: datetime.now(UTC) - timedelta(hours=25)
+    yesterday.claim(1)
+    ben.store().create("raises his clock")
+    ben.store().claim(1)
+    team.sync_all()
+    assert {each.store().task(1).claim.holder for each in (ana, ben)} == {"ben@example.com"}
+
+
+def test_a_lapsed_claim_neither_hides_an_assignment_nor_gets_the_credit(at):
+    at(0, "ana").claim(1)
+    assert at(30, "lead").edit(1, assignee="cat").assignee == "cat"
+    assert at(31, "lead").close(1).assignee == "cat"
+
+
+@pytest.mark.parametrize("status", ["ready", "backlog", "in-progress"])
+def test_an_edit_is_no_way_around_a_claim(at, status):
+    at(0, "ana").claim(1)
+    with pytest.raises(DevtwinError, match="claimed by ana"):
+        at(1, "ben").edit(1, status=status)
+
+
+def test_an_agent_cannot_close_what_another_holds(repo):
+    repo.store("ben").claim(repo.store().create("t").id)
+    error = repo.error("task", "close", "1", env={"CODEX_THREAD_ID": "1"})
+    assert error["details"]["remedy"] == "devtwin task release 1 --force"
+
+
+def test_a_short_name_is_enough_to_assign_a_task_to_an_agent(at):
+    at(0, "lead").edit(1, assignee="codex")
+    with pytest.raises(DevtwinError, match="someone else"):
+        at(1, "ana+claude@auth-fix-3f2a").claim()
+    at(1, "ana+codex@auth-fix-3f2a").claim()
+    names = ("codex", "codex@auth-fix", "ana")
+    assert [at(1, "lead").list_tasks(assignee=name).total for name in names] == [1, 1, 0]
+
+
+def test_a_broken_pilot_does_not_fail_a_claim_that_was_made(repo):
+    repo.store().create("t")
+    assert repo.json("task", "claim", "1", "--pilot", repo.write("pilot", "{"))["num"] == 1

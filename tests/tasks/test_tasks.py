@@ -139,3 +139,40 @@ def test_the_answer_reaches_the_asker_who_never_had_a_brief_and_can_become_a_dec
         (r["title"], r["body"]) for r in told["context"]["records"] if r["kind"] == "decision"
     ]
     assert (told["questions"], decisions) == ([], [("Which Excel?", "2016 and newer")])
+
+
+@pytest.mark.parametrize(
+    ("fields", "why"),
+    [
+        ({"status": "backlog"}, "1 in the backlog"),
+        ({"status": "in-progress"}, "1 claimed or in progress"),
+        ({"blocked_by": [1]}, "1 blocked"),
+    ],
+)
+def test_an_empty_ready_names_its_one_cause(store, fields, why):
+    store.create("of another project", project="other")
+    store.create("t", **fields)
+    assert store.ready().reason == f"no task is ready: {why}"
+
+
+def test_inside_one_write_a_refused_step_and_a_dry_run_leave_nothing(store):
+    with store.write():
+        store.create("kept")
+        store.batch('{"command":"task add","title":"only tried"}', dry_run=True)
+        with pytest.raises(DevtwinError, match="cycle"):
+            store.edit(1, blocked_by=[1])
+        store.create("kept too")
+    assert [(t.num, t.title) for t in store.ready().items] == [(1, "kept"), (2, "kept too")]
+
+
+def test_a_corrected_answer_corrects_its_decision(store):
+    store.ask("How long?")
+    store.answer(1, "30 days", decision=True)
+    store.answer(1, "60 days")
+    assert [record.body for record in store.context_brief().records] == ["60 days"]
+
+
+def test_the_log_of_a_task_gives_an_overwritten_text_back(repo):
+    repo.store().create("t", body="the long\nspecification")
+    repo.store("ben").edit(1, body="short")
+    assert "  > the long\n  > specification" in repo.run("log", "1")

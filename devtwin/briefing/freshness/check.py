@@ -11,7 +11,7 @@ from devtwin.briefing.freshness.locate import CHANGED, MISSING, UNBOUND, Verdict
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record, Source
-from devtwin.model.vocabulary import FRESHNESS
+from devtwin.model.vocabulary import FRESHNESS, STALE
 from devtwin.store.checkpoint import Checkpoint, Table
 
 # Content that a commit took away is looked for in uncommitted files only if they are this few.
@@ -38,6 +38,11 @@ class Checker:
     def label(self, record: Record, verdicts: list[Verdict] | None = None) -> str:
         labels = [verdict.label for verdict in verdicts or self.verdicts(record)]
         return min([self._applicability(record), *labels], key=FRESHNESS.index)
+
+    def is_stale(self, record: Record) -> bool:
+        """A source that cannot be checked outranks a changed one in the label, but is no excuse."""
+        changed = any(verdict.label in STALE for verdict in self.verdicts(record))
+        return changed and self._applicability(record) == "current"
 
     def verdicts(self, record: Record) -> list[Verdict]:
         if (key := record.record_hash[7:31]) not in self._verdicts:
@@ -108,8 +113,12 @@ class Checker:
         if row := memo.get(key):
             return Verdict(row[0], row[1], row[2] and tuple(row[2]))
         verdict = locate(self._committed_files, source)
-        # What is missing from a partial clone may be fetched while HEAD stays where it is.
-        if verdict != MISSING or not self.files.worktree.committed(source.path or ""):
+        # A blob that a partial clone lacks, or a commit that would show a rename, may be fetched
+        # while HEAD stays where it is.
+        files = self._committed_files
+        if verdict != MISSING or (
+            files.since(source.commit).known and not files.worktree.committed(source.path or "")
+        ):
             memo.set(key, verdict)
             self._memo_grew = True
         return verdict

@@ -44,10 +44,7 @@ class Citer:
         folder_digest = None if text else files.folders.digest(path)
         on_disk = worktree.on_disk(path)
         if not (text or folder_digest or on_disk):
-            raise DevtwinError(
-                "SOURCE_NOT_FOUND",
-                f"{path} does not exist; a source is typed relative to the current folder",
-            )
+            raise _not_found(worktree.repository.root, path)
         is_folder = folder_digest or (on_disk and os.path.isdir(on_disk))
         if is_folder and (place.lines or place.symbol):
             raise invalid(f"{path} is a folder, and has no lines or symbols")
@@ -177,3 +174,17 @@ def _checked_span(source: Source, text: Text) -> Span:
             "SOURCE_NOT_FOUND", f"{source} does not exist: the file has {len(text.lines)} lines"
         )
     return first - 1, last
+
+
+def _not_found(root: str, path: str) -> DevtwinError:
+    from difflib import get_close_matches
+
+    folder, name = os.path.split(path)
+    beside = os.listdir(full) if os.path.isdir(full := os.path.join(root, folder)) else []
+    if (file := name.partition(":")[0]) in beside:
+        advice = f"cite a symbol as {file}#Name, or lines as {file}:10-40"
+    elif close := get_close_matches(name, beside, 1, 0.8):
+        advice = f"did you mean {os.path.join(folder, close[0])}?"
+    else:
+        advice = "a source is typed relative to the current folder"
+    return DevtwinError("SOURCE_NOT_FOUND", f"{path} does not exist; {advice}")

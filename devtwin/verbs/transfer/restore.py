@@ -26,7 +26,7 @@ def restore(session: Session, source: Location, dry_run: bool, progress: Progres
     staged = MemoryLog()
     reader = Reader(staged, staged.append({}, {f.path: f.data for f in files}, VIA) or {})
 
-    with session.write(via=VIA, dry_run=dry_run) as draft:
+    with session.write(via=VIA, dry_run=dry_run, in_a_project=False) as draft:
         state = draft.base
         had = {file.path for file in session.log.added(state.tips.values(), ())}
         arrivals = _Arrivals(state)

@@ -1,0 +1,54 @@
+"""No record leaves the brief unless someone who may take it out meant to."""
+
+import pytest
+
+from devtwin import DevtwinError
+
+AGENT = {"CLAUDE_CODE_SESSION_ID": "1"}
+
+
+def test_an_agents_shell_can_propose_but_neither_confirm_nor_undo_a_confirmation(repo):
+    rule = repo.store().add_record("rule", kind="constraint", status="confirmed")
+    for args in (
+        ("add", "x", "--kind", "fact", "--status", "confirmed"),
+        ("confirm", rule.id),
+        ("retire", rule.id),
+        ("revalidate", rule.id),
+    ):
+        assert repo.error("record", *args, env=AGENT)["code"] == "DEVTWIN_NEEDS_A_PERSON"
+    heir = repo.json("record", "supersede", "new", "--target", rule.id, env=AGENT)
+    shown = repo.store().record(rule.id)
+    assert (heir["status"], shown.live, shown.confirmed_by) == ("proposed", True, "ana@example.com")
+
+
+def test_a_confirmation_prevails_over_a_rejection_in_another_clone(team):
+    ana, ben = team.clones(2)
+    old = ana.store().add_record("old", kind="constraint")
+    new = ana.store().supersede("new", targets=[old.id], status="proposed")
+    team.sync_all()
+    ana.store().confirm(new.id)
+    ben.store().retire(new.id)
+    team.sync_all()
+    assert [r.title for r in ben.store().list_records(kind="constraint").items] == ["new"]
+
+
+def test_a_successor_for_one_branch_cannot_take_a_record_from_the_others(repo):
+    old = repo.store().add_record("Use SQL", kind="decision")
+    with pytest.raises(DevtwinError, match="whole project"):
+        repo.store().supersede("Use files", targets=[old.id], branch="main")
+
+
+def test_a_successor_that_cites_nothing_says_so_with_a_command_that_works(repo):
+    olds = [repo.store().add_record(t, kind="fact", sources=["src/search.py#search"]) for t in "ab"]
+    said = repo.run("record", "supersede", "both", "--target", *(old.id for old in olds))
+    repo.paste(said.split("to cite the same files: ")[1])
+    (heir,) = repo.store().why("src/search.py").records
+    assert (heir.title, len(heir.supersedes)) == ("both", 2)
+
+
+def test_the_body_of_a_proposal_is_in_no_form_of_the_brief(repo):
+    repo.run("brief")
+    repo.store("ben").add_record("an idea", kind="fact", status="proposed", body="unreviewed")
+    for command in ("brief --peek", "brief --peek --json", "context brief", "changes --json"):
+        told = repo.run(*command.split())
+        assert ("an idea" in told, "unreviewed" in told) == (True, False)
