@@ -11,29 +11,13 @@ from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
 from devtwin.store.git_log import GitLog
 from devtwin.store.memory_log import MemoryLog
-from devtwin.verbs import (
-    batch,
-    briefs,
-    claims,
-    doctor,
-    handoff,
-    history,
-    initialise,
-    projects,
-    questions,
-    record_views,
-    records,
-    revalidation,
-    search,
-    sharing,
-    staleness,
-    task_detail,
-    task_lists,
-    tasks,
-    why,
-)
+from devtwin.verbs import batch, briefs
+from devtwin.verbs.finding import handoff, history, search, why
+from devtwin.verbs.records import recording, revalidation, staleness, viewing
 from devtwin.verbs.session import Session
+from devtwin.verbs.tasks import claims, detail, editing, listing, questions
 from devtwin.verbs.transfer import export, imports
+from devtwin.verbs.upkeep import doctor, initialise, projects, sharing
 
 __all__ = ["DevtwinError", "MemoryLog", "Store", "brief", "stop_reason"]
 
@@ -95,29 +79,29 @@ class Store(Session):
     mark_read = _afresh(briefs.mark_read)
     history = _afresh(history.log)
 
-    create = _afresh(tasks.add_task)
-    edit = _afresh(tasks.edit_task)
-    comment = _afresh(tasks.comment)
-    close = _afresh(tasks.close_task)
-    reopen = _afresh(tasks.reopen_task)
+    create = _afresh(editing.add_task)
+    edit = _afresh(editing.edit_task)
+    comment = _afresh(editing.comment)
+    close = _afresh(editing.close_task)
+    reopen = _afresh(editing.reopen_task)
     claim = _afresh(claims.claim_task)
     release = _afresh(claims.release_task)
-    task = _afresh(task_detail.show_task)
-    list_tasks = _afresh(task_lists.list_tasks)
-    ready = _afresh(task_lists.ready)
-    columns = _afresh(task_lists.columns)
+    task = _afresh(detail.show_task)
+    list_tasks = _afresh(listing.list_tasks)
+    ready = _afresh(listing.ready)
+    columns = _afresh(listing.columns)
     ask = _afresh(questions.ask)
     answer = _afresh(questions.answer)
 
-    add_record = _afresh(records.add_record)
-    supersede = _afresh(records.supersede)
-    supersede_by = _afresh(records.supersede_by)
-    confirm = _afresh(records.confirm)
-    dispute = _afresh(records.dispute)
-    retire = _afresh(records.retire)
+    add_record = _afresh(recording.add_record)
+    supersede = _afresh(recording.supersede)
+    supersede_by = _afresh(recording.supersede_by)
+    confirm = _afresh(recording.confirm)
+    dispute = _afresh(recording.dispute)
+    retire = _afresh(recording.retire)
     revalidate = _afresh(revalidation.revalidate)
-    record = _afresh(record_views.show_record)
-    list_records = _afresh(record_views.list_records)
+    record = _afresh(viewing.show_record)
+    list_records = _afresh(viewing.list_records)
 
     batch = _afresh(batch.batch)
     search = _afresh(search.search)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 
 from attrs import evolve
 
-from devtwin.briefing import restores
 from devtwin.briefing.cursor import tips_of
 from devtwin.briefing.news import Change, News
 from devtwin.briefing.tasks import Tasks, is_question
@@ -16,7 +15,7 @@ from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard, answers_to
 from devtwin.model.text import counted
 from devtwin.model.vocabulary import PRIORITIES
-from devtwin.store import layout
+from devtwin.store import layout, restores
 from devtwin.store.log import Log, UnknownTipError
 from devtwin.store.reader import Reader
 from devtwin.store.state import State

@@ -7,7 +7,7 @@ import click
 from devtwin.cli.command import Call, command
 from devtwin.cli.task_lists import filters
 from devtwin.render.board import board_text
-from devtwin.verbs import task_lists
+from devtwin.verbs.tasks import listing
 
 
 @command("board", "board", "board --assignee me")
@@ -24,6 +24,6 @@ def board(call: Call, **chosen: Any) -> None:
 
     In a narrow terminal or a pipe, the columns come one below the other.
     """
-    columns = task_lists.columns(call.session, **chosen)
+    columns = listing.columns(call.session, **chosen)
     filtered = any(chosen[name] for name in ("priority", "tags", "assignee"))
     call.show(columns, lambda _: board_text(columns, call.width, filtered=filtered))

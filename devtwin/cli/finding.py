@@ -25,7 +25,7 @@ def search(call: Call, words: tuple[str, ...], **chosen: Any) -> None:
 
     Words match by their start, in any case or accent, also inside snake_case and camelCase.
     """
-    from devtwin.verbs.search import search
+    from devtwin.verbs.finding.search import search
 
     only = chosen.pop("type")
     call.show(search(call.session, " ".join(words), only=only, **chosen), findings.hits_text)
@@ -42,7 +42,7 @@ def search(call: Call, words: tuple[str, ...], **chosen: Any) -> None:
 )
 def why(call: Call, place: str, limit: int) -> None:
     """Show the records that cite a place, and tasks that name it."""
-    from devtwin.verbs.why import why
+    from devtwin.verbs.finding.why import why
 
     call.show(why(call.session, place, limit=limit), findings.why_text)
 
@@ -59,7 +59,7 @@ def why(call: Call, place: str, limit: int) -> None:
 def check(call: Call, base: str | None, form: str) -> None:
     """List stale records, and exit with 1 if there are any."""
     from devtwin.render.records import checked_text, github_annotations
-    from devtwin.verbs.staleness import check
+    from devtwin.verbs.records.staleness import check
 
     checked = check(call.session, base=base)
     call.show(checked, github_annotations if form == "github" else checked_text)
@@ -71,7 +71,7 @@ def check(call: Call, base: str | None, form: str) -> None:
 @options.paging()
 def log(call: Call, **chosen: Any) -> None:
     """Show the history of the board, or of one task or record."""
-    from devtwin.verbs.history import log
+    from devtwin.verbs.finding.history import log
 
     render = findings.item_log if chosen["item"] else partial(findings.log_table, width=call.width)
     call.show(log(call.session, **chosen), render)
@@ -96,7 +96,7 @@ def handoff(call: Call, about: str | None, max_bytes: int, **named: tuple[str, .
     It holds nothing personal, and fails rather than cut anything.
     """
     from devtwin.render.handoff import packet
-    from devtwin.verbs.handoff import handoff
+    from devtwin.verbs.finding.handoff import handoff
 
     chosen = handoff(
         call.session, [*named["items"], *named["tasks"], *named["records"]], about=about

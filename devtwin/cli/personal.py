@@ -12,7 +12,7 @@ from devtwin.environment import pilot_path
 from devtwin.model.errors import DevtwinError
 from devtwin.model.pilot import PolicyFile
 from devtwin.model.text import inline, quoted
-from devtwin.verbs import personal
+from devtwin.verbs.pilot import personal
 
 scope = group("scope", "Give a scope your own hubs and policies.", "scope list")
 profile = group("profile", "Say who you are, for your own briefs.", "profile show")

@@ -13,7 +13,7 @@ from devtwin.cli.command import Call, command
 from devtwin.hooks import hooks_are_off
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import counted, inline
-from devtwin.verbs.sharing import push_along
+from devtwin.verbs.upkeep.sharing import push_along
 
 _MOST_ANCESTORS = 16
 # Git takes any unique start of an option, and short ones run together.

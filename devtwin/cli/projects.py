@@ -8,7 +8,7 @@ from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
 from devtwin.render import upkeep
 from devtwin.render.table import table
-from devtwin.verbs import initialise, projects
+from devtwin.verbs.upkeep import initialise, projects
 
 
 @command("init", "init", "init --no-sync --preference language=en")

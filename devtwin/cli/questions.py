@@ -9,7 +9,7 @@ from devtwin.cli import options
 from devtwin.cli.command import Call, command
 from devtwin.model.vocabulary import PRIORITIES
 from devtwin.render.tasks import task_done
-from devtwin.verbs import questions
+from devtwin.verbs.tasks import questions
 
 
 @command("ask", 'ask "Do we still support Python 3.9?" --blocks 1')

@@ -10,7 +10,7 @@ from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
 from devtwin.model.vocabulary import FRESHNESS, KINDS, RECORD_STATUSES
 from devtwin.render import records as render
-from devtwin.verbs import record_views
+from devtwin.verbs.records import viewing
 
 record = group("record", "Keep decisions, constraints and other knowledge.", "record list")
 
@@ -34,9 +34,9 @@ _note = click.option("--note", "--reason", metavar="TEXT", help="Say why.")
 
 def _write(call: Call, verb: str, done: str, fields: dict[str, Any]) -> None:
     # Reading records needs none of what writing them loads.
-    from devtwin.verbs import records, revalidation
+    from devtwin.verbs.records import recording, revalidation
 
-    run = revalidation.revalidate if verb == "revalidate" else getattr(records, verb)
+    run = revalidation.revalidate if verb == "revalidate" else getattr(recording, verb)
     result = run(call.session, **options.given(call, fields))
     call.show(result, partial(render.record_done, done))
 
@@ -84,7 +84,7 @@ def supersede(call: Call, words: tuple[str, ...], by: str | None, **fields: Any)
 @_which
 def show(call: Call, record: str) -> None:
     """Show a record, and if it is stale, what changed."""
-    shown = record_views.show_record(call.session, record)
+    shown = viewing.show_record(call.session, record)
     call.show(shown, lambda _: render.record_text(shown, call.session.clock()))
 
 
@@ -96,7 +96,7 @@ def show(call: Call, record: str) -> None:
 @options.paging()
 def list_records(call: Call, **chosen: Any) -> None:
     """List records in the order of a brief."""
-    listed = record_views.list_records(call.session, **chosen)
+    listed = viewing.list_records(call.session, **chosen)
     call.show(listed, lambda _: render.record_table(listed, call.width))
 
 

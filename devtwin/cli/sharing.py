@@ -3,7 +3,7 @@
 from devtwin.cli import options
 from devtwin.cli.command import Call, command
 from devtwin.render import upkeep
-from devtwin.verbs import sharing
+from devtwin.verbs.upkeep import sharing
 
 
 @command("sync", "sync")
@@ -21,7 +21,7 @@ def sync(call: Call) -> None:
 def doctor(call: Call, fix: bool) -> None:
     """Check the store and its wiring; exit with 1 on a problem."""
     from devtwin.hooks.installation import check_agents
-    from devtwin.verbs.doctor import doctor
+    from devtwin.verbs.upkeep.doctor import doctor
 
     health = doctor(call.session, fix=fix, more={"agents": check_agents})
     call.show(health, upkeep.health_text)

@@ -8,7 +8,7 @@ from devtwin.cli import options
 from devtwin.cli.command import Call, command
 from devtwin.model.vocabulary import PRIORITIES, TASK_STATUSES
 from devtwin.render.tasks import task_table
-from devtwin.verbs import task_lists
+from devtwin.verbs.tasks import listing
 
 tagged = options.many("--tag", "tags", "T", "Only tasks with this tag.")
 filters = options.together(
@@ -27,7 +27,7 @@ def ready(call: Call, **chosen: Any) -> None:
     Status ready, unblocked, unclaimed, no question and no parent of open tasks. By priority,
     then oldest.
     """
-    call.show(task_lists.ready(call.session, **chosen), lambda page: task_table(page, call.width))
+    call.show(listing.ready(call.session, **chosen), lambda page: task_table(page, call.width))
 
 
 @command("list", "task list --status in-progress")
@@ -38,5 +38,5 @@ def ready(call: Call, **chosen: Any) -> None:
 @options.paging()
 def list_tasks(call: Call, **chosen: Any) -> None:
     """List open tasks, by priority and then oldest."""
-    listed = task_lists.list_tasks(call.session, **chosen)
+    listed = listing.list_tasks(call.session, **chosen)
     call.show(listed, lambda page: task_table(page, call.width))

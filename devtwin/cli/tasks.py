@@ -10,8 +10,8 @@ from devtwin.cli.command import Call, command, group
 from devtwin.cli.task_lists import list_tasks
 from devtwin.model.vocabulary import PRIORITIES, TASK_STATUSES
 from devtwin.render import tasks as render
-from devtwin.verbs import tasks
-from devtwin.verbs.task_detail import show_task
+from devtwin.verbs.tasks import editing
+from devtwin.verbs.tasks.detail import show_task
 
 task = group("task", "Add, claim and close tasks.", "task claim --next")
 task.add_command(list_tasks)
@@ -34,7 +34,7 @@ _fields = options.together(
 @_fields
 def add(call: Call, **fields: Any) -> None:
     """Add a task. It is ready and of normal priority unless you say otherwise."""
-    added = tasks.add_task(call.session, **options.given(call, fields))
+    added = editing.add_task(call.session, **options.given(call, fields))
     call.show(added, partial(render.task_done, "Added"))
 
 
@@ -54,7 +54,7 @@ def show(call: Call, task: str) -> None:
 @click.option("--expect-version", type=int, metavar="N", help="Only if its `version` is still N.")
 def edit(call: Call, **fields: Any) -> None:
     """Change the fields that you name."""
-    edited = tasks.edit_task(call.session, **options.given(call, fields))
+    edited = editing.edit_task(call.session, **options.given(call, fields))
     call.show(edited, partial(render.task_done, "Edited"))
 
 
@@ -64,7 +64,7 @@ def edit(call: Call, **fields: Any) -> None:
 @options.body
 def comment(call: Call, task: str, text: str | None, **body: Any) -> None:
     """Comment on a task. This also keeps your claim on it from lapsing."""
-    commented = tasks.comment(call.session, task, options.text_or_body(call, text, body))
+    commented = editing.comment(call.session, task, options.text_or_body(call, text, body))
     call.show(commented, partial(render.task_done, "Commented on"))
 
 
@@ -79,7 +79,7 @@ def claim(call: Call, task: str | None, top: bool, **how: Any) -> None:
 
     A claim lapses when its holder has not touched the task for 24 hours.
     """
-    from devtwin.verbs.claims import claim_task
+    from devtwin.verbs.tasks.claims import claim_task
 
     if top == (task is not None):
         raise click.UsageError("give a task or --next", click.get_current_context())
@@ -93,7 +93,7 @@ def claim(call: Call, task: str | None, top: bool, **how: Any) -> None:
 @options.flag("--rivals", "Keep the holder's claim, and drop those made in other clones.")
 def release(call: Call, **which: Any) -> None:
     """Give a claimed task back."""
-    from devtwin.verbs.claims import release_task
+    from devtwin.verbs.tasks.claims import release_task
 
     call.show(release_task(call.session, **which), partial(render.task_done, "Released"))
 
@@ -103,11 +103,11 @@ def release(call: Call, **which: Any) -> None:
 @click.option("--comment", metavar="TEXT", help="Say how it ended.")
 def close(call: Call, **which: Any) -> None:
     """Mark a task done, and say what that unblocked."""
-    call.show(tasks.close_task(call.session, **which), partial(render.task_done, "Closed"))
+    call.show(editing.close_task(call.session, **which), partial(render.task_done, "Closed"))
 
 
 @command("reopen", "task reopen 1", within=task)
 @_which
 def reopen(call: Call, task: str) -> None:
     """Make a closed task ready again."""
-    call.show(tasks.reopen_task(call.session, task), partial(render.task_done, "Reopened"))
+    call.show(editing.reopen_task(call.session, task), partial(render.task_done, "Reopened"))

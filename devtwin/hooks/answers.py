@@ -8,8 +8,8 @@ from devtwin.hooks import OUTSIDE_A_PROJECT
 from devtwin.hooks.event import Request, text_at
 from devtwin.model.errors import DevtwinError
 from devtwin.render.errors import error_text
+from devtwin.verbs.agents.session_memory import SessionMemory
 from devtwin.verbs.session import Session
-from devtwin.verbs.session_memory import SessionMemory
 from devtwin.verbs.setup.hosts import HOSTS
 
 if TYPE_CHECKING:
@@ -43,7 +43,8 @@ def start(request: Request, repository: Repository) -> None:
 
 def _brief(request: Request, session: Session, memory: SessionMemory) -> None:
     from devtwin.render.digest import digest_text
-    from devtwin.verbs import briefs, dirty_at_start
+    from devtwin.verbs import briefs
+    from devtwin.verbs.agents import dirty_at_start
 
     event, option = request.event, request.options.get
     # The session may start outside every project of this board, and walk into one later.
@@ -67,7 +68,7 @@ def _brief(request: Request, session: Session, memory: SessionMemory) -> None:
 
 
 def after_tool(request: Request, repository: Repository, files: "Touched") -> None:
-    from devtwin.verbs.reminders import reminders
+    from devtwin.verbs.agents.reminders import reminders
 
     session, memory = _open(request, repository)
     event = request.event
@@ -82,7 +83,7 @@ def after_tool(request: Request, repository: Repository, files: "Touched") -> No
 
 
 def stop(request: Request, repository: Repository) -> None:
-    from devtwin.verbs.stop import my_stop_reason
+    from devtwin.verbs.agents.stop import my_stop_reason
 
     session, memory = _open(request, repository)
     reason = my_stop_reason(session, memory)

@@ -11,7 +11,7 @@ from devtwin.verbs.session import Session
 from devtwin.verbs.setup.site import Site
 
 if TYPE_CHECKING:
-    from devtwin.verbs.doctor import Fault
+    from devtwin.verbs.upkeep.doctor import Fault
 
 #: A name in the home folder, the variable that moves it, and its place in the new folder.
 _MOVABLE = (
@@ -39,8 +39,8 @@ def is_on_path() -> bool:
 
 def check_agents(session: Session) -> "Iterator[Fault]":
     """A check for the doctor."""
-    from devtwin.verbs.doctor import Fault
     from devtwin.verbs.setup.check import agent_faults
+    from devtwin.verbs.upkeep.doctor import Fault
 
     yield from agent_faults(session, home_site(), on_path=is_on_path())
     if hooks_are_off():

@@ -18,14 +18,15 @@ from devtwin.render.digest import digest_text, in_turn, news_entry
 from devtwin.render.findings import hits_text
 from devtwin.render.records import record_text
 from devtwin.render.tasks import task_text
-from devtwin.verbs import briefs, task_lists
+from devtwin.verbs import briefs
+from devtwin.verbs.finding.search import search as search_board
+from devtwin.verbs.finding.why import why as why_place
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.page import Page, page
-from devtwin.verbs.record_views import list_records, show_record
-from devtwin.verbs.search import search as search_board
+from devtwin.verbs.records.viewing import list_records, show_record
 from devtwin.verbs.session import Session
-from devtwin.verbs.task_detail import show_task
-from devtwin.verbs.why import why as why_place
+from devtwin.verbs.tasks.detail import show_task
+from devtwin.verbs.tasks.listing import list_tasks, ready
 
 #: Each list, and the filters that it takes.
 _LISTS = {
@@ -88,7 +89,7 @@ def list_items(
     if what == "records":
         records = list_records(session, **filters, past=all, limit=limit, offset=offset)
         return listing(records, offset, "records", partial(lines.record_entry, size=160)).text
-    verb = task_lists.ready if what == "ready" else partial(task_lists.list_tasks, closed=all)
+    verb = ready if what == "ready" else partial(list_tasks, closed=all)
     tasks = verb(session, **filters, limit=limit, offset=offset)
     noun = "ready tasks" if what == "ready" else "tasks"
     return listing(tasks, offset, noun, partial(_task_entry, session)).text

@@ -7,8 +7,8 @@ from devtwin.mcp.tool import ADDS, CHANGES, tool
 from devtwin.model.errors import invalid
 from devtwin.model.vocabulary import KINDS, one_of
 from devtwin.render.records import record_done
-from devtwin.verbs import records
-from devtwin.verbs.revalidation import revalidate
+from devtwin.verbs.records import recording
+from devtwin.verbs.records.revalidation import revalidate
 from devtwin.verbs.session import Session
 
 _STATUSES = ("observed", "proposed")
@@ -36,11 +36,11 @@ def add_record(
         status = one_of(_STATUSES, status, "status that an agent can give")
     fields: dict[str, Any] = {"kind": kind, "body": body, "sources": sources, "branch": branch}
     if supersedes:
-        added = records.supersede(session, title, targets=supersedes, status=status, **fields)
+        added = recording.supersede(session, title, targets=supersedes, status=status, **fields)
     elif kind is None:
         raise invalid(f"a new record needs a kind; choose from {', '.join(KINDS)}")
     else:
-        added = records.add_record(session, title, status=status, **fields)
+        added = recording.add_record(session, title, status=status, **fields)
     return record_done("Recorded", added)
 
 
@@ -58,7 +58,7 @@ def update_record(
     or supersede it by an existing one. A confirmed record you can only dispute.
     """
     if action.strip().lower() == "confirm":
-        return record_done("Confirmed", records.confirm(session, record))
+        return record_done("Confirmed", recording.confirm(session, record))
     action = one_of(tuple(_ACTIONS), action, "record action")
     given = [name for name, v in {"note": note, "sources": sources, "by": by}.items() if v]
     if stray := [name for name in given if name != _ACTIONS[action]]:
@@ -66,9 +66,9 @@ def update_record(
     if not given and action in ("dispute", "supersede"):
         raise invalid(f"{action} needs {_ACTIONS[action]}")
     if action == "dispute":
-        return record_done("Disputed", records.dispute(session, record, note=note))
+        return record_done("Disputed", recording.dispute(session, record, note=note))
     if by:
-        return record_done("Kept", records.supersede_by(session, by, targets=[record]))
+        return record_done("Kept", recording.supersede_by(session, by, targets=[record]))
     if action == "retire":
-        return record_done("Retired", records.retire(session, record, note=note))
+        return record_done("Retired", recording.retire(session, record, note=note))
     return record_done("Revalidated", revalidate(session, record, sources=sources))

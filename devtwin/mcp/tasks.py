@@ -12,9 +12,10 @@ from devtwin.model.text import clip
 from devtwin.model.vocabulary import PRIORITIES, TASK_STATUSES
 from devtwin.render.tasks import claimed_text, task_done
 from devtwin.render.upkeep import synced_text
-from devtwin.verbs import claims, questions, sharing, tasks
 from devtwin.verbs.session import Session
-from devtwin.verbs.task_detail import show_task
+from devtwin.verbs.tasks import claims, editing, questions
+from devtwin.verbs.tasks.detail import show_task
+from devtwin.verbs.upkeep import sharing
 
 
 @tool(ADDS)
@@ -30,7 +31,7 @@ def add_task(
     parent: Ref | None = None,
 ) -> str:
     """File work for anyone to take. It is ready unless you give another status."""
-    added = tasks.add_task(
+    added = editing.add_task(
         session,
         title,
         body=body,
@@ -72,9 +73,9 @@ def update_task(
         raise invalid("nothing to change was given; pass a comment, an answer or a field")
     with session.write():
         if comment:
-            tasks.comment(session, task, comment)
+            editing.comment(session, task, comment)
         if edits:
-            tasks.edit_task(session, task, **edits)
+            editing.edit_task(session, task, **edits)
         if answer:
             questions.answer_step(session, task, answer)
     updated = show_task(session, task)

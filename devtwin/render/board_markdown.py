@@ -9,7 +9,7 @@ from devtwin.render import lines
 from devtwin.render.handoff import escaped, fenced
 
 if TYPE_CHECKING:
-    from devtwin.verbs.task_detail import TaskDetail
+    from devtwin.verbs.tasks.detail import TaskDetail
     from devtwin.verbs.transfer.export import ProjectContents
 
 _COLUMNS = {

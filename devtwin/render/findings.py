@@ -7,10 +7,10 @@ from devtwin.render import lines
 from devtwin.render.table import table
 
 if TYPE_CHECKING:
-    from devtwin.verbs.history import LogLine
+    from devtwin.verbs.finding.history import LogLine
+    from devtwin.verbs.finding.search import Hit
+    from devtwin.verbs.finding.why import Why
     from devtwin.verbs.page import Page
-    from devtwin.verbs.search import Hit
-    from devtwin.verbs.why import Why
 
 
 def hits_text(hits: "Page[Hit]") -> str:

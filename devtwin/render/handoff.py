@@ -10,8 +10,8 @@ from devtwin.model.text import counted, inert, inline
 from devtwin.render import lines
 
 if TYPE_CHECKING:
-    from devtwin.verbs.handoff import Handoff
-    from devtwin.verbs.task_detail import TaskDetail
+    from devtwin.verbs.finding.handoff import Handoff
+    from devtwin.verbs.tasks.detail import TaskDetail
 
 MOST_BYTES = 65_536
 

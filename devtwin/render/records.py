@@ -15,8 +15,8 @@ from devtwin.render.tasks import facts_text
 if TYPE_CHECKING:
     from devtwin.briefing.freshness.explain import SourceChange
     from devtwin.verbs.page import Page
-    from devtwin.verbs.record_views import RecordDetail
-    from devtwin.verbs.staleness import Checked
+    from devtwin.verbs.records.staleness import Checked
+    from devtwin.verbs.records.viewing import RecordDetail
 
 
 def record_table(listed: "Page[Record]", width: int | None = None) -> str:

@@ -9,7 +9,7 @@ from devtwin.render import lines
 from devtwin.render.budget import Section, fit
 
 if TYPE_CHECKING:
-    from devtwin.verbs.reminders import Reminders
+    from devtwin.verbs.agents.reminders import Reminders
 
 MOST_BYTES = 2000
 

@@ -11,7 +11,7 @@ from devtwin.render.table import table
 
 if TYPE_CHECKING:
     from devtwin.verbs.page import Page
-    from devtwin.verbs.task_detail import TaskDetail
+    from devtwin.verbs.tasks.detail import TaskDetail
 
 _RECORD_BYTES = 480
 

@@ -7,10 +7,10 @@ from devtwin.model.text import counted, inline
 from devtwin.render import lines
 
 if TYPE_CHECKING:
-    from devtwin.verbs.doctor import Health
-    from devtwin.verbs.initialise import Initialised
-    from devtwin.verbs.projects import Onboarded
-    from devtwin.verbs.sharing import Synced
+    from devtwin.verbs.upkeep.doctor import Health
+    from devtwin.verbs.upkeep.initialise import Initialised
+    from devtwin.verbs.upkeep.projects import Onboarded
+    from devtwin.verbs.upkeep.sharing import Synced
 
 
 def onboarded_text(done: "Onboarded") -> str:

@@ -7,11 +7,11 @@ from typing import Any
 from devtwin.model import ids
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import inert, inline, unix_lines
-from devtwin.verbs import questions
-from devtwin.verbs.record_views import RecordDetail, show_record
+from devtwin.verbs.records.viewing import RecordDetail, show_record
 from devtwin.verbs.session import Session
-from devtwin.verbs.task_detail import TaskDetail, show_task
-from devtwin.verbs.tasks import edit_task
+from devtwin.verbs.tasks import questions
+from devtwin.verbs.tasks.detail import TaskDetail, show_task
+from devtwin.verbs.tasks.editing import edit_task
 
 # Lists merge item by item, so they never clash. Each has its option to add and to remove.
 _LISTS = {"tags": ("tags", "untag"), "blockers": ("blocked_by", "unblock")}

@@ -13,26 +13,27 @@ from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.plain import camel
 from devtwin.model.record import Record
 from devtwin.model.task import Task
-from devtwin.verbs import claims, questions, records, revalidation, tasks
 from devtwin.verbs.page import Page
-from devtwin.verbs.record_views import labelled
+from devtwin.verbs.records import recording, revalidation
+from devtwin.verbs.records.viewing import labelled
 from devtwin.verbs.session import Session
+from devtwin.verbs.tasks import claims, editing, questions
 
 _VERBS: dict[str, Callable[..., object]] = {
-    "task add": tasks.add_task,
-    "task edit": tasks.edit_task,
-    "task comment": tasks.comment,
+    "task add": editing.add_task,
+    "task edit": editing.edit_task,
+    "task comment": editing.comment,
     "task claim": claims.claim_step,
     "task release": claims.release_task,
-    "task close": tasks.close_task,
-    "task reopen": tasks.reopen_task,
+    "task close": editing.close_task,
+    "task reopen": editing.reopen_task,
     "ask": questions.ask,
     "answer": questions.answer_step,
-    "record add": records.add_record,
-    "record supersede": records.supersede,
-    "record confirm": records.confirm,
-    "record dispute": records.dispute,
-    "record retire": records.retire,
+    "record add": recording.add_record,
+    "record supersede": recording.supersede,
+    "record confirm": recording.confirm,
+    "record dispute": recording.dispute,
+    "record retire": recording.retire,
     "record revalidate": revalidation.revalidate,
 }
 # A line may spell a field as the command line's option does.

@@ -13,7 +13,7 @@ from devtwin.model.record import Record
 from devtwin.store.remote import sync_remote
 from devtwin.verbs import cursors
 from devtwin.verbs.cursors import Bookmark
-from devtwin.verbs.pilot_file import personal
+from devtwin.verbs.pilot.pilot_file import personal
 from devtwin.verbs.session import Session
 
 
@@ -64,10 +64,10 @@ def _focus(
 ) -> Focus | None:
     if not (about or tasks or typed_paths):
         return None
-    from devtwin.briefing.focus import focused
-    from devtwin.briefing.ranking import task_texts
+    from devtwin.briefing.relevance.focus import focused
+    from devtwin.briefing.relevance.ranking import task_texts
     from devtwin.verbs.lookup import find_task
-    from devtwin.verbs.typed_places import split_place
+    from devtwin.verbs.records.typed_places import split_place
 
     state, texts = session.state, [about or ""]
     for card in (find_task(session, task) for task in tasks):

@@ -11,9 +11,9 @@ from devtwin.briefing.tasks import Tasks, by_urgency, is_question
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import Task, TaskCard
 from devtwin.verbs.page import Page, page
-from devtwin.verbs.record_views import RecordDetail, show_record
+from devtwin.verbs.records.viewing import RecordDetail, show_record
 from devtwin.verbs.session import Session
-from devtwin.verbs.task_detail import TaskDetail, show_task
+from devtwin.verbs.tasks.detail import TaskDetail, show_task
 
 
 class Waiting(NamedTuple):

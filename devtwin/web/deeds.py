@@ -5,7 +5,7 @@ from typing import NamedTuple
 from devtwin.model.ids import short
 from devtwin.model.vocabulary import QUESTION_TAG
 from devtwin.render.board import status_name
-from devtwin.verbs.history import LogLine
+from devtwin.verbs.finding.history import LogLine
 
 _VERBS = {
     "commented": "commented on",

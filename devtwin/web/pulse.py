@@ -6,7 +6,7 @@ from zlib import crc32
 
 from devtwin.git.repository import Repository
 from devtwin.store.log import Tips
-from devtwin.verbs.record_survey import worktree_mark
+from devtwin.verbs.records.survey import worktree_mark
 
 # In a huge worktree `git status` is slow. It gets no more than one part in this many of the time.
 _REST = 10

@@ -16,7 +16,7 @@ from devtwin.model.record import RecordCard
 from devtwin.model.text import inert, inline
 from devtwin.store.remote import sync_remote
 from devtwin.verbs import inbox
-from devtwin.verbs.record_survey import stale_records
+from devtwin.verbs.records.survey import stale_records
 from devtwin.verbs.session import Session
 from devtwin.web.site import Lane, Site
 from devtwin.web.templating import render

@@ -10,7 +10,7 @@ from typing import Literal
 from devtwin import environment
 from devtwin.git.repository import Repository
 from devtwin.store.board import Board
-from devtwin.verbs.record_survey import KnownFreshness
+from devtwin.verbs.records.survey import KnownFreshness
 from devtwin.verbs.session import Session
 from devtwin.web.pulse import Pulse
 

@@ -7,7 +7,7 @@ import pytest
 from devtwin import DevtwinError
 from devtwin.environment import pilot_path
 from devtwin.model.pilot import PolicyFile
-from devtwin.verbs import personal
+from devtwin.verbs.pilot import personal
 
 
 @pytest.fixture

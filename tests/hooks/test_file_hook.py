@@ -4,8 +4,8 @@ from devtwin.briefing.context import NOTICE
 from devtwin.hooks.tools import Touched, touched
 from devtwin.model.ids import short
 from devtwin.render.reminders import reminders_text
-from devtwin.verbs.reminders import reminders
-from devtwin.verbs.session_memory import SessionMemory
+from devtwin.verbs.agents.reminders import reminders
+from devtwin.verbs.agents.session_memory import SessionMemory
 from tests.hooks.agents import wired
 from tests.support.world import ATLAS, Clone
 

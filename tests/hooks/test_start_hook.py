@@ -6,7 +6,7 @@ import time
 import pytest
 
 from devtwin.store.locking import locked
-from devtwin.verbs.session_memory import KEPT_FILES
+from devtwin.verbs.agents.session_memory import KEPT_FILES
 from tests.hooks.agents import HOSTS, Agent, set_up, wired
 from tests.support.world import Clone
 

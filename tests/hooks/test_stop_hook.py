@@ -5,9 +5,9 @@ import pytest
 
 from devtwin import DevtwinError, MemoryLog, Store
 from devtwin.briefing.stop import stop_reason
-from devtwin.verbs import dirty_at_start
-from devtwin.verbs.session_memory import SessionMemory
-from devtwin.verbs.unpushed import unpushed_commits
+from devtwin.verbs.agents import dirty_at_start
+from devtwin.verbs.agents.session_memory import SessionMemory
+from devtwin.verbs.agents.unpushed import unpushed_commits
 from tests.hooks.agents import Agent, wired
 from tests.support.world import Clone
 

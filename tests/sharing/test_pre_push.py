@@ -6,7 +6,7 @@ import pytest
 
 from devtwin import DevtwinError
 from devtwin.store.wiring import HOOK_LINE
-from devtwin.verbs import sharing
+from devtwin.verbs.upkeep import sharing
 from tests.sharing.scenes import LOG, needs_git, script, stall
 from tests.support.world import Clone, git_version
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from devtwin.model.errors import DevtwinError
-from devtwin.verbs.doctor import Fault
+from devtwin.verbs.agents.stop import chosen_checks
 from devtwin.verbs.session import Session
 from devtwin.verbs.setup.entries import START
 from devtwin.verbs.setup.hosts import HOSTS, Host
 from devtwin.verbs.setup.install import installed_parts, setup
 from devtwin.verbs.setup.json_text import JsonText
 from devtwin.verbs.setup.site import Site
-from devtwin.verbs.stop import chosen_checks
+from devtwin.verbs.upkeep.doctor import Fault
 
 
 def agent_faults(session: Session, home: Site | None, *, on_path: bool) -> Iterator[Fault]:

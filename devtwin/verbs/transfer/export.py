@@ -15,7 +15,7 @@ from devtwin.model.record import Record
 from devtwin.store import layout
 from devtwin.store.log import File
 from devtwin.verbs.session import Session
-from devtwin.verbs.task_detail import TaskDetail, show_task
+from devtwin.verbs.tasks.detail import TaskDetail, show_task
 
 
 @frozen

@@ -15,7 +15,7 @@ from devtwin.model.limits import byte_length
 from devtwin.model.record import Record, Source
 from devtwin.model.text import counted
 from devtwin.store.draft import content_hash
-from devtwin.verbs import origins
+from devtwin.verbs.records import origins
 from devtwin.verbs.session import Session
 from devtwin.verbs.transfer.identities import imported_events
 from devtwin.verbs.transfer.report import Report

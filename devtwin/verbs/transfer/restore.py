@@ -1,7 +1,6 @@
 """`import devtwin`: the log's own files, back as they were. So ids and history are the same."""
 
 from devtwin.briefing.changes import words_for
-from devtwin.briefing.restores import VIA, restore_files
 from devtwin.importers import export_file
 from devtwin.importers.export_file import LogFile
 from devtwin.importers.files import Location
@@ -14,6 +13,7 @@ from devtwin.store import layout
 from devtwin.store.log import File
 from devtwin.store.memory_log import MemoryLog
 from devtwin.store.reader import Reader
+from devtwin.store.restores import VIA, restore_files
 from devtwin.store.state import State
 from devtwin.verbs.session import Session
 from devtwin.verbs.transfer.report import Report

@@ -4,14 +4,14 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from devtwin.briefing.words import terms
+from devtwin.briefing.relevance.words import terms
 from devtwin.model.errors import DevtwinError
 from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
-from devtwin.verbs import history
+from devtwin.verbs.finding import history
+from devtwin.verbs.finding.search import search
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.page import PAGE_SIZE, Page
-from devtwin.verbs.search import search
 from devtwin.web.routes import Visit, page
 
 _HITS = 20

@@ -4,8 +4,9 @@ from typing import Any
 
 from devtwin.model.text import one_line
 from devtwin.render.digest import MOST_BYTES, digest_text
-from devtwin.verbs import briefs, cursors, people
+from devtwin.verbs import briefs, cursors
 from devtwin.verbs.page import page as paged
+from devtwin.verbs.tasks import people
 from devtwin.web.routes import Visit, page
 
 _PAGE_SIZE = 15

@@ -6,9 +6,11 @@ from attrs import evolve
 
 from devtwin.model.text import counted
 from devtwin.render.upkeep import synced_text
-from devtwin.verbs import as_seen, inbox, people, sharing
+from devtwin.verbs import as_seen, inbox
 from devtwin.verbs.page import page as paged
-from devtwin.verbs.record_views import show_record
+from devtwin.verbs.records.viewing import show_record
+from devtwin.verbs.tasks import people
+from devtwin.verbs.upkeep import sharing
 from devtwin.web.routes import Done, Visit, action, page
 
 _PAGE_SIZE = 5

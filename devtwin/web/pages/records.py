@@ -6,21 +6,22 @@ from devtwin.model.errors import DevtwinError
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.text import clip
-from devtwin.verbs import history, records
 from devtwin.verbs.as_seen import unchanged_record
-from devtwin.verbs.cited_code import cited_code, sources_today
-from devtwin.verbs.lineage import lineage
-from devtwin.verbs.record_survey import survey
-from devtwin.verbs.record_views import show_record
-from devtwin.verbs.revalidation import revalidate
+from devtwin.verbs.finding import history
+from devtwin.verbs.records import recording
+from devtwin.verbs.records.cited_code import cited_code, sources_today
+from devtwin.verbs.records.lineage import lineage
+from devtwin.verbs.records.revalidation import revalidate
+from devtwin.verbs.records.survey import survey
+from devtwin.verbs.records.viewing import show_record
 from devtwin.web.routes import Done, Visit, action, page
 
 _PAGE_SIZE = 30
 _VERDICTS = {
-    "confirm": (records.confirm, "Confirmed"),
-    "dispute": (records.dispute, "Disputed"),
-    "retire": (records.retire, "Retired"),
-    "reject": (records.retire, "Rejected"),
+    "confirm": (recording.confirm, "Confirmed"),
+    "dispute": (recording.dispute, "Disputed"),
+    "retire": (recording.retire, "Retired"),
+    "reject": (recording.retire, "Rejected"),
 }
 
 
@@ -86,14 +87,14 @@ def successor_form(visit: Visit) -> dict[str, Any]:
 
 @action("/records")
 def create(visit: Visit) -> Done:
-    record = records.add_record(visit.session, **_content(visit))
+    record = recording.add_record(visit.session, **_content(visit))
     return Done(f"Recorded {_named(record)}", _page_of(record))
 
 
 @action("/records/{record}/supersede")
 def supersede(visit: Visit) -> Done:
     with unchanged_record(visit.session, visit["record"], visit["seen_mark"]) as old:
-        new = records.supersede(visit.session, targets=[old.id], **_content(visit))
+        new = recording.supersede(visit.session, targets=[old.id], **_content(visit))
     verb = "Proposed to supersede" if new.status == "proposed" else "Superseded"
     return Done(f"{verb} {_named(old)}", _page_of(new))
 
@@ -107,10 +108,10 @@ def judge(visit: Visit) -> Done:
             return Done(f"Revalidated {_named(record)}")
         if verdict == "confirm-and-revalidate":
             revalidate(session, record.id)
-            records.confirm(session, record.id, note=visit.get("note"))
+            recording.confirm(session, record.id, note=visit.get("note"))
             return Done(f"Confirmed and revalidated {_named(record)}")
         if verdict == "keep":
-            records.supersede_by(session, record.id, targets=visit["rivals"].split())
+            recording.supersede_by(session, record.id, targets=visit["rivals"].split())
             return Done(f"Kept {_named(record)}")
         if verdict not in _VERDICTS:
             raise DevtwinError("INVALID_INPUT", f"{verdict[:20]!r} cannot be done to a record")

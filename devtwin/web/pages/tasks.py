@@ -5,10 +5,12 @@ from typing import Any
 
 from devtwin.model.task import Task
 from devtwin.render.board import status_name
-from devtwin.verbs import as_seen, claims, history, inbox, people, task_lists, tasks
+from devtwin.verbs import as_seen, inbox
+from devtwin.verbs.finding import history
 from devtwin.verbs.page import PAGE_SIZE
-from devtwin.verbs.task_detail import show_task
-from devtwin.verbs.task_links import task_links
+from devtwin.verbs.tasks import claims, editing, listing, people
+from devtwin.verbs.tasks.detail import show_task
+from devtwin.verbs.tasks.links import task_links
 from devtwin.web.routes import Done, Visit, action, page
 
 _COLUMN_SIZE = 15
@@ -37,7 +39,7 @@ def _page_of(task: Task) -> str:
 @page("/board", "board.html")
 def show_board(visit: Visit) -> dict[str, Any]:
     return _choices(visit) | {
-        "columns": task_lists.columns(visit.session, **_filters(visit), limit=_COLUMN_SIZE),
+        "columns": listing.columns(visit.session, **_filters(visit), limit=_COLUMN_SIZE),
         "holders": people.holders(visit.session),
     }
 
@@ -46,7 +48,7 @@ def show_board(visit: Visit) -> dict[str, Any]:
 def list_tasks(visit: Visit) -> dict[str, Any]:
     chosen = _filters(visit)
     chosen |= {"status": visit.get("status"), "parent": visit.get("parent")}
-    listed = task_lists.list_tasks(visit.session, **chosen, closed=True, offset=visit.offset())
+    listed = listing.list_tasks(visit.session, **chosen, closed=True, offset=visit.offset())
     return _choices(visit) | {"listed": listed, "size": PAGE_SIZE}
 
 
@@ -78,7 +80,7 @@ def edit_form(visit: Visit) -> dict[str, Any]:
 
 @action("/tasks")
 def create(visit: Visit) -> Done:
-    task = tasks.add_task(
+    task = editing.add_task(
         visit.session,
         visit["title"],
         body=visit["body"],
@@ -107,7 +109,7 @@ def revise(visit: Visit) -> Done:
 
 @action("/tasks/{task}/comment")
 def comment(visit: Visit) -> Done:
-    return Done(f"Commented on {tasks.comment(visit.session, visit['task'], visit['text']).ref}")
+    return Done(f"Commented on {editing.comment(visit.session, visit['task'], visit['text']).ref}")
 
 
 @action("/tasks/{task}/release")

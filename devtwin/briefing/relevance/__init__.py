@@ -1,0 +1,1 @@
+"""Which items bear on some words or on a place."""

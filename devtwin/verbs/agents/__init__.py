@@ -1,0 +1,1 @@
+"""What the hooks tell one session of a coding agent."""

@@ -1,0 +1,1 @@
+"""Ways to look things up, and to pass them on."""

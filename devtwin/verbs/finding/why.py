@@ -1,0 +1,56 @@
+"""What the board says about a place in the code."""
+
+import os
+from functools import partial
+
+from attrs import frozen
+
+from devtwin.briefing.context import current_cards
+from devtwin.briefing.relevance.places import citing, names_path
+from devtwin.briefing.relevance.ranking import paths_in
+from devtwin.briefing.tasks import by_urgency
+from devtwin.model.record import Record
+from devtwin.model.task import Task, TaskCard
+from devtwin.verbs.page import PAGE_SIZE, page
+from devtwin.verbs.records.typed_places import split_place
+from devtwin.verbs.records.viewing import labelled
+from devtwin.verbs.session import Session
+
+
+@frozen
+class Why:
+    place: str
+    records: list[Record]
+    tasks: list[Task]
+    totals: dict[str, int]
+    #: Whether anything is at that path now.
+    exists: bool
+
+
+def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
+    """The current records that cite a path, its lines or a symbol, and open tasks that name it."""
+    where = split_place(session.git, place)
+    if where.symbol:
+        where = session.citer.cite(where)
+    state, path, found = session.state, where.path or "", []
+    # In a monorepo, the innermost project knows most about a file.
+    for project in sorted(session.projects_at(path), key=lambda each: -len(each.path)):
+        checker = session.checker(project)
+        found += citing(state, checker, current_cards(state, project), path, where.lines)
+        checker.remember()
+    records = page(found, partial(labelled, session), limit, 0)
+    tasks = _tasks_naming(session, where.path or "")
+    totals = {"records": records.total, "tasks": len(tasks)}
+    named = page(tasks, session.tasks().view, limit, 0).items
+    exists = os.path.lexists(os.path.join(session.git.root, where.path or ""))
+    return Why(str(where), records.items, named, totals, exists)
+
+
+def _tasks_naming(session: Session, path: str) -> list[TaskCard]:
+    cards, name = session.tasks().open if path else [], path.rpartition("/")[2]
+    named = zip(cards, paths_in(session.state, "open", cards), strict=True)
+    return by_urgency(
+        card
+        for card, words in named
+        if name in words and any(names_path(word, path) for word in words.split())
+    )

@@ -1,0 +1,1 @@
+"""One person's settings, which need no board."""

@@ -1,0 +1,262 @@
+"""Writes to records."""
+
+import re
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from devtwin.briefing.conflicts import live_successors
+from devtwin.briefing.context import live_cards
+from devtwin.briefing.relevance.similar import near_duplicates
+from devtwin.model import events, ids
+from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.events import RecordContent
+from devtwin.model.record import Applicability, Record
+from devtwin.model.task import TaskCard
+from devtwin.model.text import one_line, unix_lines
+from devtwin.model.vocabulary import KINDS, RECORD_STATUSES, one_of
+from devtwin.store.draft import content_hash
+from devtwin.verbs.lookup import find_record
+from devtwin.verbs.records import origins
+from devtwin.verbs.records.sources import cite_all, commit_of
+from devtwin.verbs.records.viewing import RecordDetail, show_record
+from devtwin.verbs.records.vouching import for_a_person, leave_to_a_person, needs_a_person
+from devtwin.verbs.session import Session
+from devtwin.verbs.writing import writes
+
+
+def _show_new(session: Session, record_id: str) -> RecordDetail:
+    record, state = show_record(session, record_id), session.state
+    similar = near_duplicates(state, live_cards(state, session.project), record)
+    return evolve(record, similar=tuple(map(session.checker().labelled, similar)))
+
+
+def _show_successor(session: Session, record_id: str) -> RecordDetail:
+    record = show_record(session, record_id)
+    earlier = filter(None, map(session.state.record, () if record.sources else record.supersedes))
+    cited = (str(source) for each in earlier for source in each.sources if source.path)
+    return evolve(record, dropped=tuple(dict.fromkeys(cited)))
+
+
+def new_record(
+    session: Session,
+    title: str,
+    *,
+    kind: str,
+    body: str = "",
+    status: str = "observed",
+    sources: Sequence[str] = (),
+    branch: str | None = None,
+    revision: str | None = None,
+) -> str:
+    return _add(session, _content(session, title, kind, body, sources, branch, revision), status)
+
+
+add_record = writes(_show_new)(new_record)
+
+
+@writes(_show_successor)
+def supersede(
+    session: Session,
+    title: str,
+    *,
+    targets: Sequence[str],
+    expect_hashes: Sequence[str] = (),
+    kind: str | None = None,
+    body: str = "",
+    status: str = "observed",
+    sources: Sequence[str] = (),
+    branch: str | None = None,
+    revision: str | None = None,
+) -> str:
+    """Replace records with a new one. A proposed one replaces them only once it is confirmed."""
+    old = _targets(session, targets, expect_hashes)
+    _status(session, status)
+    if any(needs_a_person(session, each) for each in old):
+        status = "proposed"
+    content = _content(session, title, kind or old[0].kind, body, sources, branch, revision)
+    _refuse_narrowing(old, content.applicability)
+    return _add(session, evolve(content, supersedes=tuple(each.id for each in old)), status)
+
+
+@writes(show_record)
+def supersede_by(
+    session: Session, by: str, *, targets: Sequence[str], expect_hashes: Sequence[str] = ()
+) -> str:
+    """Replace records with one that is already there."""
+    heir, old = live_record(session, by), _targets(session, targets, expect_hashes)
+    if heir.status == "proposed" or heir in old:
+        raise invalid(f"{ids.short(heir.id)} is only proposed, or is itself a target")
+    if heir.project not in session.project.ids:
+        raise invalid(f"{ids.short(heir.id)} belongs to {heir.project}, whose briefs are others")
+    _refuse_narrowing(old, heir.applicability)
+    for each in old:
+        options = f"--target {ids.short(each.id)} --by {ids.short(heir.id)}"
+        leave_to_a_person(session, each, "supersede", options)
+        session.draft.add(events.RecordSupersede(id=each.id, successor=heir.id, existing=True))
+    return heir.id
+
+
+def _refuse_narrowing(old: list[Record], applies: Applicability) -> None:
+    wider = (each for each in old if each.applicability.level == "project")
+    if applies.level != "project" and (record := next(wider, None)):
+        raise invalid(
+            f"{ids.short(record.id)} applies to the whole project, and a successor for one "
+            f"{applies.level} would take it from all others; add the new record beside it, and "
+            "supersede once the work is merged"
+        )
+
+
+def _targets(
+    session: Session, targets: Sequence[str], expect_hashes: Sequence[str]
+) -> list[Record]:
+    if not targets or isinstance(targets, str):
+        raise invalid("name the records to supersede, as a list")
+    old = list(
+        {record.id: record for record in (live_record(session, t) for t in targets)}.values()
+    )
+    check_hashes(old, expect_hashes)
+    if other := next((each for each in old if each.project not in session.project.ids), None):
+        raise invalid(f"{ids.short(other.id)} belongs to {other.project}; run this in its folder")
+    return old
+
+
+def _content(
+    session: Session,
+    title: str,
+    kind: str,
+    body: str,
+    sources: Sequence[str],
+    branch: str | None,
+    revision: str | None,
+) -> RecordContent:
+    if branch == "HEAD":
+        branch = session.worktree.branch if session.worktree else None
+    if branch and re.search(r"[\x00-\x20~^:?*[\\]|\.\.", branch):
+        raise invalid(f"{branch[:60]!r} cannot be the name of a branch")
+    level = "revision" if revision else "branch" if branch else "project"
+    return RecordContent(
+        kind=one_of(KINDS, kind, "kind"),
+        title=one_line(title),
+        body=unix_lines(body),
+        sources=cite_all(session, sources),
+        applicability=Applicability(
+            level,
+            branch.removeprefix("refs/heads/") if branch else None,
+            commit_of(session, revision) if revision else None,
+        ),
+    )
+
+
+def _status(session: Session, typed: str) -> str:
+    status = one_of(RECORD_STATUSES, typed, "status")
+    if status == "confirmed" and session.is_agent:
+        raise for_a_person("only a person confirms a record; add it as observed or proposed")
+    return status
+
+
+def record_answer(session: Session, question: TaskCard, text: str, status: str) -> None:
+    """Record an answer as a decision. A later answer, from any clone, supersedes it."""
+    origin = f"answer:{question.id}"
+    previous = origins.latest(session.state, origin)
+    content = _content(
+        session, question.title, "decision", text, [f"task:{question.id}"], None, None
+    )
+    if previous and previous.live:
+        leave_to_a_person(
+            session, previous, "supersede", f"TITLE --target {ids.short(previous.id)}"
+        )
+        content = evolve(content, supersedes=(previous.id,))
+    add = origins.next_version(
+        origin, content, previous, project=question.project, status=_status(session, status)
+    )
+    session.draft.add(add, contents=(content,))
+
+
+def _add(session: Session, content: RecordContent, status: str) -> str:
+    add = events.RecordAdd(
+        id=ids.random_id(ids.RECORD),
+        project=session.project.id,
+        hash=content_hash(content),
+        status=_status(session, status),
+    )
+    replaced = () if add.status == "proposed" else content.supersedes
+    supersessions = (events.RecordSupersede(id=each, successor=add.id) for each in replaced)
+    session.draft.add(add, *supersessions, contents=(content,))
+    return add.id
+
+
+def live_record(session: Session, typed: str) -> Record:
+    record = find_record(session, typed)
+    if not record.live:
+        heirs = [ids.short(each) for each in live_successors(session.state, record.id)]
+        fate = f"was superseded by {', '.join(heirs)}" if heirs else "is no longer current"
+        raise DevtwinError(
+            "SUPERSEDED",
+            f"{ids.short(record.id)} {fate}, so nothing was written",
+            remedy=f"devtwin record show {(heirs or [ids.short(record.id)])[0]}",
+        )
+    return record
+
+
+def check_hashes(records: list[Record], expected: Sequence[str]) -> None:
+    """Every hash given must be that of one of the records."""
+    for typed in expected:
+        start = "sha256:" + typed.strip().lower().removeprefix("sha256:").rstrip(".")
+        if len(start) < 15 or not any(each.record_hash.startswith(start) for each in records):
+            hashes = ", ".join(each.record_hash for each in records)
+            raise DevtwinError(
+                "HASH_MISMATCH",
+                f"the record has changed, so nothing was written: its hash is {hashes}",
+                remedy=f"devtwin record show {ids.short(records[0].id)}",
+            )
+
+
+def _set_status(
+    session: Session, typed: str, status: str, note: str | None, seen: str | None
+) -> str:
+    record = live_record(session, typed)
+    check_hashes([record], [seen] if seen else [])
+    if record.status != status or note:
+        session.draft.add(events.RecordStatus(id=record.id, status=status, note=note or None))
+    if record.status == "proposed" and status == "confirmed":
+        session.draft.add(
+            *(events.RecordSupersede(id=each, successor=record.id) for each in record.supersedes)
+        )
+    return record.id
+
+
+@writes(show_record)
+def confirm(
+    session: Session, record: str, *, note: str | None = None, expect_hash: str | None = None
+) -> str:
+    if session.is_agent:
+        name = ids.short(find_record(session, record).id)
+        raise for_a_person("only a person confirms a record", f"confirm {name}")
+    return _set_status(session, record, "confirmed", note, expect_hash)
+
+
+@writes(show_record)
+def dispute(
+    session: Session, record: str, *, note: str | None = None, expect_hash: str | None = None
+) -> str:
+    if (found := find_record(session, record)).status == "proposed":
+        raise invalid(
+            "a proposal is in no brief yet, and disputing it would put it there; reject it instead",
+            remedy=f"devtwin record retire {ids.short(found.id)}",
+        )
+    return _set_status(session, record, "disputed", note, expect_hash)
+
+
+@writes(show_record)
+def retire(
+    session: Session, record: str, *, note: str | None = None, expect_hash: str | None = None
+) -> str:
+    """Take a record out of briefs with no successor. This also rejects a proposal."""
+    found = find_record(session, record)
+    check_hashes([found], [expect_hash] if expect_hash else [])
+    leave_to_a_person(session, found, "retire")
+    if not found.retired:
+        rejects = found.status == "proposed"
+        session.draft.add(events.RecordRetire(id=found.id, note=note or None, rejects=rejects))
+    return found.id

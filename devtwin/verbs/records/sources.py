@@ -1,0 +1,46 @@
+"""Turns sources as typed into sources as stored."""
+
+import os
+from collections.abc import Sequence
+
+from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.record import Source
+from devtwin.verbs.lookup import find_record, find_task
+from devtwin.verbs.records.typed_places import split_place
+from devtwin.verbs.session import Session
+
+_UNCHECKED = ("url", "issue", "pr", "note", "command", "user")
+
+
+def cite_all(session: Session, typed: Sequence[str]) -> tuple[Source, ...]:
+    if isinstance(typed, str):
+        raise invalid("sources must be a list, not one text")
+    return tuple(dict.fromkeys(_cite(session, each) for each in typed))
+
+
+def _cite(session: Session, typed: str) -> Source:
+    prefix, colon, ref = typed.partition(":")
+    kind, ref = prefix.lower() if colon else "", ref.strip()
+    if kind in ("http", "https"):
+        return Source("url", ref=typed.strip())
+    if kind in ("commit", "record", "task", "file", *_UNCHECKED) and not ref:
+        raise invalid(f"the source {typed!r} names nothing after the colon")
+    if kind == "commit":
+        return Source(kind, ref=commit_of(session, ref))
+    if kind == "record":
+        return Source(kind, ref=find_record(session, ref).id)
+    if kind == "task":
+        return Source(kind, ref=find_task(session, ref).id)
+    is_file = session.repository and os.path.isfile(os.path.join(session.git.cwd, prefix))
+    if kind in _UNCHECKED and not is_file:
+        return Source(kind, ref=ref)
+    place = split_place(session.git, ref if kind == "file" else typed)
+    return session.citer.cite(place)
+
+
+def commit_of(session: Session, revision: str) -> str:
+    if commit := session.git.commit_of(revision):
+        return commit
+    raise DevtwinError(
+        "NOT_FOUND", f"this repository has no commit {revision[:60]!r}", remedy="git log --oneline"
+    )

@@ -1,0 +1,220 @@
+"""Writes to tasks."""
+
+from collections.abc import Sequence
+
+from devtwin.model import ids
+from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.events import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
+from devtwin.model.task import TaskCard
+from devtwin.model.text import one_line, unix_lines
+from devtwin.model.times import ago
+from devtwin.store.state import State
+from devtwin.verbs.lookup import find_task
+from devtwin.verbs.session import Session
+from devtwin.verbs.tasks.detail import show_task
+from devtwin.verbs.tasks.fields import task_fields
+from devtwin.verbs.writing import writes
+
+_NOTHING = ("", "none")
+
+
+def new_task(
+    session: Session,
+    title: str,
+    *,
+    body: str = "",
+    priority: str | None = None,
+    status: str | None = None,
+    tags: Sequence[str] = (),
+    assignee: str | None = None,
+    blocked_by: Sequence[str | int] = (),
+    parent: str | int | None = None,
+    project: str | None = None,
+) -> str:
+    fields = task_fields(tags, project=project, status=status, priority=priority)
+    create = TaskCreate(
+        id=ids.random_id(ids.TASK),
+        num=session.state.highest_num + 1,
+        project=session.named_project(fields.project).id,
+        title=one_line(title),
+        body=unix_lines(body),
+        status=fields.status or "ready",
+        priority=fields.priority or "normal",
+        tags=fields.tags,
+        assignee=_assignee(session, assignee) or None,
+        parent=_parent(session, parent) or None,
+        blocked_by=_task_ids(session, blocked_by),
+    )
+    if create.parent:
+        _refuse_cycle(session.state, create.parent, create.blocked_by, through="the new task")
+    session.draft.add(create)
+    if create.status == "in-progress" and create.assignee in (None, session.identity):
+        session.draft.add(TaskClaim(id=create.id))
+    return create.id
+
+
+add_task = writes(show_task)(new_task)
+
+
+@writes(show_task)
+def edit_task(
+    session: Session,
+    task: str | int,
+    *,
+    title: str | None = None,
+    body: str | None = None,
+    priority: str | None = None,
+    status: str | None = None,
+    tags: Sequence[str] = (),
+    untag: Sequence[str] = (),
+    assignee: str | None = None,
+    blocked_by: Sequence[str | int] = (),
+    unblock: Sequence[str | int] = (),
+    parent: str | int | None = None,
+    project: str | None = None,
+    expect_version: int | None = None,
+) -> str:
+    """Tags and blockers are added to those it has. `none` clears the assignee or the parent."""
+    card, state = find_task(session, task), session.state
+    if expect_version not in (None, card.version):
+        raise DevtwinError(
+            "OUTDATED",
+            f"{state.ref(card)} has changed since you read it, so nothing was written",
+            remedy=f"devtwin task show {state.typed_ref(card)}",
+        )
+    fields = task_fields(tags, project=project, status=status, priority=priority)
+    edit = TaskEdit(
+        id=card.id,
+        project=fields.project and session.named_project(fields.project).id,
+        title=None if title is None else one_line(title),
+        body=None if body is None else unix_lines(body),
+        status=fields.status,
+        priority=fields.priority,
+        assignee=_assignee(session, assignee),
+        parent=_parent(session, parent),
+        add_tags=fields.tags,
+        remove_tags=task_fields(untag).tags,
+        add_blockers=_task_ids(session, blocked_by),
+        remove_blockers=_task_ids(session, unblock),
+    )
+    if edit == TaskEdit(id=card.id):
+        raise invalid("nothing to change was given", remedy="devtwin task edit --help")
+    ends_claim = edit.status not in (None, "in-progress")
+    reassigns = edit.assignee is not None and [edit.assignee] != list(card.claimants[:1])
+    if card.claimants and session.identity not in card.claimants:
+        if edit.status == "in-progress":
+            raise claimed_error(session, card, "take it over", "claim {} --take")
+        if edit.status in ("ready", "backlog"):
+            raise _release_first(session, card)
+    if card.claimants and reassigns and not ends_claim:
+        raise _release_first(session, card)
+    _settle_claims(session, card, ending=ends_claim, keep_own=not reassigns)
+    session.draft.add(edit)
+    # Against the board with the edit in it, since one edit may drop a link and add another.
+    _refuse_cycle(session.state, card.id, edit.add_blockers)
+    if edit.parent:
+        _refuse_cycle(session.state, edit.parent, [card.id])
+    unheld = edit.status == "in-progress" and not card.claimants
+    if unheld and (edit.assignee or card.assignee) in (None, session.identity):
+        session.draft.add(TaskClaim(id=card.id))
+    return card.id
+
+
+@writes(show_task)
+def comment(session: Session, task: str | int, text: str) -> str:
+    card = find_task(session, task)
+    session.draft.add(new_comment(card.id, text))
+    return card.id
+
+
+@writes(show_task)
+def close_task(session: Session, task: str | int, *, comment: str | None = None) -> str:
+    card = find_task(session, task)
+    if comment:
+        session.draft.add(new_comment(card.id, comment))
+    if card.status != "done":
+        _settle_claims(session, card, ending=True, keep_own=True)
+        session.draft.add(TaskEdit(id=card.id, status="done"))
+    return card.id
+
+
+@writes(show_task)
+def reopen_task(session: Session, task: str | int) -> str:
+    card = find_task(session, task)
+    if card.status == "done":
+        session.draft.add(TaskEdit(id=card.id, status="ready"))
+    return card.id
+
+
+def new_comment(task_id: str, text: str, *, answer: bool = False) -> TaskComment:
+    comment_id = ids.random_id(ids.COMMENT)
+    return TaskComment(id=task_id, comment=comment_id, text=unix_lines(text), answer=answer)
+
+
+def logged_claimants(session: Session, card: TaskCard) -> tuple[str, ...]:
+    """Everyone whose claim is in the log, also if it has lapsed."""
+    return tuple((session.state.task(card.id) or card).claimants)
+
+
+def _settle_claims(session: Session, card: TaskCard, *, ending: bool, keep_own: bool) -> None:
+    """Before an edit: lapsed claims go, so that they neither hide it nor get the credit."""
+    if ending and session.is_agent and card.claimants and session.identity not in card.claimants:
+        raise _release_first(session, card)
+    staying = {*card.claimants, *([session.identity] if keep_own else [])}
+    if lapsed := tuple(name for name in logged_claimants(session, card) if name not in staying):
+        session.draft.add(TaskRelease(id=card.id, claimants=lapsed))
+
+
+def _release_first(session: Session, card: TaskCard) -> DevtwinError:
+    return claimed_error(session, card, "release it first", "release {} --force")
+
+
+def claimed_error(session: Session, card: TaskCard, advice: str, command: str) -> DevtwinError:
+    assert card.holder_active_at
+    state, holder = session.state, card.claimants[0]
+    return DevtwinError(
+        "CLAIMED",
+        f"{state.ref(card)} is claimed by {holder} ({ago(card.holder_active_at, session.clock())})",
+        remedy="devtwin task " + command.format(state.typed_ref(card)),
+        advice=advice,
+        holder=holder,
+    )
+
+
+def _assignee(session: Session, typed: str | None) -> str | None:
+    if typed is None:
+        return None
+    name = one_line(typed)
+    return "" if name.lower() in _NOTHING else session.identity if name == "me" else name
+
+
+def _parent(session: Session, typed: str | int | None) -> str | None:
+    if typed is None:
+        return None
+    return "" if str(typed).lower() in _NOTHING else find_task(session, typed).id
+
+
+def _task_ids(session: Session, typed: Sequence[str | int]) -> tuple[str, ...]:
+    if isinstance(typed, str):
+        raise invalid("blockers must be a list, not one text")
+    names = (name for each in typed for name in str(each).split(","))
+    return tuple(dict.fromkeys(find_task(session, name).id for name in names))
+
+
+def _refuse_cycle(state: State, waiter: str, awaited: Sequence[str], through: str = "") -> None:
+    """A task waits for its blockers, and a parent for its children."""
+    came_from: dict[str, str | None] = dict.fromkeys(awaited)
+    pending = list(awaited)
+    while pending and waiter not in came_from:
+        if card := state.task(pending.pop()):
+            for task_id in (*card.blocked_by, *state.children.get(card.id, ())):
+                if task_id not in came_from:
+                    came_from[task_id] = card.id
+                    pending.append(task_id)
+    if waiter in came_from:
+        chain = [waiter]
+        while step := came_from[chain[-1]]:
+            chain.append(step)
+        refs = [state.ref(card) for card in map(state.task, reversed(chain)) if card]
+        ring = " waits for ".join(filter(None, [refs[-1], through, *refs]))
+        raise DevtwinError("CYCLE", f"that would make a cycle: {ring}; leave one link out")

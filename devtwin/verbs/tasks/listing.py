@@ -1,0 +1,111 @@
+"""Lists of tasks."""
+
+from collections.abc import Sequence
+
+from devtwin.briefing.tasks import by_urgency
+from devtwin.model.task import Task, TaskCard, answers_to
+from devtwin.model.vocabulary import TASK_STATUSES
+from devtwin.verbs.lookup import find_task
+from devtwin.verbs.page import PAGE_SIZE, Page, page
+from devtwin.verbs.session import Session
+from devtwin.verbs.tasks.fields import TaskFields, task_fields
+
+
+def _matching(cards: list[TaskCard], wanted: TaskFields) -> list[TaskCard]:
+    if wanted.status:
+        cards = [card for card in cards if card.status == wanted.status]
+    if wanted.priority:
+        cards = [card for card in cards if card.priority == wanted.priority]
+    for tag in wanted.tags:
+        cards = [card for card in cards if tag in card.tags]
+    return cards
+
+
+def filtered_tasks(
+    session: Session,
+    *,
+    status: str | None = None,
+    priority: str | None = None,
+    tags: Sequence[str] = (),
+    assignee: str | None = None,
+    parent: str | None = None,
+    closed: bool = False,
+) -> list[TaskCard]:
+    wanted = task_fields(tags, status=status, priority=priority)
+    tasks = session.tasks(session.named_project(wanted.project))
+    cards = _matching(tasks.open, wanted)
+    if wanted.status == "done" or (closed and not wanted.status):
+        cards = cards + _matching(tasks.closed, wanted)
+    if assignee:
+        name = session.identity if assignee == "me" else assignee
+        cards = [card for card in cards if answers_to(card.assignee, name)]
+    if parent:
+        parent_id = find_task(session, parent).id
+        cards = [card for card in cards if card.parent == parent_id]
+    return cards
+
+
+def _in_list_order(cards: list[TaskCard]) -> list[TaskCard]:
+    """Open tasks by urgency, then closed ones, the latest first."""
+    done = [card for card in cards if card.status == "done"]
+    done.sort(key=lambda card: (card.updated_at, card.num), reverse=True)
+    return by_urgency(card for card in cards if card.status != "done") + done
+
+
+def list_tasks(
+    session: Session,
+    *,
+    status: str | None = None,
+    priority: str | None = None,
+    tags: Sequence[str] = (),
+    assignee: str | None = None,
+    parent: str | None = None,
+    closed: bool = False,
+    limit: int = PAGE_SIZE,
+    offset: int = 0,
+) -> Page[Task]:
+    cards = filtered_tasks(
+        session,
+        status=status,
+        priority=priority,
+        tags=tags,
+        assignee=assignee,
+        parent=parent,
+        closed=closed,
+    )
+    return page(_in_list_order(cards), session.tasks().view, limit, offset)
+
+
+def ready(
+    session: Session, *, tags: Sequence[str] = (), limit: int = PAGE_SIZE, offset: int = 0
+) -> Page[Task]:
+    """Tasks that can be started now, by priority and then oldest."""
+    cards, why_none = ready_cards(session, tags)
+    return page(cards, session.tasks().view, limit, offset, why_none)
+
+
+def ready_cards(session: Session, tags: Sequence[str]) -> tuple[list[TaskCard], str | None]:
+    """The ready tasks that have those tags, or else why there are none."""
+    wanted = task_fields(tags)
+    tasks = session.tasks(session.named_project(wanted.project))
+    if not tasks.ready:
+        return [], tasks.why_none_ready()
+    cards = _matching(tasks.ready, wanted)
+    return cards, None if cards else f"no ready task is tagged {', '.join(tags)}"
+
+
+def columns(
+    session: Session,
+    *,
+    priority: str | None = None,
+    tags: Sequence[str] = (),
+    assignee: str | None = None,
+    limit: int = 10,
+) -> dict[str, Page[Task]]:
+    """The board: the top of each status."""
+    cards = filtered_tasks(session, priority=priority, tags=tags, assignee=assignee, closed=True)
+    by_status: dict[str, list[TaskCard]] = {status: [] for status in TASK_STATUSES}
+    for card in cards:
+        by_status[card.status].append(card)
+    view = session.tasks().view
+    return {name: page(_in_list_order(each), view, limit, 0) for name, each in by_status.items()}

@@ -1,0 +1,75 @@
+"""Questions: tasks that wait for an answer."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from devtwin.briefing.tasks import is_question
+from devtwin.model import limits
+from devtwin.model.errors import invalid
+from devtwin.model.events import TaskEdit
+from devtwin.model.text import one_line
+from devtwin.model.vocabulary import QUESTION_TAG
+from devtwin.verbs import cursors
+from devtwin.verbs.lookup import find_task
+from devtwin.verbs.session import Session
+from devtwin.verbs.tasks.detail import TaskDetail, show_task
+from devtwin.verbs.tasks.editing import new_comment, new_task
+from devtwin.verbs.writing import writes
+
+
+@writes(show_task)
+def ask(
+    session: Session,
+    text: str,
+    *,
+    body: str = "",
+    priority: str | None = None,
+    tags: Sequence[str] = (),
+    assignee: str | None = None,
+    blocks: Sequence[str | int] = (),
+) -> str:
+    """`blocks` names the tasks that cannot go on until it is answered."""
+    blocked = [find_task(session, task) for task in blocks]
+    # A first brief reports no changes, so without a cursor the answer would never arrive.
+    cursors.start(session)
+    title = _shortened(text)
+    body = body if title == one_line(text) else f"{text}\n\n{body}".strip()
+    question = new_task(
+        session, title, body=body, priority=priority, tags=[*tags, QUESTION_TAG], assignee=assignee
+    )
+    session.draft.add(*(TaskEdit(id=card.id, add_blockers=(question,)) for card in blocked))
+    return question
+
+
+def _shortened(text: str) -> str:
+    line = one_line(text)
+    return line if len(line) <= limits.TITLE_CHARACTERS else line[:200].rstrip() + "…"
+
+
+def answer_step(
+    session: Session, task: str | int, text: str, *, decision: bool = False, confirm: bool = False
+) -> str:
+    card = find_task(session, task)
+    ref = session.state.ref(card)
+    if not is_question(card):
+        raise invalid(f"{ref} is not a question", remedy=f"devtwin task comment {ref[1:]} TEXT")
+    session.draft.add(new_comment(card.id, text, answer=True), TaskEdit(id=card.id, status="done"))
+    # A decision that was made of an earlier answer must not outlive it.
+    if decision or session.state.origins.get(f"answer:{card.id}"):
+        from devtwin.verbs.records.recording import record_answer
+
+        record_answer(session, card, text, "confirmed" if confirm else "observed")
+    return card.id
+
+
+def answer(
+    session: Session, task: str | int, text: str, *, decision: bool = False, confirm: bool = False
+) -> TaskDetail:
+    """Answer and close a question. With `decision`, `records` holds the record made of it."""
+    with session.write() as draft:
+        before = len(draft.events)
+        task_id = answer_step(session, task, text, decision=decision, confirm=confirm)
+        made = [event.id for event in draft.events[before:] if event.type == "record.add"]
+    records = tuple(filter(None, map(session.state.record, made)))
+    return evolve(show_task(session, task_id), records=records)

@@ -1,0 +1,1 @@
+"""Starting a board, sharing it and keeping it sound."""
