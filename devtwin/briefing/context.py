@@ -120,9 +120,9 @@ def context_brief(
     omitted = [card.id for card in current if card.id not in chosen]
     receipt = {
         **records_receipt(project, checker.worktree, records),
-        "policies": [{"id": p["id"], "hash": content_hash(p["text"])} for p in policies],
-        "profileHash": profile and content_hash(profile),
-        "preferencesHash": content_hash(personal.preferences),
+        "policies": [{"id": p["id"], "hash": receipt_hash(p["text"])} for p in policies],
+        "profileHash": profile and receipt_hash(profile),
+        "preferencesHash": receipt_hash(personal.preferences),
         "omitted": len(omitted),
     }
     return ContextBrief(
@@ -141,7 +141,7 @@ def context_brief(
         omitted_policy_ids=[p["id"] for p in optional if p not in policies]
         + list(personal.unreadable),
         receipt=receipt,
-        brief_hash=content_hash(receipt),
+        brief_hash=receipt_hash(receipt),
     )
 
 
@@ -159,7 +159,7 @@ def records_receipt(
     }
 
 
-def content_hash(data: object) -> str:
+def receipt_hash(data: object) -> str:
     return "sha256:" + sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode())
 
 

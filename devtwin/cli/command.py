@@ -11,7 +11,8 @@ import click
 
 from devtwin.cli.terminal import print_text, terminal_width
 from devtwin.git.repository import Repository
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import BadLineError, DevtwinError, invalid
+from devtwin.model.text import decoded
 
 if TYPE_CHECKING:
     from devtwin.verbs.session import Session
@@ -66,14 +67,9 @@ class Call:
         if len(data) > most_bytes:
             raise DevtwinError("TOO_LARGE", f"{name} is over {most_bytes:,} bytes; split it")
         try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise invalid(
-                f"{name} is not UTF-8 (at byte {error.start}); save it as UTF-8"
-            ) from None
-        if "\0" in text:
-            raise invalid(f"{name} holds NUL bytes, so it is not UTF-8 text; save it as UTF-8")
-        return text
+            return decoded(data)
+        except BadLineError as error:
+            raise error.at(f"{name}, line {error.line}") from None
 
     def show(self, result: T, render: Callable[[T], str]) -> None:
         """Print the result. When this returns, it has been written out."""

@@ -11,7 +11,7 @@ from devtwin.cli.command import Call, command, group
 from devtwin.environment import pilot_path
 from devtwin.model.errors import DevtwinError
 from devtwin.model.pilot import PolicyFile
-from devtwin.model.text import inline, quoted
+from devtwin.render.personal import profile_text, scope_text
 from devtwin.verbs.pilot import personal
 
 scope = group("scope", "Give a scope your own hubs and policies.", "scope list")
@@ -32,7 +32,7 @@ def add(call: Call, name: str, hubs: tuple[str, ...], policies: tuple[str, ...])
     folders = {hub: call.path(os.path.expanduser(path)) for hub, path in typed_hubs.items()}
     files = [_policy(*pair) for pair in options.pairs(policies, "--policy", _POLICY).items()]
     call.show(
-        personal.add_scope(pilot_path(call.pilot), name, hubs=folders, policies=files), _scope_text
+        personal.add_scope(pilot_path(call.pilot), name, hubs=folders, policies=files), scope_text
     )
 
 
@@ -52,7 +52,7 @@ def _policy(name: str, typed: str) -> PolicyFile:
 def remove(call: Call, name: str, policies: tuple[str, ...]) -> None:
     """Forget a scope's hubs and policies. Its projects stay."""
     call.show(
-        personal.remove_from_scope(pilot_path(call.pilot), name, policies=policies), _scope_text
+        personal.remove_from_scope(pilot_path(call.pilot), name, policies=policies), scope_text
     )
 
 
@@ -63,15 +63,7 @@ def list_scopes(call: Call) -> None:
     with suppress(DevtwinError):
         bound = [project.scope for project in call.session.state.projects]
     listed = personal.list_scopes(pilot_path(call.pilot), bound)
-    call.show(listed, lambda _: "\n".join(map(_scope_text, listed.items)) or "No scopes.")
-
-
-def _scope_text(settings: dict[str, Any]) -> str:
-    said = [f"hub {name}: {folder}" for name, folder in settings["hubs"].items()]
-    for policy in settings["policies"]:
-        need = "required" if policy["required"] else "optional"
-        said.append(f"policy {policy['id']}: {policy['hub']}:{policy['file']} ({need})")
-    return "\n  ".join(map(inline, [settings["id"], *said]))
+    call.show(listed, lambda _: "\n".join(map(scope_text, listed.items)) or "No scopes.")
 
 
 @command("set", 'profile set "I know Go well, and prefer short answers."', within=profile)
@@ -80,15 +72,10 @@ def _scope_text(settings: dict[str, Any]) -> str:
 def set_profile(call: Call, text: str | None, **body: Any) -> None:
     """Set your profile, or with an empty text remove it. It never leaves this machine."""
     words = options.text_or_body(call, text, body)
-    call.show(personal.set_profile(pilot_path(call.pilot), words), _profile_text)
+    call.show(personal.set_profile(pilot_path(call.pilot), words), profile_text)
 
 
 @command("show", "profile show", within=profile)
 def show_profile(call: Call) -> None:
     """Show your profile and preferences."""
-    call.show(personal.show_profile(pilot_path(call.pilot)), _profile_text)
-
-
-def _profile_text(settings: dict[str, Any]) -> str:
-    text = f"Profile\n{quoted(settings['profile'])}" if settings["profile"] else "No profile."
-    return "\n".join([text, *(inline(f"{k} = {v}") for k, v in settings["preferences"].items())])
+    call.show(personal.show_profile(pilot_path(call.pilot)), profile_text)

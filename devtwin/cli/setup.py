@@ -23,10 +23,10 @@ def setup(call: Call, host: str, user: bool, **choices: bool) -> None:
     from devtwin.model.plain import plain
     from devtwin.render.setup import next_steps, setup_text
     from devtwin.verbs.setup import install
-    from devtwin.verbs.setup.site import Site
+    from devtwin.verbs.setup.target import SetupTarget
 
     try:
-        site = home_site() if user else Site.of(call.repository)
+        site = home_site() if user else SetupTarget.of(call.repository)
     except DevtwinError as error:
         if error.code != "DEVTWIN_NOT_A_REPOSITORY" or call.cwd:
             raise

@@ -13,7 +13,7 @@ def text_at(payload: Payload, *keys: str) -> str:
     return next((v for v in values if v and isinstance(v, str) and "\0" not in v), "")
 
 
-class Event:
+class HookCall:
     def __init__(self, payload: Payload, written_for: str | None) -> None:
         """`written_for` is the host that `--hook` names. Without one, the answer is plain text."""
         self.payload, self._written_for = payload, written_for
@@ -76,7 +76,7 @@ class Event:
 
 
 class Request(NamedTuple):
-    event: Event
+    event: HookCall
     options: dict[str, str]
     paths: list[str]
     #: Tells this hook from another that the host runs for the same event.

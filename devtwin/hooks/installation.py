@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from devtwin.environment import pilot_path
 from devtwin.hooks import hooks_are_off
 from devtwin.verbs.session import Session
-from devtwin.verbs.setup.site import Site
+from devtwin.verbs.setup.target import SetupTarget
 
 if TYPE_CHECKING:
     from devtwin.verbs.upkeep.doctor import Fault
@@ -23,14 +23,14 @@ _MOVABLE = (
 )
 
 
-def home_site() -> Site:
+def home_site() -> SetupTarget:
     moved = {
         name: os.path.abspath(os.path.join(os.path.expanduser(folder), below))
         for name, variable, below in _MOVABLE
         if (folder := os.environ.get(variable))
     }
     receipt = os.path.join(os.path.dirname(pilot_path()), "setup.json")
-    return Site(os.path.expanduser("~"), receipt, user=True, moved=moved)
+    return SetupTarget(os.path.expanduser("~"), receipt, user=True, moved=moved)
 
 
 def is_on_path() -> bool:

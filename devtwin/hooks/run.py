@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from devtwin.git.repository import Repository
 from devtwin.hooks import OUTSIDE_A_PROJECT, hooks_are_off
-from devtwin.hooks.event import Event, Request
+from devtwin.hooks.event import HookCall, Request
 from devtwin.hooks.standard_input import IDLE_SECONDS, Payload, peek_at_payload, read_payload
 from devtwin.model.errors import DevtwinError, explained
 from devtwin.render.errors import error_text
@@ -92,7 +92,7 @@ def _request(args: list[str], payload: Payload, named: bool) -> Request:
         raise _usage("give --stop or --after-tool, not both")
     paths = [value for name, value in pairs if name == "--path"]
     registration = (host or "plain") + " --user" * ("--user" in options)
-    return Request(Event(payload, host), options, paths, registration)
+    return Request(HookCall(payload, host), options, paths, registration)
 
 
 def _usage(message: str) -> DevtwinError:

@@ -8,7 +8,14 @@ from urllib.parse import unquote
 from devtwin.importers import decision, discovery
 from devtwin.importers.decision import Decision
 from devtwin.importers.fields import Values, letters, time_of
-from devtwin.importers.files import Location, files_below, place_in, place_of, read_text, why_unread
+from devtwin.importers.files import (
+    SourcePath,
+    files_below,
+    place_in,
+    place_of,
+    read_text,
+    why_unread,
+)
 from devtwin.importers.items import Found, LooseLink, Progress, RecordItem, Skip
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.text import clip
@@ -24,7 +31,7 @@ _BARE = re.compile(r"(?:[a-z]{1,10}[-_]?)?0*(\d{1,8})", re.IGNORECASE)
 _FILLERS = {"adr", "adrs", "decision", "record", "and", "no", "the", "&", "-", ""}
 
 
-def read(source: Location, now: str, progress: Progress) -> Found:
+def read(source: SourcePath, now: str, progress: Progress) -> Found:
     found = Found()
     read_decisions(_files(source), found, progress)
     if not found.records and not any(each.failed for each in found.skipped):
@@ -35,10 +42,10 @@ def read(source: Location, now: str, progress: Progress) -> Found:
     return found
 
 
-def _files(source: Location) -> list[tuple[Location, Location]]:
+def _files(source: SourcePath) -> list[tuple[SourcePath, SourcePath]]:
     """Each file with the folder that it was found in. A whole repository is never searched."""
     if not source.is_folder:
-        return [(source, Location(os.path.dirname(os.path.realpath(source.path)), ""))]
+        return [(source, SourcePath(os.path.dirname(os.path.realpath(source.path)), ""))]
     folders = [] if discovery.is_adr_folder(source) else discovery.adr_folders(source)
     if not folders and ".git" in (names := discovery.names_in(source)):
         return [(source / n, source) for n in names if discovery.number_of(n) is not None]
@@ -46,7 +53,7 @@ def _files(source: Location) -> list[tuple[Location, Location]]:
 
 
 def read_decisions(
-    files: Sequence[tuple[Location, Location]], found: Found, progress: Progress
+    files: Sequence[tuple[SourcePath, SourcePath]], found: Found, progress: Progress
 ) -> None:
     """Add each file, given with the folder that it was found in, as a record or a skip."""
     decisions: dict[str, tuple[RecordItem, Decision]] = {}
@@ -71,14 +78,14 @@ def read_decisions(
     _link(decisions, found)
 
 
-def _is_decision(stem: str, parsed: Decision, folder: Location) -> bool:
+def _is_decision(stem: str, parsed: Decision, folder: SourcePath) -> bool:
     if parsed.status.count("|") > 1 and "accepted" in parsed.status.lower():
         return False  # A template, which lists the statuses to choose from.
     numbered = discovery.number_of(stem) is not None and discovery.is_adr_folder(folder)
     return parsed.recognised or (numbered and bool(parsed.body))
 
 
-def _record(file: Location, place: str, stem: str, parsed: Decision, found: Found) -> RecordItem:
+def _record(file: SourcePath, place: str, stem: str, parsed: Decision, found: Found) -> RecordItem:
     standing = parsed.standing
     if standing == "unknown":
         status = clip(parsed.status, 60)

@@ -7,7 +7,14 @@ from pathlib import Path
 from devtwin.importers import discovery, fields, front_matter
 from devtwin.importers.adr import read_decisions
 from devtwin.importers.fields import Values, letters
-from devtwin.importers.files import Location, files_below, place_in, place_of, read_text, why_unread
+from devtwin.importers.files import (
+    SourcePath,
+    files_below,
+    place_in,
+    place_of,
+    read_text,
+    why_unread,
+)
 from devtwin.importers.front_matter import Settings
 from devtwin.importers.items import CommentItem, Found, Link, Progress, Skip, TaskItem
 from devtwin.model.errors import DevtwinError, invalid
@@ -31,7 +38,7 @@ _DETAILS = {
 }
 
 
-def read(source: Location, now: str, progress: Progress) -> Found:
+def read(source: SourcePath, now: str, progress: Progress) -> Found:
     root, folders = _folders(source)
     config = _config(root)
     name = config.text("project_name") or _path_in_repository(root)
@@ -66,10 +73,10 @@ def read(source: Location, now: str, progress: Progress) -> Found:
     return found
 
 
-def _folders(source: Location) -> tuple[Location, list[Location]]:
+def _folders(source: SourcePath) -> tuple[SourcePath, list[SourcePath]]:
     """The backlog's own folder, and those to read. A whole project is never searched."""
 
-    def named(folder: Location) -> str:
+    def named(folder: SourcePath) -> str:
         return os.path.basename(os.path.abspath(folder.path))
 
     is_itself = named(source) in discovery.BACKLOG_NAMES and discovery.is_backlog(source)
@@ -79,21 +86,21 @@ def _folders(source: Location) -> tuple[Location, list[Location]]:
     if named(root) in discovery.BACKLOG_PARTS:
         above = root / ".."
         above = above / ".." if named(above) == "archive" else above
-        return Location(os.path.abspath(above.path), above.name), [root]
+        return SourcePath(os.path.abspath(above.path), above.name), [root]
     if named(root) in discovery.BACKLOG_NAMES and ".git" not in discovery.names_in(root):
         return root, [root]
     parts = (root / name for name in discovery.BACKLOG_PARTS)
     return root, [folder for folder in parts if folder.is_folder]
 
 
-def _path_in_repository(root: Location) -> str:
+def _path_in_repository(root: SourcePath) -> str:
     """What every clone calls the folder; nothing if it is in no repository."""
     folder = Path(root.path).resolve()
     top = next((each for each in folder.parents if (each / ".git").exists()), None)
     return str(folder.relative_to(top)) if top else ""
 
 
-def _config(root: Location) -> Settings:
+def _config(root: SourcePath) -> Settings:
     files = (root / name for name in (*_CONFIGS, "../backlog.config.yml"))
     file = next((each for each in files if each.is_file), None)
     try:
@@ -118,7 +125,7 @@ def _aliases(old_id: str, file_id: str) -> tuple[str, ...]:
     return tuple({name.lower(): name for name in reversed(names)}.values())[::-1]
 
 
-def _task(file: Location, folders: set[str], config: Settings, values: Values) -> TaskItem | None:
+def _task(file: SourcePath, folders: set[str], config: Settings, values: Values) -> TaskItem | None:
     stem = os.path.splitext(os.path.basename(file.name))[0]
     if stem.lower() in ("readme", "index"):
         return None

@@ -8,7 +8,7 @@ from devtwin.importers.discovery import beads_file
 from devtwin.importers.fields import Row, Values, flag_at, line_at, list_at, text_at
 from devtwin.importers.files import (
     MIB,
-    Location,
+    SourcePath,
     first_fault,
     json_lines,
     not_an_object,
@@ -40,7 +40,7 @@ _DETAILS = {
 }
 
 
-def read(source: Location, now: str, progress: Progress) -> Found:
+def read(source: SourcePath, now: str, progress: Progress) -> Found:
     file = beads_file(source) if source.is_folder else source
     if file is None:
         name = shlex.quote((source / "issues.jsonl").name)

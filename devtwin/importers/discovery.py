@@ -5,7 +5,7 @@ import re
 import shlex
 from contextlib import suppress
 
-from devtwin.importers.files import Location, is_inside, read_text
+from devtwin.importers.files import SourcePath, is_inside, read_text
 from devtwin.model.errors import DevtwinError
 
 BACKLOG_NAMES = ("backlog", ".backlog")
@@ -18,7 +18,7 @@ _NUMBERED = re.compile(r"(?:[a-z]{1,10}[-_ ]?)?(\d+)(?!\d)", re.IGNORECASE)
 
 def import_commands(folder: str, cwd: str) -> tuple[str, ...]:
     """What to type in `cwd` to bring in what other tools keep in a project's folder."""
-    project = Location(folder, os.path.relpath(folder, cwd))
+    project = SourcePath(folder, os.path.relpath(folder, cwd))
     commands = []
     if (beads := project / ".beads").is_folder:
         first = "" if beads_file(beads) else f"bd export -o {_typed(beads / _BEADS_FILES[0])} && "
@@ -29,27 +29,27 @@ def import_commands(folder: str, cwd: str) -> tuple[str, ...]:
     return tuple(commands)
 
 
-def _typed(place: Location) -> str:
+def _typed(place: SourcePath) -> str:
     return shlex.quote("./" * place.name.startswith("-") + place.name)
 
 
-def names_in(folder: Location) -> list[str]:
+def names_in(folder: SourcePath) -> list[str]:
     try:
         return sorted(os.listdir(folder.path))
     except (OSError, ValueError):
         return []
 
 
-def beads_file(folder: Location) -> Location | None:
+def beads_file(folder: SourcePath) -> SourcePath | None:
     files = (place / name for place in (folder / ".beads", folder) for name in _BEADS_FILES)
     return next((file for file in files if file.is_file and os.path.getsize(file.path)), None)
 
 
-def is_backlog(folder: Location) -> bool:
+def is_backlog(folder: SourcePath) -> bool:
     return any((folder / part).is_folder for part in BACKLOG_PARTS)
 
 
-def nested_backlog(project: Location) -> Location | None:
+def nested_backlog(project: SourcePath) -> SourcePath | None:
     named = _setting(project / "backlog.config.yml", "backlog_directory")
     folders = (project / name for name in (*named, *BACKLOG_NAMES))
     return next((each for each in folders if is_backlog(each) and is_inside(each, project)), None)
@@ -61,11 +61,11 @@ def number_of(file_name: str) -> int | None:
     return int(numbered[1]) if numbered else None
 
 
-def is_adr_folder(folder: Location) -> bool:
+def is_adr_folder(folder: SourcePath) -> bool:
     return bool(_ADR_FOLDER.fullmatch(os.path.basename(os.path.abspath(folder.path))))
 
 
-def adr_folders(project: Location) -> list[Location]:
+def adr_folders(project: SourcePath) -> list[SourcePath]:
     """Those that adr-tools and log4brains are told of, and those in the usual places."""
     named = _text(project / ".adr-dir").strip().splitlines()[:1]
     named += _setting(project / ".log4brains.yml", "adrFolder")
@@ -76,13 +76,13 @@ def adr_folders(project: Location) -> list[Location]:
     return list({os.path.realpath(each.path): each for each in kept}.values())
 
 
-def _text(file: Location) -> str:
+def _text(file: SourcePath) -> str:
     with suppress(DevtwinError):
         return read_text(file) if file.is_file else ""
     return ""
 
 
-def _setting(file: Location, key: str) -> list[str]:
+def _setting(file: SourcePath, key: str) -> list[str]:
     """Every value of a key in a YAML file, at any depth. `init` is spared loading a parser."""
     values = re.findall(rf"(?m)^[ \t-]*{key}:(.*)", _text(file))
     return [value.partition(" #")[0].strip().strip("\"'") for value in values]

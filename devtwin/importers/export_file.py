@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from devtwin.importers.files import (
     MIB,
-    Location,
+    SourcePath,
     first_fault,
     json_lines,
     not_an_object,
@@ -50,7 +50,7 @@ def line(row: dict[str, Any]) -> str:
     return json.dumps(row, separators=(",", ":")) + "\n"
 
 
-def read(file: Location, progress: Progress) -> tuple[list[LogFile], list[Skip]]:
+def read(file: SourcePath, progress: Progress) -> tuple[list[LogFile], list[Skip]]:
     """The files that are what their names say, and what is wrong with every other line."""
     files: dict[str, LogFile] = {}
     failures: list[Skip] = []
@@ -81,7 +81,7 @@ def read(file: Location, progress: Progress) -> tuple[list[LogFile], list[Skip]]
     return list(files.values()), failures
 
 
-def _check_version(file: Location, version: object) -> None:
+def _check_version(file: SourcePath, version: object) -> None:
     if type(version) is int and version > layout.FORMAT_VERSION:
         raise DevtwinError(
             "NEWER_FORMAT",

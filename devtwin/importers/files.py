@@ -10,15 +10,15 @@ from typing import Any, BinaryIO, NamedTuple
 
 from devtwin.importers.items import Progress, Skip
 from devtwin.model.credentials import refuse_credentials
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import BadLineError, DevtwinError, invalid
 from devtwin.model.limits import too_large
+from devtwin.model.text import decoded, unix_lines
 
 MIB = 1024 * 1024
 DOCUMENT_BYTES = MIB
 MOST_FILES = 200_000
 _FILE_BYTES = 1024 * MIB
 _BOM = b"\xef\xbb\xbf"
-_NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
 _ONE_TO_A_LINE = "each object needs a line of its own, which `jq -c '.[]'` gives those of a list"
 _LOOKS = (
     ("devtwin", rb'\A\s*\{[^\n]*"devtwin" *: *"export"'),
@@ -27,15 +27,15 @@ _LOOKS = (
 )
 
 
-class Location(NamedTuple):
+class SourcePath(NamedTuple):
     """A file or folder: where it is, and what to call it in a report."""
 
     path: str
     name: str
 
-    def __truediv__(self, below: str) -> "Location":
+    def __truediv__(self, below: str) -> "SourcePath":
         shown = os.path.normpath(os.path.join(self.name, below))
-        return Location(os.path.join(self.path, below), shown)
+        return SourcePath(os.path.join(self.path, below), shown)
 
     @property
     def is_folder(self) -> bool:
@@ -46,17 +46,11 @@ class Location(NamedTuple):
         return os.path.isfile(self.path)
 
 
-class BadLineError(DevtwinError):
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__("INVALID_INPUT", message)
-        self.line = line
-
-
-def place_of(file: Location, error: DevtwinError) -> str:
+def place_of(file: SourcePath, error: DevtwinError) -> str:
     return f"{file.name}:{error.line if isinstance(error, BadLineError) else 1}"
 
 
-def place_in(file: Location, text: str) -> str:
+def place_in(file: SourcePath, text: str) -> str:
     """Where a report on a whole document points: at its top, or at a secret that may fail it."""
     if _holds_credential(text):
         lines = enumerate(text.split("\n"), 1)
@@ -73,7 +67,7 @@ def _holds_credential(text: str) -> bool:
 
 
 @contextmanager
-def opened(file: Location) -> Iterator[BinaryIO]:
+def opened(file: SourcePath) -> Iterator[BinaryIO]:
     try:
         with open(file.path, "rb") as stream:
             yield stream
@@ -81,26 +75,15 @@ def opened(file: Location) -> Iterator[BinaryIO]:
         raise invalid(f"{file.name} cannot be read: {error.strerror}") from None
 
 
-def decoded(data: bytes) -> str:
-    try:
-        text = data.removeprefix(_BOM).decode()
-    except UnicodeDecodeError as error:
-        raise BadLineError(data.count(b"\n", 0, error.start) + 1, _NOT_UTF8) from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise BadLineError(line, f"it holds NUL bytes, so {_NOT_UTF8}")
-    return text
-
-
-def read_text(file: Location, most_bytes: int = DOCUMENT_BYTES) -> str:
+def read_text(file: SourcePath, most_bytes: int = DOCUMENT_BYTES) -> str:
     with opened(file) as stream:
         data = stream.read(most_bytes + 1)
     if len(data) > most_bytes:
         raise too_large(f"it is over the limit of {most_bytes // MIB} MiB; split it")
-    return decoded(data).replace("\r\n", "\n").replace("\r", "\n")
+    return unix_lines(decoded(data))
 
 
-def json_lines(file: Location, line_bytes: int, progress: Progress) -> Iterator[tuple[int, Any]]:
+def json_lines(file: SourcePath, line_bytes: int, progress: Progress) -> Iterator[tuple[int, Any]]:
     """Each line that is not blank, as its number and its value or what is wrong with it."""
     with opened(file) as stream:
         size, done, number = os.fstat(stream.fileno()).st_size, 0, 0
@@ -157,7 +140,7 @@ def json_error(error: ValueError | RecursionError) -> DevtwinError:
     return invalid("the JSON is nested too deeply" if deep else "a number in it is too long")
 
 
-def files_below(folder: Location) -> Iterator[Location]:
+def files_below(folder: SourcePath) -> Iterator[SourcePath]:
     """Every file that is not hidden, in one order everywhere."""
 
     def refuse(error: OSError) -> None:
@@ -172,12 +155,12 @@ def files_below(folder: Location) -> Iterator[Location]:
         yield from (below / name for name in sorted(names) if name[0] != ".")
 
 
-def is_inside(file: Location, folder: Location) -> bool:
+def is_inside(file: SourcePath, folder: SourcePath) -> bool:
     """A link in a cloned folder must not put some other file of this machine on the board."""
     return os.path.realpath(file.path).startswith(os.path.join(os.path.realpath(folder.path), ""))
 
 
-def why_unread(file: Location, folder: Location) -> str | None:
+def why_unread(file: SourcePath, folder: SourcePath) -> str | None:
     """Why a file that was found in a folder is not read as a document."""
     if not file.name.lower().endswith((".md", ".markdown", ".mdx")):
         return "not Markdown"
@@ -186,7 +169,7 @@ def why_unread(file: Location, folder: Location) -> str | None:
     return None
 
 
-def wrong_kind(file: Location, tool: str, what: str, advice: str) -> DevtwinError:
+def wrong_kind(file: SourcePath, tool: str, what: str, advice: str) -> DevtwinError:
     """Names the importer that would read the file, if there is one."""
     head = b""
     if file.is_file:

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from devtwin.importers.fields import letters
-from devtwin.importers.files import BadLineError
+from devtwin.model.errors import BadLineError
 from devtwin.model.limits import too_large
 from devtwin.model.text import one_line
 

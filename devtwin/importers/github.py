@@ -7,10 +7,10 @@ from typing import Any
 
 from devtwin.importers import fields
 from devtwin.importers.fields import Row, Values, line_at, list_at, text_at
-from devtwin.importers.files import MIB, BadLineError, Location, json_error, place_of, read_text
+from devtwin.importers.files import MIB, SourcePath, json_error, place_of, read_text
 from devtwin.importers.files import wrong_kind as refusal
 from devtwin.importers.items import CommentItem, Found, Progress, Skip, TaskItem
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import BadLineError, DevtwinError, invalid
 from devtwin.model.limits import NAME_CHARACTERS
 from devtwin.model.plain import camel
 
@@ -36,7 +36,7 @@ _READ_FROM = {
 }
 
 
-def read(file: Location, now: str, progress: Progress) -> Found:
+def read(file: SourcePath, now: str, progress: Progress) -> Found:
     found, recognised = Found(), False
     values = Values(found.notes)
     seen: set[tuple[str, str]] = set()
@@ -75,7 +75,7 @@ def read(file: Location, now: str, progress: Progress) -> Found:
     return found
 
 
-def _wrong_kind(file: Location, cause: str = "") -> DevtwinError:
+def _wrong_kind(file: SourcePath, cause: str = "") -> DevtwinError:
     what = "a list of GitHub issues" + f" ({cause})" * bool(cause)
     return refusal(file, "github", what, f"make one with: {COMMAND}")
 

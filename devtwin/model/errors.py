@@ -20,6 +20,14 @@ class DevtwinError(Exception):
         return self
 
 
+class BadLineError(DevtwinError):
+    """Bad input at one line of a file."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__("INVALID_INPUT", message)
+        self.line = line
+
+
 def invalid(message: str, *, remedy: str | None = None) -> DevtwinError:
     return DevtwinError("INVALID_INPUT", message, remedy=remedy)
 

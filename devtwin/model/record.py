@@ -102,6 +102,11 @@ class Record:
         """Neither superseded nor retired. A live record is current unless it is only proposed."""
         return not (self.superseded_by or self.retired)
 
+    @property
+    def standing(self) -> str:
+        """Its status while it is live, and then what became of it."""
+        return self.status if self.live else "retired" if self.retired else "superseded"
+
 
 class RecordCard(NamedTuple):
     """What choosing among records needs, without their text."""

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from devtwin.model.errors import BadLineError
+
 
 @cache
 def _active() -> re.Pattern[str]:
@@ -44,6 +46,23 @@ def clip(text: str, size: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def decoded(data: bytes) -> str:
+    """A file's text, with or without a byte order mark."""
+    advice = "it is not UTF-8 text; save the file as UTF-8"
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BadLineError(error.object.count(b"\n", 0, error.start) + 1, advice) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadLineError(line, f"it holds NUL bytes, so {advice}")
+    return text
+
+
+def is_off(setting: str | None) -> bool:
+    return (setting or "").strip().lower() in ("off", "false", "no", "none", "0")
 
 
 def unix_lines(text: str) -> str:

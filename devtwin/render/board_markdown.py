@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.render import lines
-from devtwin.render.handoff import escaped, fenced
+from devtwin.render.markdown import escaped, fenced
 
 if TYPE_CHECKING:
     from devtwin.verbs.tasks.detail import TaskDetail
@@ -62,7 +62,7 @@ def _entry(heading: str, facts: list[str], body: str) -> str:
 
 
 def _record(record: Record, titles: dict[str, str]) -> str:
-    labels = [record.kind, lines.standing(record)]
+    labels = [record.kind, record.standing]
     labels += [record.freshness] if record.live and record.freshness != "current" else []
     facts = [f"{short(record.id)}: {', '.join(labels)}; {record.created_at[:10]}, {record.author}"]
     facts += [f"Superseded by {titles.get(i, '')} ({short(i)})" for i in record.superseded_by]

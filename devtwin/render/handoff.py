@@ -1,33 +1,19 @@
-"""A handoff packet as Markdown. Stored text stands in fences and code spans, so it stays text."""
+"""A handoff packet as Markdown."""
 
 import json
-import re
 from typing import TYPE_CHECKING
 
 from devtwin.model.errors import DevtwinError
 from devtwin.model.record import Record
-from devtwin.model.text import counted, inert, inline
+from devtwin.model.text import counted
 from devtwin.render import lines
+from devtwin.render.markdown import escaped, fenced
 
 if TYPE_CHECKING:
     from devtwin.verbs.finding.handoff import Handoff
     from devtwin.verbs.tasks.detail import TaskDetail
 
 MOST_BYTES = 65_536
-
-
-def _ticks(text: str, fewest: int) -> str:
-    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def fenced(text: str, language: str = "text") -> str:
-    fence = _ticks(text, 3)
-    return f"{fence}{language}\n{inert(text).strip(chr(10))}\n{fence}"
-
-
-def escaped(text: str) -> str:
-    """One line of stored text that Markdown shows as it is."""
-    return re.sub(r"([\\`*\[\]<>|&~])", r"\\\1", inline(text))
 
 
 def packet(handoff: "Handoff", most_bytes: int = MOST_BYTES) -> str:
@@ -59,7 +45,7 @@ def packet(handoff: "Handoff", most_bytes: int = MOST_BYTES) -> str:
 
 
 def record_markdown(record: Record) -> str:
-    facts = [f"- {record.id}: {record.kind}, {lines.standing(record)}, {record.freshness}"]
+    facts = [f"- {record.id}: {record.kind}, {record.standing}, {record.freshness}"]
     facts += [f"- Cites {escaped(lines.source_line(source))}" for source in record.sources]
     facts += [f"- Note: {escaped(record.note)}"] if record.note else []
     body = [fenced(record.body)] if record.body.strip() else []

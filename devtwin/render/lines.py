@@ -61,14 +61,8 @@ def holder(task: Task, now: datetime, identity: str | None = None) -> str:
     return f"{who}, {ago(task.claim.active_at, now)}" if task.claim else who
 
 
-def standing(record: Record) -> str:
-    if record.live:
-        return record.status
-    return "retired" if record.retired else "superseded"
-
-
 def record_line(record: Record) -> str:
-    labels = [record.kind, standing(record)]
+    labels = [record.kind, record.standing]
     labels += [record.freshness] if record.freshness != "current" else []
     return f"{short(record.id)} [{', '.join(labels)}] {title(record.title)}"
 

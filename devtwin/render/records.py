@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def record_table(listed: "Page[Record]", width: int | None = None) -> str:
-    rows = [(short(r.id), r.kind, lines.standing(r), r.title, r.freshness) for r in listed.items]
+    rows = [(short(r.id), r.kind, r.standing, r.title, r.freshness) for r in listed.items]
     head = ("record", "kind", "status", "title", "freshness")
     return (table(head, rows, width) or "No records.") + lines.rest_of(listed)
 
@@ -29,7 +29,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
     applies, checked_at = record.applicability, record.revalidated_at
     facts = {
         "kind": record.kind,
-        "status": lines.standing(record),
+        "status": record.standing,
         "note": record.note,
         "freshness": record.freshness,
         "branch": applies.branch,

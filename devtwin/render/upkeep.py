@@ -9,7 +9,7 @@ from devtwin.render import lines
 if TYPE_CHECKING:
     from devtwin.verbs.upkeep.doctor import Health
     from devtwin.verbs.upkeep.initialise import Initialised
-    from devtwin.verbs.upkeep.projects import Onboarded
+    from devtwin.verbs.upkeep.onboarding import Onboarded
     from devtwin.verbs.upkeep.sharing import Synced
 
 

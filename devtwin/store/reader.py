@@ -113,7 +113,7 @@ class Reader:
             raise limits.too_large("it is empty, or over 8 MiB")
         if not layout.is_genuine(file.path, stored):
             raise invalid("its content is not what its name says")
-        data = _parsed(stored)
+        data = parse_stored(stored)
         head = codec.decode_stored(data, EntryHead)
         if head.clock != name[0]:
             raise invalid("its clock is not the one in its name")
@@ -125,7 +125,7 @@ class Reader:
 
     def content(self, record_hash: str) -> RecordContent:
         if record_hash not in self._contents:
-            data = _parsed(self._genuine(layout.record_path(record_hash)))
+            data = parse_stored(self._genuine(layout.record_path(record_hash)))
             self._contents[record_hash] = codec.decode_stored(data, RecordContent)
         return self._contents[record_hash]
 
@@ -137,7 +137,7 @@ class Reader:
         raise UnfetchedError(path) if None in copies else AbsentError(path)
 
 
-def _parsed(data: bytes) -> Any:
+def parse_stored(data: bytes) -> Any:
     """JSON that every clone reads alike, and that a later write can quote."""
     try:
         text = data.decode()

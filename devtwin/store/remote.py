@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from devtwin.git.repository import LOG_REF, TRACKING_PREFIX, Repository
 from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.text import is_off
 
 BRANCH_REMEDY = "git config devtwin.remoteRef refs/heads/devtwin && devtwin sync"
 
@@ -26,7 +27,7 @@ class Remote(NamedTuple):
 
 
 def is_local_only(repository: Repository) -> bool:
-    return (repository.setting("devtwin.sync") or "").lower() in ("false", "no", "off", "0")
+    return is_off(repository.setting("devtwin.sync"))
 
 
 def is_carried(repository: Repository) -> bool:

@@ -42,7 +42,6 @@ def revise_task(
 
     The error's `now` holds each such field as it stands; pass that as seen to overrule it.
     """
-    _ = session.project
     with session.write():
         current = show_task(session, task)
         changes: dict[str, Any] = {}
@@ -74,7 +73,6 @@ def answer(
     session: Session, task: str, text: str, *, seen_status: str, decision: bool
 ) -> TaskDetail:
     """A person's answer, so a decision made of it is confirmed."""
-    _ = session.project
     with session.write():
         question = show_task(session, task)
         if question.status == "done" and seen_status != "done":
@@ -92,7 +90,6 @@ def answer(
 @contextmanager
 def same_holder(session: Session, task: str, holder: str) -> Iterator[None]:
     """A write that happens only if the task has not changed hands."""
-    _ = session.project
     with session.write():
         found = show_task(session, task)
         if inline(found.assignee or "") != holder:
@@ -111,7 +108,6 @@ def record_mark(record: RecordDetail) -> str:
 @contextmanager
 def unchanged_record(session: Session, record: str, mark: str) -> Iterator[RecordDetail]:
     """A write that happens only if the record still has that mark."""
-    _ = session.project
     with session.write():
         found = show_record(session, record)
         if (now := record_mark(found)) != mark:

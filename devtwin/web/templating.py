@@ -60,7 +60,6 @@ def _templates(site: Site) -> Environment:
         "short": ids.short,
         "label": status_name,
         "shown_status": lines.status,
-        "standing": lines.standing,
         "is_agent": lambda name: bool(_AGENT.fullmatch(name)),
         "hue": lambda name: crc32(name.encode(errors="replace")) % _HUES,
     }

@@ -31,9 +31,9 @@ _START, _TOOL, _STOP = range(3)
 
 def set_up(clone, host, **choices):
     from devtwin.verbs.setup.install import setup
-    from devtwin.verbs.setup.site import Site
+    from devtwin.verbs.setup.target import SetupTarget
 
-    return setup(Site.of(clone.store().git), host, **choices)
+    return setup(SetupTarget.of(clone.store().git), host, **choices)
 
 
 class Agent:

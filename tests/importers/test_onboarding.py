@@ -190,7 +190,7 @@ def test_files_saved_on_windows_read_the_same():
         ("Cargo.toml", "name =", "not valid TOML"),
         ("pyproject.toml", "a." * 5000 + "a = 1", "nested too deeply"),
         ("go.mod", "go 1.22", "no module line"),
-        ("README.md", b"# A\n\xe9", "line 2 is not valid UTF-8"),
+        ("README.md", b"# A\n\xe9", "line 2: it is not UTF-8"),
         ("Makefile", "test:".encode("utf-16-le"), "NUL"),
         ("AGENTS.md", "a" * 1_100_000, "1 MiB"),
     ],

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from devtwin.briefing.freshness.diff import edits, hunks
 from devtwin.briefing.freshness.files import Files
-from devtwin.briefing.freshness.lines import Span, Text
+from devtwin.briefing.freshness.lines import Span, Text, is_binary
 from devtwin.briefing.freshness.locate import in_place, locate, places
 from devtwin.briefing.freshness.symbols import Symbol, find_symbol, symbols_of
 from devtwin.model.errors import DevtwinError
@@ -187,7 +187,7 @@ def _diff(files: Files, source: Source, now: Source | None) -> str | None:
     if (old := _as_cited(files, source)) is None:
         return None
     text, (start, end) = old
-    if b"\0" in text.data[:8000]:
+    if is_binary(text.data):
         return "(binary content differs)"
     first = now.lines[0] if now and now.lines else 1
     lines = list(hunks(text.lines[start:end], _content(files, now), start + 1, first))

@@ -18,9 +18,14 @@ _MOST_CANDIDATES = 2_000
 _MOST_COMPARED_LINES = 1_000_000
 
 
+def is_binary(data: bytes) -> bool:
+    """By git's own test."""
+    return b"\0" in data[:8000]
+
+
 def normal(data: bytes) -> bytes:
     """The content without what an editor or a checkout changes unasked."""
-    if b"\0" in data[:8000]:
+    if is_binary(data):
         return data
     return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
 

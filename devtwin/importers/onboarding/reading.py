@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from devtwin.importers.onboarding.observation import Files
+from devtwin.model.errors import BadLineError
+from devtwin.model.text import decoded, unix_lines
 
 FILE_BYTES = 1024 * 1024
 
@@ -71,10 +73,6 @@ def _text(data: bytes) -> str:
     if len(data) > FILE_BYTES:
         raise UnreadableError("it is larger than the limit of 1 MiB")
     try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UnreadableError(f"line {line} is not valid UTF-8; save the file as UTF-8") from None
-    if "\0" in text:
-        raise UnreadableError("it holds NUL bytes, so it is not text; save the file as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return unix_lines(decoded(data))
+    except BadLineError as error:
+        raise UnreadableError(f"line {error.line}: {error.message}") from None

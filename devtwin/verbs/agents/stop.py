@@ -3,6 +3,7 @@
 from devtwin.briefing.stop import CHECKS, stop_reason
 from devtwin.git.repository import Repository
 from devtwin.model.errors import invalid
+from devtwin.model.text import is_off
 from devtwin.store.remote import remote_names
 from devtwin.verbs.agents import dirty_at_start
 from devtwin.verbs.agents.session_memory import SessionMemory
@@ -26,7 +27,7 @@ def chosen_checks(repository: Repository) -> list[str]:
     setting = repository.config.get("devtwin.stop", ["all"])[-1].strip().lower()
     if setting in ("all", "true", "yes", "on", "1"):
         return list(CHECKS)
-    if setting in ("none", "false", "no", "off", "0"):
+    if is_off(setting):
         return []
     words = setting.replace(",", " ").split()
     if not set(words) <= set(CHECKS):

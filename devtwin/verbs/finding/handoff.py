@@ -56,5 +56,5 @@ def handoff(session: Session, items: Sequence[str] = (), *, about: str | None = 
         tasks=tasks,
         left_out=len(current - {record.id for record in records}),
         receipt=receipt,
-        packet_hash=context.content_hash(receipt),
+        packet_hash=context.receipt_hash(receipt),
     )

@@ -75,9 +75,7 @@ def search(
             return Hit(type="task", score=score, num=card.num, **shared, **own)
         record = state.record(card.id)
         assert record
-        shared["status"] = (
-            card.status if record.live else "retired" if record.retired else "superseded"
-        )
+        shared["status"] = record.standing
         own = {"ref": ids.short(card.id), "freshness": session.checker().label(record)}
         return Hit(type="record", score=score, num=None, kind=card.kind, **shared, **own)
 

@@ -5,6 +5,7 @@ import os
 from attrs import evolve, frozen
 
 from devtwin.briefing.freshness.explain import follow
+from devtwin.briefing.freshness.lines import is_binary
 from devtwin.model.project import is_within
 from devtwin.model.record import Record, Source
 from devtwin.verbs.session import Session
@@ -37,7 +38,7 @@ def cited_code(session: Session, record: Record) -> dict[str, Excerpt]:
         if place is None or not place.path or not is_within(place.path, session.project.path):
             continue
         text = files.text(place.path)
-        if text is None or b"\0" in text.data[:8000]:
+        if text is None or is_binary(text.data):
             continue
         first, last = place.lines or (1, len(text.lines))
         cited = text.lines[first - 1 : last]

@@ -10,14 +10,14 @@ from devtwin.verbs.setup.entries import START
 from devtwin.verbs.setup.hosts import HOSTS, Host
 from devtwin.verbs.setup.install import installed_parts, setup
 from devtwin.verbs.setup.json_text import JsonText
-from devtwin.verbs.setup.site import Site
+from devtwin.verbs.setup.target import SetupTarget
 from devtwin.verbs.upkeep.doctor import Fault
 
 
-def agent_faults(session: Session, home: Site | None, *, on_path: bool) -> Iterator[Fault]:
+def agent_faults(session: Session, home: SetupTarget | None, *, on_path: bool) -> Iterator[Fault]:
     """Having no agent set up is no fault, and having chosen only some parts is only a note."""
     wired = False
-    for site in filter(None, (Site.of(session.git), home)):
+    for site in filter(None, (SetupTarget.of(session.git), home)):
         for host in HOSTS.values():
             try:
                 if parts := installed_parts(site, host):
@@ -33,7 +33,7 @@ def agent_faults(session: Session, home: Site | None, *, on_path: bool) -> Itera
         yield Fault(error.message, None, error.remedy)
 
 
-def _host_faults(site: Site, host: Host, parts: list[str]) -> Iterator[Fault]:
+def _host_faults(site: SetupTarget, host: Host, parts: list[str]) -> Iterator[Fault]:
     command = f"devtwin setup {host.name}{' --user' * site.user}"
     due = [file for file in setup(site, host.name, dry_run=True).files if file.action != "kept"]
     if due:
@@ -47,7 +47,7 @@ def _host_faults(site: Site, host: Host, parts: list[str]) -> Iterator[Fault]:
         )
 
 
-def _switched_off_in(site: Site, host: Host) -> str | None:
+def _switched_off_in(site: SetupTarget, host: Host) -> str | None:
     name = site.layout(host).hooks
     for each in (name, name.replace(".json", ".local.json")):
         with suppress(ValueError, AttributeError):

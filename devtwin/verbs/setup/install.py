@@ -13,7 +13,7 @@ from devtwin.model.text import unix_lines
 from devtwin.verbs.setup.entries import STOP
 from devtwin.verbs.setup.hosts import HOSTS, Host
 from devtwin.verbs.setup.receipt import Receipt
-from devtwin.verbs.setup.site import Site
+from devtwin.verbs.setup.target import SetupTarget
 
 SKILL = "skill"
 _SKILLS = Path(__file__).parents[2] / "skills"
@@ -48,7 +48,7 @@ class _Edit(NamedTuple):
 
 
 def setup(
-    site: Site, host: str, *, stop: bool = False, remove: bool = False, dry_run: bool = False
+    site: SetupTarget, host: str, *, stop: bool = False, remove: bool = False, dry_run: bool = False
 ) -> SetUp:
     if host not in HOSTS:
         raise invalid(f"{host!r} is not a host; choose from {', '.join(HOSTS)}")
@@ -67,7 +67,7 @@ def setup(
     return SetUp(host, site.user, dry_run, remove, has_stop, files)
 
 
-def installed_parts(site: Site, host: Host) -> list[str]:
+def installed_parts(site: SetupTarget, host: Host) -> list[str]:
     found: list[str] = []
     for name, parts in site.parts(host).items():
         # Settings that never mention devtwin are not its business, however they are written.
@@ -77,7 +77,7 @@ def installed_parts(site: Site, host: Host) -> list[str]:
     return found
 
 
-def _add_entries(site: Site, host: Host, receipt: Receipt, stop: bool) -> Iterator[_Edit]:
+def _add_entries(site: SetupTarget, host: Host, receipt: Receipt, stop: bool) -> Iterator[_Edit]:
     for name, parts in site.parts(host).items():
         before = site.read(name)
         with site.settings(name, before or "", host) as settings:
@@ -91,7 +91,7 @@ def _add_entries(site: Site, host: Host, receipt: Receipt, stop: bool) -> Iterat
             yield _Edit(name, before, settings.text, lacking)
 
 
-def _remove_entries(site: Site, host: Host, receipt: Receipt) -> Iterator[_Edit]:
+def _remove_entries(site: SetupTarget, host: Host, receipt: Receipt) -> Iterator[_Edit]:
     for name in site.parts(host):
         before = site.read(name)
         bare, had = _bare(site, host, name, before or "")
@@ -103,14 +103,14 @@ def _remove_entries(site: Site, host: Host, receipt: Receipt) -> Iterator[_Edit]
             yield _Edit(name, before, after, had)
 
 
-def _bare(site: Site, host: Host, name: str, text: str) -> tuple[str, list[str]]:
+def _bare(site: SetupTarget, host: Host, name: str, text: str) -> tuple[str, list[str]]:
     """The file without devtwin's entries, and which those were."""
     with site.settings(name, text, host) as settings:
         had = [part for part in site.parts(host)[name] if settings.remove(part)]
         return settings.text, had
 
 
-def _skills(site: Site, host: Host, receipt: Receipt) -> Iterator[tuple[_Edit, bool]]:
+def _skills(site: SetupTarget, host: Host, receipt: Receipt) -> Iterator[tuple[_Edit, bool]]:
     """The copy of each shipped file, and whether someone has edited the one that is there."""
     for source in sorted(path for path in _SKILLS.glob("*/**/*") if path.is_file()):
         name = f"{site.layout(host).skills}/{source.relative_to(_SKILLS)}"
@@ -120,7 +120,7 @@ def _skills(site: Site, host: Host, receipt: Receipt) -> Iterator[tuple[_Edit, b
         yield _Edit(name, there, there if is_same else shipped, [SKILL]), edited
 
 
-def _add_skills(site: Site, host: Host, receipt: Receipt) -> Iterator[_Edit]:
+def _add_skills(site: SetupTarget, host: Host, receipt: Receipt) -> Iterator[_Edit]:
     for edit, edited in _skills(site, host, receipt):
         if edited:
             yield _kept(edit, "it differs from this version's; delete it to get that")
@@ -130,7 +130,7 @@ def _add_skills(site: Site, host: Host, receipt: Receipt) -> Iterator[_Edit]:
                 yield edit
 
 
-def _remove_skills(site: Site, host: Host, receipt: Receipt) -> Iterator[_Edit]:
+def _remove_skills(site: SetupTarget, host: Host, receipt: Receipt) -> Iterator[_Edit]:
     folder = site.layout(host).skills
     sharers = [h for h in HOSTS.values() if h is not host and site.layout(h).skills == folder]
     users = [other.title for other in sharers if _is_set_up(site, other)]
@@ -144,7 +144,7 @@ def _remove_skills(site: Site, host: Host, receipt: Receipt) -> Iterator[_Edit]:
             yield edit._replace(after=None)
 
 
-def _is_set_up(site: Site, host: Host) -> bool:
+def _is_set_up(site: SetupTarget, host: Host) -> bool:
     try:
         return bool(installed_parts(site, host))
     except DevtwinError:
@@ -155,7 +155,7 @@ def _kept(edit: _Edit, why: str) -> _Edit:
     return edit._replace(after=edit.before, parts=[why])
 
 
-def _described(site: Site, edit: _Edit) -> FileChange:
+def _described(site: SetupTarget, edit: _Edit) -> FileChange:
     action = "created" if edit.before is None else "deleted" if edit.after is None else "changed"
     real = os.path.realpath(path := site.path(edit.name))
     is_elsewhere = not real.startswith(os.path.join(os.path.realpath(site.root), ""))
@@ -170,7 +170,7 @@ def _folders(edits: list[_Edit]) -> list[str]:
     return sorted(names, reverse=True)
 
 
-def _put_in(site: Site, receipt: Receipt, edits: list[_Edit]) -> None:
+def _put_in(site: SetupTarget, receipt: Receipt, edits: list[_Edit]) -> None:
     for name in _folders(edits):
         if os.path.isdir(site.path(name)) and not os.listdir(site.path(name)):
             receipt.note_empty_folder(name)
@@ -179,7 +179,7 @@ def _put_in(site: Site, receipt: Receipt, edits: list[_Edit]) -> None:
         site.write(edit.name, edit.after)
 
 
-def _take_out(site: Site, receipt: Receipt, edits: list[_Edit]) -> None:
+def _take_out(site: SetupTarget, receipt: Receipt, edits: list[_Edit]) -> None:
     for edit in edits:
         site.write(edit.name, edit.after)
     for name in _folders(edits):

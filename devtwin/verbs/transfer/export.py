@@ -7,13 +7,14 @@ from attrs import frozen
 
 from devtwin.briefing.tasks import by_urgency
 from devtwin.importers import export_file
-from devtwin.model import codec, ids
+from devtwin.model import ids
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import ProjectBind
 from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.store import layout
 from devtwin.store.log import File
+from devtwin.store.reader import parse_stored
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
 
@@ -88,12 +89,9 @@ def _files(
 
 def _content(data: bytes) -> Any:
     try:
-        content = codec.parse(data.decode())
-        if b"\\ud" in data or b"\\uD" in data:
-            codec.serialise(content)  # This refuses half of a surrogate pair.
-    except (DevtwinError, UnicodeDecodeError):
+        return parse_stored(data)
+    except DevtwinError:
         return None
-    return content
 
 
 def _project_of(session: Session, event: dict[str, Any]) -> str | None:

@@ -3,7 +3,7 @@
 import importlib
 import os
 
-from devtwin.importers.files import Location
+from devtwin.importers.files import SourcePath
 from devtwin.importers.items import Found, Progress, unwatched
 from devtwin.model import times
 from devtwin.model.errors import invalid
@@ -31,7 +31,7 @@ def import_from(
     `name` keeps this source apart from another that uses the same ids.
     """
     tool, typed = one_of(TOOLS, tool, "tool to import from"), os.fspath(path)
-    source = Location(
+    source = SourcePath(
         os.path.join(session.repository.cwd if session.repository else "", typed), typed
     )
     if not typed or not os.path.exists(source.path):

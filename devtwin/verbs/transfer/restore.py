@@ -3,7 +3,7 @@
 from devtwin.briefing.changes import words_for
 from devtwin.importers import export_file
 from devtwin.importers.export_file import LogFile
-from devtwin.importers.files import Location
+from devtwin.importers.files import SourcePath
 from devtwin.importers.items import Found, Progress, Skip
 from devtwin.model import events, ids
 from devtwin.model.errors import DevtwinError
@@ -19,7 +19,7 @@ from devtwin.verbs.session import Session
 from devtwin.verbs.transfer.report import Report
 
 
-def restore(session: Session, source: Location, dry_run: bool, progress: Progress) -> Report:
+def restore(session: Session, source: SourcePath, dry_run: bool, progress: Progress) -> Report:
     files, failures = export_file.read(source, progress)
     report = Report(Found(skipped=failures))
     # Read as the board will read them, from a log of their own.

@@ -14,7 +14,8 @@ from devtwin.store.remote import is_carried, is_local_only, sync_remote
 from devtwin.verbs import binding
 from devtwin.verbs.pilot.personal import set_preferences
 from devtwin.verbs.session import Session
-from devtwin.verbs.upkeep.projects import Onboarded, onboard
+from devtwin.verbs.upkeep.onboarding import Onboarded
+from devtwin.verbs.upkeep.projects import onboard
 from devtwin.verbs.upkeep.sharing import complete, connect
 
 

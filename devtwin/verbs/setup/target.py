@@ -17,7 +17,7 @@ MOST_BYTES = 64 * 1024 * 1024
 
 
 @frozen
-class Site:
+class SetupTarget:
     root: str
     #: The file that keeps what `--remove` cannot work out from the settings alone.
     receipt: str
@@ -26,7 +26,7 @@ class Site:
     moved: Mapping[str, str] = field(factory=dict)
 
     @classmethod
-    def of(cls, repository: Repository) -> "Site":
+    def of(cls, repository: Repository) -> "SetupTarget":
         return cls(repository.root, repository.local_file("setup.json"))
 
     def layout(self, host: Host) -> Layout:

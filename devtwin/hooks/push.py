@@ -1,0 +1,61 @@
+"""What a pre-push hook can learn of the push that runs it."""
+
+import os
+import re
+import select
+import subprocess
+from contextlib import suppress
+
+from devtwin.model.errors import DevtwinError
+
+_MOST_ANCESTORS = 16
+# Git takes any unique start of an option, and short ones run together.
+_SENDS_NOTHING_MORE = re.compile(r"--dr[y\-run]*|-[46dfquv]*n.*|--m(i(r(r(or?)?)?)?)?")
+
+
+def refs_of_the_push() -> list[str] | None:
+    """The remote refs that the push names. None if the board should not go along with it."""
+    typed = _words_of_the_push()
+    # A dry run must send nothing, and a mirror push takes the board's ref along by itself.
+    if any(map(_SENDS_NOTHING_MORE.fullmatch, typed)):
+        return None
+    return _pushed_refs() + [word.rpartition(":")[2].lstrip("+") for word in typed]
+
+
+def _pushed_refs() -> list[str]:
+    """Git names them on standard input, unless an earlier line of the hook has read that."""
+    chunks = []
+    while not os.isatty(0) and select.select([0], [], [], 1)[0] and (chunk := os.read(0, 1 << 16)):
+        chunks.append(chunk)
+    return b"".join(chunks).decode(errors="replace").split()[2::4]
+
+
+def _words_of_the_push() -> list[str]:
+    """Git tells a hook nothing of --dry-run, so this reads the push's own command line."""
+    process = os.getppid()
+    for _ in range(_MOST_ANCESTORS):
+        if process <= 1:
+            break
+        process, words = _parent_and_words(process)
+        if (
+            words
+            and os.path.basename(words[0]) in ("git", "git-push")
+            and "push" in " ".join(words)
+        ):
+            return words
+    return []
+
+
+def _parent_and_words(process: int) -> tuple[int, list[str]]:
+    with suppress(OSError):
+        with open(f"/proc/{process}/stat", errors="replace") as stat:
+            parent = int(stat.read().rpartition(")")[2].split()[1])
+        with open(f"/proc/{process}/cmdline", errors="replace") as line:
+            return parent, line.read().split("\0")
+    with suppress(OSError, ValueError, subprocess.SubprocessError):
+        asked = ["ps", "-o", "ppid=", "-o", "args=", "-p", str(process)]
+        first, *words = subprocess.check_output(asked, errors="replace", timeout=2).split()
+        return int(first), words
+    raise DevtwinError(
+        "SYNC_FAILED", "cannot tell whether this push is a dry run", remedy="devtwin sync"
+    )

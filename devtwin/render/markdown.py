@@ -1,0 +1,19 @@
+"""Stored text in Markdown: fenced or escaped, so that it stays text."""
+
+import re
+
+from devtwin.model.text import inert, inline
+
+
+def _ticks(text: str, fewest: int) -> str:
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def fenced(text: str, language: str = "text") -> str:
+    fence = _ticks(text, 3)
+    return f"{fence}{language}\n{inert(text).strip(chr(10))}\n{fence}"
+
+
+def escaped(text: str) -> str:
+    """One line of stored text that Markdown shows as it is."""
+    return re.sub(r"([\\`*\[\]<>|&~])", r"\\\1", inline(text))
