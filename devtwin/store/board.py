@@ -13,6 +13,7 @@ from devtwin.store.state import State
 # Events and their codec are imported on first need: reading an unchanged board needs neither.
 if TYPE_CHECKING:
     from devtwin.store.draft import Draft
+    from devtwin.store.reader import Written
 
 
 class Board:
@@ -34,7 +35,7 @@ class Board:
         self._state = None
         return self.refresh()
 
-    def _advance(self, tips: Tips) -> State:
+    def _advance(self, tips: Tips, written: "Written | None" = None) -> State:
         state = self._state
         if state and state.tips == tips and not state.unfetched:
             return state
@@ -56,7 +57,7 @@ class Board:
             else:
                 from devtwin.store.catch_up import catch_up
 
-                catch_up(self.log, checkpoint, tips, added)
+                catch_up(self.log, checkpoint, tips, added, written)
                 checkpoint.rebuild = lambda: self.fold_from_nothing(tips, path)
         self._state = State(checkpoint)
         return self._state
@@ -102,9 +103,12 @@ class Board:
                 )
             draft = Draft(self.log, base, actor, time, via)
             yield draft
-            if not dry_run and (files := draft.files()):
+            if dry_run:
+                return
+            files, written = draft.files()
+            if files:
                 tips, summary = base.tips, draft.summary
                 # Only plain git can move the ref under our lock, and then this is one more merge.
                 while (moved := self.log.append(tips, files, summary, gate)) is None:
                     tips = self.log.tips()
-                self._advance(moved)
+                self._advance(moved, written)

@@ -4,7 +4,7 @@ from devtwin.store import layout
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.fold import Fold
 from devtwin.store.log import File, Log, Tips
-from devtwin.store.reader import Reader
+from devtwin.store.reader import Reader, Written
 from devtwin.store.state import State
 
 # No honest clock exceeds the number of entries. One far beyond it waits until the log has grown
@@ -13,14 +13,16 @@ from devtwin.store.state import State
 _CLOCK_SLACK = 1_000_000
 
 
-def catch_up(log: Log, checkpoint: Checkpoint, tips: Tips, added: list[File]) -> None:
+def catch_up(
+    log: Log, checkpoint: Checkpoint, tips: Tips, added: list[File], written: Written | None = None
+) -> None:
     state = State(checkpoint)
     facts = state.facts
     before = dict(facts)
     entries = [file for file in added if layout.is_entry(file.path)]
     facts["entries"] = facts.get("entries", 0) + len(entries)
 
-    reader = Reader(log, tips)
+    reader = Reader(log, tips, written)
     events, waiting, unfetched = [], [], 0
     for file in entries + [File(*pair) for pair in facts.get("waiting", [])]:
         clock, _ = layout.entry_name(file.path) or (0, "")

@@ -12,7 +12,7 @@ from devtwin.model.ids import sha256
 from devtwin.store import layout
 from devtwin.store.fold import Fold
 from devtwin.store.log import Log
-from devtwin.store.reader import EntryHead, Reader
+from devtwin.store.reader import EntryHead, Reader, Written
 from devtwin.store.state import State
 
 _ENTRY_BYTES = 1024 * 1024
@@ -84,27 +84,32 @@ class Draft:
     def summary(self) -> str:
         return self._head.via or ", ".join(sorted({event.type for event, _ in self._events}))
 
-    def files(self) -> dict[str, bytes]:
-        files = dict(self._files)
-        for clock, events in enumerate(self._chunks(), self._head.clock):
-            head = codec.serialise({**codec.encode(self._head), "clock": clock})
-            data = b'%s,"events":[%s]}\n' % (head[:-1], b",".join(events))
-            files[layout.entry_path(clock, data)] = data
+    def files(self) -> tuple[dict[str, bytes], Written]:
+        """The files of this write, and what a reader would make of them."""
+        files, entries, head = dict(self._files), {}, self._head
+        for clock, chunk in enumerate(self._chunks(), head.clock):
+            start = codec.serialise({**codec.encode(head), "clock": clock})[:-1]
+            data = b'%s,"events":[%s]}\n' % (start, b",".join(each for _, each in chunk))
+            files[path := layout.entry_path(clock, data)] = data
+            name = layout.entry_name(path)
+            assert name
+            entries[path] = [
+                LoggedEvent(*name, position, head.actor, head.time, head.via, event)
+                for position, (event, _) in enumerate(chunk)
+            ]
         if files and self.base.format_version < layout.FORMAT_VERSION:
             files[layout.FORMAT_PATH] = layout.FORMAT_FILE
-        return files
+        return files, Written(entries, self._contents)
 
-    def _chunks(self) -> Iterator[list[bytes]]:
-        chunk: list[bytes] = []
-        size = 0
-        for _, data in self._events:
-            if chunk and size + len(data) > _ENTRY_BYTES:
-                yield chunk
-                chunk, size = [], 0
-            chunk.append(data)
+    def _chunks(self) -> Iterator[list[tuple[Event, bytes]]]:
+        start = size = 0
+        for end, (_, data) in enumerate(self._events):
+            if end > start and size + len(data) > _ENTRY_BYTES:
+                yield self._events[start:end]
+                start, size = end, 0
             size += len(data)
-        if chunk:
-            yield chunk
+        if self._events:
+            yield self._events[start:]
 
 
 def content_hash(content: RecordContent) -> str:

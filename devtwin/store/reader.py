@@ -57,20 +57,30 @@ class Reading(NamedTuple):
     unfetched: bool = False
 
 
+class Written(NamedTuple):
+    """What this process has just written, and so need not read back."""
+
+    entries: dict[str, list[LoggedEvent]]
+    contents: dict[str, RecordContent]
+
+
 class Reader:
-    def __init__(self, log: Log, tips: Tips) -> None:
+    def __init__(self, log: Log, tips: Tips, written: Written | None = None) -> None:
         self._log, self._tips = log, tips
-        self._contents: dict[str, RecordContent] = {}
+        self._entries, self._contents = written or ({}, {})
 
     def entry(self, file: File, but_by: str | None = None) -> Reading:
         """An entry's events; none if it was written by `but_by`."""
+        if file.path in self._entries:
+            return Reading(self._entries[file.path])
         try:
-            head, entry_hash, items = self._head(file)
+            data = self._data(file)
+            if but_by and isinstance(data, dict) and data.get("actor") == but_by:
+                return Reading([])
+            head, entry_hash, items = _parts(file, data)
         except DevtwinError as error:
             unfetched = isinstance(error, UnfetchedError)
             return Reading([], error.message, unfetched, unfetched)
-        if head.actor == but_by:
-            return Reading([])
         events, problem, waits, unfetched = [], None, False, False
         for position, item in enumerate(items):
             try:
@@ -87,7 +97,7 @@ class Reader:
     def latest_first(self, file: File) -> Iterator[LoggedEvent]:
         """An entry's sound events from its last, each decoded only when it is asked for."""
         try:
-            head, entry_hash, items = self._head(file)
+            head, entry_hash, items = _parts(file, self._data(file))
         except DevtwinError:
             return
         for position in reversed(range(len(items))):
@@ -104,8 +114,8 @@ class Reader:
             self.content(event.hash)
         return event
 
-    def _head(self, file: File) -> tuple[EntryHead, str, list[Any]]:
-        if (name := layout.entry_name(file.path)) is None:
+    def _data(self, file: File) -> Any:
+        if layout.entry_name(file.path) is None:
             raise invalid("its name is not a clock and a hash")
         if (stored := self._log.read(file)) is None:
             raise UnfetchedError(file.path)
@@ -113,15 +123,7 @@ class Reader:
             raise limits.too_large("it is empty, or over 8 MiB")
         if not layout.is_genuine(file.path, stored):
             raise invalid("its content is not what its name says")
-        data = parse_stored(stored)
-        head = codec.decode_stored(data, EntryHead)
-        if head.clock != name[0]:
-            raise invalid("its clock is not the one in its name")
-        if not isinstance(data.get("events"), list):
-            raise invalid("it has no list of events")
-        if len(data["events"]) > MOST_EVENTS:
-            raise limits.too_large(f"it has over {MOST_EVENTS:,} events")
-        return head, name[1], data["events"]
+        return parse_stored(stored)
 
     def content(self, record_hash: str) -> RecordContent:
         if record_hash not in self._contents:
@@ -135,6 +137,19 @@ class Reader:
             if data and layout.is_genuine(path, data):
                 return data
         raise UnfetchedError(path) if None in copies else AbsentError(path)
+
+
+def _parts(file: File, data: Any) -> tuple[EntryHead, str, list[Any]]:
+    name = layout.entry_name(file.path)
+    assert name
+    head = codec.decode_stored(data, EntryHead)
+    if head.clock != name[0]:
+        raise invalid("its clock is not the one in its name")
+    if not isinstance(data.get("events"), list):
+        raise invalid("it has no list of events")
+    if len(data["events"]) > MOST_EVENTS:
+        raise limits.too_large(f"it has over {MOST_EVENTS:,} events")
+    return head, name[1], data["events"]
 
 
 def parse_stored(data: bytes) -> Any:

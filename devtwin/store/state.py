@@ -141,11 +141,11 @@ class State:
 
     def history(self, item_id: str) -> "list[LoggedEvent]":
         """The events of one task or record, in order."""
-        from devtwin.model.codec import decode_event
+        from devtwin.model.codec import own_event
         from devtwin.model.events import LoggedEvent
 
         rows = self.histories.get(item_id, [])
-        return [LoggedEvent._make([*row[:-1], decode_event(row[-1])]) for row in rows]
+        return [LoggedEvent._make([*row[:-1], own_event(row[-1])]) for row in rows]
 
 
 def record_row(record: Record) -> Any:

@@ -107,7 +107,8 @@ def _pre_push(scene, _):
 
 _READS = (
     "brief,ready,board,task list,task show 50,context brief,context resolve,changes,record list,"
-    "log,handoff,sync,export,doctor,init,project list,project onboard,scope list,profile show"
+    "log,handoff --task 50,sync,export,doctor,init,project list,project onboard,scope list,"
+    "profile show"
 )
 #: Reads come first, so that writes do not grow a small board under them.
 COMMANDS = {

@@ -28,7 +28,15 @@ def test_a_field_from_a_later_version_is_passed_over_in_stored_data():
 @given(body=st.text(), tags=st.lists(st.text(max_size=20)))
 def test_an_event_survives_the_round_trip(body, tags):
     event = TaskCreate(id=CREATE["id"], num=1, project="p", title="t", body=body, tags=tuple(tags))
-    assert codec.decode_event(codec.parse(codec.serialise(codec.encode(event)))) == event
+    data = codec.parse(codec.serialise(codec.encode(event)))
+    assert codec.decode_event(data) == codec.own_event(data) == event
+
+
+@pytest.mark.parametrize("wrong", [{"assignee": ["ana"]}, {"tags": ["a"]}, {"num": True}])
+def test_what_no_other_clone_would_read_is_not_encoded(wrong):
+    fields = {"id": CREATE["id"], "num": 1, "project": "p", "title": "t"}
+    with pytest.raises(DevtwinError, match="is not a"):
+        codec.encode(TaskCreate(**fields | wrong))
 
 
 @given(st.text(st.characters(max_codepoint=0x2100)), st.integers(3, 40))

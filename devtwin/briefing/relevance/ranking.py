@@ -27,16 +27,6 @@ class Document(NamedTuple):
 
 def task_texts(state: State, card: TaskCard) -> list[tuple[str, str]]:
     """Each text of a task after its title, with what it is."""
-    row = _kept_texts(state).get(card.id)
-    return row[1] if row and row[0] == card.version else _folded_texts(state, card)
-
-
-def _kept_texts(state: State) -> Table:
-    """With these a search shows its snippets without loading the codec, a third of its time."""
-    return Table(state.checkpoint, f"texts{_LAYOUT}", 512)
-
-
-def _folded_texts(state: State, card: TaskCard) -> list[tuple[str, str]]:
     from devtwin.store.task_fold import TaskFold
 
     fold = TaskFold.of(state.history(card.id))
@@ -83,7 +73,6 @@ def _rows(
             if isinstance(card, TaskCard):
                 named = " ".join(sorted(paths_named(f"{card.title}\n{rest}")))
                 tables["paths"].set(card.id, [card.version, named])
-                _kept_texts(state).set(card.id, [card.version, texts])
             row, grew = tables[wanted].get(card.id), True
         found.append(row)
     if grew:
