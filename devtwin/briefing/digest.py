@@ -1,12 +1,15 @@
 """A session's opening digest. Pure: it reads a state and never moves a cursor."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 from attrs import frozen
 
 from devtwin.briefing.conflicts import Conflict, conflicts
 from devtwin.briefing.context import ContextBrief
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import Change, News
-from devtwin.briefing.tasks import Tasks, by_urgency
+from devtwin.briefing.tasks import Tasks, by_urgency, in_urgent_order
 from devtwin.model.task import Task, TaskCard
 
 TOP_READY = 10
@@ -38,8 +41,8 @@ def digest(tasks: Tasks, identity: str, news: News, context: ContextBrief, unsha
     started = by_urgency(card for card in tasks.open if card.status in ("in-progress", "review"))
     started.sort(key=lambda card: (card.assignee != identity, card.status == "review"))
 
-    def views(cards: list[TaskCard], most: int) -> list[Task]:
-        return list(map(tasks.view, cards[:most]))
+    def views(cards: Iterable[TaskCard], most: int) -> list[Task]:
+        return list(map(tasks.view, islice(cards, most)))
 
     return Digest(
         project=tasks.project.id,
@@ -50,7 +53,7 @@ def digest(tasks: Tasks, identity: str, news: News, context: ContextBrief, unsha
         imports=news.imports,
         questions=views(tasks.questions, MOST_LISTED),
         in_progress=views(started, MOST_LISTED),
-        ready=views(tasks.ready, TOP_READY),
+        ready=views(in_urgent_order(tasks.ready), TOP_READY),
         totals={
             "questions": len(tasks.questions),
             "inProgress": len(started),

@@ -4,10 +4,9 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from devtwin.briefing.tasks import Tasks
+from devtwin.briefing.tasks import Tasks, next_for
 from devtwin.model.errors import invalid
 from devtwin.model.project import Project
-from devtwin.model.task import is_free_for
 from devtwin.model.text import clip, counted, inline
 from devtwin.model.times import stamp
 
@@ -72,7 +71,7 @@ def _commit_step(paths: list[str], *, and_push: bool) -> str:
 
 
 def _task_step(tasks: Tasks, identity: str) -> str | None:
-    card = next((card for card in tasks.ready if is_free_for(card, identity)), None)
+    card = next_for(identity, tasks.ready)
     if card is None:
         return None
     ref = tasks.state.ref(card)

@@ -1,24 +1,34 @@
 """A project's tasks at one moment: which are ready, and what each waits for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from operator import itemgetter
 
 from devtwin.model.project import Project
-from devtwin.model.task import Claim, Task, TaskCard, as_of, lapse_line
+from devtwin.model.task import Claim, Task, TaskCard, as_of, is_free_for, lapse_line
 from devtwin.model.vocabulary import PRIORITIES, QUESTION_TAG
 from devtwin.store.state import State
 
 _AGE = itemgetter(*map(TaskCard._fields.index, ("created_at", "num", "id")))
 
 
-def by_urgency(cards: Iterable[TaskCard]) -> list[TaskCard]:
-    """By priority, then oldest."""
+def in_urgent_order(cards: Iterable[TaskCard]) -> Iterator[TaskCard]:
+    """By priority, then oldest. A priority is sorted only when the reader gets that far."""
     ranks: dict[str, list[TaskCard]] = {priority: [] for priority in PRIORITIES}
     for card in cards:
         ranks[card.priority].append(card)
-    return [card for same in ranks.values() for card in sorted(same, key=_AGE)]
+    return chain.from_iterable(sorted(same, key=_AGE) for same in ranks.values())
+
+
+def by_urgency(cards: Iterable[TaskCard]) -> list[TaskCard]:
+    return list(in_urgent_order(cards))
+
+
+def next_for(identity: str, ready: Iterable[TaskCard]) -> TaskCard | None:
+    """The top one that is not assigned to someone else."""
+    return next((card for card in in_urgent_order(ready) if is_free_for(card, identity)), None)
 
 
 def is_question(card: TaskCard) -> bool:
@@ -54,13 +64,14 @@ class Tasks:
 
     @cached_property
     def ready(self) -> list[TaskCard]:
+        """Those that can be started, in no order."""
         everyone = self.state.open_tasks
         open_ids, parents = {card.id for card in everyone}, {card.parent for card in everyone}
-        return by_urgency(
+        return [
             card
             for card in self._candidates
             if card.id not in parents and open_ids.isdisjoint(card.blocked_by)
-        )
+        ]
 
     def why_none_ready(self) -> str:
         statuses = [card.status for card in self.open if not is_question(card)]

@@ -8,7 +8,7 @@ from contextlib import suppress
 from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
 
-_LOOK_AT_THE_WORKTREE = {"brief", "check", "context", "handoff", "record", "why", "claim"}
+_LOOK_AT_THE_WORKTREE = {"brief", "check", "context", "handoff", "record", "search", "why", "claim"}
 _NEED_NO_REPOSITORY = {"--help", "-h", "--version", "completion", "profile"}
 # They would never wait for the early queries, which would linger as zombies.
 _SERVERS = {"mcp", "web"}

@@ -120,7 +120,7 @@ def _task_entry(session: Session, task: Task) -> str:
     return f"  {lines.task_line(task)} ({'; '.join(fact for fact in facts if fact)})"
 
 
-@tool(READS)
+@tool(READS, files=True)
 def search(
     session: Session,
     *,

@@ -25,6 +25,12 @@ def _floor(launcher):
     return statistics.median(launcher.run(timing.FLOOR, os.curdir).ms for _ in range(3))
 
 
+def _bytes_per_write(clone):
+    """All of the board's objects on disk, merges included, over the number of its entries."""
+    paths = clone.git("ls-tree", "-r", "--name-only", "refs/devtwin/log", "log/").split()
+    return int(clone.git("rev-list", "--objects", "--disk-usage", "refs/devtwin/log")) / len(paths)
+
+
 def _race(launcher, clone, folder, count):
     """Each job's timing for devtwin and for every peer that has it, one straight after another."""
     rivals = {name: build(folder / name, count) for name, build in peers.PEERS.items()}
@@ -107,6 +113,8 @@ def main():
             print(f"board {name}", file=sys.stderr)
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
                 clone = boards.BOARDS[name](Path(folder))
+                if name == "grown":
+                    print(f"After git gc: {_bytes_per_write(clone):.0f} bytes per single write")
                 if name in chosen.peers:
                     races[name] = _race(launcher, clone, Path(folder), _SIZES[name])
                 scene = jobs.Scene(clone, launcher)

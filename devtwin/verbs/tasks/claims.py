@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from attrs import evolve
 
+from devtwin.briefing.tasks import next_for
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import TaskClaim, TaskEdit, TaskRelease
-from devtwin.model.task import TaskCard, is_free_for
+from devtwin.model.task import TaskCard
 from devtwin.verbs.briefs import records_for
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
@@ -65,9 +66,8 @@ def _claim(
 
 def _next_ready(session: Session, tags: Sequence[str]) -> TaskCard:
     cards, why_none = ready_cards(session, tags)
-    for card in cards:
-        if is_free_for(card, session.identity):
-            return card
+    if card := next_for(session.identity, cards):
+        return card
     raise DevtwinError(
         "NOTHING_READY",
         why_none or "every ready task is assigned to someone else",

@@ -81,11 +81,11 @@ def ready(
 ) -> Page[Task]:
     """Tasks that can be started now, by priority and then oldest."""
     cards, why_none = ready_cards(session, tags)
-    return page(cards, session.tasks().view, limit, offset, why_none)
+    return page(by_urgency(cards), session.tasks().view, limit, offset, why_none)
 
 
 def ready_cards(session: Session, tags: Sequence[str]) -> tuple[list[TaskCard], str | None]:
-    """The ready tasks that have those tags, or else why there are none."""
+    """The ready tasks that have those tags, in no order, or else why there are none."""
     wanted = task_fields(tags)
     tasks = session.tasks(session.named_project(wanted.project))
     if not tasks.ready:
