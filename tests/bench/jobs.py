@@ -19,6 +19,7 @@ class Scene:
     def __init__(self, clone, launcher):
         self.clone, self.launcher, self.store = clone, launcher, clone.store("bench")
         self.size = self.store.list_tasks(closed=True, limit=1).total
+        self.tasks = [task.id for task in self.store.list_tasks(closed=True, limit=100).items]
         self.stale = self.store.list_records(freshness="stale", limit=1).items[0].id
 
     def run(self, *args, cwd=None, **settings):
@@ -49,7 +50,9 @@ class Scene:
 
 
 def _plain(line, **settings):
-    return lambda scene, _: scene.run(*line.split(), **settings)
+    return lambda scene, _: scene.run(
+        *line.replace(" T", f" {scene.tasks[50]}").split(), **settings
+    )
 
 
 def _after_own_write(scene, _):
@@ -69,7 +72,7 @@ def _after_a_fetch(scene, run):
         other = clone.store()
         other.init()
         for number in range(100):
-            other.comment(number % scene.size + 1, "One more")
+            other.comment(scene.tasks[number], "One more")
             if number % 2:
                 scene.task()
         other.share()
@@ -106,8 +109,8 @@ def _pre_push(scene, _):
 
 
 _READS = (
-    "brief,ready,board,task list,task show 50,context brief,context resolve,changes,record list,"
-    "log,handoff --task 50,sync,export,doctor,init,project list,project onboard,scope list,"
+    "brief,ready,board,task list,task show T,context brief,context resolve,changes,record list,"
+    "log,handoff --task T,sync,export,doctor,init,project list,project onboard,scope list,"
     "profile show"
 )
 #: Reads come first, so that writes do not grow a small board under them.
@@ -127,8 +130,10 @@ COMMANDS = {
     "File hook, telling": lambda scene, run: scene.read_hook(CITED, session_id=f"new-{run}"),
     "task add": _plain("task add More"),
     "brief, after a write": _after_own_write,
-    "task edit": lambda scene, run: scene.run("task", "edit", "50", "--title", f"Take {run}"),
-    "task comment": _plain("task comment 50 More"),
+    "task edit": lambda scene, run: scene.run(
+        "task", "edit", scene.tasks[50], "--title", f"Take {run}"
+    ),
+    "task comment": _plain("task comment T More"),
     "task claim --next": _plain("task claim --next"),
     "task release": lambda s, _: s.run("task", "release", s.task(status="in-progress"), "--force"),
     "task close": lambda scene, _: scene.run("task", "close", scene.task()),
@@ -157,10 +162,10 @@ TOOLS = {
     "list ready": lambda scene: ("list", {"what": "ready"}),
     "list stale records": lambda scene: ("list", {"what": "records", "freshness": "stale"}),
     "search": lambda scene: ("search", {"text": QUERY}),
-    "show": lambda scene: ("show", {"id": "50"}),
+    "show": lambda scene: ("show", {"id": scene.tasks[50]}),
     "why": lambda scene: ("why", {"path": CITED}),
     "add_task": lambda scene: ("add_task", {"title": "One more"}),
-    "update_task": lambda scene: ("update_task", {"task": "50", "comment": "One more"}),
+    "update_task": lambda scene: ("update_task", {"task": scene.tasks[50], "comment": "One more"}),
     "claim_task": lambda scene: ("claim_task", {}),
     "ask": lambda scene: ("ask", {"text": "Why?"}),
     "add_record": lambda scene: (
@@ -199,7 +204,11 @@ def time_tools(scene):
 
 
 def time_pages(scene):
-    pages = {"inbox": "", "task": "tasks/50", "stale record": f"records/{scene.stale}"}
+    pages = {
+        "inbox": "",
+        "task": f"tasks/{scene.tasks[50]}",
+        "stale record": f"records/{scene.stale}",
+    }
     pages |= {name: name for name in ("board", "tasks", "records", "brief", "activity")}
     with web_server(scene.clone) as server:
         for name, path in (pages | {"search": f"search?q={QUERY}"}).items():
