@@ -38,7 +38,7 @@ def _load(clone, lines):
 
 def _move_on(clone):
     """A hundred commits, each of which adds a line somewhere, so that some records are stale."""
-    chance, paths = random.Random(3), clone.git("ls-files", "*.py").split()
+    chance, paths = random.Random(3), clone.git("ls-files", "*.py", ":!generated").split()
     for number in range(100):
         path = clone.path / chance.choice(paths)
         lines = path.read_bytes().split(b"\n")

@@ -89,21 +89,7 @@ def _section_table(by_board):
     return _table([head[n] for n in filled], [[row[n] for n in filled] for row in rows])
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    usual = [
-        name for name in boards.BOARDS if name != "imported" or "DEVTWIN_SAMPLES" in os.environ
-    ]
-    parser.add_argument("--boards", nargs="+", choices=boards.BOARDS, default=usual)
-    parser.add_argument(
-        "--peers", nargs="*", choices=_SIZES, default=list(_SIZES), help="sizes to race at"
-    )
-    parser.add_argument("--only", nargs="*", choices=jobs.SECTIONS, default=list(jobs.SECTIONS))
-    chosen = parser.parse_args()
-    if chosen.peers:
-        peers.install()
-
-    sections, races = {name: {} for name in chosen.only}, {}
+def _measure(chosen, sections, races):
     with tempfile.TemporaryDirectory() as scratch:
         environment = isolated_environment(Path(scratch, "home"))
         os.environ.clear()
@@ -122,6 +108,9 @@ def main():
                     # The floor is timed again after each job, in case the machine's pace drifts.
                     timings = jobs.SECTIONS[section](scene)
                     sections[section][name] = {job: (t, _floor(launcher)) for job, t in timings}
+
+
+def _report(sections, races):
     floors = [
         f for by_board in sections.values() for each in by_board.values() for _, f in each.values()
     ]
@@ -130,7 +119,29 @@ def main():
     if races:
         print(f"\n## Beside the peers\n\n{_race_table(races)}")
     for section, by_board in sections.items():
-        print(f"\n## {section}\n\n{_section_table(by_board)}")
+        if in_order := {name: by_board[name] for name in boards.BOARDS if name in by_board}:
+            print(f"\n## {section}\n\n{_section_table(in_order)}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    usual = [
+        name for name in boards.BOARDS if name != "imported" or "DEVTWIN_SAMPLES" in os.environ
+    ]
+    parser.add_argument("--boards", nargs="+", choices=boards.BOARDS, default=usual)
+    parser.add_argument(
+        "--peers", nargs="*", choices=_SIZES, default=list(_SIZES), help="sizes to race at"
+    )
+    parser.add_argument("--only", nargs="*", choices=jobs.SECTIONS, default=list(jobs.SECTIONS))
+    chosen = parser.parse_args()
+    if chosen.peers:
+        peers.install()
+
+    sections, races = {name: {} for name in chosen.only}, {}
+    try:
+        _measure(chosen, sections, races)
+    finally:  # What was measured before a failure or Ctrl-C is still worth having.
+        _report(sections, races)
 
 
 if __name__ == "__main__":
