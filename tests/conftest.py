@@ -1,11 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.world import Team, isolated_environment, new_repository
+from tests.support.world import Clone, Team, git_version, isolated_environment, new_repository
 
 settings.register_profile(
     "seeded",
@@ -17,6 +18,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("needs_git"):
+        if git_version() < mark.args:
+            pytest.skip(f"needs git {'.'.join(map(str, mark.args))}")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path):
     """Every test, and every process that it starts, has a HOME of its own."""
@@ -25,17 +32,26 @@ def home(tmp_path):
         yield tmp_path / "home"
 
 
+@pytest.fixture(scope="session")
+def templates(tmp_path_factory):
+    """Copying a repository takes a tenth of the time of making one."""
+    folder = tmp_path_factory.mktemp("templates")
+    with patch.dict(os.environ, isolated_environment(folder / "home"), clear=True):
+        new_repository(folder / "plain" / "atlas")
+        new_repository(folder / "onboarded" / "atlas").store().init()
+    return folder
+
+
 @pytest.fixture
-def plain_repo(tmp_path):
+def plain_repo(templates, tmp_path):
     """Atlas as a git repository with no board."""
-    return new_repository(tmp_path / "atlas")
+    return Clone(shutil.copytree(templates / "plain" / "atlas", tmp_path / "atlas"))
 
 
 @pytest.fixture
-def repo(plain_repo):
+def repo(templates, tmp_path):
     """Atlas with a board."""
-    plain_repo.store().init()
-    return plain_repo
+    return Clone(shutil.copytree(templates / "onboarded" / "atlas", tmp_path / "atlas"))
 
 
 @pytest.fixture

@@ -11,15 +11,10 @@ import pytest
 
 from devtwin.store import layout
 from devtwin.store.state import State
-from tests.support.world import git_version
 
 LOG = "refs/devtwin/log"
 TRACKING = "refs/devtwin-remotes/origin/log"
 PROJECT = "team.atlas"
-
-
-def needs_git(*version):
-    return pytest.mark.skipif(git_version() < version, reason=f"needs git {version}")
 
 
 def board_of(clone):

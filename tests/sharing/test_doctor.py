@@ -13,7 +13,6 @@ from tests.sharing.scenes import (
     creation,
     entry,
     left_long_ago,
-    needs_git,
     object_file,
     unprivileged,
 )
@@ -94,7 +93,7 @@ def test_a_write_to_a_broken_ref_names_the_repair_which_needs_no_remote(repo, ha
     assert repo.titles() == ["only here"]
 
 
-@needs_git(2, 45)
+@pytest.mark.needs_git(2, 45)
 def test_a_dangling_ref_is_rebuilt_in_a_reftable(tmp_path):
     ana = Team(tmp_path / "team").join("ana", "--ref-format=reftable")
     ana.store().create("unshared")

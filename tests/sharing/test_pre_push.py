@@ -7,7 +7,7 @@ import pytest
 from devtwin import DevtwinError
 from devtwin.store.wiring import HOOK_LINE
 from devtwin.verbs.upkeep import sharing
-from tests.sharing.scenes import LOG, needs_git, script, stall
+from tests.sharing.scenes import LOG, script, stall
 from tests.support.world import Clone, git_version
 
 
@@ -132,7 +132,7 @@ def test_the_line_for_someone_elses_hook_publishes_and_leaves_it_its_input(team,
     assert theirs.clone.store().doctor().healthy
 
 
-@needs_git(2, 54)
+@pytest.mark.needs_git(2, 54)
 def test_a_recent_git_runs_the_hook_from_its_config_beside_the_other(team, theirs):
     clone = theirs.clone
     assert theirs.done.hook_line is None

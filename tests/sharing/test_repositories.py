@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.sharing.scenes import assert_sound, needs_git, unprivileged
+from tests.sharing.scenes import assert_sound, unprivileged
 from tests.support.world import Clone, Team, new_repository
 
 SPAN = "src/export.py:1-3"
@@ -40,8 +40,10 @@ def test_kinds_of_clone(team, options):
     "options",
     [
         "--object-format=sha256",
-        pytest.param("--ref-format=reftable", marks=needs_git(2, 45)),
-        pytest.param("--ref-format=reftable --object-format=sha256", marks=needs_git(2, 45)),
+        pytest.param("--ref-format=reftable", marks=pytest.mark.needs_git(2, 45)),
+        pytest.param(
+            "--ref-format=reftable --object-format=sha256", marks=pytest.mark.needs_git(2, 45)
+        ),
     ],
 )
 def test_formats(tmp_path, options):

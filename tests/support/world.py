@@ -17,7 +17,9 @@ BIN = Path(sys.executable).parent
 def isolated_environment(home):
     """Only what a fresh account would have, and `devtwin` on its PATH."""
     home.mkdir(parents=True, exist_ok=True)
-    (home / ".gitconfig").write_text("[init]\ndefaultBranch = main\n[gc]\nauto = 0\n")
+    (home / ".gitconfig").write_text(
+        "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+    )
     kept = ("TMPDIR", "LD_LIBRARY_PATH", "DEVTWIN_SAMPLES", "PYTEST_CURRENT_TEST")
     return {
         **{name: os.environ[name] for name in kept if name in os.environ},
