@@ -65,7 +65,7 @@ def supersede(call: Call, words: tuple[str, ...], by: str | None, **fields: Any)
     """Replace one or several records with a new one."""
     # An option has one value, so the further ids after --target arrive as words.
     titles = [word for word in words if not re.fullmatch(r"(rec_)?[0-9a-f]{6,24}|rec_\w+", word)]
-    titles = titles or list(words[: 0 if by else 1])
+    titles = titles or [word for word in words[: 0 if by else 1] if not word.startswith("rec_")]
     typed = [*fields["targets"], *(word for word in words if word not in titles)]
     fields["targets"] = [each for listed in typed for each in listed.split(",")]
     context = click.get_current_context()

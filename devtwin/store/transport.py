@@ -101,7 +101,7 @@ class Transport:
             self._turned_away = {}
             # Git updates one tracking ref, and for a branch that is the one in refs/remotes/.
             self._repository.run("update-ref", remote.tracking_ref, commit, seen or "")
-        elif _lost_a_race(outcome) and not self._is_stuck(seen):
+        elif _lost_a_race(outcome) and (_has_moved(outcome) or not self._is_stuck(seen)):
             raise OvertakenError
         elif "rejected]" in outcome.out:
             reason = outcome.out.partition("rejected]")[2].partition("\n")[0].strip()
@@ -135,6 +135,12 @@ class Transport:
             remedy="devtwin sync",
             git=clip(outcome.err.strip(), 2000),
         )
+
+
+def _has_moved(outcome: Outcome) -> bool:
+    """The remote says that its ref was elsewhere, even if it is back by the next fetch."""
+    signs = ("but expected", "reference already exists", "incorrect old value", "(fetch first)")
+    return any(sign in outcome.out + outcome.err for sign in signs)
 
 
 def _lost_a_race(outcome: Outcome) -> bool:

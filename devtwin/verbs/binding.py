@@ -50,6 +50,15 @@ def _unbound(
     return DevtwinError("PROJECT_UNBOUND", message, reason=reason, remedy=f"devtwin {remedy}")
 
 
+def usual_scope(repository: Repository, projects: list[Project]) -> str:
+    """The scope to bind in, where none is given."""
+    try:
+        return nearest(projects, repository, None).scope
+    except DevtwinError:
+        scopes = {project.scope for project in projects}
+        return scopes.pop() if len(scopes) == 1 else DEFAULT_SCOPE
+
+
 def remember_scope(repository: Repository, scope: str) -> None:
     """Note that this clone works in that scope."""
     if scope not in repository.config.get(_OWN_SCOPES, []):

@@ -120,6 +120,8 @@ def test_onboarding_does_not_bring_back_what_a_person_retired(repo):
 def test_an_extra_document_is_remembered(repo):
     repo.run("project", "onboard", "--doc", "docs/style.md")
     repo.replace("docs/style.md", "sales team", "customer")
+    assert list(repo.store().onboard().skipped) == ["docs/style.md"]
+    repo.commit()
     (new,) = repo.store().onboard().created
     assert "customer" in repo.store().record(new).body
 
@@ -163,11 +165,15 @@ def test_a_scope_that_a_teammate_binds_leaves_my_default_alone(team):
 
 
 def test_a_project_follows_its_renamed_folder_when_it_is_named(repo):
+    repo.write("src/README.md", "# Server\n\nServes the list of clients over HTTP.\n")
+    repo.commit()
     repo.store().onboard(folder="src")
     (repo / "src").store().create("of the server")
     repo.git("mv", "src", "lib")
+    repo.commit()
     repo.run("project", "onboard", "--repo", "lib", "--project", "team.atlas-src")
     assert (repo / "lib").titles() == ["of the server"]
+    assert (repo / "lib").store().list_records().total == 1
     assert [each["path"] for each in repo.store().projects().items] == [".", "lib"]
 
 
@@ -192,3 +198,29 @@ def test_resolve_takes_the_options_of_a_brief_and_returns_only_the_match(repo):
     match, whole = (repo.json("context", name, *options) for name in ("resolve", "brief"))
     assert match.pop("path") == "."
     assert match == {key: whole[key] for key in ("scope", "project", "worktree", "warnings")}
+
+
+def test_an_agents_onboarding_leaves_a_confirmed_record_to_a_person(repo):
+    confirmed = repo.store().confirm(repo.store().list_records(kind="brief").items[0].id)
+    repo.replace("README.md", "small", "large")
+    repo.commit()
+    done = repo.json("project", "onboard", env={"CODEX_THREAD_ID": "1"})
+    assert "a person confirmed it" in done["skipped"]["README.md"]
+    assert repo.store().record(confirmed.id).live
+
+
+def test_a_folder_is_bound_in_the_clones_scope_and_takes_no_id_that_was_not_named(plain_repo):
+    plain_repo.run("init", "--scope", "work")
+    plain_repo.write("api/v1/main.py", "")
+    assert plain_repo.store().onboard(folder="api/v1").project == "work.atlas-api-v1"
+    (plain_repo.path / "api/v1").rename(plain_repo.path / "api-v1")
+    assert "pick another" in plain_repo.error("project", "onboard", "--repo", "api-v1")["message"]
+
+
+def test_a_readme_may_be_a_link_and_an_unborn_branch_retires_nothing(repo):
+    repo.git("mv", "README.md", "docs/about.md")
+    (repo.path / "README.md").symlink_to("docs/about.md")
+    repo.commit()
+    assert "Atlas" in [record.title for record in repo.store().onboard().records]
+    repo.git("checkout", "-q", "--orphan", "empty")
+    assert repo.store().onboard().retired == ()

@@ -40,6 +40,7 @@ def test_a_successor_for_one_branch_cannot_take_a_record_from_the_others(repo):
 
 def test_a_successor_that_cites_nothing_says_so_with_a_command_that_works(repo):
     olds = [repo.store().add_record(t, kind="fact", sources=["src/search.py#search"]) for t in "ab"]
+    repo.error("record", "supersede", "--target", *(old.id for old in olds), status=2)
     said = repo.run("record", "supersede", "both", "--target", *(old.id for old in olds))
     repo.paste(said.split("to cite the same files: ")[1])
     (heir,) = repo.store().why("src/search.py").records

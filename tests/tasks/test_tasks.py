@@ -76,7 +76,7 @@ def test_a_cycle_is_refused_and_spelled_out(store, write, ring):
 
 def test_an_edit_changes_only_what_it_names(store):
     store.create("parent")
-    store.create("t", body="b", tags=["x", "y"], assignee="me", parent=1, priority="high")
+    store.create("t", body="b", tags=["x, y"], assignee="me", parent=1, priority="high")
     task = store.edit(2, tags=["z"], untag=["x"], parent="none")
     assert (task.title, task.body, task.priority, task.assignee) == ("t", "b", "high", "ana")
     assert (task.tags, task.parent) == (("y", "z"), None)

@@ -12,7 +12,7 @@ from devtwin.store.state import State
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import show_task
-from devtwin.verbs.tasks.fields import task_fields
+from devtwin.verbs.tasks.fields import split_at_commas, task_fields
 from devtwin.verbs.writing import writes
 
 _NOTHING = ("", "none")
@@ -31,7 +31,7 @@ def new_task(
     parent: str | int | None = None,
     project: str | None = None,
 ) -> str:
-    fields = task_fields(tags, project=project, status=status, priority=priority)
+    fields = task_fields(split_at_commas(tags), project=project, status=status, priority=priority)
     create = TaskCreate(
         id=ids.random_id(ids.TASK),
         num=session.state.highest_num + 1,
@@ -82,7 +82,7 @@ def edit_task(
             f"{state.ref(card)} has changed since you read it, so nothing was written",
             remedy=f"devtwin task show {state.typed_ref(card)}",
         )
-    fields = task_fields(tags, project=project, status=status, priority=priority)
+    fields = task_fields(split_at_commas(tags), project=project, status=status, priority=priority)
     edit = TaskEdit(
         id=card.id,
         project=fields.project and session.named_project(fields.project).id,

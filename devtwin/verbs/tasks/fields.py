@@ -17,13 +17,18 @@ class TaskFields(NamedTuple):
     priority: str | None
 
 
+def split_at_commas(tags: Sequence[str]) -> Sequence[str]:
+    """For tags to add. An imported tag may hold a comma, so those to find or remove stay whole."""
+    return tags if isinstance(tags, str) else [part for each in tags for part in each.split(",")]
+
+
 def task_fields(tags: Sequence[str], **fields: str | None) -> TaskFields:
     if isinstance(tags, str):
         raise invalid("tags must be a list, not one text")
     plain_tags = []
     found: dict[str, str] = {}
     given = [(name, value) for name, value in fields.items() if value is not None]
-    for tag in filter(None, (one_line(part) for each in tags for part in each.split(","))):
+    for tag in filter(None, map(one_line, tags)):
         name, colon, rest = tag.partition(":")
         if colon and name.lower() in ("project", *_WORDS):
             given.append((name.lower(), rest.strip()))

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
-from devtwin.git.repository import Repository
 from devtwin.importers.discovery import import_commands
 from devtwin.model.errors import DevtwinError
-from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
+from devtwin.model.project import is_within
 from devtwin.store import wiring
 from devtwin.store.remote import is_carried, is_local_only, sync_remote
 from devtwin.verbs import binding
@@ -63,7 +62,7 @@ def init(
             hooked = wiring.install_hook(repository)
 
     projects = session.board.refresh().projects
-    scope = session.scope or _usual_scope(repository, projects)
+    scope = session.scope or binding.usual_scope(repository, projects)
     scoped = [each for each in projects if each.scope == scope]
     here = [each for each in scoped if is_within(repository.folder, each.path)]
     nearest = max(here or scoped, key=lambda each: len(each.path), default=None)
@@ -90,14 +89,6 @@ def init(
         if joined
         else import_commands(os.path.join(repository.root, folder), repository.cwd),
     )
-
-
-def _usual_scope(repository: Repository, projects: list[Project]) -> str:
-    try:
-        return binding.nearest(projects, repository, None).scope
-    except DevtwinError:
-        scopes = {project.scope for project in projects}
-        return scopes.pop() if len(scopes) == 1 else DEFAULT_SCOPE
 
 
 def _join(session: Session) -> str | None:

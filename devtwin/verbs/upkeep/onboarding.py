@@ -1,6 +1,7 @@
 """Records what a project's own files say about it."""
 
 import os
+from collections.abc import Collection
 from contextlib import suppress
 
 from attrs import evolve, frozen
@@ -13,6 +14,7 @@ from devtwin.model.events import RecordContent, RecordRetire, RecordStatus
 from devtwin.model.project import Project
 from devtwin.model.record import Record, Source
 from devtwin.verbs.records import origins
+from devtwin.verbs.records.vouching import leave_to_a_person, needs_a_person
 from devtwin.verbs.session import Session
 
 _WITHDRAWN = "The project's files no longer say this."
@@ -45,8 +47,10 @@ def _file_names(worktree: Worktree, folder: str) -> list[str]:
     return sorted(names)
 
 
-def record_observations(session: Session, project: Project, dry_run: bool) -> Onboarded:
-    """The board is shared, so only committed text is quoted, or a document that was named."""
+def record_observations(
+    session: Session, project: Project, named: Collection[str], dry_run: bool
+) -> Onboarded:
+    """The board is shared, so only committed text is quoted, or a document just named."""
     from devtwin.importers.onboarding.observe import observe, wanted
 
     worktree, folder = session.worktree, project.path
@@ -59,10 +63,10 @@ def record_observations(session: Session, project: Project, dry_run: bool) -> On
         return session.git.relative(os.path.join(session.git.root, folder, name)) or ""
 
     def look(name: str) -> Checker:
-        return checker if name in docs else head
+        return checker if target(name) in named else head
 
     present = _file_names(worktree, folder)
-    names = [name for name in present if head.files.worktree.sees(os.path.join(folder, name))]
+    names = [name for name in present if target(name) and head.files.worktree.sees(target(name))]
     read = (
         (name, look(name).files.worktree.read(target(name))) for name in [*wanted(names), *docs]
     )
@@ -70,9 +74,9 @@ def record_observations(session: Session, project: Project, dry_run: bool) -> On
     title = project.id.removeprefix(project.scope + ".")
     found, skipped = observe(files, names, [doc for doc in docs if doc in files], title)
 
-    unreadable = bool(skipped)
-    for name in wanted(present):
-        if target(name) in worktree.dirty and name not in docs:
+    unreadable = bool(skipped) or worktree.head is None
+    for name in [*wanted(present), *docs]:
+        if target(name) in worktree.dirty and target(name) not in named:
             skipped.setdefault(
                 name, "its uncommitted text is not read; commit it and run this again"
             )
@@ -91,6 +95,8 @@ def record_observations(session: Session, project: Project, dry_run: bool) -> On
             )
             if previous and _stands(previous, content, look(each.sources[0])):
                 continue
+            if previous:
+                leave_to_a_person(session, previous, "supersede")
             replaced = (previous.id,) if previous and previous.live else ()
             content = evolve(content, supersedes=replaced)
             add = origins.next_version(origin, content, previous, project=project.id)
@@ -102,12 +108,16 @@ def record_observations(session: Session, project: Project, dry_run: bool) -> On
             superseded += replaced
 
     state, slots = session.state, {prefix + each.slot for each in found}
+    # By project and not by folder, which may have been renamed since.
     mine = (
-        origins.latest(state, key) for key in sorted(state.origins.all()) if key.startswith(prefix)
+        origins.latest(state, key)
+        for key in sorted(state.origins.all())
+        if key.startswith("onboard:")
     )
-    live = [record for record in mine if record and record.live]
+    live = [record for record in mine if record and record.live and record.project in project.ids]
     # What a file no longer says is withdrawn, unless that file could not be read this time.
-    gone = [record.id for record in live if record.origin not in slots and not unreadable]
+    unsaid = [record for record in live if record.origin not in slots and not unreadable]
+    gone = [record.id for record in unsaid if not needs_a_person(session, record)]
     session.draft.add(*(RecordRetire(id=each, note=_WITHDRAWN) for each in gone))
     records = tuple(checker.labelled(record) for record in live if record.id not in gone)
     return Onboarded(

@@ -6,7 +6,7 @@ from typing import Any
 
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import ProjectBind, check_name
-from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
+from devtwin.model.project import Project, is_within
 from devtwin.verbs import binding
 from devtwin.verbs.page import Page
 from devtwin.verbs.session import Session
@@ -34,16 +34,11 @@ def onboard(
     """Bind a folder, by default the current one. Run again, it supersedes only what changed."""
     path = session.git.folder if folder is None else folder
     with session.write(via="onboard", dry_run=dry_run, in_a_project=False):
-        bound = _bind(
-            session,
-            scope or session.scope,
-            path,
-            project,
-            [_doc(session, path, doc) for doc in docs],
-        )
+        named = [_doc(session, path, doc) for doc in docs]
+        bound = _bind(session, scope or session.scope, path, project, named)
         if not dry_run:
             binding.remember_scope(session.git, bound.scope)
-        return record_observations(session, bound, dry_run)
+        return record_observations(session, bound, named, dry_run)
 
 
 def _doc(session: Session, folder: str, typed: str) -> str:
@@ -60,8 +55,9 @@ def _bind(
     session: Session, scope: str | None, path: str, name: str | None, docs: list[str]
 ) -> Project:
     known = session.state.projects
+    is_named = name is not None
     here = [each for each in known if each.path == path]
-    scope = scope or (here[0].scope if len(here) == 1 else DEFAULT_SCOPE)
+    scope = scope or binding.usual_scope(session.git, known)
     check_name(scope, "scope")
     bound = next((each for each in here if each.scope == scope), None)
     if bound and name and name not in bound.ids:
@@ -69,9 +65,8 @@ def _bind(
     name = bound.id if bound else name or binding.default_id(session.git, scope, path)
     other = None if bound else next((each for each in known if name in each.ids), None)
     # A project whose folder was renamed follows it, when it is named.
-    if other and (
-        other.scope != scope or os.path.exists(os.path.join(session.git.root, other.path))
-    ):
+    has_left = other and not os.path.exists(os.path.join(session.git.root, other.path))
+    if other and not (is_named and has_left and other.scope == scope):
         raise invalid(
             f"{name} is already {other.path or '.'} in {other.scope}; pick another --project"
         )
