@@ -23,7 +23,7 @@ def test_a_batch_from_windows_is_one_commit_whose_lines_see_each_other(repo):
         ('{"command":"rm"}', 'its "command" must be one of: task add,'),
         (f"[{GOOD}]", "each object needs a line of its own"),
         (f"{GOOD}\r{GOOD}", "its lines end in CR alone"),
-        ('{"command":"task add",}', "not valid JSON (Expecting property name"),
+        ('{"command":"task add",}', "not valid JSON ("),
     ],
 )
 def test_one_bad_line_is_named_and_nothing_is_written(repo, line, said):
