@@ -69,12 +69,14 @@ def news_since(
 def _change(
     task: Task | None, record: Record | None, history: list[LoggedEvent], yours: bool
 ) -> Change:
+    what: dict[str, None] = {}
     by_actor: dict[str, dict[str, None]] = {}
     for logged in history:
-        by_actor.setdefault(logged.actor, {}).update(dict.fromkeys(words_for(logged.event)))
-    what = list(dict.fromkeys(word for logged in history for word in words_for(logged.event)))
+        words = dict.fromkeys(words_for(logged.event))
+        what |= words
+        by_actor.setdefault(logged.actor, {}).update(words)
     deeds = {actor: list(words) for actor, words in by_actor.items()}
-    return Change(task, record, what, list(deeds), _text(history), yours, deeds)
+    return Change(task, record, list(what), list(deeds), _text(history), yours, deeds)
 
 
 def _is_own(identity: str, card: TaskCard, news: list[LoggedEvent], state: State) -> bool:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import click
-
+from devtwin.cli import options
 from devtwin.cli.command import Call, command
 from devtwin.cli.task_lists import filters
 from devtwin.render.board import board_text
@@ -12,13 +11,7 @@ from devtwin.verbs.tasks import listing
 
 @command("board", "board", "board --assignee me")
 @filters
-@click.option(
-    "--limit",
-    type=click.IntRange(min=0),
-    default=10,
-    metavar="N",
-    help="Show N in each column (default 10; 0 for all).",
-)
+@options.limit(10, "Show N in each column (default 10; 0 for all).")
 def board(call: Call, **chosen: Any) -> None:
     """Show the tasks in a column for each status.
 

@@ -77,13 +77,7 @@ def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
 
 @command("changes", "changes")
 @_position
-@click.option(
-    "--limit",
-    type=click.IntRange(min=0),
-    default=0,
-    metavar="N",
-    help="Show only N, and leave your cursor be if there are more.",
-)
+@options.limit(0, "Show only N, and leave your cursor be if there are more.")
 def changes(call: Call, since: str | None, peek: bool, limit: int) -> None:
     """List all that others did since you last looked.
 

@@ -33,13 +33,7 @@ def search(call: Call, words: tuple[str, ...], **chosen: Any) -> None:
 
 @command("why", "why src/search.py:12")
 @click.argument("place", metavar="PATH[:LINE]")
-@click.option(
-    "--limit",
-    type=click.IntRange(min=0),
-    default=50,
-    metavar="N",
-    help="Show N of each (0 for all).",
-)
+@options.limit(50, "Show N of each (0 for all).")
 def why(call: Call, place: str, limit: int) -> None:
     """Show the records that cite a place, and tasks that name it."""
     from devtwin.verbs.finding.why import why

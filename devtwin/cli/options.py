@@ -41,17 +41,18 @@ def flag(name: str, text: str, *names: str) -> Decorator:
     return click.option(name, *names, is_flag=True, help=text)
 
 
+def _count(name: str, default: int, text: str) -> Decorator:
+    return click.option(name, type=click.IntRange(min=0), default=default, metavar="N", help=text)
+
+
+def limit(default: int, text: str) -> Decorator:
+    return _count("--limit", default, text)
+
+
 def paging(size: int = 50) -> Decorator:
-    count = click.IntRange(min=0)
     return together(
-        click.option(
-            "--limit",
-            type=count,
-            default=size,
-            metavar="N",
-            help=f"Show N (default {size}; 0 for all).",
-        ),
-        click.option("--offset", type=count, default=0, metavar="N", help="Skip the first N."),
+        limit(size, f"Show N (default {size}; 0 for all)."),
+        _count("--offset", 0, "Skip the first N."),
     )
 
 

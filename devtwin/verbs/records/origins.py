@@ -7,6 +7,11 @@ from devtwin.store.draft import content_hash
 from devtwin.store.state import State
 
 
+def of_answer(question_id: str) -> str:
+    """The origin that every decision made of that question's answers shares."""
+    return f"answer:{question_id}"
+
+
 def latest(state: State, origin: str) -> Record | None:
     versions = state.origins.get(origin)
     return state.record(versions[-1][-1]) if versions else None

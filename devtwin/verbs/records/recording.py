@@ -157,7 +157,7 @@ def _status(session: Session, typed: str) -> str:
 
 def record_answer(session: Session, question: TaskCard, text: str, status: str) -> None:
     """Record an answer as a decision. A later answer, from any clone, supersedes it."""
-    origin = f"answer:{question.id}"
+    origin = origins.of_answer(question.id)
     previous = origins.latest(session.state, origin)
     content = _content(
         session, question.title, "decision", text, [f"task:{question.id}"], None, None

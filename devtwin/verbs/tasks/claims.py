@@ -53,8 +53,8 @@ def _claim(
 ) -> str:
     card = _next_ready(session, tags) if task is None else find_task(session, task)
     if card.status == "done":
-        ref = session.state.ref(card)
-        raise DevtwinError("CLOSED", f"{ref} is done", remedy=f"devtwin task reopen {ref[1:]}")
+        remedy = f"devtwin task reopen {session.state.typed_ref(card)}"
+        raise DevtwinError("CLOSED", f"{session.state.ref(card)} is done", remedy=remedy)
     holds = list(card.claimants[:1]) == [session.identity]
     if card.claimants and not holds and not take:
         raise claimed_error(session, card, "take it over", "claim {} --take")

@@ -12,6 +12,7 @@ from devtwin.model.text import one_line
 from devtwin.model.vocabulary import QUESTION_TAG
 from devtwin.verbs import cursors
 from devtwin.verbs.lookup import find_task
+from devtwin.verbs.records import origins
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
 from devtwin.verbs.tasks.editing import new_comment, new_task
@@ -51,12 +52,12 @@ def answer_step(
     session: Session, task: str | int, text: str, *, decision: bool = False, confirm: bool = False
 ) -> str:
     card = find_task(session, task)
-    ref = session.state.ref(card)
     if not is_question(card):
-        raise invalid(f"{ref} is not a question", remedy=f"devtwin task comment {ref[1:]} TEXT")
+        remedy = f"devtwin task comment {session.state.typed_ref(card)} TEXT"
+        raise invalid(f"{session.state.ref(card)} is not a question", remedy=remedy)
     session.draft.add(new_comment(card.id, text, answer=True), TaskEdit(id=card.id, status="done"))
     # A decision that was made of an earlier answer must not outlive it.
-    if decision or session.state.origins.get(f"answer:{card.id}"):
+    if decision or session.state.origins.get(origins.of_answer(card.id)):
         from devtwin.verbs.records.recording import record_answer
 
         record_answer(session, card, text, "confirmed" if confirm else "observed")
