@@ -4,6 +4,7 @@ import os
 import sys
 from zlib import crc32
 
+from devtwin import posix
 from devtwin.git.repository import Repository
 from devtwin.model.text import one_line
 from devtwin.store.board import Board
@@ -57,7 +58,7 @@ def person(repository: Repository) -> str:
     if email := repository.setting("user.email"):
         return email
     names = ("GIT_AUTHOR_EMAIL", "EMAIL", "USER", "LOGNAME")
-    return next(filter(None, map(os.environ.get, names)), f"user-{os.getuid()}")
+    return next(filter(None, map(os.environ.get, names)), f"user-{posix.user_id()}")
 
 
 def open_session(

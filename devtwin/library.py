@@ -11,13 +11,14 @@ from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
 from devtwin.store.git_log import GitLog
 from devtwin.store.memory_log import MemoryLog
-from devtwin.verbs import batch, briefs
+from devtwin.transfer import export, imports
+from devtwin.upkeep import doctor, initialise
+from devtwin.verbs import batch, briefs, sharing
 from devtwin.verbs.finding import handoff, history, search, why
+from devtwin.verbs.projects import folders
 from devtwin.verbs.records import recording, revalidation, staleness, viewing
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks import claims, detail, editing, listing, questions
-from devtwin.verbs.transfer import export, imports
-from devtwin.verbs.upkeep import doctor, initialise, projects, sharing
 
 __all__ = ["DevtwinError", "MemoryLog", "Store", "brief", "stop_reason"]
 
@@ -69,8 +70,8 @@ class Store(Session):
         self.board.refresh()
 
     init = _afresh(initialise.init)
-    onboard = _afresh(projects.onboard)
-    projects = _afresh(projects.list_projects)
+    onboard = _afresh(folders.onboard)
+    projects = _afresh(folders.list_projects)
     resolve = _afresh(briefs.resolve)
     context_brief = _afresh(briefs.context_brief)
     my_brief = _afresh(briefs.my_brief)

@@ -1,1 +1,1 @@
-"""What to tell a session: selection, changes, freshness, search and onboarding."""
+"""What to tell a session: the records, the news and the tasks of a brief."""

@@ -9,12 +9,13 @@ from devtwin.briefing.cursor import tips_of
 from devtwin.briefing.news import Change, News
 from devtwin.briefing.tasks import Tasks, is_question
 from devtwin.model import events, ids
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import LoggedEvent
 from devtwin.model.record import Record
+from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task, TaskCard, answers_to
 from devtwin.model.text import counted
-from devtwin.model.vocabulary import PRIORITIES
+from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.store import layout, restores
 from devtwin.store.log import Log, UnknownTipError
 from devtwin.store.reader import Reader
@@ -30,7 +31,7 @@ def news_since(
         files = log.added(state.tips.values(), tips_of(cursor))
     except UnknownTipError:
         raise DevtwinError(
-            "UNKNOWN_CURSOR", "this clone has not seen that cursor", remedy="devtwin sync"
+            Code.UNKNOWN_CURSOR, "this clone has not seen that cursor", remedy=Remedy("sync")
         ) from None
     reader, restorers = Reader(log, state.tips), restores.restorers(log, files)
     written: list[LoggedEvent] = []
@@ -46,7 +47,7 @@ def news_since(
             else:
                 written.append(logged)
     by_item: dict[str, list[LoggedEvent]] = {}
-    for logged in sorted(written, key=lambda logged: logged[:3]):
+    for logged in sorted(written, key=lambda logged: logged.order):
         by_item.setdefault(logged.event.id, []).append(logged)
 
     of_tasks, of_records = [], []
@@ -57,7 +58,7 @@ def news_since(
                 yours = _is_own(identity, card, history, state)
                 of_tasks.append(_change(tasks.view(card), None, history, yours))
         elif (record := state.record(item_id)) and record.project in tasks.project.ids:
-            record = evolve(record, body="") if record.status == "proposed" else record
+            record = evolve(record, body="") if record.status == RecordStatus.PROPOSED else record
             # The successor is the news; it says what it replaces.
             if (change := _change(None, label(record), history, False)).what != ["superseded"]:
                 of_records.append(change)
@@ -72,7 +73,7 @@ def _change(
     what: dict[str, None] = {}
     by_actor: dict[str, dict[str, None]] = {}
     for logged in history:
-        words = dict.fromkeys(words_for(logged.event))
+        words = dict.fromkeys(logged.event.words())
         what |= words
         by_actor.setdefault(logged.actor, {}).update(words)
     deeds = {actor: list(words) for actor, words in by_actor.items()}
@@ -88,7 +89,7 @@ def _is_own(identity: str, card: TaskCard, news: list[LoggedEvent], state: State
         return True
     own = (
         e.event
-        for e in (state.history(card.id) if card.status == "done" else ())
+        for e in (state.history(card.id) if card.status == TaskStatus.DONE else ())
         if e.actor == identity
     )
     return any(is_question(card) or isinstance(event, events.TaskClaim) for event in own)
@@ -96,7 +97,7 @@ def _is_own(identity: str, card: TaskCard, news: list[LoggedEvent], state: State
 
 def _importance(change: Change) -> tuple[bool, bool, int]:
     assert change.task
-    return not change.yours, change.task.status == "done", PRIORITIES.index(change.task.priority)
+    return not change.yours, change.task.status == TaskStatus.DONE, change.task.priority.rank
 
 
 def _displaced(history: list[LoggedEvent]) -> Iterator[str]:
@@ -112,41 +113,8 @@ def _text(history: list[LoggedEvent]) -> str | None:
     for logged in reversed(history):
         if isinstance(logged.event, events.TaskComment) and logged.event.answer:
             return logged.event.text
-        latest = latest or text_of(logged.event)
+        latest = latest or logged.event.remark()
     return latest
-
-
-def text_of(event: events.Event) -> str | None:
-    if isinstance(event, events.TaskComment):
-        return event.text
-    return event.note if isinstance(event, events.RecordStatus | events.RecordRetire) else None
-
-
-def words_for(event: events.Event) -> list[str]:
-    match event:
-        case events.TaskEdit():
-            fields = ("priority", "title", "body", "assignee", "parent", "project")
-            words = [field for field in fields if getattr(event, field) is not None]
-            words += ["closed" if event.status == "done" else "status"] if event.status else []
-            words += ["tags"] if event.add_tags or event.remove_tags else []
-            return words + (["dependencies"] if event.add_blockers or event.remove_blockers else [])
-        case events.TaskComment():
-            return ["answered" if event.answer else "commented"]
-        case events.RecordStatus():
-            return [event.status]
-    return [_WORDS[type(event)]]
-
-
-_WORDS: dict[type[events.Event], str] = {
-    events.ProjectBind: "onboarded",
-    events.TaskCreate: "created",
-    events.TaskClaim: "claimed",
-    events.TaskRelease: "released",
-    events.RecordAdd: "created",
-    events.RecordRetire: "retired",
-    events.RecordSupersede: "superseded",
-    events.RecordRevalidate: "revalidated",
-}
 
 
 def _import_summary(tasks: Tasks, actor: str, via: str, item_ids: set[str]) -> str | None:

@@ -7,6 +7,7 @@ from attrs import frozen
 from devtwin.briefing.tasks import Tasks
 from devtwin.model.ids import short
 from devtwin.model.record import Record
+from devtwin.model.remedy import Remedy
 from devtwin.model.text import clip
 from devtwin.store.state import State
 
@@ -19,7 +20,7 @@ class Conflict:
     kind: str
     ids: tuple[str, ...]
     message: str
-    remedy: str
+    remedy: Remedy
 
 
 def conflicts(tasks: Tasks, identity: str) -> list[Conflict]:
@@ -34,17 +35,17 @@ def _rival_claims(tasks: Tasks, identity: str) -> Iterator[Conflict]:
             message = (
                 f"you lost #{ref} to {holder}, who claimed it in another clone; stop work on it"
             )
-            remedy = f"devtwin task release {ref}"
+            remedy = Remedy("task release", task=ref)
         else:
             losers = " or ".join(rivals[:_MOST_NAMED])
             message = f"#{ref} was claimed in several clones: {holder} holds it, not {losers}"
-            remedy = f"devtwin task release {ref} --rivals"
+            remedy = Remedy("task release", task=ref, rivals=True)
         yield Conflict("rival-claims", (card.id,), message, remedy)
 
 
 def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
     state, reported = tasks.state, set()
-    for record_id in sorted(state.forks.all()):
+    for record_id in sorted(state.forks):
         record, heads = state.record(record_id), tuple(live_successors(state, record_id))
         if record is None or record.project not in tasks.project.ids:
             continue
@@ -56,7 +57,7 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
                 "rival-successors",
                 (record_id, *heads),
                 f"{names} each superseded {short(record_id)}; retire one, such as the older",
-                f"devtwin record retire {short(heads[0])}",
+                Remedy("record retire", record=short(heads[0])),
             )
         elif not heads and (ring := _unsettled_ring(state, record_id)) and ring not in reported:
             reported.add(ring)
@@ -65,7 +66,7 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
                 ring,
                 f"{' and '.join(map(short, ring[:_MOST_NAMED]))} superseded each other, so none "
                 "is current; add again what still holds, and retire one",
-                f"devtwin record retire {short(ring[0])}",
+                Remedy("record retire", record=short(ring[0])),
             )
 
 
@@ -106,9 +107,9 @@ def _cycles(tasks: Tasks) -> Iterator[Conflict]:
         if any(card.project in tasks.project.ids for card in members):
             refs = [tasks.state.typed_ref(card) for card in (*members[:_MOST_NAMED], members[0])]
             if cycle[1 % len(cycle)] in members[0].blocked_by:
-                remedy = f"devtwin task edit {refs[0]} --unblock {refs[1]}"
+                remedy = Remedy("task edit", task=refs[0], unblock=[refs[1]])
             else:
-                remedy = f"devtwin task edit {refs[1]} --parent none"
+                remedy = Remedy("task edit", task=refs[1], parent="none")
             names = [f"#{ref}" for ref in refs]
             if unnamed := len(members[_MOST_NAMED:]):
                 names.insert(-1, f"a chain of {unnamed:,} more, which")

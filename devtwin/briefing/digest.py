@@ -11,6 +11,7 @@ from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import Change, News
 from devtwin.briefing.tasks import Tasks, by_urgency, in_urgent_order
 from devtwin.model.task import Task, TaskCard
+from devtwin.model.vocabulary import TaskStatus
 
 TOP_READY = 10
 MOST_LISTED = 50
@@ -38,8 +39,10 @@ class Digest:
 
 
 def digest(tasks: Tasks, identity: str, news: News, context: ContextBrief, unshared: int) -> Digest:
-    started = by_urgency(card for card in tasks.open if card.status in ("in-progress", "review"))
-    started.sort(key=lambda card: (card.assignee != identity, card.status == "review"))
+    started = by_urgency(
+        card for card in tasks.open if card.status in (TaskStatus.IN_PROGRESS, TaskStatus.REVIEW)
+    )
+    started.sort(key=lambda card: (card.assignee != identity, card.status == TaskStatus.REVIEW))
 
     def views(cards: Iterable[TaskCard], most: int) -> list[Task]:
         return list(map(tasks.view, islice(cards, most)))

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from devtwin.model.project import Project
 from devtwin.model.task import Claim, Task, TaskCard, as_of, is_free_for, lapse_line
-from devtwin.model.vocabulary import PRIORITIES, QUESTION_TAG
+from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
 from devtwin.store.state import State
 
 _AGE = itemgetter(*map(TaskCard._fields.index, ("created_at", "num", "id")))
@@ -16,7 +16,7 @@ _AGE = itemgetter(*map(TaskCard._fields.index, ("created_at", "num", "id")))
 
 def in_urgent_order(cards: Iterable[TaskCard]) -> Iterator[TaskCard]:
     """By priority, then oldest. A priority is sorted only when the reader gets that far."""
-    ranks: dict[str, list[TaskCard]] = {priority: [] for priority in PRIORITIES}
+    ranks: dict[str, list[TaskCard]] = {priority: [] for priority in Priority}
     for card in cards:
         ranks[card.priority].append(card)
     return chain.from_iterable(sorted(same, key=_AGE) for same in ranks.values())
@@ -60,7 +60,7 @@ class Tasks:
 
     @cached_property
     def _candidates(self) -> list[TaskCard]:
-        return [c for c in self.open if c.status == "ready" and QUESTION_TAG not in c.tags]
+        return [c for c in self.open if c.status == TaskStatus.READY and QUESTION_TAG not in c.tags]
 
     @cached_property
     def ready(self) -> list[TaskCard]:
@@ -77,9 +77,9 @@ class Tasks:
         statuses = [card.status for card in self.open if not is_question(card)]
         counts = {
             "blocked": len(self._candidates),
-            "claimed or in progress": statuses.count("in-progress"),
-            "in review": statuses.count("review"),
-            "in the backlog": statuses.count("backlog"),
+            "claimed or in progress": statuses.count(TaskStatus.IN_PROGRESS),
+            "in review": statuses.count(TaskStatus.REVIEW),
+            "in the backlog": statuses.count(TaskStatus.BACKLOG),
             "waiting for an answer": len(self.questions),
         }
         reasons = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count)
@@ -88,7 +88,7 @@ class Tasks:
     def waits_for(self, card: TaskCard) -> list[str]:
         """Its open blockers and children. A child does not wait for its parent."""
         state = self.state
-        return [i for i in (*card.blocked_by, *state.children.get(card.id, ())) if state.is_open(i)]
+        return [i for i in (*card.blocked_by, *state.children[card.id]) if state.is_open(i)]
 
     def refs(self, task_ids: Iterable[str]) -> tuple[str, ...]:
         cards = sorted(filter(None, map(self.state.task, task_ids)), key=lambda card: card.num)
@@ -109,7 +109,7 @@ class Tasks:
             claim=Claim(card.claimants[0], active_at) if active_at else None,
             parent=card.parent,
             blocked_by=tuple(card.blocked_by),
-            waiting_for=() if card.status == "done" else self.refs(self.waits_for(card)),
+            waiting_for=() if card.status == TaskStatus.DONE else self.refs(self.waits_for(card)),
             author=card.author,
             created_at=card.created_at,
             updated_at=card.updated_at,

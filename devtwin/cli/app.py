@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import shlex
 import sys
 from contextlib import suppress
 
@@ -10,9 +9,10 @@ import click
 
 from devtwin import __version__
 from devtwin.cli.command import Call, print_json
-from devtwin.cli.terminal import print_text
+from devtwin.cli.terminal import print_text, style_of
 from devtwin.git.repository import Repository
-from devtwin.model.errors import DevtwinError, explained
+from devtwin.model.errors import Code, DevtwinError, explained
+from devtwin.model.remedy import Remedy
 from devtwin.render.errors import error_text
 
 #: Each command and the module that defines it. Only the one that runs is imported.
@@ -91,7 +91,7 @@ def dispatch(args: list[str], repository: Repository | None) -> int:
         call.command = error.ctx.command_path.removeprefix("devtwin").strip() if error.ctx else ""
         call.as_json |= call.command.startswith("context ") and "--text" not in args
         message, remedy = message_and_remedy(error, args)
-        _report(call, DevtwinError("USAGE", message, remedy=remedy))
+        _report(call, DevtwinError(Code.USAGE, message, remedy=remedy))
         return 2
     except click.Abort:
         return 130
@@ -99,7 +99,7 @@ def dispatch(args: list[str], repository: Repository | None) -> int:
         return stop.code if isinstance(stop.code, int) else 1
     except Exception as error:
         failure = explained(error)
-        if failure.code == "DEVTWIN_INTERNAL" and os.environ.get("DEVTWIN_DEBUG"):
+        if failure.code == Code.INTERNAL and os.environ.get("DEVTWIN_DEBUG"):
             raise
         _report(call, _for_here(call, failure))
         return 1
@@ -108,11 +108,10 @@ def dispatch(args: list[str], repository: Repository | None) -> int:
 
 def _for_here(call: Call, error: DevtwinError) -> DevtwinError:
     """A remedy must work when pasted where the failed command was typed."""
-    remedy = error.remedy or ""
-    if remedy.startswith("devtwin ") and "--repo" not in remedy and "--help" not in remedy:
-        given = {"--cwd": call.cwd, "--scope": call.scope, "--as": call.actor}
-        remedy += "".join(f" {name} {shlex.quote(value)}" for name, value in given.items() if value)
-        error.remedy = error.details["remedy"] = remedy
+    remedy = error.remedy
+    if isinstance(remedy, Remedy) and not remedy.arguments.keys() & {"repo", "help"}:
+        given = {"cwd": call.cwd or None, "scope": call.scope or None, "as": call.actor or None}
+        error.remedy = error.details["remedy"] = remedy.with_arguments(**given)
     return error
 
 
@@ -122,4 +121,5 @@ def _report(call: Call, error: DevtwinError) -> None:
             failure = {"code": error.code, "message": error.message, "details": error.details}
             print_json({"ok": False, "command": call.command, "error": failure})
         else:
-            print_text(error_text(error), sys.stderr)
+            with style_of(sys.stderr):
+                print_text(error_text(error), sys.stderr)

@@ -5,15 +5,15 @@ from typing import Any
 
 import click
 
+from devtwin.agents.setup.hosts import HOSTS
 from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
-from devtwin.cli.terminal import print_text
+from devtwin.cli.terminal import print_text, style_of
 from devtwin.hooks import OUTSIDE_A_PROJECT
 from devtwin.model.errors import DevtwinError
 from devtwin.render import digest as render
 from devtwin.render.errors import error_text
 from devtwin.verbs import briefs
-from devtwin.verbs.setup.hosts import HOSTS
 
 _focus = options.together(
     click.option("--for", "about", metavar="TEXT", help="Choose records that bear on this work."),
@@ -69,7 +69,10 @@ def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
             print_text(error_text(error).replace("error", "no brief", 1), sys.stderr)
         return
     digest = briefs.my_brief(session, since=since, **focus)
-    told = render.Told("", True) if call.as_json else render.digest_text(digest, session.clock())
+    told = render.BriefText("", True)
+    if not call.as_json:
+        with style_of(sys.stdout):
+            told = render.digest_text(digest, session.clock())
     call.show(digest, lambda _: told.text)
     if not peek and since is None:
         briefs.mark_seen(session, digest.cursor, in_full=told.in_full)

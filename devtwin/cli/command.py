@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from devtwin.cli.terminal import print_text, terminal_width
+from devtwin.cli.terminal import print_text, style_of, terminal_width
 from devtwin.git.repository import Repository
-from devtwin.model.errors import BadLineError, DevtwinError, invalid
+from devtwin.model.errors import BadLineError, Code, DevtwinError, invalid
 from devtwin.model.text import decoded
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Call:
         except OSError as error:
             raise invalid(f"{name} cannot be read: {error.strerror}") from None
         if len(data) > most_bytes:
-            raise DevtwinError("TOO_LARGE", f"{name} is over {most_bytes:,} bytes; split it")
+            raise DevtwinError(Code.TOO_LARGE, f"{name} is over {most_bytes:,} bytes; split it")
         try:
             return decoded(data)
         except BadLineError as error:
@@ -78,7 +78,8 @@ class Call:
 
             print_json({"ok": True, "command": self.command, "result": plain(result)})
         else:
-            print_text(render(result), sys.stdout)
+            with style_of(sys.stdout):
+                print_text(render(result), sys.stdout)
 
 
 def print_json(data: object) -> None:

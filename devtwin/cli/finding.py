@@ -8,15 +8,15 @@ import click
 from devtwin.cli import options
 from devtwin.cli.command import Call, command
 from devtwin.model.plain import plain
-from devtwin.model.vocabulary import KINDS, RECORD_STATUSES, TASK_STATUSES
+from devtwin.model.vocabulary import Kind, RecordStatus, TaskStatus
 from devtwin.render import findings
 
 
 @command("search", "search retry upload --type record")
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
-@options.word("--type", ("task", "record"), "Only: ")
-@options.word("--kind", KINDS, "Only records of this kind: ")
-@options.word("--status", TASK_STATUSES + RECORD_STATUSES, "Only: ")
+@options.word("--type", ("task", "record"), "Only: ", "only")
+@options.word("--kind", Kind, "Only records of this kind: ")
+@options.word("--status", (*TaskStatus, *RecordStatus), "Only: ")
 @options.many("--tag", "tags", "T", "Only tasks with this tag.")
 @options.flag("--all", "Include closed tasks and superseded records.", "past")
 @options.paging(20)
@@ -27,8 +27,7 @@ def search(call: Call, words: tuple[str, ...], **chosen: Any) -> None:
     """
     from devtwin.verbs.finding.search import search
 
-    only = chosen.pop("type")
-    call.show(search(call.session, " ".join(words), only=only, **chosen), findings.hits_text)
+    call.show(search(call.session, " ".join(words), **chosen), findings.hits_text)
 
 
 @command("why", "why src/search.py:12")

@@ -1,6 +1,6 @@
 """Options that several commands take."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import click
@@ -20,10 +20,13 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-def word(flag: str, words: Sequence[str], lead: str = "", **settings: Any) -> Decorator:
+def word(
+    flag: str, words: Iterable[str], lead: str = "", *names: str, **settings: Any
+) -> Decorator:
     """An option with a fixed set of values. The verb checks it, so that every interface agrees."""
     return click.option(
         flag,
+        *names,
         metavar=flag[2:].upper(),
         help=f"{lead}{', '.join(words)}.",
         shell_complete=lambda _context, _option, start: [w for w in words if w.startswith(start)],

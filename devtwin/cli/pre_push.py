@@ -9,7 +9,7 @@ from devtwin.hooks import hooks_are_off
 from devtwin.hooks.push import refs_of_the_push
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import counted, inline
-from devtwin.verbs.upkeep.sharing import push_along
+from devtwin.verbs.sharing import push_along
 
 
 @command("pre-push", "pre-push origin")

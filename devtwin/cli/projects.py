@@ -6,9 +6,11 @@ import click
 
 from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
-from devtwin.render import upkeep
+from devtwin.render.sharing import onboarded_text
 from devtwin.render.table import table
-from devtwin.verbs.upkeep import initialise, projects
+from devtwin.upkeep import initialise
+from devtwin.upkeep.report import initialised_text
+from devtwin.verbs.projects import folders
 
 
 @command("init", "init", "init --no-sync --preference language=en")
@@ -22,7 +24,7 @@ def init(call: Call, preferences: tuple[str, ...], sync: bool | None) -> None:
     Safe to repeat. It changes none of your files, your index or your branches.
     """
     chosen = options.pairs(preferences, "--preference", "KEY=VALUE")
-    call.show(initialise.init(call.session, preferences=chosen, sync=sync), upkeep.initialised_text)
+    call.show(initialise.init(call.session, preferences=chosen, sync=sync), initialised_text)
 
 
 project = group("project", "Bind repositories and monorepo folders.", "project list")
@@ -47,14 +49,14 @@ def onboard(
         for d, p in zip(docs, in_folder, strict=True)
     ]
     call.cwd = folder if repo else call.cwd
-    done = projects.onboard(call.session, project=name, docs=paths, dry_run=dry_run)
-    call.show(done, upkeep.onboarded_text)
+    done = folders.onboard(call.session, project=name, docs=paths, dry_run=dry_run)
+    call.show(done, onboarded_text)
 
 
 @command("list", "project list", within=project)
 def list_projects(call: Call) -> None:
     """List this repository's projects."""
-    listed = projects.list_projects(call.session)
+    listed = folders.list_projects(call.session)
     rows = [(each["id"], each["scope"], each["path"]) for each in listed.items]
     text = table(("project", "scope", "folder"), rows, call.width)
     call.show(listed, lambda _: text or "No project yet: devtwin init")

@@ -7,7 +7,7 @@ import click
 
 from devtwin.cli import options
 from devtwin.cli.command import Call, command
-from devtwin.model.vocabulary import PRIORITIES
+from devtwin.model.vocabulary import Priority
 from devtwin.render.tasks import task_done
 from devtwin.verbs.tasks import questions
 
@@ -15,7 +15,7 @@ from devtwin.verbs.tasks import questions
 @command("ask", 'ask "Do we still support Python 3.9?" --blocks 1')
 @click.argument("text")
 @options.body
-@options.word("--priority", PRIORITIES)
+@options.word("--priority", Priority)
 @options.many("--tag", "tags", "T", "Add a tag.")
 @options.many("--blocks", "blocks", "T", "This task waits for the answer.")
 @click.option("--assignee", metavar="WHO", help="Who should answer.")

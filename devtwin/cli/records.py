@@ -8,7 +8,7 @@ import click
 
 from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
-from devtwin.model.vocabulary import FRESHNESS, KINDS, RECORD_STATUSES
+from devtwin.model.vocabulary import Freshness, Kind, RecordStatus
 from devtwin.render import records as render
 from devtwin.verbs.records import viewing
 
@@ -23,7 +23,7 @@ _sources = options.many(
 )
 _fields = options.together(
     options.body,
-    options.word("--status", RECORD_STATUSES, "By default observed: "),
+    options.word("--status", RecordStatus, "By default observed: "),
     _sources,
     click.option("--branch", metavar="B", help="It applies only on this branch."),
     click.option("--revision", metavar="R", help="It applies only at this commit."),
@@ -47,7 +47,7 @@ def _write(call: Call, verb: str, done: str, fields: dict[str, Any]) -> None:
     within=record,
 )
 @click.argument("title")
-@options.word("--kind", KINDS, required=True)
+@options.word("--kind", Kind, required=True)
 @_fields
 def add(call: Call, **fields: Any) -> None:
     """Record something that the next session should know."""
@@ -59,7 +59,7 @@ def add(call: Call, **fields: Any) -> None:
 @options.many("--target", "targets", "ID...", "The records to replace.", required=True)
 @options.many("--expect-hash", "expect_hashes", "H", "Only if a target's hash is still this one.")
 @click.option("--by", metavar="ID", help="Replace them with this record instead of a new one.")
-@options.word("--kind", KINDS, "By default the first target's: ")
+@options.word("--kind", Kind, "By default the first target's: ")
 @_fields
 def supersede(call: Call, words: tuple[str, ...], by: str | None, **fields: Any) -> None:
     """Replace one or several records with a new one."""
@@ -77,7 +77,7 @@ def supersede(call: Call, words: tuple[str, ...], by: str | None, **fields: Any)
     chosen = {name: fields.pop(name) for name in ("targets", "expect_hashes")}
     if any(fields.values()):
         raise click.UsageError("--by keeps that record as it is, so it takes no fields", context)
-    _write(call, "supersede_by", "Kept", chosen | {"by": by})
+    _write(call, "supersede", "Kept", chosen | {"by": by})
 
 
 @command("show", "record show rec_9431", within=record)
@@ -89,9 +89,9 @@ def show(call: Call, record: str) -> None:
 
 
 @command("list", "record list --kind decision", within=record)
-@options.word("--kind", KINDS, "Only: ")
-@options.word("--status", RECORD_STATUSES, "Only: ")
-@options.word("--freshness", ("stale", *FRESHNESS), "Only: ")
+@options.word("--kind", Kind, "Only: ")
+@options.word("--status", RecordStatus, "Only: ")
+@options.word("--freshness", ("stale", *Freshness), "Only: ")
 @options.flag("--all", "Include superseded and retired records.", "past")
 @options.paging()
 def list_records(call: Call, **chosen: Any) -> None:

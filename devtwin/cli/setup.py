@@ -2,10 +2,11 @@
 
 import click
 
+from devtwin.agents.setup.hosts import HOSTS
 from devtwin.cli import options
 from devtwin.cli.command import Call, command
-from devtwin.model.errors import DevtwinError
-from devtwin.verbs.setup.hosts import HOSTS
+from devtwin.model.errors import Code, DevtwinError
+from devtwin.model.remedy import Remedy
 
 
 @command("setup", "setup claude", "setup codex --stop --dry-run", "setup claude --remove")
@@ -19,19 +20,19 @@ def setup(call: Call, host: str, user: bool, **choices: bool) -> None:
 
     Everything else in the agent's settings is kept, and it is safe to repeat.
     """
+    from devtwin.agents.setup import install
+    from devtwin.agents.setup.report import next_steps, setup_text
+    from devtwin.agents.setup.target import SetupTarget
     from devtwin.hooks.installation import home_site, is_on_path
     from devtwin.model.plain import plain
-    from devtwin.render.setup import next_steps, setup_text
-    from devtwin.verbs.setup import install
-    from devtwin.verbs.setup.target import SetupTarget
 
     try:
         site = home_site() if user else SetupTarget.of(call.repository)
     except DevtwinError as error:
-        if error.code != "DEVTWIN_NOT_A_REPOSITORY" or call.cwd:
+        if error.code != Code.NOT_A_REPOSITORY or call.cwd:
             raise
-        remedy = f"devtwin setup {host} --user{' --remove' * choices['remove']}"
-        raise DevtwinError("NOT_A_REPOSITORY", error.message, remedy=remedy) from None
+        remedy = Remedy("setup", host=host, user=True, remove=choices["remove"])
+        raise DevtwinError(Code.NOT_A_REPOSITORY, error.message, remedy=remedy) from None
     has_board = user or bool(call.repository.tips())
     done = install.setup(site, host, **choices)
     steps = next_steps(done, on_path=is_on_path(), has_board=has_board)

@@ -2,8 +2,8 @@
 
 from devtwin.cli import options
 from devtwin.cli.command import Call, command
-from devtwin.render import upkeep
-from devtwin.verbs.upkeep import sharing
+from devtwin.render.sharing import synced_text
+from devtwin.verbs import sharing
 
 
 @command("sync", "sync")
@@ -13,7 +13,7 @@ def sync(call: Call) -> None:
     It uses the remote in `git config devtwin.remote`, else origin, and the ref in
     devtwin.remoteRef, else refs/devtwin/log.
     """
-    call.show(sharing.sync(call.session), upkeep.synced_text)
+    call.show(sharing.sync(call.session), synced_text)
 
 
 @command("doctor", "doctor --fix")
@@ -21,10 +21,11 @@ def sync(call: Call) -> None:
 def doctor(call: Call, fix: bool) -> None:
     """Check the store and its wiring; exit with 1 on a problem."""
     from devtwin.hooks.installation import check_agents
-    from devtwin.verbs.upkeep.doctor import doctor
+    from devtwin.upkeep.doctor import doctor
+    from devtwin.upkeep.report import health_text
 
     health = doctor(call.session, fix=fix, more={"agents": check_agents})
-    call.show(health, upkeep.health_text)
+    call.show(health, health_text)
     call.status = 0 if health.healthy else 1
 
 

@@ -6,13 +6,13 @@ import click
 
 from devtwin.cli import options
 from devtwin.cli.command import Call, command
-from devtwin.model.vocabulary import PRIORITIES, TASK_STATUSES
+from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.render.tasks import task_table
 from devtwin.verbs.tasks import listing
 
 tagged = options.many("--tag", "tags", "T", "Only tasks with this tag.")
 filters = options.together(
-    options.word("--priority", PRIORITIES, "Only: "),
+    options.word("--priority", Priority, "Only: "),
     tagged,
     click.option("--assignee", metavar="WHO", help="Only this one's tasks; `me` is you."),
 )
@@ -31,7 +31,7 @@ def ready(call: Call, **chosen: Any) -> None:
 
 
 @command("list", "task list --status in-progress")
-@options.word("--status", TASK_STATUSES, "Only: ")
+@options.word("--status", TaskStatus, "Only: ")
 @filters
 @click.option("--parent", metavar="T", help="Only this task's children.")
 @options.flag("--all", "Include closed tasks.", "closed")

@@ -8,7 +8,7 @@ import click
 from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
 from devtwin.cli.task_lists import list_tasks
-from devtwin.model.vocabulary import PRIORITIES, TASK_STATUSES
+from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.render import tasks as render
 from devtwin.verbs.tasks import editing
 from devtwin.verbs.tasks.detail import show_task
@@ -19,8 +19,8 @@ task.add_command(list_tasks)
 _which = click.argument("task")
 _fields = options.together(
     options.body,
-    options.word("--priority", PRIORITIES),
-    options.word("--status", TASK_STATUSES),
+    options.word("--priority", Priority),
+    options.word("--status", TaskStatus),
     options.many("--tag", "tags", "T", "Add a tag."),
     options.many("--blocked-by", "blocked_by", "T", "It waits for this task."),
     click.option("--parent", metavar="T", help="It is a part of this task, or of `none`."),
@@ -70,18 +70,18 @@ def comment(call: Call, task: str, text: str | None, **body: Any) -> None:
 
 @command("claim", "task claim --next", "task claim 1 --take", within=task)
 @click.argument("task", required=False)
-@options.flag("--next", "Claim the top ready task.", "top")
+@options.flag("--next", "Claim the top ready task.")
 @options.many("--tag", "tags", "T", "With --next: only a task with this tag.")
 @options.flag("--take", "Take it over from whoever holds it.")
 @options.flag("--sync", "Let the remote decide, so that no other machine can win it too.")
-def claim(call: Call, task: str | None, top: bool, **how: Any) -> None:
+def claim(call: Call, task: str | None, **how: Any) -> None:
     """Claim a task, and print the records that bear on it.
 
     A claim lapses when its holder has not touched the task for 24 hours.
     """
     from devtwin.verbs.tasks.claims import claim_task
 
-    if top == (task is not None):
+    if how["next"] == (task is not None):
         raise click.UsageError("give a task or --next", click.get_current_context())
     claimed = claim_task(call.session, task, **how)
     call.show(claimed, lambda _: render.claimed_text(claimed, call.session.clock()))

@@ -14,10 +14,10 @@ from devtwin.cli.command import Call, command, group
 from devtwin.cli.terminal import print_text
 from devtwin.model.text import inline
 from devtwin.model.vocabulary import one_of
-from devtwin.render.transfer import imported_text
+from devtwin.transfer.report_text import imported_text
 
 if TYPE_CHECKING:
-    from devtwin.importers.items import Progress
+    from devtwin.transfer.readers.items import Progress
 
 _FORMATS = ("jsonl", "markdown")
 
@@ -91,7 +91,7 @@ def restore(call: Call, path: str, dry_run: bool) -> None:
 
 
 def _import(call: Call, tool: str, path: str, dry_run: bool, name: str | None) -> None:
-    from devtwin.verbs.transfer.imports import import_from
+    from devtwin.transfer.imports import import_from
 
     source = "/dev/stdin" if path == "-" else path
     with _progress_bar() as progress:
@@ -104,7 +104,7 @@ def _import(call: Call, tool: str, path: str, dry_run: bool, name: str | None) -
 
 @contextmanager
 def _progress_bar() -> Iterator["Progress"]:
-    from devtwin.importers.items import unwatched
+    from devtwin.transfer.readers.items import unwatched
 
     if not os.isatty(2):
         yield unwatched
@@ -139,8 +139,8 @@ def export(call: Call, format: str, output: str | None, all_scopes: bool) -> Non
     `devtwin import devtwin` restores the JSON Lines with the same ids and history. The Markdown
     is a board and a decision log. Your personal settings are in neither.
     """
-    from devtwin.render.board_markdown import board_markdown
-    from devtwin.verbs.transfer import export as verbs
+    from devtwin.transfer import export as verbs
+    from devtwin.transfer.board_markdown import board_markdown
 
     notes: list[str] = []
     if one_of(_FORMATS, format, "format") == "markdown":

@@ -1,12 +1,12 @@
 """Runs the git program."""
 
 import os
-import signal
 import subprocess
 from contextlib import suppress
 from typing import NamedTuple
 
-from devtwin.model.errors import DevtwinError
+from devtwin import posix
+from devtwin.model.errors import Code, DevtwinError
 
 TIMED_OUT = 124
 
@@ -18,7 +18,7 @@ class Outcome(NamedTuple):
 
     def checked(self) -> str:
         if self.status:
-            raise DevtwinError("GIT_FAILED", f"git failed: {self.err.strip()}")
+            raise DevtwinError(Code.GIT_FAILED, f"git failed: {self.err.strip()}")
         return self.out
 
 
@@ -48,7 +48,7 @@ class GitProcess:
                 start_new_session=not interactive,
             )
         except FileNotFoundError:
-            raise DevtwinError("GIT_FAILED", "git is not on PATH; install it") from None
+            raise DevtwinError(Code.GIT_FAILED, "git is not on PATH; install it") from None
 
     def wait(self, timeout: float | None = None) -> Outcome:
         if self._outcome is None:
@@ -71,12 +71,11 @@ class GitProcess:
             self._process = None
             # SIGTERM lets git remove its lock files. Leaving the block closes the pipes.
             with process, suppress(OSError):
-                send = os.kill if self._interactive else os.killpg
-                send(process.pid, signal.SIGTERM)
+                posix.stop_process(process.pid, group=not self._interactive)
                 try:
                     process.wait(2)
                 except subprocess.TimeoutExpired:
-                    send(process.pid, signal.SIGKILL)
+                    posix.stop_process(process.pid, group=not self._interactive, force=True)
 
     def __del__(self) -> None:
         if self._outcome is None:

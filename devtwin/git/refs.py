@@ -6,7 +6,8 @@ import time
 from contextlib import suppress
 
 from devtwin.git.repository import Repository
-from devtwin.model.errors import DevtwinError, damaged
+from devtwin.model.errors import Code, DevtwinError, damaged
+from devtwin.model.remedy import Remedy
 
 # Git holds a ref's lock for a few milliseconds.
 STALE_LOCK_SECONDS = 3
@@ -35,9 +36,9 @@ def swap(repository: Repository, ref: str, new: str, old: str | None) -> bool:
         locked = "File exists" in outcome.err or "cannot lock references" in outcome.err
         if not locked or time.monotonic() > deadline:
             raise DevtwinError(
-                "WRITE_FAILED",
+                Code.WRITE_FAILED,
                 f"git could not move {ref}, so nothing was written: {outcome.err.strip()}",
-                remedy="devtwin doctor --fix",
+                remedy=Remedy("doctor", fix=True),
             )
         clear_stale_lock(repository, ref)
         time.sleep(0.02)

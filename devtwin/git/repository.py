@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from devtwin.git.process import GitProcess, Outcome
-from devtwin.model.errors import DevtwinError, damaged
+from devtwin.model.errors import Code, DevtwinError, damaged
 
 LOG_REF = "refs/devtwin/log"
 TRACKING_PREFIX = "refs/devtwin-remotes/"
@@ -40,7 +40,7 @@ class Repository:
     def __init__(self, cwd: str | os.PathLike[str], *, status: bool = False) -> None:
         self.cwd = os.path.realpath(cwd)
         if not os.path.isdir(self.cwd):
-            raise DevtwinError("NOT_A_REPOSITORY", f"{cwd} is not a folder; check --cwd")
+            raise DevtwinError(Code.NOT_A_REPOSITORY, f"{cwd} is not a folder; check --cwd")
         self._status = self.start(*_STATUS.split()) if status else None
         self._location = self.start("rev-parse", *_WHERE.split())
         self._refs: GitProcess | None = self.start(*_REFS)
@@ -57,7 +57,7 @@ class Repository:
         outcome = self._location.wait()
         if "not a git repository" in outcome.err or "must be run in a work tree" in outcome.err:
             raise DevtwinError(
-                "NOT_A_REPOSITORY",
+                Code.NOT_A_REPOSITORY,
                 f"{self.cwd} is not inside a git worktree",
                 remedy="git init && devtwin init",
             )
@@ -95,6 +95,13 @@ class Repository:
 
     def setting(self, key: str) -> str | None:
         return self.config.get(key, [""])[-1] or None
+
+    @property
+    def clone_filters(self) -> list[str]:
+        """What a partial clone leaves out of a plain fetch, such as `blob:none`."""
+        return [
+            each[-1] for key, each in self.config.items() if key.endswith(".partialclonefilter")
+        ]
 
     def configure(self, *args: str) -> None:
         """Change this repository's own config with the arguments of `git config`."""

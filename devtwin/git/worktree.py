@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from devtwin import posix
 from devtwin.git.repository import Repository, Status
 
 if TYPE_CHECKING:
@@ -118,9 +119,7 @@ class Worktree:
             if full := self._unlinked(path):
                 status = os.lstat(full)
                 if stat.S_ISREG(status.st_mode) and status.st_size <= FILE_BYTES:
-                    with open(
-                        os.open(full, os.O_RDONLY | os.O_NOFOLLOW), "rb", buffering=0
-                    ) as file:
+                    with open(posix.open_unless_link(full), "rb", buffering=0) as file:
                         return file.read()
         return None
 

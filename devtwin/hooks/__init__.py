@@ -2,10 +2,11 @@
 
 import os
 
+from devtwin.model.errors import Code
 from devtwin.model.text import is_off
 
 #: The errors at which a brief says nothing, so that its hook is harmless everywhere.
-OUTSIDE_A_PROJECT = ("DEVTWIN_NOT_A_REPOSITORY", "DEVTWIN_PROJECT_UNBOUND")
+OUTSIDE_A_PROJECT = (Code.NOT_A_REPOSITORY, Code.PROJECT_UNBOUND)
 
 
 def hooks_are_off() -> bool:

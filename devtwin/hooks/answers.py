@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
+from devtwin.agents.session_memory import SessionMemory
+from devtwin.agents.setup.hosts import HOSTS
 from devtwin.environment import open_session
 from devtwin.git.repository import Repository
 from devtwin.hooks import OUTSIDE_A_PROJECT
 from devtwin.hooks.event import Request, text_at
 from devtwin.model.errors import DevtwinError
 from devtwin.render.errors import error_text
-from devtwin.verbs.agents.session_memory import SessionMemory
 from devtwin.verbs.session import Session
-from devtwin.verbs.setup.hosts import HOSTS
 
 if TYPE_CHECKING:
     from devtwin.hooks.tools import Touched
@@ -42,9 +42,9 @@ def start(request: Request, repository: Repository) -> None:
 
 
 def _brief(request: Request, session: Session, memory: SessionMemory) -> None:
+    from devtwin.agents import dirty_at_start
     from devtwin.render.digest import digest_text
     from devtwin.verbs import briefs
-    from devtwin.verbs.agents import dirty_at_start
 
     event, option = request.event, request.options.get
     # The session may start outside every project of this board, and walk into one later.
@@ -68,14 +68,14 @@ def _brief(request: Request, session: Session, memory: SessionMemory) -> None:
 
 
 def after_tool(request: Request, repository: Repository, files: "Touched") -> None:
-    from devtwin.verbs.agents.reminders import reminders
+    from devtwin.agents.reminders import reminders
 
     session, memory = _open(request, repository)
     event = request.event
     # A subagent shares the session's id, but has a context of its own.
     due = reminders(session, memory, files.paths, text_at(event.payload, "agent_id"))
     if due.paths:
-        from devtwin.render.reminders import reminders_text
+        from devtwin.agents.reminders_text import reminders_text
 
         text = reminders_text(due, edited=files.edited)
         name = text_at(event.payload, "hook_event_name") or HOSTS[event.host].tool_event
@@ -83,7 +83,7 @@ def after_tool(request: Request, repository: Repository, files: "Touched") -> No
 
 
 def stop(request: Request, repository: Repository) -> None:
-    from devtwin.verbs.agents.stop import my_stop_reason
+    from devtwin.agents.stop import my_stop_reason
 
     session, memory = _open(request, repository)
     reason = my_stop_reason(session, memory)

@@ -3,15 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from devtwin.agents.setup.check import agent_faults
+from devtwin.agents.setup.target import SetupTarget
 from devtwin.environment import pilot_path
 from devtwin.hooks import hooks_are_off
+from devtwin.model.fault import Fault
 from devtwin.verbs.session import Session
-from devtwin.verbs.setup.target import SetupTarget
-
-if TYPE_CHECKING:
-    from devtwin.verbs.upkeep.doctor import Fault
 
 #: A name in the home folder, the variable that moves it, and its place in the new folder.
 _MOVABLE = (
@@ -37,10 +35,8 @@ def is_on_path() -> bool:
     return shutil.which("devtwin") is not None
 
 
-def check_agents(session: Session) -> "Iterator[Fault]":
+def check_agents(session: Session) -> Iterator[Fault]:
     """A check for the doctor."""
-    from devtwin.verbs.setup.check import agent_faults
-    from devtwin.verbs.upkeep.doctor import Fault
 
     yield from agent_faults(session, home_site(), on_path=is_on_path())
     if hooks_are_off():

@@ -2,11 +2,12 @@
 
 import os
 import re
-import select
 import subprocess
 from contextlib import suppress
 
-from devtwin.model.errors import DevtwinError
+from devtwin import posix
+from devtwin.model.errors import Code, DevtwinError
+from devtwin.model.remedy import Remedy
 
 _MOST_ANCESTORS = 16
 # Git takes any unique start of an option, and short ones run together.
@@ -25,7 +26,7 @@ def refs_of_the_push() -> list[str] | None:
 def _pushed_refs() -> list[str]:
     """Git names them on standard input, unless an earlier line of the hook has read that."""
     chunks = []
-    while not os.isatty(0) and select.select([0], [], [], 1)[0] and (chunk := os.read(0, 1 << 16)):
+    while not os.isatty(0) and posix.has_input(1) and (chunk := os.read(0, 1 << 16)):
         chunks.append(chunk)
     return b"".join(chunks).decode(errors="replace").split()[2::4]
 
@@ -57,5 +58,5 @@ def _parent_and_words(process: int) -> tuple[int, list[str]]:
         first, *words = subprocess.check_output(asked, errors="replace", timeout=2).split()
         return int(first), words
     raise DevtwinError(
-        "SYNC_FAILED", "cannot tell whether this push is a dry run", remedy="devtwin sync"
+        Code.SYNC_FAILED, "cannot tell whether this push is a dry run", remedy=Remedy("sync")
     )

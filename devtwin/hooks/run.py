@@ -5,13 +5,14 @@ import os
 import sys
 from contextlib import suppress
 
+from devtwin.agents.setup.hosts import HOSTS
 from devtwin.git.repository import Repository
 from devtwin.hooks import OUTSIDE_A_PROJECT, hooks_are_off
 from devtwin.hooks.event import HookCall, Request
 from devtwin.hooks.standard_input import IDLE_SECONDS, Payload, peek_at_payload, read_payload
-from devtwin.model.errors import DevtwinError, explained
+from devtwin.model.errors import Code, DevtwinError, explained
+from devtwin.model.remedy import Remedy
 from devtwin.render.errors import error_text
-from devtwin.verbs.setup.hosts import HOSTS
 
 _HOOK_OPTIONS = ("--hook", "--stop", "--after-tool")
 _OPTIONS = "hook= stop after-tool user peek json since= for= task= path= cwd= scope= pilot= as="
@@ -96,4 +97,4 @@ def _request(args: list[str], payload: Payload, named: bool) -> Request:
 
 
 def _usage(message: str) -> DevtwinError:
-    return DevtwinError("USAGE", message, remedy="devtwin brief --help")
+    return DevtwinError(Code.USAGE, message, remedy=Remedy("brief", help=True))

@@ -2,12 +2,11 @@
 
 import json
 import os
-import select
-import stat
-import sys
 import time
 from contextlib import suppress
 from typing import Any
+
+from devtwin import posix
 
 Payload = dict[str, Any]
 
@@ -26,10 +25,10 @@ def read_payload() -> Payload | None:
         if os.isatty(0):
             return {}
         while len(data) <= MOST_BYTES and time.monotonic() < deadline:
-            if not _has_input(0.01):
+            if not posix.has_input(0.01):
                 if data[-8:].rstrip().endswith(b"}") and (payload := _parsed(data)) is not None:
                     return payload
-                if not _has_input(IDLE_SECONDS):
+                if not posix.has_input(IDLE_SECONDS):
                     break
             if not (chunk := os.read(0, _CHUNK)):
                 return _parsed(data) if data.strip() else {}
@@ -42,35 +41,8 @@ def read_payload() -> Payload | None:
 def peek_at_payload(wait: float) -> Payload | None:
     """The object that waits on standard input. Every byte of it is left for the next reader."""
     with suppress(OSError):
-        mode = os.fstat(0).st_mode
-        if stat.S_ISREG(mode):
-            return _parsed(os.pread(0, _CHUNK, os.lseek(0, 0, os.SEEK_CUR)))
-        if stat.S_ISSOCK(mode) and _has_input(wait):
-            return _parsed(_peek_at_socket())
-        if stat.S_ISFIFO(mode) and sys.platform == "linux" and _has_input(wait):
-            return _parsed(_peek_at_pipe())
+        return _parsed(posix.peek_at_input(_CHUNK, wait))
     return None
-
-
-def _has_input(wait: float) -> bool:
-    return bool(select.select([0], [], [], wait)[0])
-
-
-def _peek_at_socket() -> bytes:
-    import socket
-
-    with socket.socket(fileno=os.dup(0)) as connection:
-        return connection.recv(_CHUNK, socket.MSG_PEEK | socket.MSG_DONTWAIT)
-
-
-def _peek_at_pipe() -> bytes:
-    import ctypes
-
-    # Linux's tee(2) copies from one pipe to another without consuming.
-    source, sink = os.pipe()
-    with open(source, "rb", buffering=0) as copy, open(sink, "wb", buffering=0):
-        size = ctypes.CDLL(None).tee(0, sink, ctypes.c_size_t(_CHUNK), os.SPLICE_F_NONBLOCK)
-        return copy.read(size) if size > 0 else b""
 
 
 def _parsed(data: bytes | bytearray) -> Payload | None:

@@ -1,15 +1,20 @@
 """One call of a tool, from its arguments to its text. Knows nothing of the protocol."""
 
+import json
 import logging
+import shlex
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from devtwin.mcp import hints, reading, records, tasks
+from devtwin.mcp import reading, records, tasks
 from devtwin.mcp.sessions import Sessions
 from devtwin.mcp.sizes import fitted
-from devtwin.mcp.tool import Reply, not_one_of
-from devtwin.model.errors import explained
-from devtwin.model.text import inert
+from devtwin.mcp.tool import Reply
+from devtwin.model.errors import Code, DevtwinError, explained
+from devtwin.model.remedy import Remedy
+from devtwin.model.text import inert, inline
+from devtwin.render.style import Style, styled
+from devtwin.verbs.parameters import not_one_of
 
 TOOLS = {
     tool.name: tool
@@ -27,6 +32,11 @@ TOOLS = {
         records.update_record,
         tasks.sync,
     )
+}
+# The command line's remedies for these would be wrong, or would set up a stray repository.
+_ADVICE = {
+    Code.NOT_A_REPOSITORY: "pass cwd, the absolute path of the folder that you work in",
+    Code.SCOPE_AMBIGUOUS: "ask the user to start this server with --scope",
 }
 
 
@@ -50,7 +60,8 @@ def call(
         tool = TOOLS[name]
         arguments = tool.arguments(given)
         cwd = arguments.pop("cwd", None)
-        with sessions.open(cwd, host, status=tool.looks_at_files) as session:
+        style = Style(spell=lambda remedy: as_call(remedy, cwd) or remedy)
+        with sessions.open(cwd, host, status=tool.looks_at_files) as session, styled(style):
             stop_if_cancelled()
             reply = tool.run(session, **arguments)
             text, delivered = reply if isinstance(reply, Reply) else Reply(reply)
@@ -59,10 +70,34 @@ def call(
                 delivered()
     except Exception as error:
         failure = explained(error)
-        if failure.code == "DEVTWIN_INTERNAL":
+        if failure.code == Code.INTERNAL:
             logging.getLogger(__name__).exception("the tool %s failed", name)
-        return Result(_fit_to_send(hints.error_text(failure, cwd)), failed=True)
-    return Result(_fit_to_send(hints.with_calls(text, cwd)), failed=False)
+        return Result(_fit_to_send(_error_text(failure, cwd)), failed=True)
+    return Result(_fit_to_send(text), failed=False)
+
+
+def as_call(remedy: str, cwd: str | None) -> str | None:
+    """The remedy as a tool call. An agent may have no shell, or one that cannot write to `.git`."""
+    if not isinstance(remedy, Remedy):
+        return None
+    for tool in TOOLS.values():
+        if (arguments := tool.call_for(remedy)) is not None:
+            arguments |= {"cwd": cwd} if cwd else {}
+            return f"{tool.name} {json.dumps(arguments, ensure_ascii=False)}"
+    return None
+
+
+def _error_text(error: DevtwinError, cwd: str | None) -> str:
+    """What happened, and the call that fixes it. What no tool can fix is the user's to run."""
+    message = f"{error.code}: {inline(error.message.removesuffix('; check --cwd'))}"
+    if advice := _ADVICE.get(error.code):
+        return f"{message}\n  {advice}"
+    if error.remedy is None:
+        return message
+    if error.code != Code.NEEDS_A_PERSON and (call := as_call(error.remedy, cwd)):
+        return f"{message}\n  {error.details.get('advice', 'try')}: {call}"
+    place = f" in {shlex.quote(cwd)}" if cwd else ""
+    return f"{message}\n  {inline(f'the user can run{place}: {error.remedy}')}"
 
 
 def _fit_to_send(text: str) -> str:

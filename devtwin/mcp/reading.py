@@ -1,14 +1,14 @@
 """The tools that read."""
 
-from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 from attrs import evolve
 
 from devtwin.briefing.cursor import cursor_of
+from devtwin.briefing.news import News
 from devtwin.mcp.sizes import EVIDENCE, PAGE_ITEMS, listing, page_size, parts
-from devtwin.mcp.tool import READS, Ref, Reply, tool
+from devtwin.mcp.tool import READS, Offer, Reply, tool
 from devtwin.model.errors import invalid
 from devtwin.model.record import Record
 from devtwin.model.task import Task
@@ -19,84 +19,72 @@ from devtwin.render.findings import hits_text
 from devtwin.render.records import record_text
 from devtwin.render.tasks import task_text
 from devtwin.verbs import briefs
-from devtwin.verbs.finding.search import search as search_board
 from devtwin.verbs.finding.why import why as why_place
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.page import Page, page
-from devtwin.verbs.records.viewing import list_records, show_record
+from devtwin.verbs.parameters import Ref
+from devtwin.verbs.records.viewing import show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import show_task
-from devtwin.verbs.tasks.listing import list_tasks, ready
 
-#: Each list, and the filters that it takes.
+_BRIEF = Offer("brief")
 _LISTS = {
-    "ready": ("tags",),
-    "tasks": ("status", "priority", "tags", "assignee", "parent", "all"),
-    "records": ("status", "kind", "freshness", "all"),
-    "changes": ("cursor",),
+    "ready": Offer("ready", {"what": "ready"}),
+    "tasks": Offer("task list", {"what": "tasks"}, {"closed": "all"}),
+    "records": Offer("record list", {"what": "records"}, {"past": "all"}),
+    "changes": Offer("changes", {"what": "changes"}, without=("since",)),
 }
+_SEARCH = Offer("search", renames={"only": "type", "past": "all"})
+_SHOW_TASK = Offer("task show", renames={"task": "id"})
+_SHOW_RECORD = Offer("record show", renames={"record": "id"})
+_WHY = Offer("why", renames={"place": "path"}, without=("limit",))
 
 
-@tool(READS, files=True)
-def brief(
-    session: Session,
-    *,
-    about: str | None = None,
-    task: Ref | None = None,
-    paths: Sequence[str] = (),
-    since: Annotated[str | None, "An earlier brief's cursor"] = None,
-    peek: bool = False,
-) -> Reply:
+@tool(READS, _BRIEF, notes={"since": "An earlier brief's cursor"}, files=True)
+def brief(session: Session, *, peek: bool = False, **arguments: Any) -> Reply:
     """Call first: what others changed since your last brief, open questions, who holds what,
     ready tasks, and records with their freshness. about, task or paths picks the records for
     that work. Marks the changes seen, unless peek or since. In any tool, cwd is your worktree.
     """
-    digest = briefs.my_brief(session, since=since, about=about, task=task, paths=paths)
+    digest = _BRIEF.run(session, arguments)
     told = digest_text(digest, session.clock())
     seen = partial(briefs.mark_seen, session, digest.cursor, in_full=told.in_full)
-    return Reply(f"{told.text}\n\nCursor: {digest.cursor}", None if peek or since else seen)
+    return Reply(
+        f"{told.text}\n\nCursor: {digest.cursor}", None if peek or "since" in arguments else seen
+    )
 
 
-@tool(READS, name="list")
+@tool(
+    READS,
+    *_LISTS.values(),
+    name="list",
+    notes={"what": tuple(_LISTS), "freshness": "stale, or a label"},
+)
 def list_items(
     session: Session,
     *,
-    what: Annotated[str, tuple(_LISTS)],
-    status: str | None = None,
-    priority: str | None = None,
-    tags: Sequence[str] = (),
-    assignee: str | None = None,
-    parent: Ref | None = None,
-    kind: str | None = None,
-    freshness: Annotated[str | None, "stale, or a label"] = None,
-    all: bool = False,
+    what: str,
     cursor: str | None = None,
     limit: int = PAGE_ITEMS,
     offset: int = 0,
+    **filters: Any,
 ) -> str | Reply:
     """A page of tasks you can start now (ready), open tasks, current records, or the changes
     you have not read. all adds closed and superseded items. assignee can be "me".
     """
-    what, limit = one_of(tuple(_LISTS), what, "list"), page_size(limit)
-    filters: dict[str, Any] = {"status": status, "priority": priority, "tags": tags}
-    filters |= {"assignee": assignee, "parent": parent, "kind": kind, "freshness": freshness}
-    filters = {name: v for name, v in (filters | {"all": all, "cursor": cursor}).items() if v}
-    if stray := [name for name in filters if name not in _LISTS[what]]:
-        raise invalid(f"a list of {what} takes no {stray[0]}; it takes {', '.join(_LISTS[what])}")
-    filters.pop("all", None)
+    what, limit = one_of(_LISTS, what, "list"), page_size(limit)
     if what == "changes":
-        return _changes(session, cursor, limit, offset)
+        return _changes(session, _LISTS[what].run(session, filters), cursor, limit, offset)
+    filters |= {"cursor": cursor} if cursor else {}
+    listed = _LISTS[what].run(session, filters | {"limit": limit, "offset": offset})
     if what == "records":
-        records = list_records(session, **filters, past=all, limit=limit, offset=offset)
-        return listing(records, offset, "records", partial(lines.record_entry, size=160)).text
-    verb = ready if what == "ready" else partial(list_tasks, closed=all)
-    tasks = verb(session, **filters, limit=limit, offset=offset)
+        return listing(listed, offset, "records", partial(lines.record_entry, size=160)).text
     noun = "ready tasks" if what == "ready" else "tasks"
-    return listing(tasks, offset, noun, partial(_task_entry, session)).text
+    return listing(listed, offset, noun, partial(_task_entry, session)).text
 
 
-def _changes(session: Session, began_at: str | None, limit: int, offset: int) -> Reply:
-    news, now = briefs.changes(session), cursor_of(session.state)
+def _changes(session: Session, news: News, began_at: str | None, limit: int, offset: int) -> Reply:
+    now = cursor_of(session.state)
     began_at = began_at if offset else now
     entries = page(in_turn(news), partial(news_entry, size=1000), limit, offset, "nothing new")
     also = f' and cursor "{began_at}"' if began_at else ""
@@ -120,24 +108,16 @@ def _task_entry(session: Session, task: Task) -> str:
     return f"  {lines.task_line(task)} ({'; '.join(fact for fact in facts if fact)})"
 
 
-@tool(READS, files=True)
-def search(
-    session: Session,
-    *,
-    text: str,
-    type: Annotated[str | None, ("task", "record")] = None,
-    all: bool = False,
-    limit: int = PAGE_ITEMS,
-    offset: int = 0,
-) -> str:
+@tool(READS, _SEARCH, notes={"type": ("task", "record")}, files=True)
+def search(session: Session, *, limit: int = PAGE_ITEMS, offset: int = 0, **arguments: Any) -> str:
     """Search records, tasks and comments, best match first. all adds closed and superseded."""
-    hits = search_board(session, text, only=type, past=all, limit=page_size(limit), offset=offset)
+    hits = _SEARCH.run(session, arguments | {"limit": page_size(limit), "offset": offset})
     hits = evolve(hits, reason=hits.reason and hits.reason.replace("--all", "all: true"))
     return listing(hits, offset, "matches", lambda hit: "  " + hits_text(Page([hit], 1))).text
 
 
-@tool(READS)
-def show(session: Session, *, id: Annotated[Ref, "12 or rec_3fa9"], part: int = 1) -> str:
+@tool(READS, _SHOW_TASK, _SHOW_RECORD, notes={"id": "12 or rec_3fa9"})
+def show(session: Session, *, id: Ref, part: int = 1) -> str:
     """A task with its comments, or a record with a diff of what made it stale."""
     item, now = find_item(session, str(id)), session.clock()
     if isinstance(item, Record):
@@ -152,13 +132,8 @@ def show(session: Session, *, id: Annotated[Ref, "12 or rec_3fa9"], part: int = 
     return f"{head}{EVIDENCE}\n{pieces[part - 1]}{more}"
 
 
-@tool(READS, files=True)
-def why(
-    session: Session,
-    *,
-    path: Annotated[str, "path, path:10-40 or path#Symbol"],
-    offset: int = 0,
-) -> str:
+@tool(READS, _WHY, notes={"path": "path, path:10-40 or path#Symbol"}, files=True)
+def why(session: Session, *, path: str, offset: int = 0) -> str:
     """Before changing code: the records that cite it, and open tasks that name it."""
     found = why_place(session, path, limit=offset + PAGE_ITEMS)
     items: list[Record | Task] = [*found.records, *found.tasks]

@@ -1,26 +1,19 @@
-"""A function as a tool. Its signature is both the schema and the check, so they cannot drift."""
+"""Operations as a tool. Their signatures are both its schema and its check."""
 
-import inspect
-import json
-from collections.abc import Callable, Mapping, Sequence
-from difflib import get_close_matches
-from typing import Annotated, Any, NamedTuple, get_args, get_origin
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
-from devtwin.model.errors import DevtwinError, invalid
-from devtwin.model.limits import LIST_ITEMS
+from devtwin.model.errors import invalid
 from devtwin.model.plain import camel
+from devtwin.model.remedy import Remedy
 from devtwin.model.text import one_line
+from devtwin.verbs.operations import OPERATIONS
+from devtwin.verbs.parameters import Parameter, Ref, checked_arguments, parameters_of
+from devtwin.verbs.session import Session
 
-#: A task, which a model writes as "12", "#12" or 12.
-Ref = str | int
-
-_SCHEMAS: dict[object, dict[str, Any]] = {
-    str: {"type": "string"},
-    Ref: {"type": "string"},
-    int: {"type": "integer"},
-    bool: {"type": "boolean"},
-}
-_EXPECTED = {str: "text", Ref: "text", int: "a whole number, 0 or more", bool: "true or false"}
+_TYPES: dict[object, str] = {str: "string", Ref: "string", int: "integer", bool: "boolean"}
+#: By argument: a description, or the words to choose from, which the verb checks.
+Notes = Mapping[str, str | Iterable[str]]
 
 #: The protocol's hints. Moving a cursor counts as reading: it is local, and not on the board.
 READS = {"readOnlyHint": True, "openWorldHint": False}
@@ -35,95 +28,110 @@ class Reply(NamedTuple):
     delivered: Callable[[], None] | None = None
 
 
-class _Parameter(NamedTuple):
-    name: str
-    kind: object
-    many: bool
-    required: bool
-    #: A description, or the words to choose from. The verb checks those, so interfaces agree.
-    notes: Sequence[str | tuple[str, ...]]
+class Offer(NamedTuple):
+    """One operation as a tool offers it."""
 
-    @classmethod
-    def of(cls, parameter: inspect.Parameter) -> "_Parameter":
-        kind, notes = parameter.annotation, []
-        if get_origin(kind) is Annotated:
-            kind, *notes = get_args(kind)
-        if many := get_origin(kind) is Sequence:
-            (kind,) = get_args(kind)
-        kind = next(each for each in _SCHEMAS if kind in (each, each | None))  # type: ignore[operator]
-        return cls(parameter.name, kind, many, parameter.default is parameter.empty, notes)
+    operation: str
+    #: The tool's own arguments that choose this operation.
+    chosen_by: Mapping[str, object] = {}
+    #: The tool's name for a parameter, where it has another.
+    renames: Mapping[str, str] = {}
+    without: tuple[str, ...] = ()
 
     @property
-    def schema(self) -> dict[str, Any]:
-        schema = _SCHEMAS[self.kind]
-        schema = {"type": "array", "items": schema} if self.many else dict(schema)
-        for note in self.notes:
-            schema |= {"description": note} if isinstance(note, str) else {"enum": list(note)}
-        return schema
+    def parameters(self) -> dict[str, Parameter]:
+        """The operation's parameters, by the tool's names for them."""
+        offered = OPERATIONS[self.operation].parameters.items()
+        return {self.renames.get(n, n): each for n, each in offered if n not in self.without}
 
-    def checked(self, value: object) -> object:
-        values = value if isinstance(value, list) else [value]
-        if isinstance(value, list) != self.many or not all(map(self._fits, values)):
-            expected = "a list of texts" if self.many else _EXPECTED[self.kind]
-            raise invalid(f"{camel(self.name)} must be {expected}, not {json.dumps(value)[:60]}")
-        if len(values) > LIST_ITEMS:
-            raise invalid(
-                f"{camel(self.name)} has {len(values):,} items; give {LIST_ITEMS:,} at most"
-            )
-        if any(isinstance(each, str) and "\0" in each for each in values):
-            raise invalid(f"{camel(self.name)} holds a NUL character; leave it out")
-        return value
-
-    def _fits(self, value: object) -> bool:
-        is_negative = isinstance(value, int) and value < 0
-        return type(value) in (get_args(self.kind) or [self.kind]) and not is_negative
+    def run(self, session: Session, arguments: Mapping[str, Any]) -> Any:
+        """Call the verb. A tool may have arguments that this operation does not take."""
+        parameters = self.parameters
+        called = (
+            " ".join(v for v in self.chosen_by.values() if isinstance(v, str)) or self.operation
+        )
+        if stray := [camel(name) for name in arguments if name not in parameters]:
+            known = ", ".join(map(camel, parameters))
+            raise invalid(f"{called} takes no {stray[0]}, so nothing was done; it takes {known}")
+        if missing := [n for n, each in parameters.items() if each.required and n not in arguments]:
+            raise invalid(f"{called} needs {' and '.join(map(camel, missing))}")
+        keywords = {
+            parameters[n].name: [v] if parameters[n].many and not isinstance(v, list) else v
+            for n, v in arguments.items()
+        }
+        return OPERATIONS[self.operation].verb(session, **keywords)
 
 
 class Tool:
     def __init__(
-        self, run: Callable[..., str | Reply], name: str, hints: dict[str, bool], files: bool
+        self,
+        run: Callable[..., str | Reply],
+        name: str,
+        hints: dict[str, bool],
+        offers: tuple[Offer, ...],
+        notes: Notes,
+        files: bool,
     ) -> None:
         self.run, self.name, self.hints, self.looks_at_files = run, name, hints, files
-        own = map(_Parameter.of, list(inspect.signature(run).parameters.values())[1:])
-        cwd = _Parameter("cwd", str, many=False, required=False, notes=())
-        self._parameters = {camel(each.name): each for each in (*own, cwd)}
-        self._required = [key for key, each in self._parameters.items() if each.required]
+        self.offers, self._notes = offers, notes
+        self.parameters = parameters_of(run)
+        for offer in offers:
+            for key, each in offer.parameters.items():
+                required = each.required and len(offers) == 1
+                self.parameters.setdefault(key, each._replace(name=key, required=required))
+        self.parameters["cwd"] = Parameter("cwd", str)
 
     @property
     def definition(self) -> dict[str, Any]:
         """What `tools/list` says of it. Every byte is in the model's context all session long."""
+        required = [camel(name) for name, each in self.parameters.items() if each.required]
         schema = {
             "type": "object",
-            "properties": {key: each.schema for key, each in self._parameters.items()},
-            **({"required": self._required} if self._required else {}),
+            "properties": {camel(n): self._schema(each) for n, each in self.parameters.items()},
+            **({"required": required} if required else {}),
             "additionalProperties": False,
         }
-        about = one_line(self.run.__doc__ or "")
         return {
             "name": self.name,
-            "description": about,
+            "description": one_line(self.run.__doc__ or ""),
             "inputSchema": schema,
             "annotations": self.hints,
         }
 
+    def _schema(self, parameter: Parameter) -> dict[str, Any]:
+        schema: dict[str, Any] = {"type": _TYPES[parameter.kind]}
+        schema = {"type": "array", "items": schema} if parameter.many else schema
+        if note := self._notes.get(parameter.name):
+            schema |= {"description": note} if isinstance(note, str) else {"enum": list(note)}
+        return schema
+
     def arguments(self, given: Mapping[str, object]) -> dict[str, Any]:
-        """The function's keywords. Models fill unused arguments with null, "" or [], so: unset."""
-        if unknown := [key[:40] for key in given if key not in self._parameters]:
-            raise not_one_of(f"{self.name} has no argument", unknown[0], list(self._parameters))
-        kept = {key: value for key, value in given.items() if value not in (None, "", [])}
-        if missing := [key for key in self._required if key not in kept]:
-            raise invalid(f"{self.name} needs {' and '.join(missing)}")
-        parameters = self._parameters
-        return {parameters[key].name: parameters[key].checked(kept[key]) for key in kept}
+        """The function's keywords. Models fill unused arguments with "", [] or false, so: unset."""
+        unset = {key: None for key, value in given.items() if value in ("", []) or value is False}
+        return checked_arguments(self.name, self.parameters, {**given, **unset})
+
+    def call_for(self, remedy: Remedy) -> dict[str, object] | None:
+        """The arguments with which this tool does what the remedy says, if it can."""
+        for offer in (each for each in self.offers if each.operation == remedy.operation):
+            names = {each.name: key for key, each in offer.parameters.items()}
+            if remedy.arguments.keys() <= names.keys():
+                call: dict[str, object] = {}
+                for name, value in remedy.arguments.items():
+                    is_one = isinstance(value, list) and not self.parameters[names[name]].many
+                    call[camel(names[name])] = value[0] if is_one else value  # type: ignore[index]
+                return call | dict(offer.chosen_by)
+        return None
 
 
 def tool(
-    hints: dict[str, bool], *, name: str | None = None, files: bool = False
+    hints: dict[str, bool],
+    *offers: Offer,
+    name: str | None = None,
+    notes: Notes | None = None,
+    files: bool = False,
 ) -> Callable[[Callable[..., str | Reply]], Tool]:
-    """The function gets a Session, then its arguments. `files` starts `git status` early."""
-    return lambda run: Tool(run, name or run.__name__, hints, files)
+    """The function gets a Session, its own arguments, and then those of the offers.
 
-
-def not_one_of(lead: str, typed: str, known: list[str]) -> DevtwinError:
-    guess = "".join(f" (did you mean {each}?)" for each in get_close_matches(typed, known, 1))
-    return invalid(f"{lead} {typed!r}{guess}, so nothing was done; choose from {', '.join(known)}")
+    `files` starts `git status` early.
+    """
+    return lambda run: Tool(run, name or run.__name__, hints, offers, notes or {}, files)

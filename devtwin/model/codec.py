@@ -5,16 +5,11 @@ fifth to the time of a write.
 """
 
 import json
-import types
-from collections.abc import Callable
-from functools import cache
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
-import attrs
-
+from devtwin.model.convert import converter
 from devtwin.model.errors import invalid
 from devtwin.model.events import EVENT_TYPES, Event
-from devtwin.model.plain import camel
 
 T = TypeVar("T")
 
@@ -39,46 +34,8 @@ def serialise(data: object) -> bytes:
 
 def encode(model: object) -> dict[str, Any]:
     """A model as JSON data, without the fields that have their default."""
-    data = {"type": model.type} if isinstance(model, Event) else {}
-    kind: type = type(model)
-    for name, key, default, as_data in _fields(kind):
-        if (value := getattr(model, name)) != default:
-            data[key] = as_data(value)
+    data: dict[str, Any] = converter(Event if isinstance(model, Event) else type(model)).dump(model)
     return data
-
-
-@cache
-def _fields(kind: Any) -> list[tuple[str, str, object, Callable[[Any], Any]]]:
-    return [(f.name, camel(f.name), f.default, _encoder(f.type)) for f in attrs.fields(kind)]
-
-
-def _encoder(kind: Any) -> Callable[[Any], Any]:
-    """It refuses a value of another type, which no other clone would read."""
-    if attrs.has(kind):
-        return encode
-    origin, inner = get_origin(kind), [each for each in get_args(kind) if each is not ...]
-    if origin is None:
-        return lambda value: value if type(value) is kind else _refuse(value, kind)
-    item = _encoder(inner[-1] if origin is dict else inner[0])
-    if origin is types.UnionType:
-        return lambda value: None if value is None else item(value)
-    if origin is dict:
-        return lambda values: {key: item(value) for key, value in values.items()}
-    return lambda values: (
-        list(map(item, values)) if type(values) is tuple else _refuse(values, kind)
-    )
-
-
-def _refuse(value: object, kind: Any) -> Any:
-    raise invalid(f"{value!r:.40} is not a {kind.__name__}")
-
-
-def own_event(data: dict[str, Any]) -> Event:
-    """An event that this code encoded, and that a checksum has vouched for since."""
-    kind: Any = EVENT_TYPES[data["type"]]
-    given = ((name, data[key]) for name, key, _, _ in _fields(kind) if key in data)
-    event: Event = kind(**{name: tuple(v) if type(v) is list else v for name, v in given})
-    return event
 
 
 def decode_stored(data: object, kind: type[T]) -> T:

@@ -2,7 +2,7 @@
 
 import re
 
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
 
 # Each shape starts with a literal, and a substring test for it spares most text the pattern.
 _SHAPES = (
@@ -31,7 +31,7 @@ def refuse_credentials(text: str) -> None:
     for name, start, rest in _SHAPES:
         if start in text and re.search(_pattern(start, rest), text):
             raise DevtwinError(
-                "CREDENTIAL",
+                Code.CREDENTIAL,
                 f"the text holds what looks like {name} ({start}...), and everything on the "
                 "board gets pushed; take it out and say where the secret is kept instead",
             )

@@ -2,18 +2,19 @@
 
 from collections.abc import Collection
 
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import Code, DevtwinError, invalid
 
 TITLE_CHARACTERS = 500
 BODY_BYTES = 256 * 1024
 NAME_CHARACTERS = 200
 REFERENCE_CHARACTERS = 4096
 LIST_ITEMS = 1000
+BRIEF_ITEMS = 12
 BLOB_BYTES = 8 * 1024 * 1024
 
 
 def too_large(message: str) -> DevtwinError:
-    return DevtwinError("TOO_LARGE", message)
+    return DevtwinError(Code.TOO_LARGE, message)
 
 
 def byte_length(text: str) -> int:

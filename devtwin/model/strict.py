@@ -11,6 +11,7 @@ from cattrs.gen import make_dict_structure_fn, override
 
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.plain import camel
+from devtwin.model.vocabulary import Word
 
 Hook = Callable[[Any, Any], Any]
 
@@ -37,6 +38,16 @@ def _expect(value: Any, kind: type) -> Any:
         found = "null" if value is None else _JSON_NAMES.get(type(value), "something else")
         raise TypeError(f"expected {_JSON_NAMES.get(kind, 'an object')}, not {found}")
     return value
+
+
+def _scalar(value: Any, kind: type) -> Any:
+    """cattrs sends a word of the vocabulary here too, as it is a kind of `str`."""
+    if not issubclass(kind, Word):
+        return _expect(value, kind)
+    try:
+        return kind(_expect(value, str))
+    except ValueError:
+        raise ValueError(f"{value[:60]!r} is not a valid {kind.noun()}") from None
 
 
 def _is_generic(container: object) -> Callable[[Any], bool]:
@@ -78,7 +89,7 @@ def _converter(typed: bool) -> Converter:
         return lambda value, _: None if value is None else build(value, present)
 
     for scalar in (str, int, bool):
-        converter.register_structure_hook(scalar, _expect)
+        converter.register_structure_hook(scalar, _scalar)
     converter.register_structure_hook_factory(attrs.has, model_hook)
     converter.register_structure_hook_factory(_is_generic(tuple), tuple_hook)
     converter.register_structure_hook_factory(_is_generic(dict), dict_hook)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from devtwin.model.times import stamp
+from devtwin.model.vocabulary import Priority, TaskStatus
 
 CLAIM_IDLE_HOURS = 24
 
@@ -18,8 +19,8 @@ class TaskCard(NamedTuple):
     num: int
     project: str
     title: str
-    status: str
-    priority: str
+    status: TaskStatus
+    priority: Priority
     tags: Sequence[str]
     assignee: str | None
     parent: str | None
@@ -62,7 +63,7 @@ def as_of(card: TaskCard, line: str) -> TaskCard:
         return card
     live = {name: at for name, at in zip(card.claimants, card.active_at, strict=True) if at >= line}
     return card._replace(
-        status=card.status if live else "ready",
+        status=card.status if live else TaskStatus.READY,
         assignee=next(iter(live), card.meant_for),
         claimants=tuple(live),
         active_at=tuple(live.values()),
@@ -92,8 +93,8 @@ class Task:
     ref: str
     project: str
     title: str
-    status: str
-    priority: str
+    status: TaskStatus
+    priority: Priority
     tags: tuple[str, ...]
     assignee: str | None
     claim: Claim | None

@@ -1,39 +1,88 @@
 """The closed sets of words, each in the order that sorts it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import cache
+from typing import Self, TypeVar
 
 from devtwin.model.errors import invalid
 
-KINDS = (
-    "brief",
-    "constraint",
-    "decision",
-    "map",
-    "command",
-    "environment",
-    "fact",
-    "experiment",
-    "handoff",
-    "unknown",
-)
-RECORD_STATUSES = ("confirmed", "observed", "disputed", "proposed")
-TASK_STATUSES = ("backlog", "ready", "in-progress", "review", "done")
-PRIORITIES = ("critical", "high", "normal", "low")
-FRESHNESS = (
-    "different-branch",
-    "different-revision",
-    "source-missing",
-    "unbound-source",
-    "needs-revalidation",
-    "current",
-)
-STALE = ("source-missing", "needs-revalidation")
+W = TypeVar("W", bound=str)
+
+
+class Word(StrEnum):
+    @classmethod
+    def noun(cls) -> str:
+        return "status" if cls.__name__.endswith("Status") else cls.__name__.lower()
+
+    @classmethod
+    def parse(cls, typed: str) -> Self:
+        return one_of(cls, typed, cls.noun())
+
+    @property
+    def rank(self) -> int:
+        return _ranks(type(self))[self]
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@cache
+def _ranks(words: Iterable[Word]) -> dict[Word, int]:
+    return {word: rank for rank, word in enumerate(words)}
+
+
+class Kind(Word):
+    BRIEF = "brief"
+    CONSTRAINT = "constraint"
+    DECISION = "decision"
+    MAP = "map"
+    COMMAND = "command"
+    ENVIRONMENT = "environment"
+    FACT = "fact"
+    EXPERIMENT = "experiment"
+    HANDOFF = "handoff"
+    UNKNOWN = "unknown"
+
+
+class RecordStatus(Word):
+    CONFIRMED = "confirmed"
+    OBSERVED = "observed"
+    DISPUTED = "disputed"
+    PROPOSED = "proposed"
+
+
+class TaskStatus(Word):
+    BACKLOG = "backlog"
+    READY = "ready"
+    IN_PROGRESS = "in-progress"
+    REVIEW = "review"
+    DONE = "done"
+
+
+class Priority(Word):
+    CRITICAL = "critical"
+    HIGH = "high"
+    NORMAL = "normal"
+    LOW = "low"
+
+
+class Freshness(Word):
+    DIFFERENT_BRANCH = "different-branch"
+    DIFFERENT_REVISION = "different-revision"
+    SOURCE_MISSING = "source-missing"
+    UNBOUND_SOURCE = "unbound-source"
+    NEEDS_REVALIDATION = "needs-revalidation"
+    CURRENT = "current"
+
+
+STALE = (Freshness.SOURCE_MISSING, Freshness.NEEDS_REVALIDATION)
 QUESTION_TAG = "kind:question"
 
 
-def one_of(words: Sequence[str], typed: str, what: str) -> str:
+def one_of(words: Iterable[W], typed: str, what: str) -> W:
     """The word that was meant, whatever its case or separator."""
-    word = typed.strip().lower().replace("_", "-").replace(" ", "-")
-    if word not in words:
-        raise invalid(f"{typed[:40]!r} is not a {what}; choose from {', '.join(words)}")
-    return word
+    known: dict[str, W] = {word: word for word in words}
+    if word := known.get(typed.strip().lower().replace("_", "-").replace(" ", "-")):
+        return word
+    raise invalid(f"{typed[:40]!r} is not a {what}; choose from {', '.join(known)}")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from devtwin.model.task import Task
 from devtwin.model.text import inline
-from devtwin.model.vocabulary import QUESTION_TAG
+from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
 from devtwin.render import lines
 from devtwin.render.table import fitted, table, width_of, wrapped
 
@@ -61,13 +61,21 @@ def _section(status: str, column: "Page[Task]", width: int | None) -> str:
 
 
 def _marks(task: Task) -> str:
-    urgency = [task.priority] if task.priority != "normal" and task.status != "done" else []
+    urgency = (
+        [task.priority]
+        if task.priority != Priority.NORMAL and task.status != TaskStatus.DONE
+        else []
+    )
     blocked = ["blocked"] if lines.status(task) == "blocked" else []
     return " ".join(blocked + urgency + (["question"] if QUESTION_TAG in task.tags else []))
 
 
 def _notes(task: Task) -> list[str]:
-    notes = [f"→ {lines.name(task.assignee)}"] if task.assignee and task.status != "done" else []
+    notes = (
+        [f"→ {lines.name(task.assignee)}"]
+        if task.assignee and task.status != TaskStatus.DONE
+        else []
+    )
     if task.waiting_for:
         first, *rest = task.waiting_for
         notes.append(f"waits for {first}" + (f" +{len(rest)}" if rest else ""))

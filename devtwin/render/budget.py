@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from devtwin.render.style import Tone, painted, spelled
+
 T = TypeVar("T")
 
 # How much of each stored text is quoted, in steps as room allows.
@@ -17,11 +19,11 @@ class Section:
         heading: str,
         items: Sequence[T],
         show: Callable[[T, int], str],
-        command: str,
+        rest: str,
         total: int | None = None,
     ) -> None:
-        """`show` renders an item with at most so many bytes of quotation."""
-        self.heading, self._command = heading, command
+        """`show` renders an item with at most so many bytes of quotation. `rest` lists them all."""
+        self.heading, self._command = heading, spelled(rest)
         self._items: Sequence[object] = items
         self._show: Callable[[int, int], str] = lambda place, size: show(items[place], size)
         self._available = len(items)
@@ -66,7 +68,9 @@ class Section:
     def __str__(self) -> str:
         if not self._total:
             return ""
-        return "\n".join([f"\n\n{self.heading}", *self._entries]) + self._rest(self.left_out)
+        return "\n".join(
+            [f"\n\n{painted(self.heading, Tone.HEADING)}", *self._entries]
+        ) + self._rest(self.left_out)
 
 
 def fit(sections: Sequence[Section], room: int) -> str:
@@ -90,4 +94,5 @@ def fit(sections: Sequence[Section], room: int) -> str:
 
 
 def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
+    """Stored text holds no escape, so each one begins a colour code, which takes no room."""
+    return len(text.encode(errors="replace")) - 4 * text.count("\x1b") - text.count("\x1b[3")

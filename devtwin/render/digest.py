@@ -10,16 +10,19 @@ from devtwin.briefing.digest import Digest
 from devtwin.briefing.news import Change, News
 from devtwin.model.ids import short
 from devtwin.model.record import Record
+from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task
 from devtwin.model.text import clip, counted, inline
 from devtwin.model.times import ago
+from devtwin.model.vocabulary import QUESTION_TAG, Freshness, RecordStatus
 from devtwin.render import lines
 from devtwin.render.budget import Section, fit
+from devtwin.render.style import Tone, command, painted, spelled
 from devtwin.render.table import table
 
 MOST_BYTES = 9000
 
-_QUESTIONS = "devtwin task list --tag kind:question"
+_QUESTIONS = Remedy("task list", tags=[QUESTION_TAG])
 _WARNINGS = {
     "DIRTY_WORKTREE": "the worktree has uncommitted changes",
     "DETACHED_HEAD": "HEAD is detached",
@@ -32,7 +35,7 @@ _WARNINGS = {
 }
 
 
-class Told(NamedTuple):
+class BriefText(NamedTuple):
     text: str
     #: Whether every change found room.
     in_full: bool
@@ -42,7 +45,7 @@ class Told(NamedTuple):
     crowded_out: tuple[str, ...] = ()
 
 
-def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> Told:
+def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> BriefText:
     context, identity = digest.context, digest.identity
 
     def question(task: Task, _: int) -> str:
@@ -57,17 +60,23 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
         return f"  {lines.task_line(task)}{meant_for}"
 
     news = in_turn(News(digest.changed, digest.changed_records, digest.imports))
-    changed = Section("Changed since you last looked", news, news_entry, "devtwin changes")
+    changed = Section("Changed since you last looked", news, news_entry, Remedy("changes"))
     totals = digest.totals
     sections = [
-        Section("Conflicts", digest.conflicts, _conflict, "devtwin brief --json --peek"),
+        Section("Conflicts", digest.conflicts, _conflict, Remedy("brief", json=True, peek=True)),
         changed,
         Section("Open questions", digest.questions, question, _QUESTIONS, totals["questions"]),
-        Section("In progress", digest.in_progress, started, "devtwin board", totals["inProgress"]),
-        Section("Ready", digest.ready, ready, "devtwin ready", totals["ready"])
+        Section(
+            "In progress",
+            digest.in_progress,
+            started,
+            Remedy("task list", status="in-progress"),
+            totals["inProgress"],
+        ),
+        Section("Ready", digest.ready, ready, Remedy("ready"), totals["ready"])
         if digest.ready
         else Section(
-            "Ready", [digest.why_none_ready], lambda why, _: f"  ({why})", "devtwin ready"
+            "Ready", [digest.why_none_ready], lambda why, _: f"  ({why})", Remedy("ready")
         ),
         *_context_sections(context),
     ]
@@ -76,7 +85,7 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
     cut = tuple((each.heading, each.left_out) for each in sections if each.left_out)
     unsaid = (item for each in sections for item in each.crowded_out)
     records = tuple(item.id for item in unsaid if isinstance(item, Record))
-    return Told(text, changed.left_out == 0, cut, records)
+    return BriefText(text, changed.left_out == 0, cut, records)
 
 
 def _head(digest: Digest) -> str:
@@ -84,11 +93,17 @@ def _head(digest: Digest) -> str:
     warnings = [_WARNINGS[code] for code in context.warnings]
     if digest.unshared:
         warnings.append(
-            f"not synced: {counted(digest.unshared, 'write')} not yet shared (devtwin sync)"
+            f"not synced: {counted(digest.unshared, 'write')} not yet shared ({command('sync')})"
         )
     project, reader = lines.name(digest.project), lines.name(digest.identity)
     head = f"Brief for {project}{_checkout(context)}, as {reader}"
-    return "\n".join([head, context.notice, *(f"Warning: {warning}" for warning in warnings)])
+    return "\n".join(
+        [
+            head,
+            context.notice,
+            *(f"{painted('Warning:', Tone.DOUBT)} {warning}" for warning in warnings),
+        ]
+    )
 
 
 def _checkout(context: ContextBrief) -> str:
@@ -118,18 +133,22 @@ def news_text(news: News, limit: int = 0) -> str:
 
 
 def _conflict(conflict: Conflict, _: int) -> str:
-    return f"  {clip(inline(conflict.message), 400)}\n    settle it: {conflict.remedy}"
+    return f"  {clip(inline(conflict.message), 400)}\n    settle it: {spelled(conflict.remedy)}"
 
 
 def _context_sections(context: ContextBrief) -> list[Section]:
-    doubtful = [r for r in context.records if r.freshness != "current" or r.status == "disputed"]
+    doubtful = [
+        r
+        for r in context.records
+        if r.freshness != Freshness.CURRENT or r.status == RecordStatus.DISPUTED
+    ]
     sound = [record for record in context.records if record not in doubtful]
     omitted = set(context.omitted_ids)
     unseen = [
-        f"  {what}: {lines.some([short(each) for each in found], 5)} (devtwin record list {option})"
-        for what, option, listed in (
-            ("also disputed", "--status disputed", context.disputed_ids),
-            ("open unknowns", "--kind unknown", context.unknown_ids),
+        f"  {what}: {lines.some([short(each) for each in found], 5)} ({spelled(rest)})"
+        for what, rest, listed in (
+            ("also disputed", Remedy("record list", status="disputed"), context.disputed_ids),
+            ("open unknowns", Remedy("record list", kind="unknown"), context.unknown_ids),
         )
         if (found := [each for each in listed if each in omitted])
     ]
@@ -140,7 +159,7 @@ def _context_sections(context: ContextBrief) -> list[Section]:
     def proposal(item: dict[str, str], _: int) -> str:
         return f"  {short(item['id'])} {lines.title(item['title'])}"
 
-    listing = "devtwin record list"
+    listing = Remedy("record list")
     doubts: list[Record | str] = [*doubtful, *unseen]
     return [
         Section("Records to check before relying on them", doubts, doubt, listing),
@@ -149,9 +168,9 @@ def _context_sections(context: ContextBrief) -> list[Section]:
             "Proposed, for a person to review",
             context.review,
             proposal,
-            f"{listing} --status proposed",
+            listing.with_arguments(status="proposed"),
         ),
-        Section("Personal settings", _personal(context), _personal_entry, "devtwin context brief"),
+        Section("Personal settings", _personal(context), _personal_entry, Remedy("context brief")),
     ]
 
 

@@ -2,9 +2,10 @@
 
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import inline
+from devtwin.render.style import Tone, painted
 
 
 def error_text(error: DevtwinError) -> str:
     advice = error.details.get("advice", "try")
     remedy = f"\n  {advice}: {inline(error.remedy)}" if error.remedy else ""
-    return f"error: {inline(error.message)}{remedy}"
+    return f"{painted('error:', Tone.BAD)} {inline(error.message)}{remedy}"

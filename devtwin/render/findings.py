@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from devtwin.model.text import inline, quoted
+from devtwin.model.vocabulary import Freshness
 from devtwin.render import lines
+from devtwin.render.style import label, ref
 from devtwin.render.table import table
 
 if TYPE_CHECKING:
@@ -16,8 +18,13 @@ if TYPE_CHECKING:
 def hits_text(hits: "Page[Hit]") -> str:
     said = [hits.reason.capitalize() + "."] if hits.reason else []
     for hit in hits.items:
-        labels = (hit.kind, hit.status, hit.freshness if hit.freshness != "current" else None)
-        said.append(f"{hit.ref} [{', '.join(filter(None, labels))}] {lines.title(hit.title)}")
+        labels = (
+            hit.kind,
+            hit.status,
+            hit.freshness if hit.freshness != Freshness.CURRENT else None,
+        )
+        marks = ", ".join(map(label, filter(None, labels)))
+        said.append(f"{ref(hit.ref)} [{marks}] {lines.title(hit.title)}")
         said += [f"    {hit.field}: {inline(hit.snippet)}"] if hit.field != "title" else []
     return ("\n".join(said) or "Nothing matches.") + lines.rest_of(hits)
 
@@ -55,7 +62,7 @@ def item_log(listed: "Page[LogLine]") -> str:
     said = []
     for line in listed.items:
         said.append(
-            f"{line.time[:16].replace('T', ' ')}  {inline(f'{_deeds(line)} by {line.actor}')}"
+            f"{line.time[:16].replace('T', ' ')}  {inline(f'{_actions(line)} by {line.actor}')}"
         )
         texts = (line.event.get("title"), line.event.get("body"), line.text)
         said += [quoted(text) for text in texts if text]
@@ -63,12 +70,12 @@ def item_log(listed: "Page[LogLine]") -> str:
 
 
 def what_happened(line: "LogLine") -> str:
-    return _deeds(line) + (f": {lines.name(line.text)}" if line.text else "")
+    return _actions(line) + (f": {lines.name(line.text)}" if line.text else "")
 
 
-def _deeds(line: "LogLine") -> str:
+def _actions(line: "LogLine") -> str:
     shown = ("priority", "status", "assignee")
     words = (
-        f"{w} {line.event[w] or 'none'}" if w in shown else lines.DEEDS.get(w, w) for w in line.what
+        f"{w} {line.event[w] or 'none'}" if w in shown else lines.VERBS.get(w, w) for w in line.what
     )
     return ", ".join(words)

@@ -3,7 +3,7 @@
 import json
 from typing import TYPE_CHECKING
 
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.record import Record
 from devtwin.model.text import counted
 from devtwin.render import lines
@@ -37,7 +37,7 @@ def packet(handoff: "Handoff", most_bytes: int = MOST_BYTES) -> str:
     text = "\n\n".join(filter(None, [*parts, "## Receipt", fenced(receipt, "json")]))
     if (size := len(text.encode())) > most_bytes > 0:
         raise DevtwinError(
-            "TOO_LARGE",
+            Code.TOO_LARGE,
             f"the packet has {size:,} bytes and the limit is {most_bytes:,}, and none of it is "
             f"ever cut; name fewer items, or pass --max-bytes {size}",
         )

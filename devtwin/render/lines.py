@@ -4,11 +4,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from devtwin.model.ids import short
-from devtwin.model.record import Record, Source
+from devtwin.model.record import Record
+from devtwin.model.source import Source
 from devtwin.model.task import Task
 from devtwin.model.text import clip, inline, quoted
 from devtwin.model.times import ago
-from devtwin.model.vocabulary import QUESTION_TAG
+from devtwin.model.vocabulary import QUESTION_TAG, Freshness, Priority, RecordStatus, TaskStatus
+from devtwin.render.style import Tone, label, painted, ref
 
 if TYPE_CHECKING:
     from devtwin.briefing.news import Change
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 _TITLE_BYTES = 240
 _NAME_BYTES = 80
 #: The words of a change that are not verbs already.
-DEEDS = {"priority": "re-prioritised", "title": "retitled", "body": "edited"} | {
+VERBS = {"priority": "re-prioritised", "title": "retitled", "body": "edited"} | {
     word: f"{word} changed" for word in ("tags", "dependencies", "parent", "project")
 }
 _BY_ID = ("commit", "record", "task")
@@ -39,39 +41,39 @@ def some(names: "list[str] | tuple[str, ...]", most: int = 3) -> str:
 def excerpt(text: str | None, size: int, indent: str = "    ") -> str:
     """Stored text as a quotation on the lines below, or nothing."""
     kept = "\n".join(line for line in (text or "")[: 4 * size].split("\n") if line.strip())
-    return "\n" + quoted(clip(kept, size), indent + "> ") if kept else ""
+    return "\n" + painted(quoted(clip(kept, size), indent + "> "), Tone.QUOTE) if kept else ""
 
 
 def task_line(task: Task) -> str:
-    urgency = "" if task.priority == "normal" else f" [{task.priority}]"
-    return f"{task.ref}{urgency} {title(task.title)}"
+    urgency = "" if task.priority == Priority.NORMAL else f" [{label(task.priority)}]"
+    return f"{ref(task.ref)}{urgency} {title(task.title)}"
 
 
 def status(task: Task) -> str:
     """A task of status ready may not be one to start."""
-    if task.status == "ready" and QUESTION_TAG in task.tags:
+    if task.status == TaskStatus.READY and QUESTION_TAG in task.tags:
         return "question"
-    return "blocked" if task.status == "ready" and task.waiting_for else task.status
+    return "blocked" if task.status == TaskStatus.READY and task.waiting_for else task.status
 
 
 def holder(task: Task, now: datetime, identity: str | None = None) -> str:
     who = "you" if task.assignee == identity else name(task.assignee or "nobody")
-    if task.status == "review":
+    if task.status == TaskStatus.REVIEW:
         return f"in review, from {who}"
     return f"{who}, {ago(task.claim.active_at, now)}" if task.claim else who
 
 
 def record_line(record: Record) -> str:
     labels = [record.kind, record.standing]
-    labels += [record.freshness] if record.freshness != "current" else []
-    return f"{short(record.id)} [{', '.join(labels)}] {title(record.title)}"
+    labels += [record.freshness] if record.freshness != Freshness.CURRENT else []
+    return f"{ref(short(record.id))} [{', '.join(map(label, labels))}] {title(record.title)}"
 
 
 def source_line(source: Source) -> str:
     moved = f", now at {source.moved_to}" if source.moved_to else ""
-    label = f" ({source.freshness})" if source.freshness not in (None, "current") else ""
+    state = f" ({source.freshness})" if source.freshness not in (None, Freshness.CURRENT) else ""
     shown = f"{source.type}:{short(source.ref or '')}" if source.type in _BY_ID else str(source)
-    return inline(f"{shown}{moved}{label}")
+    return inline(f"{shown}{moved}{state}")
 
 
 def record_entry(record: Record, size: int) -> str:
@@ -82,7 +84,7 @@ def record_entry(record: Record, size: int) -> str:
     only = applies.branch or (applies.revision or "")[:12]
     reason = (
         f"\n    disputed: {title(record.note)}"
-        if record.status == "disputed" and record.note
+        if record.status == RecordStatus.DISPUTED and record.note
         else ""
     )
     on = f" (only on {name(only)})" if only else ""
@@ -92,7 +94,7 @@ def record_entry(record: Record, size: int) -> str:
 def change_entry(change: "Change", size: int) -> str:
     task = change.task
     subject = task_line(task) if task else record_line(change.record) if change.record else ""
-    words = dict(DEEDS)
+    words = dict(VERBS)
     if task:
         words["status"] = f"moved to {task.status}"
         words["assignee"] = f"assigned to {name(task.assignee or 'nobody')}"
@@ -100,12 +102,12 @@ def change_entry(change: "Change", size: int) -> str:
         words["created"] = (
             f"created in place of {some([short(r) for r in change.record.supersedes])}"
         )
-    deeds = [
+    actions = [
         f"{', '.join(words.get(word, word) for word in what)} by {name(actor)}"
         for actor, what in change.deeds.items()
     ]
-    yours, earlier = " (yours)" if change.yours else "", "…; " if deeds[3:] else ""
-    return f"  {subject}{yours}: {earlier}{'; '.join(deeds[-3:])}{excerpt(change.text, size)}"
+    yours, earlier = " (yours)" if change.yours else "", "…; " if actions[3:] else ""
+    return f"  {subject}{yours}: {earlier}{'; '.join(actions[-3:])}{excerpt(change.text, size)}"
 
 
 def rest_of(listed: "Page[Any]") -> str:

@@ -1,22 +1,26 @@
 """Records as text."""
 
-import shlex
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from devtwin.model.ids import short
 from devtwin.model.record import Record
+from devtwin.model.remedy import Remedy
 from devtwin.model.text import counted, inline, quoted
 from devtwin.model.times import ago
+from devtwin.model.vocabulary import Freshness, RecordStatus
 from devtwin.render import lines
+from devtwin.render.style import Tone, command, painted, spelled
 from devtwin.render.table import table
 from devtwin.render.tasks import facts_text
 
 if TYPE_CHECKING:
-    from devtwin.briefing.freshness.explain import SourceChange
+    from devtwin.evidence.explain import SourceChange
     from devtwin.verbs.page import Page
     from devtwin.verbs.records.staleness import Checked
     from devtwin.verbs.records.viewing import RecordDetail
+
+_DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD}
 
 
 def record_table(listed: "Page[Record]", width: int | None = None) -> str:
@@ -47,16 +51,21 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
     parts += [quoted(record.body)] if record.body.strip() else []
     parts += map(_change_text, record.changes)
     if record.changes and record.live:
+        renew = Remedy("record revalidate", record=short(record.id))
         who = ", the user can run" if record.needs_a_person else ""
         parts.append(
-            f"If it still holds{who}: devtwin record revalidate {short(record.id)}\n"
-            f"If not: devtwin record supersede TITLE --target {short(record.id)}"
+            f"If it still holds{who}: {renew if who else spelled(renew)}\n"
+            f"If not: {command('record supersede', title='TITLE', targets=[short(record.id)])}"
         )
     return "\n\n".join(parts)
 
 
 def _change_text(change: "SourceChange") -> str:
-    fate = "is gone" if change.now is None and change.freshness == "source-missing" else "changed"
+    fate = (
+        "is gone"
+        if change.now is None and change.freshness == Freshness.SOURCE_MISSING
+        else "changed"
+    )
     moved = f", and is now {change.now}" if change.now not in (None, change.source) else ""
     said = [f"Source {inline(f'{change.source} {fate}{moved}')}"]
     said += [f"  in {inline(commit)}" for commit in change.commits]
@@ -64,7 +73,8 @@ def _change_text(change: "SourceChange") -> str:
     if change.diff is None:
         said.append("  (no diff: this branch never had what was cited; it may be work on another)")
     elif change.diff:
-        said.append(quoted(change.diff, "  | "))
+        diff = quoted(change.diff, "  | ").split("\n")
+        said += (painted(line, _DIFF_TONES.get(line[4:5], Tone.QUOTE)) for line in diff)
     return "\n".join(said)
 
 
@@ -72,14 +82,12 @@ def record_done(verb: str, record: "RecordDetail") -> str:
     said = [f"{verb} {lines.record_line(record)}"]
     said += [f"  cites {lines.source_line(source)}" for source in record.sources]
     if record.supersedes and verb == "Recorded":
-        when = " once a person confirms it" if record.status == "proposed" else ""
+        when = " once a person confirms it" if record.status == RecordStatus.PROPOSED else ""
         said.append(f"  supersedes {', '.join(map(short, record.supersedes))}{when}")
     if record.dropped:
-        options = " ".join(f"--source {shlex.quote(inline(each))}" for each in record.dropped[:5])
+        again = command("record revalidate", record=short(record.id), sources=record.dropped[:5])
         said.append("It cites nothing, so it cannot go stale.")
-        said.append(
-            f"  to cite the same files: devtwin record revalidate {short(record.id)} {options}"
-        )
+        said.append(f"  to cite the same files: {again}")
     for other in record.similar:
         said.append(f"This is much like {lines.record_line(other)}")
         said.append(f"  to replace that one: {superseding_command(record, other)}")
@@ -87,7 +95,7 @@ def record_done(verb: str, record: "RecordDetail") -> str:
 
 
 def superseding_command(new: Record, old: Record) -> str:
-    return f"devtwin record supersede --target {short(old.id)} --by {short(new.id)}"
+    return command("record supersede", targets=[short(old.id)], by=short(new.id))
 
 
 def checked_text(checked: "Checked") -> str:
@@ -99,7 +107,7 @@ def checked_text(checked: "Checked") -> str:
         + "".join(
             f"\n  {lines.source_line(s)}"
             for s in record.sources
-            if s.freshness not in (None, "current")
+            if s.freshness not in (None, Freshness.CURRENT)
         )
         for record in checked.items
     ]
@@ -117,10 +125,11 @@ def github_annotations(checked: "Checked") -> str:
     for record in checked.items:
         for source, now in checked.places[record.id]:
             span = ",line={},endLine={}".format(*now) if now else ""
-            ref = short(record.id)
-            where = f"file={escaped(source.path or '', ',:')}{span},title=Stale record {ref}"
+            name = short(record.id)
+            where = f"file={escaped(source.path or '', ',:')}{span},title=Stale record {name}"
             message = (
-                f"{record.title} ({source}: {source.freshness}). See why: devtwin record show {ref}"
+                f"{record.title} ({source}: {source.freshness}). "
+                f"See why: devtwin record show {name}"
             )
             said.append(f"::error {where}::{escaped(message)}")
     return "\n".join(said) or checked_text(checked)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from devtwin.model.text import inline
+from devtwin.render.style import Tone, painted, tone_of
 
 _GAP = "  "
 # Room for the longest label, `needs-revalidation`.
 _NARROWEST = 18
 # When a table is too wide, the other columns go before these do.
 _KEPT = ("title", "freshness", "item", "what")
+_REFS = ("task", "record", "item")
 
 
 def width_of(text: str) -> int:
@@ -46,12 +48,18 @@ def wrapped(text: str, width: int, most_lines: int) -> list[str]:
 
 def table(head: Sequence[str], rows: Sequence[Sequence[str]], width: int | None = None) -> str:
     """Empty columns are left out. With a width, so are those that would crowd out the title."""
-    columns = [[name, *(inline(row[n]) for row in rows)] for n, name in enumerate(head)]
-    columns = [column for column in columns if any(column[1:])]
+    given = [column for column in zip(head, *rows, strict=True) if any(column[1:])]
+    columns = [list(map(inline, column)) for column in given]
     widths = {place: max(map(width_of, column)) for place, column in enumerate(columns)}
     if width:
         widths = _narrowed([column[0] for column in columns], widths, width)
-    cells = ([fitted(cell, size) for cell in columns[place]] for place, size in widths.items())
+
+    def cell(place: int, row: int) -> str:
+        text = fitted(columns[place][row], widths[place])
+        tone = Tone.REF if row and given[place][0] in _REFS else tone_of(given[place][row])
+        return painted(text.rstrip(), tone) + text[len(text.rstrip()) :]
+
+    cells = ([cell(place, row) for row in range(len(rows) + 1)] for place in widths)
     return "\n".join(_GAP.join(row).rstrip() for row in zip(*cells, strict=True))
 
 

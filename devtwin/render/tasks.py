@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 from devtwin.model.task import Task
 from devtwin.model.text import inline, quoted
 from devtwin.model.times import ago
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.render import lines
+from devtwin.render.style import label, ref
 from devtwin.render.table import table
 
 if TYPE_CHECKING:
@@ -37,8 +39,8 @@ def task_table(listed: "Page[Task]", width: int | None = None) -> str:
 
 def task_text(task: "TaskDetail", now: datetime) -> str:
     def marked(refs: tuple[str, ...]) -> str:
-        still_open = refs if task.status == "done" else task.waiting_for
-        return ", ".join(ref if ref in still_open else f"{ref} (done)" for ref in refs)
+        still_open = refs if task.status == TaskStatus.DONE else task.waiting_for
+        return ", ".join(each if each in still_open else f"{each} (done)" for each in refs)
 
     facts = {
         "status": lines.status(task),
@@ -53,7 +55,7 @@ def task_text(task: "TaskDetail", now: datetime) -> str:
         "created": f"{ago(task.created_at, now)} by {task.author}",
         "id": task.id,
     }
-    parts = [f"{task.ref} {inline(task.title)}\n{facts_text(facts)}"]
+    parts = [f"{ref(task.ref)} {inline(task.title)}\n{facts_text(facts)}"]
     parts += [quoted(task.body)] if task.body.strip() else []
     for comment in task.comments:
         kind = "Answer" if comment.answer else "Comment"
@@ -63,9 +65,9 @@ def task_text(task: "TaskDetail", now: datetime) -> str:
 
 
 def facts_text(facts: dict[str, str | None]) -> str:
-    known = {label: value for label, value in facts.items() if value}
+    known = {name: value for name, value in facts.items() if value}
     widest = max(map(len, known))
-    return "\n".join(f"  {label:<{widest}}  {inline(value)}" for label, value in known.items())
+    return "\n".join(f"  {name:<{widest}}  {label(value)}" for name, value in known.items())
 
 
 def task_done(verb: str, task: "TaskDetail") -> str:

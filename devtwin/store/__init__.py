@@ -1,1 +1,1 @@
-"""The append-only log, its fold into a state, and how clones exchange it."""
+"""The append-only log, and its fold into a state."""

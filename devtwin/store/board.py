@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
-from devtwin.model.errors import DevtwinError, damaged
+from devtwin.model.errors import Code, DevtwinError, damaged
 from devtwin.store import layout
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.log import File, Gate, Log, Tips, UnknownTipError
@@ -97,7 +97,7 @@ class Board:
             base = self.refresh()
             if base.format_version > layout.FORMAT_VERSION:
                 raise DevtwinError(
-                    "NEWER_FORMAT",
+                    Code.NEWER_FORMAT,
                     f"the board has format {base.format_version}, and this devtwin writes only "
                     f"format {layout.FORMAT_VERSION}; upgrade devtwin to write to it",
                 )

@@ -5,7 +5,7 @@ from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.fold import Fold
 from devtwin.store.log import File, Log, Tips
 from devtwin.store.reader import Reader, Written
-from devtwin.store.state import State
+from devtwin.store.state import Facts, State
 
 # No honest clock exceeds the number of entries. One far beyond it waits until the log has grown
 # that far, so it neither wins every merge nor drags later clocks up. A fixed ceiling would not
@@ -41,7 +41,7 @@ def catch_up(
 
     formats = (log.read(file) or b"" for file in log.find(tips, layout.FORMAT_PATH))
     unshared = log.unshared(tips)
-    facts.update(
+    facts |= Facts(
         tips=tips,
         waiting=sorted(waiting),
         unfetched=unfetched,

@@ -8,12 +8,12 @@ import json
 import mmap
 import os
 import weakref
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
+from devtwin import posix
 from devtwin.model.version import VERSION
 from devtwin.store.locking import replace_file
 
@@ -22,7 +22,7 @@ Page = dict[str, Any]
 Place = tuple[int, int, int]
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{VERSION}/6"
+_VERSION = f"{VERSION}/7"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -59,7 +59,7 @@ class Checkpoint:
 
     def _hold(self, path: str) -> int:
         # An open file stays readable after another process has replaced it.
-        file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        file = posix.open_without_waiting(path)
         weakref.finalize(self, os.close, file)
         return file
 
@@ -73,6 +73,11 @@ class Checkpoint:
         if name not in self._pages:
             self._pages[name] = self._load(name)
         return self._pages[name]
+
+    def contents(self) -> str:
+        """Everything that it holds, in a form that can be compared."""
+        pages = {name: page for name in {*self._places, *self._pages} if (page := self.page(name))}
+        return json.dumps([self.facts, pages], sort_keys=True)
 
     def page_to_change(self, name: str) -> Page:
         """A page to set keys in. Its values may be shared: replace them, never mutate them."""
@@ -97,7 +102,7 @@ class Checkpoint:
     def _read(self, name: str) -> bytes:
         assert self._file is not None
         offset, length, _ = self._places[name]
-        return os.pread(self._file, length, offset)
+        return posix.read_at(self._file, length, offset)
 
     def save(self) -> None:
         """Keep the changes for the next command. Failing to, as on a full disk, only costs time."""
@@ -166,43 +171,3 @@ def _last_manifest(data: mmap.mmap) -> tuple[dict[str, Any], dict[str, Place]]:
             break
         end = start
     raise ValueError("no usable manifest")
-
-
-class Table:
-    """A mapping from text to JSON values, spread over a fixed number of pages."""
-
-    def __init__(self, checkpoint: Checkpoint, name: str, pages: int) -> None:
-        self._checkpoint, self._name, self._count = checkpoint, name, pages
-
-    def _page_of(self, key: str) -> str:
-        return f"{self._name}{crc32(key.encode(errors='replace')) % self._count}"
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self._checkpoint.page(self._page_of(key)).get(key, default)
-
-    def set(self, key: str, value: Any) -> None:
-        self._checkpoint.page_to_change(self._page_of(key))[key] = value
-
-    def discard(self, key: str) -> None:
-        if key in self._checkpoint.page(name := self._page_of(key)):
-            del self._checkpoint.page_to_change(name)[key]
-
-    def include(self, key: str, member: Any) -> bool:
-        """Add to the sorted set at that key, and say whether it is new there."""
-        members = self.get(key, [])
-        place = bisect_left(members, member)
-        if is_new := members[place : place + 1] != [member]:
-            self.set(key, [*members[:place], member, *members[place:]])
-        return bool(is_new)
-
-    def exclude(self, key: str, member: Any) -> None:
-        if members := [each for each in self.get(key, []) if each != member]:
-            self.set(key, members)
-        else:
-            self.discard(key)
-
-    def all(self) -> dict[str, Any]:
-        merged: dict[str, Any] = {}
-        for number in range(self._count):
-            merged |= self._checkpoint.page(f"{self._name}{number}")
-        return merged

@@ -4,32 +4,34 @@ Each task and record is a function of its own events in log order. So an event t
 late only refolds the item that it names, and the result never depends on the order of arrival.
 """
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from devtwin.model import codec, ids
+from devtwin.model import ids
 from devtwin.model.events import LoggedEvent, ProjectBind, RecordSupersede
+from devtwin.model.events.tasks import extend_task, fold_task
+from devtwin.model.position import Position
 from devtwin.model.record import RecordCard
 from devtwin.model.task import TaskCard
+from devtwin.model.task_state import TaskState
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.record_fold import Contents, first_add, fold_record, record_card
-from devtwin.store.state import State, record_row
-from devtwin.store.task_fold import TaskFold
+from devtwin.store.state import FolderBinding, OriginVersion, State
 
 
 class Fold:
     def __init__(self, state: State, contents: Contents) -> None:
         self._state = state
         self._contents = contents
-        self._tasks: dict[str, TaskFold] = {}
+        self._tasks: dict[str, tuple[TaskState, Position]] = {}
 
     def apply(self, events: Iterable[LoggedEvent]) -> None:
         """Fold events in. One that was folded before changes nothing."""
-        by_item: dict[str, dict[tuple[int, str, int], LoggedEvent]] = {}
+        by_item: dict[str, dict[Position, LoggedEvent]] = {}
         for logged in events:
             if isinstance(logged.event, ProjectBind):
                 self._bind(logged, logged.event)
             else:
-                by_item.setdefault(logged.event.id, {})[logged[:3]] = logged
+                by_item.setdefault(logged.event.id, {})[logged.order] = logged
         for item_id, arrived in by_item.items():
             if item_id.startswith(ids.TASK):
                 self._task(item_id, arrived)
@@ -37,14 +39,14 @@ class Fold:
                 self._record(item_id, self._extend(item_id, arrived))
 
     def _bind(self, logged: LoggedEvent, bind: ProjectBind) -> None:
-        binding = [list(logged[:3]), bind.scope, bind.path, bind.id, list(bind.docs)]
-        if binding not in (bindings := self._state.facts.get("bindings", [])):
-            self._state.facts["bindings"] = sorted([*bindings, binding])
+        binding = FolderBinding(logged.order, bind.scope, bind.path, bind.id, bind.docs)
+        if binding not in (bindings := self._state.folders[bind.id]):
+            self._state.folders.set(bind.id, sorted([*bindings, binding]))
             self._count(bind.id, 1)
 
     def _count(self, project: str, events: int) -> None:
         counts = self._state.event_counts
-        if total := counts.get(project, 0) + events:
+        if total := (counts.get(project) or 0) + events:
             counts.set(project, total)
         else:
             counts.discard(project)
@@ -54,35 +56,35 @@ class Fold:
             self._count(before.project, -before.version)
         self._count(after.project, after.version)
 
-    def _extend(
-        self, item_id: str, arrived: dict[tuple[int, str, int], LoggedEvent]
-    ) -> list[LoggedEvent]:
-        known = {logged[:3]: logged for logged in self._state.history(item_id)}
+    def _extend(self, item_id: str, arrived: dict[Position, LoggedEvent]) -> list[LoggedEvent]:
+        known = {logged.order: logged for logged in self._state.history(item_id)}
         history = [logged for _, logged in sorted((known | arrived).items())]
-        self._state.histories.set(item_id, [_row(logged) for logged in history])
+        self._state.histories.set(item_id, history)
         return history
 
-    def _task(self, task_id: str, arrived: dict[tuple[int, str, int], LoggedEvent]) -> None:
+    def _task(self, task_id: str, arrived: dict[Position, LoggedEvent]) -> None:
         state = self._state
-        rows = state.histories.get(task_id)
-        before = state.task(task_id) if rows else None
-        fold = self._tasks.get(task_id)
-        if fold and tuple(rows[-1][:3]) < min(arrived):
+        is_known = task_id in state.histories
+        before = state.task(task_id) if is_known else None
+        fold, last = self._tasks.get(task_id, (None, None))
+        if fold and last and last < min(arrived):
             # A batch may touch one task many times; it should not refold it for each.
-            later = [logged for _, logged in sorted(arrived.items())]
-            state.histories.set(task_id, rows + [_row(logged) for logged in later])
-            for logged in later:
-                fold.apply(logged)
-        elif (fold := TaskFold.of(self._extend(task_id, arrived))) is None:
+            history = [logged for _, logged in sorted(arrived.items())]
+            state.histories.extend(task_id, history)
+            extend_task(fold, history)
+        elif (fold := fold_task(history := self._extend(task_id, arrived))) is None:
             return
-        if rows:
-            self._tasks[task_id] = fold
-
+        if is_known:
+            self._tasks[task_id] = fold, history[-1].order
         card = fold.card()
         self._recount(before, card)
-        (state.closed_cards if card.status == "done" else state.open_cards).set(task_id, card)
-        if before and (before.status == "done") != (card.status == "done"):
-            (state.open_cards if card.status == "done" else state.closed_cards).discard(task_id)
+        (state.closed_cards if card.status == TaskStatus.DONE else state.open_cards).set(
+            task_id, card
+        )
+        if before and (before.status == TaskStatus.DONE) != (card.status == TaskStatus.DONE):
+            (state.open_cards if card.status == TaskStatus.DONE else state.closed_cards).discard(
+                task_id
+            )
         for alias in fold.aliases:
             state.names.include(alias.lower(), task_id)
         for num in fold.nums:
@@ -104,7 +106,7 @@ class Fold:
     def _share_num(self, card: TaskCard, before: TaskCard | None) -> None:
         state = self._state
         for num in {card.num, (before or card).num}:
-            named = state.names.get(str(num))
+            named = state.names[str(num)]
             cards = filter(None, map(state.task, named if len(named) > 1 else ()))
             if len(owners := [each.id for each in cards if each.num == num]) > 1:
                 state.shared_nums.set(str(num), owners)
@@ -118,25 +120,25 @@ class Fold:
         if add.origin is None:
             self._store_record(history, None)
             return
-        others = [v for v in self._state.origins.get(add.origin, []) if v[-1] != record_id]
-        versions: list[list[Any]] = sorted([*others, [*first[:3], record_id]])
+        others = [each for each in self._state.origins[add.origin] if each.record != record_id]
+        versions = sorted([*others, OriginVersion(first.order, record_id)])
         self._state.origins.set(add.origin, versions)
-        in_order = [version[-1] for version in versions]
+        in_order = [version.record for version in versions]
         for version, successor in zip(in_order, [*in_order[1:], None], strict=True):
             events = history if version == record_id else self._state.history(version)
             self._store_record(events, successor)
 
-    def _store_record(self, history: list[LoggedEvent], next_of_origin: str | None) -> None:
+    def _store_record(self, history: Sequence[LoggedEvent], next_of_origin: str | None) -> None:
         state = self._state
         record = fold_record(history, self._contents, next_of_origin)
         assert record
-        state.whole_records.set(record.id, record_row(record))
+        state.whole_records.set(record.id, record)
         here, gone = state.live_cards, state.past_cards
         if not record.live:
             here, gone = gone, here
-        row = here.get(record.id) or gone.get(record.id)
+        before = here.get(record.id) or gone.get(record.id)
         card = record_card(record, len(history))
-        self._recount(row and RecordCard._make(row), card)
+        self._recount(before, card)
         here.set(record.id, card)
         gone.discard(record.id)
         events = (logged.event for logged in history)
@@ -145,7 +147,3 @@ class Fold:
             state.forks.set(record.id, True)
         else:
             state.forks.discard(record.id)
-
-
-def _row(logged: LoggedEvent) -> list[object]:
-    return [*logged[:-1], codec.encode(logged.event)]

@@ -13,11 +13,10 @@ from typing import TYPE_CHECKING, TypeVar
 from devtwin.git import refs
 from devtwin.git.repository import LOG_REF, TRACKING_PREFIX, Repository
 from devtwin.model import limits
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.store import layout
 from devtwin.store.locking import WAIT_SECONDS, is_locked, locked
 from devtwin.store.log import File, Gate, Tips, UnknownTipError
-from devtwin.store.remote import clone_filters
 
 # dulwich takes a third of a command's time to import, and a read of an unchanged board needs none.
 if TYPE_CHECKING:
@@ -59,7 +58,7 @@ class GitLog:
 
     def tips(self) -> Tips:
         tips = self._patiently(self.repository.tips)
-        if any("tree:" in each for each in clone_filters(self.repository)):
+        if any("tree:" in each for each in self.repository.clone_filters):
             local, _ = split_tips(tips)
             return {ref: tip for ref, tip in tips.items() if self.has_trees(tip, local)}
         return tips
@@ -288,13 +287,13 @@ class GitLog:
             if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
                 raise self._read_only() from error
             raise DevtwinError(
-                "WRITE_FAILED",
+                Code.WRITE_FAILED,
                 f"could not write to {folder} ({error.strerror}); fix that and try again",
             ) from error
 
     def _read_only(self) -> DevtwinError:
         return DevtwinError(
-            "READ_ONLY",
+            Code.READ_ONLY,
             f"{self.repository.location.common_dir} is read-only here, so nothing was written; "
             "run this outside the sandbox, or as a user who may write there",
         )

@@ -1,12 +1,12 @@
 """Exclusive locks and whole-file writes that a killed process cannot leave half done."""
 
-import fcntl
 import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from devtwin.model.errors import DevtwinError
+from devtwin import posix
+from devtwin.model.errors import Code, DevtwinError
 
 WAIT_SECONDS = 120
 
@@ -19,27 +19,20 @@ def locked(path: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
     anothers = os.path.exists(path) and not os.access(path, os.W_OK)
     with open(path, "rb" if anothers else "ab") as file:
         deadline = time.monotonic() + wait
-        while True:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise DevtwinError(
-                        "BUSY",
-                        f"another devtwin has been writing for {wait:.0f} seconds; "
-                        "let it finish or stop it, then try again",
-                    ) from None
-                time.sleep(0.004)
+        while not posix.try_lock(file):
+            if time.monotonic() > deadline:
+                raise DevtwinError(
+                    Code.BUSY,
+                    f"another devtwin has been writing for {wait:.0f} seconds; "
+                    "let it finish or stop it, then try again",
+                )
+            time.sleep(0.004)
         yield
 
 
 def is_locked(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
+    with suppress(OSError), open(path, "rb") as file:
+        return not posix.try_lock(file, shared=True)
     return False
 
 

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from devtwin.model import codec, limits
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import Event, LoggedEvent, RecordAdd, RecordContent, RecordRevalidate
+from devtwin.model.remedy import Remedy
 from devtwin.model.times import check_stamp
 from devtwin.store import layout
 from devtwin.store.log import File, Log, Tips
@@ -25,7 +26,7 @@ class AbsentError(DevtwinError):
     """The log has no such file, though a later merge may bring it."""
 
     def __init__(self, path: str, why: str = "is not in the log") -> None:
-        super().__init__("STORE_DAMAGED", f"{path} {why}", remedy="devtwin sync")
+        super().__init__(Code.STORE_DAMAGED, f"{path} {why}", remedy=Remedy("sync"))
 
 
 class UnfetchedError(AbsentError):

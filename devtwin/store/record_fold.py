@@ -6,12 +6,11 @@ from devtwin.model.events import (
     LoggedEvent,
     RecordAdd,
     RecordContent,
-    RecordRetire,
-    RecordRevalidate,
-    RecordStatus,
-    RecordSupersede,
 )
-from devtwin.model.record import Record, RecordCard, Source
+from devtwin.model.events.records import RecordEvent, RecordState
+from devtwin.model.record import CitedPath, Record, RecordCard
+from devtwin.model.source import Source
+from devtwin.model.vocabulary import RecordStatus
 
 Contents = Callable[[str], RecordContent]
 
@@ -28,27 +27,17 @@ def fold_record(
     if (found := first_add(history)) is None:
         return None
     first, add = found
-    content_hash, status, note, retired = add.hash, add.status, None, False
-    revalidation, rejected = None, False
-    successors = {next_of_origin} if next_of_origin else set()
+    state = RecordState(add.hash, add.status, successors=set(filter(None, [next_of_origin])))
     for logged in history:
-        match logged.event:
-            case RecordStatus() as change:
-                status, note = change.status, change.note
-            case RecordRetire() as retirement:
-                retired, rejected = retired or not retirement.rejects, retirement.rejects
-                note = retirement.note
-            case RecordSupersede() as supersession:
-                successors.add(supersession.successor)
-            case RecordRevalidate() as event:
-                content_hash, revalidation = event.hash, logged
-    content = contents(content_hash)
+        assert isinstance(logged.event, RecordEvent)
+        logged.event.apply(state, logged)
+    content, revalidation = contents(state.content_hash), state.revalidation
     return Record(
         id=add.id,
-        record_hash=f"sha256:{content_hash}",
+        record_hash=f"sha256:{state.content_hash}",
         project=add.project,
         kind=content.kind,
-        status=status,
+        status=state.status,
         title=content.title,
         body=content.body,
         sources=content.sources,
@@ -56,9 +45,9 @@ def fold_record(
         author=first.author,
         created_at=first.when,
         supersedes=content.supersedes,
-        superseded_by=tuple(sorted(successors)),
-        retired=retired or (rejected and status == "proposed"),
-        note=note,
+        superseded_by=tuple(sorted(state.successors)),
+        retired=state.retired or (state.rejected and state.status == RecordStatus.PROPOSED),
+        note=state.note,
         revalidated_by=revalidation.author if revalidation else None,
         revalidated_at=revalidation.when if revalidation else None,
         origin=add.origin,
@@ -74,12 +63,12 @@ def record_card(record: Record, version: int) -> RecordCard:
         record.title,
         record.created_at,
         len(record.body.encode()),
-        [(source.path, _mark(source)) for source in record.sources if source.path],
+        [CitedPath(source.path, _checksum(source)) for source in record.sources if source.path],
         version,
     )
 
 
-def _mark(source: Source) -> int | str | None:
+def _checksum(source: Source) -> int | str | None:
     if source.fingerprint is None:
         return None
     anchor = source.fingerprint.anchor

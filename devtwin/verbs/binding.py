@@ -1,11 +1,11 @@
 """Finds the project that a folder or a name stands for."""
 
 import re
-import shlex
 
 from devtwin.git.repository import Repository
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
+from devtwin.model.remedy import Remedy
 
 NOT_ONBOARDED = "not-onboarded"
 _OWN_SCOPES = "devtwin.scope"
@@ -26,7 +26,7 @@ def nearest(projects: list[Project], repository: Repository | None, scope: str |
     if len(scopes) > 1:
         likely = DEFAULT_SCOPE if DEFAULT_SCOPE in scopes else scopes[0]
         raise DevtwinError(
-            "SCOPE_AMBIGUOUS",
+            Code.SCOPE_AMBIGUOUS,
             f"this worktree is bound in several scopes: {', '.join(scopes)}; pass --scope",
             remedy=f"git config --replace-all {_OWN_SCOPES} {likely}",
             scopes=scopes,
@@ -38,16 +38,16 @@ def _unbound(
     repository: Repository | None, scope: str | None, known: list[Project], in_scope: list[Project]
 ) -> DevtwinError:
     where = (repository.cwd if in_scope else repository.root) if repository else "."
-    name = shlex.quote(scope or (in_scope[0].scope if in_scope else DEFAULT_SCOPE))
-    remedy = f"project onboard --scope {name} --repo {shlex.quote(where)}"
+    name = scope or (in_scope[0].scope if in_scope else DEFAULT_SCOPE)
+    remedy = Remedy("project onboard", scope=name, repo=where)
     if in_scope:
         folders = ", ".join(sorted(project.path for project in in_scope))
         reason, message = "outside-bound-folders", f"This folder is in no project; try {folders}"
     elif known or scope:
         reason, message = "not-bound-in-scope", "Worktree not bound in selected scope"
     else:
-        reason, message, remedy = NOT_ONBOARDED, "This repository has no board yet", "init"
-    return DevtwinError("PROJECT_UNBOUND", message, reason=reason, remedy=f"devtwin {remedy}")
+        reason, message, remedy = NOT_ONBOARDED, "This repository has no board yet", Remedy("init")
+    return DevtwinError(Code.PROJECT_UNBOUND, message, reason=reason, remedy=remedy)
 
 
 def usual_scope(repository: Repository, projects: list[Project]) -> str:
@@ -70,7 +70,7 @@ def default_id(repository: Repository, scope: str, path: str) -> str:
 
     The whole path is in it, so that two clones cannot give one id to two folders.
     """
-    from devtwin.store.remote import sync_remote
+    from devtwin.sync.remote import sync_remote
 
     remote = sync_remote(repository)
     url = remote and repository.setting(f"remote.{remote.name}.url")
@@ -91,7 +91,7 @@ def named(projects: list[Project], scope: str, name: str, free: bool) -> Project
         return Project.unbound(name)
     names = ", ".join(project.id for project in visible)
     raise DevtwinError(
-        "NOT_FOUND",
+        Code.NOT_FOUND,
         f"the scope {scope} has no project {name!r}; it has {names}",
-        remedy="devtwin project list",
+        remedy=Remedy("project list"),
     )

@@ -10,7 +10,7 @@ from devtwin.briefing.digest import Digest, digest
 from devtwin.briefing.news import News
 from devtwin.model.project import Project
 from devtwin.model.record import Record
-from devtwin.store.remote import sync_remote
+from devtwin.sync.remote import sync_remote
 from devtwin.verbs import cursors
 from devtwin.verbs.cursors import Bookmark
 from devtwin.verbs.pilot.pilot_file import personal
@@ -64,8 +64,8 @@ def _focus(
 ) -> Focus | None:
     if not (about or tasks or typed_paths):
         return None
-    from devtwin.briefing.relevance.focus import focused
-    from devtwin.briefing.relevance.ranking import task_texts
+    from devtwin.search.focus import focused
+    from devtwin.search.ranking import task_texts
     from devtwin.verbs.lookup import find_task
     from devtwin.verbs.records.typed_places import split_place
 

@@ -10,6 +10,7 @@ from devtwin.briefing.context import in_brief_order
 from devtwin.briefing.tasks import Tasks, by_urgency, is_question
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import Task, TaskCard
+from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.records.viewing import RecordDetail, show_record
 from devtwin.verbs.session import Session
@@ -56,9 +57,11 @@ class Dispute:
 
 def waiting(session: Session) -> Waiting:
     tasks, own = session.tasks(), session.project.ids
-    proposed = (c for c in session.state.live_records if c.status == "proposed")
+    proposed = (c for c in session.state.live_records if c.status == RecordStatus.PROPOSED)
     proposals = in_brief_order(card for card in proposed if card.project in own)
-    in_review = by_urgency(c for c in tasks.open if c.status == "review" and not is_question(c))
+    in_review = by_urgency(
+        c for c in tasks.open if c.status == TaskStatus.REVIEW and not is_question(c)
+    )
     return Waiting(conflicts(tasks, session.identity), tasks.questions, in_review, proposals)
 
 
@@ -66,8 +69,10 @@ def questions(session: Session, found: Waiting, limit: int, offset: int) -> Page
     tasks = session.tasks()
 
     def view(card: TaskCard) -> Question:
-        dependants = _views(tasks, session.state.dependants.get(card.id, ()))
-        return Question(show_task(session, card.id), [t for t in dependants if t.status != "done"])
+        dependants = _views(tasks, session.state.dependants[card.id])
+        return Question(
+            show_task(session, card.id), [t for t in dependants if t.status != TaskStatus.DONE]
+        )
 
     return page(found.questions, view, limit, offset)
 

@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from devtwin.model import ids
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.record import Record, RecordCard
+from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard
 from devtwin.store.state import State
 from devtwin.verbs.session import Session
 
 Card = TypeVar("Card", TaskCard, RecordCard)
+
+_LISTS = {"task": Remedy("task list", closed=True), "record": Remedy("record list", past=True)}
 
 
 def find_task(session: Session, typed: str | int) -> TaskCard:
@@ -21,7 +24,9 @@ def find_task(session: Session, typed: str | int) -> TaskCard:
         raise _ambiguous(typed, [f"{state.ref(card)} {card.title}" for card in sorted(found)])
     if not found and re.fullmatch(r"rec_[0-9a-f]+", name):
         raise DevtwinError(
-            "NOT_FOUND", f"{name} is a record, not a task", remedy=f"devtwin record show {name}"
+            Code.NOT_FOUND,
+            f"{name} is a record, not a task",
+            remedy=Remedy("record show", record=name),
         )
     if not found:
         raise _not_found("task", typed)
@@ -33,7 +38,7 @@ def _tasks_named(state: State, name: str) -> Iterable[TaskCard]:
         return [card]
     if numbered := re.fullmatch(r"0*([0-9]+)(?:-([0-9a-f]+))?", name):
         start = ids.TASK + (numbered[2] or "")
-        sharing = (each for each in state.names.get(numbered[1], []) if each.startswith(start))
+        sharing = (each for each in state.names[numbered[1]] if each.startswith(start))
         cards = list(filter(None, map(state.task, sharing)))
         # A second import of one item gave it a second number, which its owner outranks.
         # A prefix of an id may be all digits, but a short one is likelier a mistyped number.
@@ -67,7 +72,7 @@ def find_item(session: Session, typed: str) -> TaskCard | Record:
     try:
         return find_task(session, typed)
     except DevtwinError as error:
-        if error.code != "DEVTWIN_NOT_FOUND" or not re.fullmatch(r"[0-9a-fA-F]{4,}", typed):
+        if error.code != Code.NOT_FOUND or not re.fullmatch(r"[0-9a-fA-F]{4,}", typed):
             raise
     return find_record(session, typed)
 
@@ -79,12 +84,12 @@ def _visible(session: Session, cards: Iterable[Card]) -> list[Card]:
 
 def _not_found(noun: str, typed: str | int) -> DevtwinError:
     return DevtwinError(
-        "NOT_FOUND", f"there is no {noun} {str(typed)[:60]!r}", remedy=f"devtwin {noun} list --all"
+        Code.NOT_FOUND, f"there is no {noun} {str(typed)[:60]!r}", remedy=_LISTS[noun]
     )
 
 
 def _ambiguous(typed: str | int, candidates: list[str]) -> DevtwinError:
     shown = [candidate[:80] for candidate in candidates[:10]]
     return DevtwinError(
-        "AMBIGUOUS", f"{str(typed)!r} could be any of: {'; '.join(shown)}", candidates=shown
+        Code.AMBIGUOUS, f"{str(typed)!r} could be any of: {'; '.join(shown)}", candidates=shown
     )

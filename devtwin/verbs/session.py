@@ -10,7 +10,7 @@ from devtwin.briefing.tasks import Tasks
 from devtwin.git.repository import Repository
 from devtwin.git.worktree import Worktree
 from devtwin.model import times
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
 from devtwin.store.board import Board
 from devtwin.store.git_log import GitLog
@@ -19,8 +19,8 @@ from devtwin.store.state import State
 from devtwin.verbs import binding
 
 if TYPE_CHECKING:
-    from devtwin.briefing.freshness.check import Checker
-    from devtwin.briefing.freshness.cite import Citer
+    from devtwin.evidence.check import Checker
+    from devtwin.evidence.cite import Citer
     from devtwin.store.draft import Draft
 
 
@@ -92,7 +92,7 @@ class Session:
     @property
     def git_log(self) -> GitLog:
         if not isinstance(self.log, GitLog):
-            raise DevtwinError("NOT_A_REPOSITORY", "this needs a repository; use Store.open")
+            raise DevtwinError(Code.NOT_A_REPOSITORY, "this needs a repository; use Store.open")
         return self.log
 
     @property
@@ -141,7 +141,7 @@ class Session:
         return {}
 
     def checker(self, project: Project | None = None) -> "Checker":
-        from devtwin.briefing.freshness.check import Checker
+        from devtwin.evidence.check import Checker
 
         folder = (project or self.project).path
         if folder not in self._checkers:
@@ -150,7 +150,7 @@ class Session:
 
     @cached_property
     def citer(self) -> "Citer":
-        from devtwin.briefing.freshness.cite import Citer
+        from devtwin.evidence.cite import Citer
 
         return Citer(self.checker().files, self.project.path)
 

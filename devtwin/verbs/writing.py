@@ -15,7 +15,7 @@ def writes(
 ) -> Callable[[Callable[Concatenate[Session, P], str]], Callable[Concatenate[Session, P], T]]:
     """The step returns an id. The verb commits, and returns that item as it now stands.
 
-    A batch calls the bare step, as `verb.__wrapped__`.
+    A batch calls the bare step, which `operations` finds as `verb.__wrapped__`.
     """
 
     def decorate(

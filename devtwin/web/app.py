@@ -10,7 +10,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from devtwin.model.errors import DevtwinError, explained
+from devtwin.model.errors import Code, DevtwinError, explained
 from devtwin.web.guard import Guard
 from devtwin.web.pages import activity, brief, inbox, records, tasks
 from devtwin.web.routes import failure
@@ -34,6 +34,6 @@ def application(site: Site) -> ASGIApp:
 
 def _failed(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        missing = DevtwinError("NOT_FOUND", "there is no such page")
+        missing = DevtwinError(Code.NOT_FOUND, "there is no such page")
         return failure(request, missing, error.status_code)
     return failure(request, explained(error), None if isinstance(error, DevtwinError) else 500)

@@ -11,17 +11,17 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.record import RecordCard
 from devtwin.model.text import inert, inline
-from devtwin.store.remote import sync_remote
+from devtwin.sync.remote import sync_remote
 from devtwin.verbs import inbox
-from devtwin.verbs.records.survey import stale_records
+from devtwin.verbs.records.overview import stale_records
 from devtwin.verbs.session import Session
 from devtwin.web.site import Lane, Site
 from devtwin.web.templating import render
 
-_STATUS = {"DEVTWIN_NOT_FOUND": 404, "DEVTWIN_OUTDATED": 409, "DEVTWIN_TOO_LARGE": 413}
+_STATUS = {Code.NOT_FOUND: 404, Code.OUTDATED: 409, Code.TOO_LARGE: 413}
 
 
 class Visit:

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import uvicorn
 
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
+from devtwin.model.remedy import Remedy
 from devtwin.web.app import application
 from devtwin.web.site import Site
 
@@ -59,9 +60,9 @@ def _listen(port: int) -> socket.socket:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise DevtwinError(
-            "PORT_UNAVAILABLE",
+            Code.PORT_UNAVAILABLE,
             f"cannot listen on port {port}: {os.strerror(error.errno or 0)}",
-            remedy="devtwin web",
+            remedy=Remedy("web"),
         ) from None
     # Without this a small response waits 40 ms for the acknowledgement of its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

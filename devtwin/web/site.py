@@ -10,9 +10,9 @@ from typing import Literal
 from devtwin import environment
 from devtwin.git.repository import Repository
 from devtwin.store.board import Board
-from devtwin.verbs.records.survey import KnownFreshness
+from devtwin.verbs.records.overview import KnownFreshness
 from devtwin.verbs.session import Session
-from devtwin.web.pulse import Pulse
+from devtwin.web.change_token import Pulse
 
 #: A Board serves one request at a time. With one for each of these, no page waits for a write
 #: that waits for the lock, and neither waits for the network.

@@ -15,10 +15,10 @@ from devtwin.model import ids, times, vocabulary
 from devtwin.model.text import counted, inert
 from devtwin.render import lines
 from devtwin.render.board import status_name
-from devtwin.verbs.as_seen import record_mark
+from devtwin.verbs.guarded_writes import record_mark
 from devtwin.web.code import coloured, diff_lines
-from devtwin.web.deeds import deed
 from devtwin.web.markdown import markdown, outside_link
+from devtwin.web.sentences import deed
 from devtwin.web.site import Site
 
 _AGENT = re.compile(r"(?P<name>[^@]+\+[a-z]+@.+)-[0-9a-f]{4}")

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from devtwin.model.vocabulary import KINDS
+from devtwin.model.vocabulary import Kind
 
 _LIBRARY = Path(sysconfig.get_path("stdlib"))
 _PACKAGES = "asyncio concurrent email http importlib json logging multiprocessing urllib xml"
@@ -85,5 +85,9 @@ def records(count):
         path, first, last = chance.choice(functions)
         source = path if number % 3 == 0 else f"{path}:{first}-{last}"
         yield Note(
-            _text(chance, 1).rstrip("."), _text(chance, 6), chance.choice(KINDS[1:]), path, source
+            _text(chance, 1).rstrip("."),
+            _text(chance, 6),
+            chance.choice(list(Kind)[1:]),
+            path,
+            source,
         )

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
-from devtwin.store.transport import Transport
+from devtwin.sync.transport import Transport
 from tests.stress.crowd import Ledger, together
 from tests.support.world import Team, isolated_environment
 

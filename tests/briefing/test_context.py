@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from devtwin import DevtwinError, MemoryLog, Store
-from devtwin.model.vocabulary import KINDS
+from devtwin.model.vocabulary import Kind
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def test_after_a_readme_edit_the_table_shows_what_needs_revalidation(repo):
 
 
 def test_records_sort_by_kind(store):
-    for kind in sorted(KINDS):
+    for kind in sorted(Kind):
         store.add_record(kind, kind=kind)
     order = "brief constraint decision map command environment fact experiment handoff unknown"
     assert titles(store.context_brief()) == order.split()

@@ -1,12 +1,12 @@
 import pytest
 
+from devtwin.agents.reminders import reminders
+from devtwin.agents.reminders_text import reminders_text
+from devtwin.agents.session_memory import SessionMemory
 from devtwin.briefing.context import NOTICE
 from devtwin.hooks.tools import Touched, touched
 from devtwin.model.ids import short
-from devtwin.render.reminders import reminders_text
-from devtwin.verbs.agents.reminders import reminders
-from devtwin.verbs.agents.session_memory import SessionMemory
-from tests.hooks.agents import wired
+from tests.support.agents import wired
 from tests.support.world import ATLAS, Clone
 
 

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from devtwin.agents.session_memory import KEPT_FILES
 from devtwin.store.locking import locked
-from devtwin.verbs.agents.session_memory import KEPT_FILES
-from tests.hooks.agents import HOSTS, Agent, set_up, wired
+from tests.support.agents import HOSTS, Agent, set_up, wired
 from tests.support.world import Clone
 
 NEWS = "#1 the build is red: created by ben"

@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from devtwin import DevtwinError, MemoryLog, Store
+from devtwin.agents import dirty_at_start
+from devtwin.agents.session_memory import SessionMemory
+from devtwin.agents.unpushed import unpushed_commits
 from devtwin.briefing.stop import stop_reason
-from devtwin.verbs.agents import dirty_at_start
-from devtwin.verbs.agents.session_memory import SessionMemory
-from devtwin.verbs.agents.unpushed import unpushed_commits
-from tests.hooks.agents import Agent, wired
+from tests.support.agents import Agent, wired
 from tests.support.world import Clone
 
 

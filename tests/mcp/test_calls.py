@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from devtwin.mcp import hints
-from devtwin.mcp.calls import TOOLS
+from devtwin.mcp.calls import TOOLS, as_call
 from devtwin.mcp.sessions import host_of
+from devtwin.model.remedy import Remedy
 from tests.support.world import ROOT, new_repository
 
 BAD_CALLS = [
@@ -27,9 +27,9 @@ BAD_CALLS = [
     ("brief", {"since": "yesterday"}, "cursor"),
     ("show", {"id": True}, "id must be text, not true"),
     ("list", {"what": "tasks", "limit": -1}, "limit must be a whole number, 0 or more"),
-    ("list", {"what": "tasks", "kind": "fact"}, "a list of tasks takes no kind"),
+    ("list", {"what": "tasks", "kind": "fact"}, "tasks takes no kind"),
     ("why", {"path": "../.."}, "leads outside the repository"),
-    ("claim_task", {"release": True}, "to release, give the task"),
+    ("claim_task", {"release": True}, "task release needs task"),
     ("add_record", {"title": "x"}, "a new record needs a kind"),
     ("add_record", {"title": "x", "kind": "fact", "status": "disputed"}, "observed, proposed"),
     ("add_record", {"title": "x", "kind": "fact", "sources": ["gone.py"]}, "gone.py"),
@@ -62,12 +62,27 @@ def test_the_host_is_always_named(option, client, variable, host):
     assert host_of(option, client) == host
 
 
-def test_every_suggested_call_is_one_that_its_tool_accepts():
-    for pattern, tool, fixed in hints._CALLS:
-        named = {
-            key: ["1"] if key in hints._LISTS else "1" for key in re.compile(pattern).groupindex
-        }
-        assert len(TOOLS[tool].arguments(named | fixed)) == len(named | fixed)
+@pytest.mark.parametrize(
+    ("remedy", "call"),
+    [
+        (Remedy("task claim", task="1", take=True), 'claim_task {"task": "1", "force": true}'),
+        (Remedy("task reopen", task="1"), 'update_task {"task": "1", "status": "ready"}'),
+        (Remedy("record list", past=True), 'list {"all": true, "what": "records"}'),
+        (Remedy("record show", record="rec_1"), 'show {"id": "rec_1"}'),
+        (
+            Remedy("record supersede", title="TITLE", targets=["rec_1"]),
+            'add_record {"title": "TITLE", "supersedes": ["rec_1"]}',
+        ),
+        (
+            Remedy("record supersede", targets=["rec_1"], by="rec_2"),
+            'update_record {"record": "rec_1", "by": "rec_2", "action": "supersede"}',
+        ),
+        (Remedy("task edit", help=True), None),
+        ("git fetch --unshallow", None),
+    ],
+)
+def test_a_remedy_becomes_the_call_that_carries_it_out(remedy, call):
+    assert as_call(remedy, None) == call
 
 
 def test_a_repository_with_no_board_is_left_alone_until_a_person_makes_one(plain_repo, caller):

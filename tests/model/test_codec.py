@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from devtwin.model import codec
+from devtwin.model.convert import converter
 from devtwin.model.errors import DevtwinError
-from devtwin.model.events import TaskCreate
+from devtwin.model.events import Event, TaskCreate
 from devtwin.model.text import clip, inline, quoted
 
 CREATE = {"type": "task.create", "id": "tsk_" + "a" * 24, "num": 1, "project": "p", "title": "t"}
@@ -29,7 +30,7 @@ def test_a_field_from_a_later_version_is_passed_over_in_stored_data():
 def test_an_event_survives_the_round_trip(body, tags):
     event = TaskCreate(id=CREATE["id"], num=1, project="p", title="t", body=body, tags=tuple(tags))
     data = codec.parse(codec.serialise(codec.encode(event)))
-    assert codec.decode_event(data) == codec.own_event(data) == event
+    assert codec.decode_event(data) == converter(Event).load(data) == event
 
 
 @pytest.mark.parametrize("wrong", [{"assignee": ["ana"]}, {"tags": ["a"]}, {"num": True}])

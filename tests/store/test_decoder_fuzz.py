@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 
 from devtwin import MemoryLog, Store, brief
 from devtwin.model.plain import plain
-from devtwin.model.record import Fingerprint
+from devtwin.model.source import Fingerprint
 from devtwin.render.digest import digest_text
 from devtwin.store import layout
-from devtwin.store.state import State
-from tests.sharing.scenes import LOG, entry, named, plant, record
+from tests.sync.scenes import LOG, entry, named, plant, record
 
 TASKS = [f"tsk_{n:024x}" for n in (1, 2)]
 RECORDS = [f"rec_{n:024x}" for n in (1, 2)]
@@ -116,7 +115,8 @@ def test_no_entry_stops_a_reader_or_a_later_writer(files):
             assert store.retire(card.id).retired
     assert store.task(store.create("mine").id).title == "mine"
     assert (
-        store.state.contents() == State(store.board.fold_from_nothing(store.state.tips)).contents()
+        store.state.checkpoint.contents()
+        == store.board.fold_from_nothing(store.state.tips).contents()
     )
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from devtwin import brief
 from devtwin.store import layout
-from tests.sharing.scenes import (
+from tests.sync.scenes import (
     LOG,
     blob,
     board_of,
@@ -41,7 +41,7 @@ def carry_on(team, ana, *strangers):
     assert ana.titles() == sorted(["after", "before", *strangers])
     assert board_of(ana) == board_of(ben)
     assert ben.store().doctor().healthy
-    return sorted(ben.store().state.problems.all().values())
+    return sorted(ben.store().state.problems.values())
 
 
 def test_each_kind_of_bad_entry_is_kept_passed_on_and_reported(team, ana):
@@ -68,7 +68,7 @@ def test_each_kind_of_bad_entry_is_kept_passed_on_and_reported(team, ana):
     plant(team.remote, {path: data for files, _ in bad for path, data in files.items()})
     assert len(carry_on(team, ana, "sound")) == len(bad)
     state = ana.store().state
-    problems = {place.split()[0]: problem for place, problem in state.problems.all().items()}
+    problems = {place.split()[0]: problem for place, problem in state.problems.items()}
     for (path,), expected in bad:
         assert expected in problems[path]
         team.remote.git("cat-file", "-e", f"{LOG}:{path}")

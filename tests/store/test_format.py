@@ -12,10 +12,10 @@ import pytest
 from devtwin.model import codec, limits, vocabulary
 from devtwin.model.events import EVENT_TYPES, Event, RecordContent
 from devtwin.model.plain import camel
-from devtwin.model.record import Fingerprint, Source
+from devtwin.model.source import Fingerprint, Source
 from devtwin.store.reader import EntryHead
-from tests.sharing.scenes import LOG
 from tests.support.world import ROOT
+from tests.sync.scenes import LOG
 
 PAGE = (ROOT / "docs/format.md").read_text()
 
@@ -70,8 +70,8 @@ def test_every_other_stored_field_and_word_is_described():
     kinds = (EntryHead, Event, RecordContent, Source, Fingerprint)
     names = {field.name for kind in kinds for field in attrs.fields(kind)}
     words = {camel(name) for name in names - {"freshness", "moved_to"}}
-    words.update(vocabulary.KINDS, vocabulary.PRIORITIES)
-    words.update(vocabulary.TASK_STATUSES, vocabulary.RECORD_STATUSES)
+    words.update(vocabulary.Kind, vocabulary.Priority)
+    words.update(vocabulary.TaskStatus, vocabulary.RecordStatus)
     assert {word for word in words if f"`{word}`" not in PAGE} == set()
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from devtwin.git import refs
-from tests.sharing.scenes import LOG, assert_sound, left_long_ago, within_file_size
+from tests.sync.scenes import LOG, assert_sound, left_long_ago, within_file_size
 
 
 def test_eight_writers_at_once_each_get_their_own_number(repo):

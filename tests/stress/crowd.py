@@ -4,7 +4,7 @@ import multiprocessing
 import os
 from contextlib import contextmanager
 
-from tests.sharing.scenes import assert_sound
+from tests.sync.scenes import assert_sound
 
 # Read on import, since each test starts with an empty environment.
 _SCALE = float(os.environ.get("DEVTWIN_STRESS_SCALE", "1"))

@@ -7,10 +7,10 @@ import time
 import pytest
 
 from devtwin import DevtwinError
-from tests.sharing.scenes import LOG
-from tests.sharing.test_convergence import converge
 from tests.stress.crowd import Ledger, meanwhile, scaled, together
 from tests.support.world import Clone
+from tests.sync.scenes import LOG
+from tests.sync.test_convergence import converge
 
 pytestmark = pytest.mark.stress
 

@@ -12,10 +12,10 @@ from itertools import count
 
 import pytest
 
-from tests.sharing.scenes import within_file_size
 from tests.stress.crowd import meanwhile, scaled, start, together
 from tests.stress.full_disk import starve
 from tests.support.world import ROOT, Clone
+from tests.sync.scenes import within_file_size
 
 pytestmark = pytest.mark.stress
 

@@ -2,7 +2,7 @@
 
 import json
 
-from devtwin.verbs.transfer.imports import import_from
+from devtwin.transfer.imports import import_from
 from tests.support.world import ROOT
 
 EXAMPLES = ROOT / "fixtures" / "import"

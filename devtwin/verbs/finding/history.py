@@ -6,7 +6,6 @@ from typing import Any
 
 from attrs import frozen
 
-from devtwin.briefing.changes import text_of, words_for
 from devtwin.model import codec, ids
 from devtwin.model.events import LoggedEvent, ProjectBind
 from devtwin.store import layout
@@ -44,16 +43,16 @@ def log(
             ref, title = state.ref(card), card.title
         elif record := state.record(event.id):
             ref, title = ids.short(record.id), record.title
-        what, data = tuple(words_for(event)), codec.encode(event)
+        what, data = tuple(event.words()), codec.encode(event)
         head = (logged.clock, logged.when, logged.author, event.type, event.id)
-        return LogLine(*head, ref, title, what, text_of(event), logged.via, data)
+        return LogLine(*head, ref, title, what, event.remark(), logged.via, data)
 
     if item is not None:
         return page(state.history(find_item(session, item).id)[::-1], view, limit, offset)
     # Only the entries that reach this page are read; the fold has kept the count.
     wanted = max(offset, 0) + limit + 1 if limit > 0 else None
     found = page(list(islice(_latest_first(session), wanted)), view, limit, offset)
-    total = sum(state.event_counts.get(each, 0) for each in project.ids)
+    total = sum(state.event_counts.get(each) or 0 for each in project.ids)
     return Page(found.items, max(total, found.total), found.next_offset)
 
 

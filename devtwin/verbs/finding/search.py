@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from devtwin.briefing.relevance.ranking import documents, scores, texts_of
-from devtwin.briefing.relevance.words import Term, searchable, terms
 from devtwin.model import ids
 from devtwin.model.errors import invalid
 from devtwin.model.record import RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.model.text import one_line
-from devtwin.model.vocabulary import KINDS, RECORD_STATUSES, TASK_STATUSES, one_of
+from devtwin.model.vocabulary import Kind, RecordStatus, TaskStatus, one_of
+from devtwin.search.ranking import documents, scores, texts_of
+from devtwin.search.words import Term, searchable, terms
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.listing import filtered_tasks
@@ -96,14 +96,14 @@ def _shelves(
     past: bool,
 ) -> list[tuple[str, list[TaskCard] | list[RecordCard]]]:
     only = only and one_of(("task", "record"), only.removesuffix("s"), "type")
-    status = status and one_of(TASK_STATUSES + RECORD_STATUSES, status, "status")
-    kind = kind and one_of(KINDS, kind, "kind")
+    status = status and one_of((*TaskStatus, *RecordStatus), status, "status")
+    kind = kind and Kind.parse(kind)
     shelves: list[tuple[str, list[TaskCard] | list[RecordCard]]] = []
-    if only != "record" and not kind and status not in RECORD_STATUSES:
+    if only != "record" and not kind and status not in set(RecordStatus):
         tasks = filtered_tasks(session, status=status, tags=tags, closed=past)
-        shelves.append(("open", [card for card in tasks if card.status != "done"]))
-        shelves.append(("closed", [card for card in tasks if card.status == "done"]))
-    if only != "task" and not tags and status not in TASK_STATUSES:
+        shelves.append(("open", [card for card in tasks if card.status != TaskStatus.DONE]))
+        shelves.append(("closed", [card for card in tasks if card.status == TaskStatus.DONE]))
+    if only != "task" and not tags and status not in set(TaskStatus):
         state, own = session.state, session.project.ids
         for shelf in ("live", "past") if past else ("live",):
             records = state.live_records if shelf == "live" else state.past_records

@@ -6,11 +6,11 @@ from functools import partial
 from attrs import frozen
 
 from devtwin.briefing.context import current_cards
-from devtwin.briefing.relevance.places import citing, names_path
-from devtwin.briefing.relevance.ranking import paths_in
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
+from devtwin.search.places import citing, names_path
+from devtwin.search.ranking import paths_in
 from devtwin.verbs.page import PAGE_SIZE, page
 from devtwin.verbs.records.typed_places import split_place
 from devtwin.verbs.records.viewing import labelled

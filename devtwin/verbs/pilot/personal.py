@@ -9,10 +9,11 @@ from attrs import evolve
 
 from devtwin.briefing.context import MOST_BYTES
 from devtwin.model import codec, limits
-from devtwin.model.errors import DevtwinError, invalid
-from devtwin.model.events import check_name
+from devtwin.model.checks import check_name
+from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.pilot import Pilot, PolicyFile, ScopeSettings
 from devtwin.model.plain import plain
+from devtwin.model.remedy import Remedy
 from devtwin.model.text import unix_lines
 from devtwin.store.locking import locked, replace_file
 from devtwin.verbs.page import Page
@@ -30,7 +31,7 @@ def _update(path: str | None, change: Callable[[Pilot], Pilot]) -> Pilot:
             replace_file(path, [text.encode(), b"\n"], mode=0o600)
     except OSError as error:
         raise DevtwinError(
-            "WRITE_FAILED", f"could not write {path} ({error.strerror}); choose another --pilot"
+            Code.WRITE_FAILED, f"could not write {path} ({error.strerror}); choose another --pilot"
         ) from None
     return pilot
 
@@ -97,7 +98,9 @@ def remove_from_scope(
     def change(old: Pilot) -> Pilot:
         settings = old.scopes.get(scope)
         if settings is None or not set(policies) <= {policy.id for policy in settings.policies}:
-            raise DevtwinError("NOT_FOUND", "no such scope or policy", remedy="devtwin scope list")
+            raise DevtwinError(
+                Code.NOT_FOUND, "no such scope or policy", remedy=Remedy("scope list")
+            )
         scopes = {name: each for name, each in old.scopes.items() if name != scope}
         if policies:
             kept = tuple(policy for policy in settings.policies if policy.id not in policies)

@@ -4,7 +4,8 @@ import os
 from typing import TYPE_CHECKING
 
 from devtwin.briefing.context import MOST_BYTES, Personal
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
+from devtwin.model.remedy import Remedy
 from devtwin.model.text import unix_lines
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def load(path: str | None) -> "Pilot":
     except (OSError, DevtwinError) as error:
         cause = error.strerror if isinstance(error, OSError) else error.message
         raise DevtwinError(
-            "PILOT_INVALID", f"the pilot {path} cannot be used ({cause}); correct or delete it"
+            Code.PILOT_INVALID, f"the pilot {path} cannot be used ({cause}); correct or delete it"
         ) from None
     return pilot
 
@@ -51,9 +52,9 @@ def personal(path: str | None, scope: str) -> Personal:
 def policy_text(settings: "ScopeSettings", policy: "PolicyFile") -> str:
     def unreadable(cause: str) -> DevtwinError:
         return DevtwinError(
-            "POLICY_UNREADABLE",
+            Code.POLICY_UNREADABLE,
             f"the policy {policy.id} ({policy.hub}:{policy.file}) cannot be read: {cause}",
-            remedy="devtwin scope list",
+            remedy=Remedy("scope list"),
         )
 
     if policy.hub not in settings.hubs:

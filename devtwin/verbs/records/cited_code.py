@@ -4,10 +4,12 @@ import os
 
 from attrs import evolve, frozen
 
-from devtwin.briefing.freshness.explain import follow
-from devtwin.briefing.freshness.lines import is_binary
+from devtwin.evidence.explain import follow
+from devtwin.evidence.lines import is_binary
 from devtwin.model.project import is_within
-from devtwin.model.record import Record, Source
+from devtwin.model.record import Record
+from devtwin.model.source import Source
+from devtwin.model.vocabulary import Freshness
 from devtwin.verbs.session import Session
 
 MOST_SOURCES = 10
@@ -32,7 +34,7 @@ def cited_code(session: Session, record: Record) -> dict[str, Excerpt]:
     """
     found = {}
     files = session.checker().files
-    current = [s for s in record.sources if s.type == "file" and s.freshness == "current"]
+    current = [s for s in record.sources if s.type == "file" and s.freshness == Freshness.CURRENT]
     for source in current[:MOST_SOURCES]:
         place = follow(files, source)
         if place is None or not place.path or not is_within(place.path, session.project.path):

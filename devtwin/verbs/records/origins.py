@@ -2,7 +2,9 @@
 
 from devtwin.model import ids
 from devtwin.model.events import RecordAdd, RecordContent
-from devtwin.model.record import Record, Source
+from devtwin.model.record import Record
+from devtwin.model.source import Source
+from devtwin.model.vocabulary import RecordStatus
 from devtwin.store.draft import content_hash
 from devtwin.store.state import State
 
@@ -14,7 +16,7 @@ def of_answer(question_id: str) -> str:
 
 def latest(state: State, origin: str) -> Record | None:
     versions = state.origins.get(origin)
-    return state.record(versions[-1][-1]) if versions else None
+    return state.record(versions[-1].record) if versions else None
 
 
 def says_the_same(record: Record, content: RecordContent) -> bool:
@@ -28,7 +30,7 @@ def next_version(
     previous: Record | None,
     *,
     project: str,
-    status: str = "observed",
+    status: RecordStatus = RecordStatus.OBSERVED,
     at: str | None = None,
     by: str | None = None,
 ) -> RecordAdd:

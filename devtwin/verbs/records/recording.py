@@ -7,20 +7,21 @@ from attrs import evolve
 
 from devtwin.briefing.conflicts import live_successors
 from devtwin.briefing.context import live_cards
-from devtwin.briefing.relevance.similar import near_duplicates
 from devtwin.model import events, ids
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import RecordContent
 from devtwin.model.record import Applicability, Record
+from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard
 from devtwin.model.text import one_line, unix_lines
-from devtwin.model.vocabulary import KINDS, RECORD_STATUSES, one_of
+from devtwin.model.vocabulary import Kind, RecordStatus
+from devtwin.search.similar import near_duplicates
 from devtwin.store.draft import content_hash
 from devtwin.verbs.lookup import find_record
 from devtwin.verbs.records import origins
+from devtwin.verbs.records.confirmation import for_a_person, leave_to_a_person, needs_a_person
 from devtwin.verbs.records.sources import cite_all, commit_of
 from devtwin.verbs.records.viewing import RecordDetail, show_record
-from devtwin.verbs.records.vouching import for_a_person, leave_to_a_person, needs_a_person
 from devtwin.verbs.session import Session
 from devtwin.verbs.writing import writes
 
@@ -58,9 +59,10 @@ add_record = writes(_show_new)(new_record)
 @writes(_show_successor)
 def supersede(
     session: Session,
-    title: str,
+    title: str | None = None,
     *,
     targets: Sequence[str],
+    by: str | None = None,
     expect_hashes: Sequence[str] = (),
     kind: str | None = None,
     body: str = "",
@@ -69,30 +71,42 @@ def supersede(
     branch: str | None = None,
     revision: str | None = None,
 ) -> str:
-    """Replace records with a new one. A proposed one replaces them only once it is confirmed."""
+    """Replace records with a new one, or `by` one that is already there.
+
+    A proposed one replaces them only once it is confirmed.
+    """
+    if by is not None:
+        if title or kind or body or sources or branch or revision or status != "observed":
+            raise invalid("by keeps that record as it is, so it takes no fields")
+        return _supersede_by(session, by, targets, expect_hashes)
+    if title is None:
+        raise invalid("give the new record's title, or else the record to replace them by")
     old = _targets(session, targets, expect_hashes)
     _status(session, status)
     if any(needs_a_person(session, each) for each in old):
-        status = "proposed"
+        status = RecordStatus.PROPOSED
     content = _content(session, title, kind or old[0].kind, body, sources, branch, revision)
     _refuse_narrowing(old, content.applicability)
     return _add(session, evolve(content, supersedes=tuple(each.id for each in old)), status)
 
 
-@writes(show_record)
 def supersede_by(
     session: Session, by: str, *, targets: Sequence[str], expect_hashes: Sequence[str] = ()
+) -> RecordDetail:
+    return supersede(session, by=by, targets=targets, expect_hashes=expect_hashes)
+
+
+def _supersede_by(
+    session: Session, by: str, targets: Sequence[str], expect_hashes: Sequence[str]
 ) -> str:
-    """Replace records with one that is already there."""
     heir, old = live_record(session, by), _targets(session, targets, expect_hashes)
-    if heir.status == "proposed" or heir in old:
+    if heir.status == RecordStatus.PROPOSED or heir in old:
         raise invalid(f"{ids.short(heir.id)} is only proposed, or is itself a target")
     if heir.project not in session.project.ids:
         raise invalid(f"{ids.short(heir.id)} belongs to {heir.project}, whose briefs are others")
     _refuse_narrowing(old, heir.applicability)
     for each in old:
-        options = f"--target {ids.short(each.id)} --by {ids.short(heir.id)}"
-        leave_to_a_person(session, each, "supersede", options)
+        leave_to_a_person(session, each, "supersede", by=ids.short(heir.id))
         session.draft.add(events.RecordSupersede(id=each.id, successor=heir.id, existing=True))
     return heir.id
 
@@ -136,7 +150,7 @@ def _content(
         raise invalid(f"{branch[:60]!r} cannot be the name of a branch")
     level = "revision" if revision else "branch" if branch else "project"
     return RecordContent(
-        kind=one_of(KINDS, kind, "kind"),
+        kind=Kind.parse(kind),
         title=one_line(title),
         body=unix_lines(body),
         sources=cite_all(session, sources),
@@ -148,9 +162,9 @@ def _content(
     )
 
 
-def _status(session: Session, typed: str) -> str:
-    status = one_of(RECORD_STATUSES, typed, "status")
-    if status == "confirmed" and session.is_agent:
+def _status(session: Session, typed: str) -> RecordStatus:
+    status = RecordStatus.parse(typed)
+    if status == RecordStatus.CONFIRMED and session.is_agent:
         raise for_a_person("only a person confirms a record; add it as observed or proposed")
     return status
 
@@ -163,9 +177,7 @@ def record_answer(session: Session, question: TaskCard, text: str, status: str) 
         session, question.title, "decision", text, [f"task:{question.id}"], None, None
     )
     if previous and previous.live:
-        leave_to_a_person(
-            session, previous, "supersede", f"TITLE --target {ids.short(previous.id)}"
-        )
+        leave_to_a_person(session, previous, "supersede")
         content = evolve(content, supersedes=(previous.id,))
     add = origins.next_version(
         origin, content, previous, project=question.project, status=_status(session, status)
@@ -180,7 +192,7 @@ def _add(session: Session, content: RecordContent, status: str) -> str:
         hash=content_hash(content),
         status=_status(session, status),
     )
-    replaced = () if add.status == "proposed" else content.supersedes
+    replaced = () if add.status == RecordStatus.PROPOSED else content.supersedes
     supersessions = (events.RecordSupersede(id=each, successor=add.id) for each in replaced)
     session.draft.add(add, *supersessions, contents=(content,))
     return add.id
@@ -192,9 +204,9 @@ def live_record(session: Session, typed: str) -> Record:
         heirs = [ids.short(each) for each in live_successors(session.state, record.id)]
         fate = f"was superseded by {', '.join(heirs)}" if heirs else "is no longer current"
         raise DevtwinError(
-            "SUPERSEDED",
+            Code.SUPERSEDED,
             f"{ids.short(record.id)} {fate}, so nothing was written",
-            remedy=f"devtwin record show {(heirs or [ids.short(record.id)])[0]}",
+            remedy=Remedy("record show", record=(heirs or [ids.short(record.id)])[0]),
         )
     return record
 
@@ -206,20 +218,20 @@ def check_hashes(records: list[Record], expected: Sequence[str]) -> None:
         if len(start) < 15 or not any(each.record_hash.startswith(start) for each in records):
             hashes = ", ".join(each.record_hash for each in records)
             raise DevtwinError(
-                "HASH_MISMATCH",
+                Code.HASH_MISMATCH,
                 f"the record has changed, so nothing was written: its hash is {hashes}",
-                remedy=f"devtwin record show {ids.short(records[0].id)}",
+                remedy=Remedy("record show", record=ids.short(records[0].id)),
             )
 
 
 def _set_status(
-    session: Session, typed: str, status: str, note: str | None, seen: str | None
+    session: Session, typed: str, status: RecordStatus, note: str | None, seen: str | None
 ) -> str:
     record = live_record(session, typed)
     check_hashes([record], [seen] if seen else [])
     if record.status != status or note:
-        session.draft.add(events.RecordStatus(id=record.id, status=status, note=note or None))
-    if record.status == "proposed" and status == "confirmed":
+        session.draft.add(events.RecordSetStatus(id=record.id, status=status, note=note or None))
+    if record.status == RecordStatus.PROPOSED and status == RecordStatus.CONFIRMED:
         session.draft.add(
             *(events.RecordSupersede(id=each, successor=record.id) for each in record.supersedes)
         )
@@ -232,20 +244,20 @@ def confirm(
 ) -> str:
     if session.is_agent:
         name = ids.short(find_record(session, record).id)
-        raise for_a_person("only a person confirms a record", f"confirm {name}")
-    return _set_status(session, record, "confirmed", note, expect_hash)
+        raise for_a_person("only a person confirms a record", Remedy("record confirm", record=name))
+    return _set_status(session, record, RecordStatus.CONFIRMED, note, expect_hash)
 
 
 @writes(show_record)
 def dispute(
     session: Session, record: str, *, note: str | None = None, expect_hash: str | None = None
 ) -> str:
-    if (found := find_record(session, record)).status == "proposed":
+    if (found := find_record(session, record)).status == RecordStatus.PROPOSED:
         raise invalid(
             "a proposal is in no brief yet, and disputing it would put it there; reject it instead",
-            remedy=f"devtwin record retire {ids.short(found.id)}",
+            remedy=Remedy("record retire", record=ids.short(found.id)),
         )
-    return _set_status(session, record, "disputed", note, expect_hash)
+    return _set_status(session, record, RecordStatus.DISPUTED, note, expect_hash)
 
 
 @writes(show_record)
@@ -257,6 +269,6 @@ def retire(
     check_hashes([found], [expect_hash] if expect_hash else [])
     leave_to_a_person(session, found, "retire")
     if not found.retired:
-        rejects = found.status == "proposed"
+        rejects = found.status == RecordStatus.PROPOSED
         session.draft.add(events.RecordRetire(id=found.id, note=note or None, rejects=rejects))
     return found.id

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
-from devtwin.briefing.freshness.explain import follow
+from devtwin.evidence.explain import follow
 from devtwin.model import events, ids
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import RecordContent
-from devtwin.model.record import Record, Source
+from devtwin.model.record import Record
+from devtwin.model.remedy import Remedy
+from devtwin.model.source import Source
+from devtwin.model.vocabulary import Freshness
 from devtwin.store.draft import content_hash
+from devtwin.verbs.records.confirmation import leave_to_a_person
 from devtwin.verbs.records.recording import check_hashes, live_record
 from devtwin.verbs.records.sources import cite_all
 from devtwin.verbs.records.viewing import show_record
-from devtwin.verbs.records.vouching import leave_to_a_person
 from devtwin.verbs.session import Session
 from devtwin.verbs.writing import writes
 
@@ -48,15 +51,15 @@ def _kept(session: Session, record: Record, given: list[Source]) -> list[Source]
     if given and sum(source.path is not None for source in record.sources) == 1:
         return [source for source in record.sources if source.path is None]
     verdicts = zip(record.sources, session.checker().verdicts(record), strict=True)
-    stale = [source for source, verdict in verdicts if verdict.label != "current"]
+    stale = [source for source, verdict in verdicts if verdict.label != Freshness.CURRENT]
     kept = []
     for source in record.sources:
         today = _today(session, source) if source.path else source
         if today is None and not given:
             raise DevtwinError(
-                "SOURCE_NOT_FOUND",
+                Code.SOURCE_NOT_FOUND,
                 f"{source} cannot be traced to today's files; say where it is now",
-                remedy=f"devtwin record revalidate {ids.short(record.id)} --source PATH",
+                remedy=Remedy("record revalidate", record=ids.short(record.id), sources=["PATH"]),
             )
         is_alone = source in stale and sum(each.path == source.path for each in stale) == 1
         if today and not any(_replaces(each, today, is_alone) for each in given):

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from devtwin.model.errors import DevtwinError, invalid
-from devtwin.model.record import Source
+from devtwin.model.errors import Code, DevtwinError, invalid
+from devtwin.model.source import Source
 from devtwin.verbs.lookup import find_record, find_task
 from devtwin.verbs.records.typed_places import split_place
 from devtwin.verbs.session import Session
@@ -42,5 +42,7 @@ def commit_of(session: Session, revision: str) -> str:
     if commit := session.git.commit_of(revision):
         return commit
     raise DevtwinError(
-        "NOT_FOUND", f"this repository has no commit {revision[:60]!r}", remedy="git log --oneline"
+        Code.NOT_FOUND,
+        f"this repository has no commit {revision[:60]!r}",
+        remedy="git log --oneline",
     )

@@ -5,12 +5,13 @@ from functools import cached_property
 from attrs import field, frozen
 
 from devtwin.briefing.context import current_cards
-from devtwin.briefing.freshness.files import Files
-from devtwin.briefing.freshness.locate import locate
-from devtwin.model.errors import DevtwinError
+from devtwin.evidence.files import Files
+from devtwin.evidence.locate import locate
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.plain import INTERNAL
 from devtwin.model.project import is_within
-from devtwin.model.record import Record, Source
+from devtwin.model.record import Record
+from devtwin.model.source import Source
 from devtwin.model.vocabulary import STALE
 from devtwin.verbs.records.sources import commit_of
 from devtwin.verbs.session import Session
@@ -61,7 +62,7 @@ def _fork_point(session: Session, base: str) -> str:
     if fork := session.git.run("merge-base", commit_of(session, base), "HEAD").out.strip():
         return fork
     raise DevtwinError(
-        "NOT_FOUND",
+        Code.NOT_FOUND,
         f"this clone has no commit that {base} and HEAD share; in CI, fetch the whole history",
         remedy="git fetch --unshallow",
     )

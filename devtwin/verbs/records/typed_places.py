@@ -4,9 +4,9 @@ import os
 import re
 
 from devtwin.git.repository import Repository
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.limits import REFERENCE_CHARACTERS, check_names
-from devtwin.model.record import Source
+from devtwin.model.source import Source
 
 _LINES = re.compile(r"(.+?)(?::L?|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?")
 
@@ -29,7 +29,7 @@ def split_place(repository: Repository, typed: str) -> Source:
     path = repository.relative(name)
     if path is None:
         raise DevtwinError(
-            "SOURCE_OUTSIDE",
+            Code.SOURCE_OUTSIDE,
             f"{name} leads outside the repository; cite a file in it, or use url: or note:",
         )
     return Source("file", path, lines=lines, symbol=symbol or None)

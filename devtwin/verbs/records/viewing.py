@@ -6,11 +6,11 @@ from itertools import compress
 from attrs import astuple, field, frozen
 
 from devtwin.briefing.context import in_brief_order
-from devtwin.briefing.freshness.check import Checker
-from devtwin.briefing.freshness.explain import SourceChange, explain
+from devtwin.evidence.check import Checker
+from devtwin.evidence.explain import SourceChange, explain
 from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record, RecordCard
-from devtwin.model.vocabulary import FRESHNESS, KINDS, RECORD_STATUSES, STALE, one_of
+from devtwin.model.vocabulary import STALE, Freshness, Kind, RecordStatus, one_of
 from devtwin.verbs.lookup import find_record
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.session import Session
@@ -41,7 +41,7 @@ def labelled(session: Session, record: Record) -> Record:
 
 def show_record(session: Session, record: str) -> RecordDetail:
     # Listing records needs no events, and showing one reads its history.
-    from devtwin.verbs.records.vouching import confirmed_by, needs_a_person
+    from devtwin.verbs.records.confirmation import confirmed_by, needs_a_person
 
     found = find_record(session, record)
     checker = _own_checker(session, found)
@@ -60,8 +60,8 @@ def filtered_records(
     session: Session, *, kind: str | None = None, status: str | None = None, past: bool = False
 ) -> list[RecordCard]:
     state, own = session.state, session.project.ids
-    kinds = [one_of(KINDS, kind, "kind")] if kind else KINDS
-    statuses = [one_of(RECORD_STATUSES, status, "status")] if status else RECORD_STATUSES
+    kinds = [Kind.parse(kind)] if kind else Kind
+    statuses = [RecordStatus.parse(status)] if status else RecordStatus
 
     def chosen(cards: Sequence[RecordCard]) -> list[RecordCard]:
         return in_brief_order(
@@ -89,7 +89,7 @@ def list_records(
         return checker.labelled(whole(session, card))
 
     if freshness:
-        word = one_of((*FRESHNESS, "stale"), freshness, "freshness")
+        word = one_of((*Freshness, "stale"), freshness, "freshness")
         records = (whole(session, card) for card in cards)
         fits = (
             map(checker.is_stale, records)

@@ -6,9 +6,11 @@ from contextlib import suppress
 from attrs import evolve
 
 from devtwin.briefing.tasks import next_for
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import TaskClaim, TaskEdit, TaskRelease
+from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard
+from devtwin.model.vocabulary import Kind, TaskStatus
 from devtwin.verbs.briefs import records_for
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
@@ -22,42 +24,56 @@ def claim_task(
     session: Session,
     task: str | int | None = None,
     *,
+    next: bool = False,
     tags: Sequence[str] = (),
     take: bool = False,
     sync: bool = False,
 ) -> TaskDetail:
     """Claim a task, or with none the top ready one that has the tags."""
-    if task is not None and tags:
-        raise invalid("tags choose the next task; give them or a task, not both")
+    _check_choice(task, next, tags)
     if sync:
         task_id = _claim_by_push(session, task, tags, take)
     else:
         with session.write():
             task_id = _claim(session, task, tags, take, synced=False)
     bearing = records_for(session, tasks=[task_id])
-    records = tuple(record for record in bearing if not record.origin or record.kind != "brief")
+    records = tuple(record for record in bearing if not record.origin or record.kind != Kind.BRIEF)
     return evolve(show_task(session, task_id), records=records)
 
 
 def claim_step(
-    session: Session, task: str | int | None = None, *, next: bool = False, take: bool = False
+    session: Session,
+    task: str | int | None = None,
+    *,
+    next: bool = False,
+    tags: Sequence[str] = (),
+    take: bool = False,
+    sync: bool = False,
 ) -> str:
-    """A claim as one line of a batch."""
-    if next == (task is not None):
+    """A claim as one line of a batch, where a forgotten task must not mean the next one."""
+    if sync:
+        raise invalid("a claim that the remote decides cannot be part of a batch")
+    if task is None and not (next or tags):
         raise invalid('give a task, or "next": true')
-    return _claim(session, task, (), take, synced=False)
+    _check_choice(task, next, tags)
+    return _claim(session, task, tags, take, synced=False)
+
+
+def _check_choice(task: str | int | None, next: bool, tags: Sequence[str]) -> None:
+    if task is not None and (next or tags):
+        raise invalid("give a task, or let next and tags choose one, not both")
 
 
 def _claim(
     session: Session, task: str | int | None, tags: Sequence[str], take: bool, *, synced: bool
 ) -> str:
     card = _next_ready(session, tags) if task is None else find_task(session, task)
-    if card.status == "done":
-        remedy = f"devtwin task reopen {session.state.typed_ref(card)}"
-        raise DevtwinError("CLOSED", f"{session.state.ref(card)} is done", remedy=remedy)
+    if card.status == TaskStatus.DONE:
+        remedy = Remedy("task reopen", task=session.state.typed_ref(card))
+        raise DevtwinError(Code.CLOSED, f"{session.state.ref(card)} is done", remedy=remedy)
     holds = list(card.claimants[:1]) == [session.identity]
     if card.claimants and not holds and not take:
-        raise claimed_error(session, card, "take it over", "claim {} --take")
+        raise claimed_error(session, card, "take it over", "task claim", take=True)
     others = [name for name in logged_claimants(session, card) if name != session.identity]
     takes = () if holds and not take else tuple(others)
     session.draft.add(TaskClaim(id=card.id, takes=takes, synced=synced))
@@ -69,18 +85,18 @@ def _next_ready(session: Session, tags: Sequence[str]) -> TaskCard:
     if card := next_for(session.identity, cards):
         return card
     raise DevtwinError(
-        "NOTHING_READY",
+        Code.NOTHING_READY,
         why_none or "every ready task is assigned to someone else",
-        remedy="devtwin task list",
+        remedy=Remedy("task list"),
     )
 
 
 def _claim_by_push(
     session: Session, task: str | int | None, tags: Sequence[str], take: bool
 ) -> str:
-    from devtwin.store.salvage import GATED
-    from devtwin.store.transport import OvertakenError
-    from devtwin.verbs.upkeep.sharing import complete, connect
+    from devtwin.sync.repair import GATED
+    from devtwin.sync.transport import OvertakenError
+    from devtwin.verbs.sharing import complete, connect
 
     _ = session.project
     exchange = connect(session)
@@ -92,7 +108,7 @@ def _claim_by_push(
                     task_id = _claim(session, task, tags, take, synced=True)
                 break
     except DevtwinError as error:
-        if error.code in ("DEVTWIN_SYNC_FAILED", "DEVTWIN_REF_REFUSED"):
+        if error.code in (Code.SYNC_FAILED, Code.REF_REFUSED):
             error.at("not claimed")
         raise
     return task_id
@@ -112,9 +128,9 @@ def release_task(
     elif session.identity in everyone:
         released = (session.identity,)
     else:
-        raise claimed_error(session, card, "release it anyway", "release {} --force")
+        raise claimed_error(session, card, "release it anyway", "task release", force=True)
     if released:
         session.draft.add(TaskRelease(id=card.id, claimants=released))
-    elif card.status == "in-progress" and not rivals:
-        session.draft.add(TaskEdit(id=card.id, status="ready", assignee=""))
+    elif card.status == TaskStatus.IN_PROGRESS and not rivals:
+        session.draft.add(TaskEdit(id=card.id, status=TaskStatus.READY, assignee=""))
     return card.id

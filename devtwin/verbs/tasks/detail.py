@@ -2,9 +2,10 @@
 
 from attrs import astuple, frozen
 
+from devtwin.model.events.tasks import fold_task
 from devtwin.model.record import Record
 from devtwin.model.task import Comment, Task
-from devtwin.store.task_fold import TaskFold
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
 
@@ -28,11 +29,15 @@ class TaskDetail(Task):
 def show_task(session: Session, task: str | int) -> TaskDetail:
     card = find_task(session, task)
     tasks, state = session.tasks(), session.state
-    fold = TaskFold.of(state.history(card.id))
+    fold = fold_task(state.history(card.id))
     assert fold
-    parents, dependants = [card.parent] if card.parent else [], state.dependants.get(card.id, [])
-    waiting = filter(None, map(tasks.card, dependants + parents if card.status == "done" else ()))
-    free = [each for each in waiting if each.status != "done" and not tasks.waits_for(each)]
+    parents, dependants = [card.parent] if card.parent else [], state.dependants[card.id]
+    waiting = filter(
+        None, map(tasks.card, [*dependants, *parents] if card.status == TaskStatus.DONE else ())
+    )
+    free = [
+        each for each in waiting if each.status != TaskStatus.DONE and not tasks.waits_for(each)
+    ]
     return TaskDetail(  # type: ignore[misc]
         *astuple(tasks.view(card), recurse=False),
         body=fold.body,
@@ -41,7 +46,7 @@ def show_task(session: Session, task: str | int) -> TaskDetail:
         version=card.version,
         links={
             "parent": tasks.refs(parents),
-            "children": tasks.refs(state.children.get(card.id, ())),
+            "children": tasks.refs(state.children[card.id]),
             "blockedBy": tasks.refs(card.blocked_by),
             "blocks": tasks.refs(dependants),
         },

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from devtwin.model import ids
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
+from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.times import ago
+from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.store.state import State
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
@@ -38,8 +40,8 @@ def new_task(
         project=session.named_project(fields.project).id,
         title=one_line(title),
         body=unix_lines(body),
-        status=fields.status or "ready",
-        priority=fields.priority or "normal",
+        status=fields.status or TaskStatus.READY,
+        priority=fields.priority or Priority.NORMAL,
         tags=fields.tags,
         assignee=_assignee(session, assignee) or None,
         parent=_parent(session, parent) or None,
@@ -48,7 +50,7 @@ def new_task(
     if create.parent:
         _refuse_cycle(session.state, create.parent, create.blocked_by, through="the new task")
     session.draft.add(create)
-    if create.status == "in-progress" and create.assignee in (None, session.identity):
+    if create.status == TaskStatus.IN_PROGRESS and create.assignee in (None, session.identity):
         session.draft.add(TaskClaim(id=create.id))
     return create.id
 
@@ -78,9 +80,9 @@ def edit_task(
     card, state = find_task(session, task), session.state
     if expect_version not in (None, card.version):
         raise DevtwinError(
-            "OUTDATED",
+            Code.OUTDATED,
             f"{state.ref(card)} has changed since you read it, so nothing was written",
-            remedy=f"devtwin task show {state.typed_ref(card)}",
+            remedy=Remedy("task show", task=state.typed_ref(card)),
         )
     fields = task_fields(split_at_commas(tags), project=project, status=status, priority=priority)
     edit = TaskEdit(
@@ -98,13 +100,13 @@ def edit_task(
         remove_blockers=_task_ids(session, unblock),
     )
     if edit == TaskEdit(id=card.id):
-        raise invalid("nothing to change was given", remedy="devtwin task edit --help")
-    ends_claim = edit.status not in (None, "in-progress")
+        raise invalid("nothing to change was given", remedy=Remedy("task edit", help=True))
+    ends_claim = edit.status not in (None, TaskStatus.IN_PROGRESS)
     reassigns = edit.assignee is not None and [edit.assignee] != list(card.claimants[:1])
     if card.claimants and session.identity not in card.claimants:
-        if edit.status == "in-progress":
-            raise claimed_error(session, card, "take it over", "claim {} --take")
-        if edit.status in ("ready", "backlog"):
+        if edit.status == TaskStatus.IN_PROGRESS:
+            raise claimed_error(session, card, "take it over", "task claim", take=True)
+        if edit.status in (TaskStatus.READY, TaskStatus.BACKLOG):
             raise _release_first(session, card)
     if card.claimants and reassigns and not ends_claim:
         raise _release_first(session, card)
@@ -114,7 +116,7 @@ def edit_task(
     _refuse_cycle(session.state, card.id, edit.add_blockers)
     if edit.parent:
         _refuse_cycle(session.state, edit.parent, [card.id])
-    unheld = edit.status == "in-progress" and not card.claimants
+    unheld = edit.status == TaskStatus.IN_PROGRESS and not card.claimants
     if unheld and (edit.assignee or card.assignee) in (None, session.identity):
         session.draft.add(TaskClaim(id=card.id))
     return card.id
@@ -132,17 +134,17 @@ def close_task(session: Session, task: str | int, *, comment: str | None = None)
     card = find_task(session, task)
     if comment:
         session.draft.add(new_comment(card.id, comment))
-    if card.status != "done":
+    if card.status != TaskStatus.DONE:
         _settle_claims(session, card, ending=True, keep_own=True)
-        session.draft.add(TaskEdit(id=card.id, status="done"))
+        session.draft.add(TaskEdit(id=card.id, status=TaskStatus.DONE))
     return card.id
 
 
 @writes(show_task)
 def reopen_task(session: Session, task: str | int) -> str:
     card = find_task(session, task)
-    if card.status == "done":
-        session.draft.add(TaskEdit(id=card.id, status="ready"))
+    if card.status == TaskStatus.DONE:
+        session.draft.add(TaskEdit(id=card.id, status=TaskStatus.READY))
     return card.id
 
 
@@ -166,16 +168,18 @@ def _settle_claims(session: Session, card: TaskCard, *, ending: bool, keep_own: 
 
 
 def _release_first(session: Session, card: TaskCard) -> DevtwinError:
-    return claimed_error(session, card, "release it first", "release {} --force")
+    return claimed_error(session, card, "release it first", "task release", force=True)
 
 
-def claimed_error(session: Session, card: TaskCard, advice: str, command: str) -> DevtwinError:
+def claimed_error(
+    session: Session, card: TaskCard, advice: str, operation: str, **flags: bool
+) -> DevtwinError:
     assert card.holder_active_at
     state, holder = session.state, card.claimants[0]
     return DevtwinError(
-        "CLAIMED",
+        Code.CLAIMED,
         f"{state.ref(card)} is claimed by {holder} ({ago(card.holder_active_at, session.clock())})",
-        remedy="devtwin task " + command.format(state.typed_ref(card)),
+        remedy=Remedy(operation, task=state.typed_ref(card), **flags),
         advice=advice,
         holder=holder,
     )
@@ -207,7 +211,7 @@ def _refuse_cycle(state: State, waiter: str, awaited: Sequence[str], through: st
     pending = list(awaited)
     while pending and waiter not in came_from:
         if card := state.task(pending.pop()):
-            for task_id in (*card.blocked_by, *state.children.get(card.id, ())):
+            for task_id in (*card.blocked_by, *state.children[card.id]):
                 if task_id not in came_from:
                     came_from[task_id] = card.id
                     pending.append(task_id)
@@ -217,4 +221,4 @@ def _refuse_cycle(state: State, waiter: str, awaited: Sequence[str], through: st
             chain.append(step)
         refs = [state.ref(card) for card in map(state.task, reversed(chain)) if card]
         ring = " waits for ".join(filter(None, [refs[-1], through, *refs]))
-        raise DevtwinError("CYCLE", f"that would make a cycle: {ring}; leave one link out")
+        raise DevtwinError(Code.CYCLE, f"that would make a cycle: {ring}; leave one link out")

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from devtwin.model.errors import invalid
 from devtwin.model.text import one_line
-from devtwin.model.vocabulary import PRIORITIES, QUESTION_TAG, TASK_STATUSES, one_of
+from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus, one_of
 
-_WORDS = {"status": TASK_STATUSES, "priority": PRIORITIES}
+_WORDS = {"status": TaskStatus, "priority": Priority}
 
 
 class TaskFields(NamedTuple):
     tags: tuple[str, ...]
     project: str | None
-    status: str | None
-    priority: str | None
+    status: TaskStatus | None
+    priority: Priority | None
 
 
 def split_at_commas(tags: Sequence[str]) -> Sequence[str]:
@@ -39,5 +39,8 @@ def task_fields(tags: Sequence[str], **fields: str | None) -> TaskFields:
         if found.setdefault(name, value) != value:
             raise invalid(f"the {name} is given as both {found[name]} and {value}; keep one")
     return TaskFields(
-        tuple(dict.fromkeys(plain_tags)), *map(found.get, ("project", "status", "priority"))
+        tuple(dict.fromkeys(plain_tags)),
+        found.get("project"),
+        TaskStatus(found["status"]) if "status" in found else None,
+        Priority(found["priority"]) if "priority" in found else None,
     )

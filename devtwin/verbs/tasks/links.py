@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from attrs import frozen
 
 from devtwin.model.task import Task
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.session import Session
@@ -25,15 +26,17 @@ def task_links(session: Session, task: str | int, *, limit: int = 12) -> TaskLin
 
     def some(task_ids: Iterable[str]) -> Page[Task]:
         cards = filter(None, map(tasks.card, task_ids))
-        return page(sorted(cards, key=lambda c: (c.status == "done", c.num)), tasks.view, limit, 0)
+        return page(
+            sorted(cards, key=lambda c: (c.status == TaskStatus.DONE, c.num)), tasks.view, limit, 0
+        )
 
     parent = tasks.card(card.parent) if card.parent else None
-    child_ids = state.children.get(card.id, ())
+    child_ids = state.children[card.id]
     children = some(child_ids)
     return TaskLinks(
         tasks.view(parent) if parent else None,
         some(card.blocked_by),
-        some(state.dependants.get(card.id, ())),
+        some(state.dependants[card.id]),
         children,
         children.total - sum(map(state.is_open, child_ids)),
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model.task import Task, TaskCard, answers_to
-from devtwin.model.vocabulary import TASK_STATUSES
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.session import Session
@@ -34,7 +34,7 @@ def filtered_tasks(
     wanted = task_fields(tags, status=status, priority=priority)
     tasks = session.tasks(session.named_project(wanted.project))
     cards = _matching(tasks.open, wanted)
-    if wanted.status == "done" or (closed and not wanted.status):
+    if wanted.status == TaskStatus.DONE or (closed and not wanted.status):
         cards = cards + _matching(tasks.closed, wanted)
     if assignee:
         name = session.identity if assignee == "me" else assignee
@@ -47,9 +47,9 @@ def filtered_tasks(
 
 def _in_list_order(cards: list[TaskCard]) -> list[TaskCard]:
     """Open tasks by urgency, then closed ones, the latest first."""
-    done = [card for card in cards if card.status == "done"]
+    done = [card for card in cards if card.status == TaskStatus.DONE]
     done.sort(key=lambda card: (card.updated_at, card.num), reverse=True)
-    return by_urgency(card for card in cards if card.status != "done") + done
+    return by_urgency(card for card in cards if card.status != TaskStatus.DONE) + done
 
 
 def list_tasks(
@@ -104,7 +104,7 @@ def columns(
 ) -> dict[str, Page[Task]]:
     """The board: the top of each status."""
     cards = filtered_tasks(session, priority=priority, tags=tags, assignee=assignee, closed=True)
-    by_status: dict[str, list[TaskCard]] = {status: [] for status in TASK_STATUSES}
+    by_status: dict[str, list[TaskCard]] = {status: [] for status in TaskStatus}
     for card in cards:
         by_status[card.status].append(card)
     view = session.tasks().view

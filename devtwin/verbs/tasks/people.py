@@ -6,6 +6,7 @@ from attrs import frozen
 
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model.task import Task, TaskCard
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.session import Session
 
@@ -19,7 +20,7 @@ class Holder:
 def holders(session: Session, *, limit: int = 8, tasks_each: int = 3) -> Page[Holder]:
     """Who has tasks in progress, the most recently active first."""
     tasks = session.tasks()
-    started = [card for card in tasks.open if card.status == "in-progress"]
+    started = [card for card in tasks.open if card.status == TaskStatus.IN_PROGRESS]
     held: dict[str, list[TaskCard]] = {}
     for card in sorted(started, key=lambda c: c.holder_active_at or c.updated_at, reverse=True):
         if card.assignee:

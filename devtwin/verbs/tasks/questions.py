@@ -8,8 +8,9 @@ from devtwin.briefing.tasks import is_question
 from devtwin.model import limits
 from devtwin.model.errors import invalid
 from devtwin.model.events import TaskEdit
+from devtwin.model.remedy import Remedy
 from devtwin.model.text import one_line
-from devtwin.model.vocabulary import QUESTION_TAG
+from devtwin.model.vocabulary import QUESTION_TAG, TaskStatus
 from devtwin.verbs import cursors
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.records import origins
@@ -53,9 +54,11 @@ def answer_step(
 ) -> str:
     card = find_task(session, task)
     if not is_question(card):
-        remedy = f"devtwin task comment {session.state.typed_ref(card)} TEXT"
+        remedy = Remedy("task comment", task=session.state.typed_ref(card), text="TEXT")
         raise invalid(f"{session.state.ref(card)} is not a question", remedy=remedy)
-    session.draft.add(new_comment(card.id, text, answer=True), TaskEdit(id=card.id, status="done"))
+    session.draft.add(
+        new_comment(card.id, text, answer=True), TaskEdit(id=card.id, status=TaskStatus.DONE)
+    )
     # A decision that was made of an earlier answer must not outlive it.
     if decision or session.state.origins.get(origins.of_answer(card.id)):
         from devtwin.verbs.records.recording import record_answer

@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from devtwin.briefing.relevance.words import terms
 from devtwin.model.errors import DevtwinError
 from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
+from devtwin.search.words import terms
 from devtwin.verbs.finding import history
 from devtwin.verbs.finding.search import search
 from devtwin.verbs.lookup import find_item

@@ -5,12 +5,11 @@ from typing import Any
 from attrs import evolve
 
 from devtwin.model.text import counted
-from devtwin.render.upkeep import synced_text
-from devtwin.verbs import as_seen, inbox
+from devtwin.render.sharing import synced_text
+from devtwin.verbs import guarded_writes, inbox, sharing
 from devtwin.verbs.page import page as paged
 from devtwin.verbs.records.viewing import show_record
 from devtwin.verbs.tasks import people
-from devtwin.verbs.upkeep import sharing
 from devtwin.web.routes import Done, Visit, action, page
 
 _PAGE_SIZE = 5
@@ -43,7 +42,7 @@ def show_inbox(visit: Visit) -> dict[str, Any]:
 @action("/tasks/{task}/answer")
 def answer(visit: Visit) -> Done:
     decision = bool(visit["decision"])
-    question = as_seen.answer(
+    question = guarded_writes.answer(
         visit.session,
         visit["task"],
         visit["text"],

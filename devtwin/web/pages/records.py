@@ -2,17 +2,18 @@
 
 from typing import Any
 
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.text import clip
-from devtwin.verbs.as_seen import unchanged_record
+from devtwin.model.vocabulary import RecordStatus
 from devtwin.verbs.finding import history
+from devtwin.verbs.guarded_writes import unchanged_record
 from devtwin.verbs.records import recording
 from devtwin.verbs.records.cited_code import cited_code, sources_today
 from devtwin.verbs.records.lineage import lineage
+from devtwin.verbs.records.overview import survey
 from devtwin.verbs.records.revalidation import revalidate
-from devtwin.verbs.records.survey import survey
 from devtwin.verbs.records.viewing import show_record
 from devtwin.web.routes import Done, Visit, action, page
 
@@ -95,7 +96,7 @@ def create(visit: Visit) -> Done:
 def supersede(visit: Visit) -> Done:
     with unchanged_record(visit.session, visit["record"], visit["seen_mark"]) as old:
         new = recording.supersede(visit.session, targets=[old.id], **_content(visit))
-    verb = "Proposed to supersede" if new.status == "proposed" else "Superseded"
+    verb = "Proposed to supersede" if new.status == RecordStatus.PROPOSED else "Superseded"
     return Done(f"{verb} {_named(old)}", _page_of(new))
 
 
@@ -114,7 +115,7 @@ def judge(visit: Visit) -> Done:
             recording.supersede_by(session, record.id, targets=visit["rivals"].split())
             return Done(f"Kept {_named(record)}")
         if verdict not in _VERDICTS:
-            raise DevtwinError("INVALID_INPUT", f"{verdict[:20]!r} cannot be done to a record")
+            raise DevtwinError(Code.INVALID_INPUT, f"{verdict[:20]!r} cannot be done to a record")
         write, said = _VERDICTS[verdict]
         write(session, record.id, note=visit.get("note"))
         return Done(f"{said} {_named(record)}")

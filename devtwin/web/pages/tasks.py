@@ -5,7 +5,7 @@ from typing import Any
 
 from devtwin.model.task import Task
 from devtwin.render.board import status_name
-from devtwin.verbs import as_seen, inbox
+from devtwin.verbs import guarded_writes, inbox
 from devtwin.verbs.finding import history
 from devtwin.verbs.page import PAGE_SIZE
 from devtwin.verbs.tasks import claims, editing, listing, people
@@ -75,7 +75,7 @@ def one_task(visit: Visit) -> dict[str, Any]:
 @page("/tasks/{task}/edit", "task_form.html")
 def edit_form(visit: Visit) -> dict[str, Any]:
     task = show_task(visit.session, visit["task"])
-    return _choices(visit) | {"task": task, "form": as_seen.task_form(task)}
+    return _choices(visit) | {"task": task, "form": guarded_writes.task_form(task)}
 
 
 @action("/tasks")
@@ -88,8 +88,8 @@ def create(visit: Visit) -> Done:
         priority=visit.get("priority"),
         assignee=visit.get("assignee"),
         parent=visit.get("parent"),
-        tags=as_seen.listed(visit["tags"]),
-        blocked_by=as_seen.listed(visit["blockers"]),
+        tags=guarded_writes.listed(visit["tags"]),
+        blocked_by=guarded_writes.listed(visit["blockers"]),
     )
     return Done(f"Created {task.ref}", _page_of(task))
 
@@ -97,7 +97,7 @@ def create(visit: Visit) -> Done:
 @action("/tasks/{task}/edit")
 def revise(visit: Visit) -> Done:
     seen = {name[5:]: text for name, text in visit.fields.items() if name.startswith("seen_")}
-    task = as_seen.revise_task(visit.session, visit["task"], seen, visit.fields)
+    task = guarded_writes.revise_task(visit.session, visit["task"], seen, visit.fields)
     if "title" in visit.fields:
         return Done(f"Saved {task.ref}", _page_of(task))
     if "status" in visit.fields:
@@ -115,6 +115,6 @@ def comment(visit: Visit) -> Done:
 @action("/tasks/{task}/release")
 def release(visit: Visit) -> Done:
     rivals = bool(visit["rivals"])
-    with as_seen.same_holder(visit.session, visit["task"], visit["seen_holder"]):
+    with guarded_writes.same_holder(visit.session, visit["task"], visit["seen_holder"]):
         task = claims.release_task(visit.session, visit["task"], force=True, rivals=rivals)
     return Done(f"{task.ref} stays with {task.assignee}" if rivals else f"Released {task.ref}")

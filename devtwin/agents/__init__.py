@@ -1,0 +1,1 @@
+"""Coding agents: their hosts, their set-up, and what each session has been told."""

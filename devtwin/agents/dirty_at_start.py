@@ -1,0 +1,67 @@
+"""The files that were dirty before a session began. Left as they were, they are not its debt."""
+
+import json
+import os
+import stat
+from contextlib import suppress
+from typing import Any
+from zlib import crc32
+
+from devtwin.agents.session_memory import SessionMemory
+from devtwin.store.locking import replace_file
+from devtwin.verbs.session import Session
+
+#: Past these, a file is known by its size and time instead of its content.
+MOST_FILES_READ = 2000
+MOST_BYTES_READ = 32 * 1024 * 1024
+
+#: A file's mode and size, then its checksum or, as text, its time. Empty if there is no file.
+Mark = list[Any]
+
+
+def note(session: Session, memory: SessionMemory) -> None:
+    assert session.worktree
+    marks: dict[str, Mark] = {}
+    room = MOST_BYTES_READ
+    for path in sorted(session.worktree.dirty):
+        mark = _mark(
+            os.path.join(session.git.root, path), room if len(marks) < MOST_FILES_READ else 0
+        )
+        room -= _bytes_read(mark)
+        marks[path] = mark
+    with suppress(OSError):
+        replace_file(memory.dirty_file, [json.dumps(marks).encode()])
+
+
+def changed_since(session: Session, memory: SessionMemory) -> list[str]:
+    """The dirty files that the session made or changed; all of them if its start was not seen."""
+    assert session.worktree
+    marks: dict[str, Mark] = {}
+    with suppress(OSError, ValueError), open(memory.dirty_file, "rb") as file:
+        marks = json.load(file)
+    root = session.git.root
+    return [
+        path
+        for path in session.worktree.dirty
+        if path not in marks
+        or marks[path] != _mark(os.path.join(root, path), _bytes_read(marks[path]))
+    ]
+
+
+def _bytes_read(mark: Mark) -> int:
+    return int(mark[1]) if mark[2:] and isinstance(mark[2], int) else 0
+
+
+def _mark(path: str, most_bytes: int) -> Mark:
+    try:
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            return [os.readlink(path)]
+        if not stat.S_ISREG(status.st_mode):
+            return [stat.S_IFMT(status.st_mode)]
+        if status.st_size > most_bytes:
+            return [status.st_mode, status.st_size, str(status.st_mtime_ns)]
+        with open(path, "rb") as file:
+            return [status.st_mode, status.st_size, crc32(file.read())]
+    except OSError:
+        return []

@@ -1,0 +1,190 @@
+"""Hashes what a source cites, so that it can be checked later."""
+
+import os
+from collections.abc import Iterable
+from itertools import islice
+
+from attrs import evolve
+
+from devtwin.evidence.files import Files, families, is_kin
+from devtwin.evidence.lines import Span, Text, digest, inside
+from devtwin.evidence.locate import places
+from devtwin.evidence.symbols import (
+    PARSED_BYTES,
+    PARSED_SECONDS,
+    find_symbol,
+    shape_of,
+    symbols_of,
+)
+from devtwin.git.worktree import FILE_BYTES
+from devtwin.model.checks import check_path
+from devtwin.model.errors import Code, DevtwinError, invalid
+from devtwin.model.limits import too_large
+from devtwin.model.project import is_within
+from devtwin.model.source import Fingerprint, Source
+
+_MOST_TWINS = 8
+# One `git grep` beats reading every file, until there are this many sources to look for.
+_MOST_GREPS = 8
+
+
+class Citer:
+    def __init__(self, files: Files, folder: str) -> None:
+        self._files, self._folder = files, folder
+        self._worktree = files.worktree
+        self._greps = 0
+
+    def cite(self, place: Source) -> Source:
+        """The place with the hashes of what stands there now."""
+        path, files, worktree = place.path, self._files, self._worktree
+        if not path:
+            raise invalid("the whole repository is no source; cite a file or a folder in it")
+        check_path(path)
+        text = files.text(path)
+        folder_digest = None if text else files.folders.digest(path)
+        on_disk = worktree.on_disk(path)
+        if not (text or folder_digest or on_disk):
+            raise _not_found(worktree.repository.root, path)
+        is_folder = folder_digest or (on_disk and os.path.isdir(on_disk))
+        if is_folder and (place.lines or place.symbol):
+            raise invalid(f"{path} is a folder, and has no lines or symbols")
+        source = Source("folder" if is_folder else "file", path, None, place.lines, place.symbol)
+        if not (text or is_folder) and worktree.sees(path) and is_within(path, self._folder):
+            return self._unread(source, path)
+        # Not even a hash of an ignored file is shared: a short secret could be guessed from it.
+        if not (text or folder_digest) or not is_within(path, self._folder):
+            return source
+        source = evolve(source, blob=files.clean_id(path), commit=worktree.head)
+        if text is None:
+            equal = files.since(None).appeared.get(source.blob or "", [])
+            twins = _few([other for other in equal if other != path])
+            return evolve(source, fingerprint=Fingerprint(folder_digest or "", twins=twins))
+        if source.blob is None:
+            source = evolve(source, blob=worktree.objects.blob_id(text.data))
+        if source.symbol:
+            source = self._symbol(source, path, text)
+        elif source.lines:
+            source = self._lines(source, path, text)
+        else:
+            source = evolve(source, fingerprint=Fingerprint(text.digest))
+        assert source.fingerprint
+        marks = evolve(source.fingerprint, twins=self._twins(source, path, text))
+        return evolve(source, fingerprint=marks)
+
+    def _unread(self, source: Source, path: str) -> Source:
+        """A file too large to read is known by git's hash of it alone."""
+        if (blob := self._files.clean_id(path)) is None or source.lines or source.symbol:
+            raise too_large(
+                f"{path} is unreadable or over {FILE_BYTES >> 20} MiB; "
+                "such a file can be cited only whole, and as it is committed"
+            )
+        marks = Fingerprint(digest(blob.encode()), twins=None)
+        return evolve(source, blob=blob, commit=self._worktree.head, fingerprint=marks)
+
+    def _symbol(self, source: Source, path: str, text: Text) -> Source:
+        if (symbols := symbols_of(path, text)) is None:
+            raise too_large(
+                f"symbols are found only in files of up to {PARSED_BYTES >> 20} MiB that parse "
+                f"within {PARSED_SECONDS} seconds; cite lines instead, as in {path}:10-40"
+            )
+        symbol = find_symbol(path, symbols, source.symbol or "")
+        name, shape = str(symbol), shape_of(path)
+        assert shape
+        outline = text.outline(shape)
+        span = outline.grown(symbol.span)
+        marks = evolve(
+            _marks(text, span),
+            shape=shape,
+            depth=outline.depths[span[0]],
+            within=text.scope(span[0], shape),
+        )
+        marks = evolve(marks, namesakes=text.namesakes(name, marks, span))
+        source = evolve(source, lines=(span[0] + 1, span[1]), symbol=name, fingerprint=marks)
+        return evolve(source, fingerprint=evolve(marks, copies=len(text.matches(source)) or 1))
+
+    def _lines(self, source: Source, path: str, text: Text) -> Source:
+        start, end = span = _checked_span(source, text)
+        marks = evolve(
+            _marks(text, span),
+            above=text.landmark(range(start - 1, -1, -1)),
+            below=text.landmark(range(end, len(text.lines))),
+        )
+        if shape := shape_of(path):
+            # Lines that end with a whole function go stale when it grows, as that symbol would.
+            outline = text.outline(shape)
+            depths = (
+                outline.depth(symbol.span[0])
+                for symbol in symbols_of(path, text) or ()
+                if start <= symbol.named_at
+                and symbol.span[1]
+                <= end
+                == outline.end(symbol.span[1], outline.depth(symbol.span[0]))
+            )
+            depth = min(depths, default=None)
+            if depth is not None:
+                whole = outline.depths[start] == depth and outline.grown(span) == span
+                marks = evolve(marks, shape=shape, depth=depth, whole=whole)
+        copies = text.matches(evolve(source, fingerprint=marks))
+        if shape and (marks.whole or len(copies) > 1) and (within := text.scope(start, shape)):
+            # Equal lines in other functions are not the ones cited.
+            others = sum(text.scope(first, shape) != within for first, _ in copies)
+            marks = evolve(marks, shape=shape, within=within, namesakes=others)
+            copies = text.matches(evolve(source, fingerprint=marks))
+        region = text.between(marks)
+        assert region
+        marks = evolve(
+            marks,
+            copies=len(copies) or 1,
+            gap=region[1] - region[0],
+            between=len(inside(copies, region)),
+        )
+        return evolve(source, fingerprint=marks)
+
+    def _twins(self, source: Source, path: str, text: Text) -> tuple[str, ...] | None:
+        first, last = source.lines or (1, len(text.lines))
+        line = text.lines[text.longest((first - 1, last))].strip() if text.lines else b""
+        # A binary file is searched for by its longest stretch that git can take as a pattern.
+        if not (line := max(line[:200].split(b"\0"), key=len)):
+            return None
+        self._greps += 1
+        suspects = self._files.holding(source, None) if self._greps > _MOST_GREPS else None
+        if suspects is None:
+            suspects = self._worktree.files_containing(os.fsdecode(line), families(path))
+        kin = (other for other in suspects if is_kin(path, other))
+        return _few(other for other in kin if places(self._files.text(other), source))
+
+
+def _few(twins: Iterable[str]) -> tuple[str, ...] | None:
+    found = sorted(islice(twins, _MOST_TWINS + 1))
+    return tuple(found) if len(found) <= _MOST_TWINS else None
+
+
+def _marks(text: Text, span: Span) -> Fingerprint:
+    anchor = text.longest(span)
+    return Fingerprint(text.digest_of(span), text.checksums[anchor], anchor - span[0])
+
+
+def _checked_span(source: Source, text: Text) -> Span:
+    assert source.lines
+    first, last = source.lines
+    if not 0 < first <= last:
+        raise invalid(f"{source} is no range of lines; write the first, then the last, from 1")
+    if last > len(text.lines):
+        raise DevtwinError(
+            Code.SOURCE_NOT_FOUND, f"{source} does not exist: the file has {len(text.lines)} lines"
+        )
+    return first - 1, last
+
+
+def _not_found(root: str, path: str) -> DevtwinError:
+    from difflib import get_close_matches
+
+    folder, name = os.path.split(path)
+    beside = os.listdir(full) if os.path.isdir(full := os.path.join(root, folder)) else []
+    if (file := name.partition(":")[0]) in beside:
+        advice = f"cite a symbol as {file}#Name, or lines as {file}:10-40"
+    elif close := get_close_matches(name, beside, 1, 0.8):
+        advice = f"did you mean {os.path.join(folder, close[0])}?"
+    else:
+        advice = "a source is typed relative to the current folder"
+    return DevtwinError(Code.SOURCE_NOT_FOUND, f"{path} does not exist; {advice}")

@@ -1,1 +1,0 @@
-"""Readers from the files of other tools to neutral items. None of them knows the board."""

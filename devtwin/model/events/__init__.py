@@ -1,0 +1,52 @@
+"""What the log stores. docs/format.md publishes these shapes.
+
+An event's class holds its fields, their check, its wording and its effect.
+"""
+
+from devtwin.model.convert import register_variants
+from devtwin.model.events.base import Event, LoggedEvent
+from devtwin.model.events.content import RecordContent
+from devtwin.model.events.projects import ProjectBind
+from devtwin.model.events.records import (
+    RecordAdd,
+    RecordRetire,
+    RecordRevalidate,
+    RecordSetStatus,
+    RecordSupersede,
+)
+from devtwin.model.events.tasks import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
+
+__all__ = [
+    "EVENT_TYPES",
+    "Event",
+    "LoggedEvent",
+    "ProjectBind",
+    "RecordAdd",
+    "RecordContent",
+    "RecordRetire",
+    "RecordRevalidate",
+    "RecordSetStatus",
+    "RecordSupersede",
+    "TaskClaim",
+    "TaskComment",
+    "TaskCreate",
+    "TaskEdit",
+    "TaskRelease",
+]
+
+# mypy refuses an abstract class here, so an event that lacks one of its parts cannot be listed.
+_EVENTS: list[type[Event]] = [
+    ProjectBind,
+    TaskCreate,
+    TaskEdit,
+    TaskComment,
+    TaskClaim,
+    TaskRelease,
+    RecordAdd,
+    RecordSetStatus,
+    RecordRetire,
+    RecordSupersede,
+    RecordRevalidate,
+]
+EVENT_TYPES = {kind.type: kind for kind in _EVENTS}
+register_variants(Event, EVENT_TYPES)

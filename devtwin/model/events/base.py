@@ -1,0 +1,68 @@
+"""What every event has, and its place in the log."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+from attrs import frozen
+
+from devtwin.model import limits
+from devtwin.model.position import Position
+from devtwin.model.times import check_stamp
+
+
+@frozen(kw_only=True)
+class Event(ABC):
+    type: ClassVar[str]
+    id: str
+    #: An imported event keeps its original time and author, in place of its entry's.
+    at: str | None = None
+    by: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.at is not None:
+            check_stamp(self.at)
+        if self.by is not None:
+            limits.check_names("author", [self.by])
+        self.check_id()
+        self.check()
+
+    @abstractmethod
+    def check_id(self) -> None:
+        """Raise if `id` cannot name the kind of item that this event is about."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise if a field is out of bounds."""
+
+    @abstractmethod
+    def words(self) -> list[str]:
+        """What it did, as the news and the log say it."""
+
+    def remark(self) -> str | None:
+        """The comment or note that it carries."""
+        return None
+
+
+class LoggedEvent(NamedTuple):
+    """An event in its place in the log. The first three fields are its order."""
+
+    clock: int
+    entry: str
+    position: int
+    actor: str
+    time: str
+    #: The bulk command that wrote it, such as `import beads`.
+    via: str | None
+    event: Event
+
+    @property
+    def order(self) -> Position:
+        return Position(self.clock, self.entry, self.position)
+
+    @property
+    def author(self) -> str:
+        return self.event.by or self.actor
+
+    @property
+    def when(self) -> str:
+        return self.event.at or self.time

@@ -1,0 +1,100 @@
+"""Typed mappings over a checkpoint's pages."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any, Generic, TypeVar
+from zlib import crc32
+
+from devtwin.model.convert import Converter, converter
+from devtwin.store.checkpoint import Checkpoint, Page
+
+T = TypeVar("T")
+
+
+class Table(Generic[T]):
+    """A mapping from text to values of one type, spread over a fixed number of pages."""
+
+    def __init__(self, checkpoint: Checkpoint, name: str, pages: int, kind: type[T]) -> None:
+        self._checkpoint, self._name, self._count, self._kind = checkpoint, name, pages, kind
+
+    @cached_property
+    def _converter(self) -> Converter:
+        return converter(self._kind)
+
+    def _page_of(self, key: str) -> str:
+        return f"{self._name}{crc32(key.encode(errors='replace')) % self._count}"
+
+    def _pages(self) -> Iterator[Page]:
+        return (self._checkpoint.page(f"{self._name}{number}") for number in range(self._count))
+
+    def _stored(self, key: str) -> Any:
+        return self._checkpoint.page(self._page_of(key)).get(key)
+
+    def _store(self, key: str, data: object) -> None:
+        self._checkpoint.page_to_change(self._page_of(key))[key] = data
+
+    def __contains__(self, key: str) -> bool:
+        return self._stored(key) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(self._pages())
+
+    def __len__(self) -> int:
+        return sum(map(len, self._pages()))
+
+    def get(self, key: str) -> T | None:
+        data = self._stored(key)
+        return None if data is None else self._converter.load(data)
+
+    def set(self, key: str, value: T) -> None:
+        self._store(key, value if self._converter.is_native else self._converter.dump(value))
+
+    def discard(self, key: str) -> None:
+        if key in self:
+            del self._checkpoint.page_to_change(self._page_of(key))[key]
+
+    def values(self) -> list[T]:
+        _, load, _, load_many = self._converter
+        if load_many:
+            return list(chain.from_iterable(load_many(page.values()) for page in self._pages()))
+        return [load(data) for page in self._pages() for data in page.values()]
+
+    def items(self) -> list[tuple[str, T]]:
+        return list(zip(self, self.values(), strict=True))
+
+
+class ListTable(Table[Sequence[T]]):
+    """A table of lists, in which a missing key has an empty one."""
+
+    def __init__(self, checkpoint: Checkpoint, name: str, pages: int, member: type[T]) -> None:
+        super().__init__(checkpoint, name, pages, Sequence[member])  # type: ignore[valid-type, type-abstract]
+
+    def __getitem__(self, key: str) -> Sequence[T]:
+        return self.get(key) or ()
+
+    def extend(self, key: str, members: Sequence[T]) -> None:
+        """Add to the end of a list, without converting what it holds already."""
+        self._store(key, [*(self._stored(key) or ()), *self._converter.dump(members)])
+
+
+class SetTable(ListTable[str]):
+    """A table of sorted sets of text."""
+
+    def __init__(self, checkpoint: Checkpoint, name: str, pages: int) -> None:
+        super().__init__(checkpoint, name, pages, str)
+
+    def include(self, key: str, member: str) -> bool:
+        """Add a member, and say whether it is new there."""
+        members = self[key]
+        place = bisect_left(members, member)
+        if is_new := member not in members[place : place + 1]:
+            self._store(key, [*members[:place], member, *members[place:]])
+        return is_new
+
+    def exclude(self, key: str, member: str) -> None:
+        if members := [each for each in self[key] if each != member]:
+            self._store(key, members)
+        else:
+            self.discard(key)

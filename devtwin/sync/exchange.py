@@ -1,0 +1,173 @@
+"""Brings this clone's log and the remote's together, wherever on the remote the board lives.
+
+Whoever moves a board to another ref leaves a notice at the old one: a last commit that names the
+new ref. Other clones follow it, so that a team is never split over two refs.
+"""
+
+from contextlib import suppress
+
+from devtwin.git.repository import LOG_REF
+from devtwin.model.errors import Code, DevtwinError
+from devtwin.store import layout
+from devtwin.store.git_log import COMMIT_PREFIX, GitLog
+from devtwin.store.log import Tips
+from devtwin.sync import wiring
+from devtwin.sync.remote import Remote, check_ref, is_ref, last_ref
+from devtwin.sync.transport import OvertakenError, Transport
+
+_MOVED = "moved to "
+_TAKEN = Code.REF_TAKEN
+
+
+class Exchange:
+    def __init__(
+        self, log: GitLog, remote: Remote, *, seconds: float | None = None, prompt: bool = False
+    ) -> None:
+        """`seconds` bounds all of it. `prompt` lets git ask for a password on the terminal."""
+        check_ref(remote)
+        log.require_writable()
+        self._log, self._repository, self.remote = log, log.repository, remote
+        self._transport = Transport(log.repository, remote.name, seconds=seconds, prompt=prompt)
+        self.attempts = self._transport.attempts
+        #: The entries that this exchange has put on the remote.
+        self.sent: set[str] = set()
+
+    def pull(self, *, again: bool = False) -> Tips:
+        """Fetch and merge. `again` also fetches objects that this clone should already have."""
+        found, tips = self._follow(self.remote, self._fetch(self.remote, again))
+        if found.tracking_ref not in tips and not self._repository.setting("devtwin.remoteref"):
+            if ref := self._discover():
+                found = Remote(found.name, ref)
+                found, tips = self._follow(found, self._fetch(found, again))
+        if found != self.remote:
+            self._settle_at(found)
+        return tips
+
+    def _fetch(self, remote: Remote, again: bool = False) -> Tips:
+        # A fetch may rewind the tracking ref, so what it holds is first made our own.
+        self._log.merge()
+        self._transport.fetch(remote, again=again)
+        tip = self._repository.tips().get(remote.tracking_ref)
+        if tip and not self._log.is_board(tip):
+            if not again and not self._log.has_trees(tip):
+                return self._fetch(remote, again=True)
+            # Devtwin's own ref can only be damaged. Any other is someone's work.
+            if remote.ref != LOG_REF:
+                self._repository.run("update-ref", "-d", remote.tracking_ref)
+                raise DevtwinError(
+                    Code.REF_TAKEN,
+                    f"{remote.ref} on {remote.name} holds something other than a board; "
+                    "choose a ref that is free",
+                    remedy="git config devtwin.remoteRef refs/heads/devtwin-board && devtwin sync",
+                )
+        return self._log.merge(over=remote.tracking_ref)
+
+    def _fetch_if_board(self, remote: Remote) -> Tips:
+        try:
+            return self._fetch(remote)
+        except DevtwinError as error:
+            if error.code != _TAKEN:
+                raise
+        return self._log.tips()
+
+    def _notice(self, remote: Remote) -> Remote | None:
+        """Where the fetched tip says that the board has gone."""
+        subject = self._repository.run("for-each-ref", "--format=%(subject)", remote.tracking_ref)
+        before, found, ref = subject.out.strip().partition(COMMIT_PREFIX + _MOVED)
+        moved = found and not before and is_ref(ref) and ref != remote.ref
+        return Remote(remote.name, ref) if moved else None
+
+    def _follow(self, remote: Remote, tips: Tips) -> tuple[Remote, Tips]:
+        while (notice := tips.get(remote.tracking_ref)) and (target := self._notice(remote)):
+            tips = self._fetch_if_board(target)
+            # A mover pushes the notice to the new ref first. One that is not there is false.
+            there = tips.get(target.tracking_ref)
+            if not there or self._repository.run("merge-base", "--is-ancestor", notice, there)[0]:
+                return remote, self._fetch(remote)
+            remote = target
+        return remote, tips
+
+    def _settle_at(self, remote: Remote) -> None:
+        with self._log.lock():
+            wiring.remember_ref(self._repository, remote)
+        self.remote = remote
+
+    def _discover(self) -> str | None:
+        """The ref where the remote keeps a board, for a clone that has not been told."""
+        run, name = self._repository.run, self.remote.name
+        tips = self._transport.list_refs("refs/heads/*", "refs/notes/*", "*devtwin*")
+        cloned = run("for-each-ref", "--format=%(objectname) %(subject)", f"refs/remotes/{name}/")
+        pairs = (line.partition(" ") for line in cloned.out.split("\n"))
+        here = {tip: subject.startswith(COMMIT_PREFIX) for tip, _, subject in pairs}
+        # Of the branches that were not cloned, only one with a likely name is worth fetching.
+        likely = [
+            ref
+            for ref, tip in sorted(tips.items())
+            if is_ref(ref)
+            and not ref.startswith(("refs/tags/", "refs/devtwin-remotes/", "refs/remotes/"))
+            and here.get(tip, ref.startswith("refs/notes/") or "devtwin" in ref or "board" in ref)
+        ]
+        if likely:
+            self._transport.fetch_objects(likely)
+        for ref in likely:
+            root = run("ls-tree", "--full-tree", "--name-only", tips[ref]).out.split("\n")
+            if {layout.FORMAT_PATH, "log"} <= set(root):
+                return ref
+        return None
+
+    def push(self, commit: str) -> None:
+        seen = self._log.tips().get(self.remote.tracking_ref)
+        going = self._log.added([commit], [seen] if seen else [])
+        self._transport.push(self.remote, commit, seen)
+        self.sent.update(file.path for file in going if layout.is_entry(file.path))
+
+    def publish(self, tips: Tips) -> None:
+        """Push until the remote has all that is here."""
+        for attempt in self.attempts():
+            tips = self.pull() if attempt else tips
+            if tips.get(LOG_REF) in (None, tips.get(self.remote.tracking_ref)):
+                return
+            with suppress(OvertakenError):
+                self.push(tips[LOG_REF])
+                return
+
+    def start(self) -> Tips:
+        """`pull`, after moving the board if devtwin.remoteRef has changed since the last sync."""
+        left = Remote(self.remote.name, last_ref(self._repository))
+        if left != self.remote:
+            for _ in self.attempts():
+                with suppress(OvertakenError):
+                    self._move_from(left)
+                    break
+            self._settle_at(self.remote)
+        return self.pull()
+
+    def _move_from(self, left: Remote) -> None:
+        left, tips = self._follow(left, self._fetch_if_board(left))
+        seen = tips.get(left.tracking_ref)
+        if left == self.remote or not seen or LOG_REF not in tips:
+            return
+        there = self._fetch(self.remote).get(self.remote.tracking_ref)
+        notice = self._log.mark(_MOVED + self.remote.ref)
+        going = self._log.added([notice], list(filter(None, [seen, there])))
+        self._transport.push(self.remote, notice, there)
+        self.sent.update(file.path for file in going if layout.is_entry(file.path))
+        try:
+            self._transport.push(left, notice, seen)
+        except DevtwinError as error:
+            # A host that refuses the old ref tells every other clone so, too.
+            if error.code != Code.REF_REFUSED:
+                raise
+
+    def start_offline(self) -> Tips:
+        """As `start`, but with no fetch unless what is here shows that one is needed."""
+        tip = self._repository.tips().get(self.remote.tracking_ref)
+        usual = last_ref(self._repository) == self.remote.ref and not self._notice(self.remote)
+        if usual and tip and self._log.is_board(tip):
+            return self._log.merge()
+        return self.start()
+
+    def forget_other_remotes(self, tips: Tips) -> None:
+        """Drop merged tracking refs that a renamed, replaced or rewound remote left behind."""
+        for ref in tips.keys() - {LOG_REF, self.remote.tracking_ref}:
+            self._repository.run("update-ref", "-d", ref, tips[ref])

@@ -1,0 +1,127 @@
+"""`export`: the board as its own files, or for people to read. Nothing personal is in either."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import frozen
+
+from devtwin.briefing.tasks import by_urgency
+from devtwin.model import ids
+from devtwin.model.errors import Code, DevtwinError
+from devtwin.model.events import ProjectBind
+from devtwin.model.project import Project
+from devtwin.model.record import Record
+from devtwin.model.remedy import Remedy
+from devtwin.store import layout
+from devtwin.store.log import File
+from devtwin.store.reader import parse_stored
+from devtwin.transfer.readers import export_file
+from devtwin.verbs.session import Session
+from devtwin.verbs.tasks.detail import TaskDetail, show_task
+
+
+@frozen
+class Export:
+    #: Read once, as they are needed.
+    rows: Iterator[dict[str, Any]]
+    #: What was left out. Complete once the rows have been read.
+    notes: list[str]
+
+    def lines(self) -> Iterator[str]:
+        return map(export_file.line, self.rows)
+
+
+@frozen
+class ProjectContents:
+    project: str
+    #: Open tasks by urgency, then closed ones, the latest first.
+    tasks: list[TaskDetail]
+    #: Oldest first, with those that no longer hold.
+    records: list[Record]
+
+
+def export(session: Session, *, all_scopes: bool = False) -> Export:
+    """Every event and record of the scope, as `import devtwin` restores them."""
+    projects = _projects(session, all_scopes)
+    hidden = [each for each in session.state.projects if each not in projects]
+    notes = ["other scopes were left out; --all-scopes includes them"] if hidden else []
+    hidden_ids = {name for project in hidden for name in project.ids}
+    return Export(export_file.rows(_files(session, hidden_ids, notes)), notes)
+
+
+def _projects(session: Session, all_scopes: bool) -> list[Project]:
+    projects = session.state.projects
+    scopes = {project.scope for project in projects}
+    if scopes and (all_scopes or scopes == {session.scope or min(scopes)}):
+        return projects
+    scope = session.scope if session.scope in scopes else session.project.scope
+    return [project for project in projects if project.scope == scope]
+
+
+def _files(
+    session: Session, hidden: set[str], notes: list[str]
+) -> Iterator[tuple[str, bytes, Any]]:
+    """Entries in order, each after the records that it names, so a part of the file is of use."""
+    copies: dict[str, list[File]] = {}
+    for file in session.log.added(session.state.tips.values(), ()):
+        copies.setdefault(file.path, []).append(file)
+
+    def read(path: str) -> tuple[str, bytes, Any] | None:
+        for data in map(session.log.read, copies.pop(path)):
+            if data is None:
+                message = f"this clone lacks {path}, so the export would not be whole"
+                raise DevtwinError(Code.STORE_DAMAGED, message, remedy=Remedy("doctor", fix=True))
+            if layout.is_genuine(path, data) and isinstance(content := _content(data), dict):
+                return path, data, content
+        notes.append(f"{path} is damaged and was left out; see devtwin doctor")
+        return None
+
+    for entry in filter(None, map(read, sorted(filter(layout.entry_name, copies)))):
+        listed = entry[2].get("events")
+        events = [each for each in listed if type(each) is dict] if type(listed) is list else []
+        # A write never spans scopes.
+        if hidden and any(_project_of(session, event) in hidden for event in events):
+            continue
+        for path in (layout.record_path(str(event["hash"])) for event in events if "hash" in event):
+            if path in copies and (record := read(path)):
+                yield record
+        yield entry
+
+
+def _content(data: bytes) -> Any:
+    try:
+        return parse_stored(data)
+    except DevtwinError:
+        return None
+
+
+def _project_of(session: Session, event: dict[str, Any]) -> str | None:
+    item_id, state = str(event.get("id")), session.state
+    if event.get("type") == ProjectBind.type:
+        return item_id
+    item = state.task(item_id) if item_id.startswith(ids.TASK) else state.record(item_id)
+    return item.project if item else None
+
+
+def contents(session: Session, *, all_scopes: bool = False) -> list[ProjectContents]:
+    """Each project's tasks and records in full, as they stand."""
+    state, listed = session.state, []
+    # The library can file tasks under a mere name.
+    named = sorted(set(state.event_counts).difference(*(p.ids for p in state.projects)))
+    for project in [*_projects(session, all_scopes), *map(Project.unbound, named)]:
+        tasks = session.tasks(project)
+        closed = sorted(tasks.closed, key=lambda card: (card.updated_at, card.num), reverse=True)
+        cards = (c for c in state.live_records + state.past_records if c.project in project.ids)
+        oldest_first = sorted(cards, key=lambda card: (card.created_at, card.id))
+        records = filter(None, (state.record(card.id) for card in oldest_first))
+        # Tasks are looked up within a scope, and this project may be in another.
+        there = Session(session.board, session.identity, clock=session.clock)
+        there.project = project
+        listed.append(
+            ProjectContents(
+                project.id,
+                [show_task(there, card.id) for card in by_urgency(tasks.open) + closed],
+                list(map(session.checker(project).labelled, records)),
+            )
+        )
+    return listed

@@ -1,0 +1,192 @@
+"""Brings a source's decisions and memories onto the board, as versions of what it had before."""
+
+import os
+from functools import cached_property
+from typing import NamedTuple
+
+from attrs import evolve
+
+from devtwin.model import events
+from devtwin.model.credentials import refuse_credentials
+from devtwin.model.errors import DevtwinError
+from devtwin.model.events import Event, RecordAdd, RecordContent
+from devtwin.model.limits import byte_length
+from devtwin.model.record import Record
+from devtwin.model.source import Source
+from devtwin.model.text import counted
+from devtwin.model.vocabulary import Kind, RecordStatus
+from devtwin.store.draft import content_hash
+from devtwin.transfer.identities import imported_events
+from devtwin.transfer.readers.items import Progress, RecordItem, Skip
+from devtwin.transfer.report import Report
+from devtwin.verbs.records import origins
+from devtwin.verbs.session import Session
+
+
+class _Said(NamedTuple):
+    """What earlier imports have said of a record."""
+
+    status: str
+    ended: bool
+    superseded: bool
+
+
+class _Planned(NamedTuple):
+    item: RecordItem
+    id: str
+    content: RecordContent
+    previous: Record | None
+    #: None if the previous version stands.
+    add: RecordAdd | None
+    said: _Said
+
+
+class RecordImport:
+    def __init__(self, session: Session, name: str | None, report: Report) -> None:
+        self._session, self._report, self._name = session, report, name
+        self._state, self._project = session.draft.base, session.project
+        self._prefix = f"import:{self._project.scope}/{self._project.path}:"
+        self._taken: set[str] = set()
+
+    def run(self, items: list[RecordItem], progress: Progress) -> None:
+        self._taken = set(map(self._usual_origin, items))
+        planned: dict[str, _Planned] = {}
+        for done, item in enumerate(items):
+            progress("Importing", done, len(items))
+            try:
+                planned[item.key] = self._plan(item)
+            except DevtwinError as error:
+                self._fail(item, error)
+        replaced: dict[str, list[str]] = {}
+        for each in planned.values():
+            for key in each.item.successors:
+                replaced.setdefault(key, []).append(each.id)
+        for key, each in planned.items():
+            heirs = [planned[key].id for key in each.item.successors if key in planned]
+            try:
+                self._bring(each, replaced.get(key, []), heirs)
+            except DevtwinError as error:
+                self._fail(each.item, error)
+        if outside := sum(bool(item.file) and not self._path(item) for item in items):
+            self._report.notes.append(
+                f"{counted(outside, 'decision')} came from outside this repository and cannot go "
+                "stale; for that, move the files into it and import them again"
+            )
+
+    def _fail(self, item: RecordItem, error: DevtwinError) -> None:
+        self._report.skip(Skip(item.place, item.name[:80], error.message, failed=True))
+
+    def _path(self, item: RecordItem) -> str | None:
+        repository = self._session.repository
+        return repository.relative(item.file) if item.file and repository else None
+
+    def _usual_origin(self, item: RecordItem) -> str:
+        """No path of this machine goes onto the board, so a file elsewhere goes by its folder."""
+        if path := self._path(item):
+            return f"{self._prefix}{item.kind}:{path}"
+        key = "/".join(item.file.split(os.sep)[-2:]) if item.file else item.key
+        return f"{self._prefix}{item.kind}:{self._name or ''}:{key}"
+
+    @cached_property
+    def _unclaimed(self) -> dict[str, str]:
+        """The origins of imported decisions that no file is named after: by path, and by title."""
+        state, worktree, found = self._state, self._session.worktree, {}
+        for origin in sorted(set(state.origins) - self._taken):
+            if origin.startswith(self._prefix + "decision:"):
+                record = origins.latest(state, origin)
+                assert record
+                if path := next((each.path for each in record.sources), None):
+                    found[path] = origin
+                if not (path and worktree and worktree.on_disk(path)):
+                    found["\0" + record.title] = origin
+        return found
+
+    def _origin(self, item: RecordItem) -> str:
+        """A file that was renamed, or moved into the repository, is still the same record."""
+        origin, path = self._usual_origin(item), self._path(item)
+        if path and not self._state.origins.get(origin):
+            earlier = self._unclaimed.get(path) or self._unclaimed.get("\0" + item.title)
+            if earlier and earlier not in self._taken:
+                self._taken.add(origin := earlier)
+        while self._state.origins.get(origin + "+"):
+            origin += "+"
+        return origin
+
+    def _sources(self, item: RecordItem) -> tuple[Source, ...]:
+        if path := self._path(item):
+            return (self._session.citer.cite(Source("file", path)),)
+        return (Source("note", ref=os.path.basename(item.file)),) if item.file else ()
+
+    def _plan(self, item: RecordItem) -> _Planned:
+        text = "\n".join((item.title, item.body, item.name, item.ended or ""))
+        byte_length(text)
+        refuse_credentials(text)
+        content = RecordContent(
+            kind=Kind(item.kind), title=item.title, body=item.body, sources=self._sources(item)
+        )
+        origin = self._origin(item)
+        previous = origins.latest(self._state, origin)
+        if previous:
+            said = self._said(previous)
+            revived = said.ended and not item.ended
+            if origins.says_the_same(previous, content) and not revived:
+                return _Planned(item, previous.id, content, previous, None, said)
+            # A next version would be a second successor, which is a conflict. So it starts afresh.
+            origin += "+" * said.superseded
+        add = origins.next_version(
+            origin,
+            content,
+            previous,
+            project=self._project.id,
+            status=RecordStatus(item.status),
+            at=item.created_at,
+        )
+        return _Planned(item, add.id, content, previous, add, _Said(item.status, False, False))
+
+    def _said(self, record: Record) -> _Said:
+        said = [logged.event for logged in imported_events(self._state, record.id)]
+        statuses = [each.status for each in said if isinstance(each, RecordAdd)][:1]
+        statuses += [each.status for each in said if isinstance(each, events.RecordSetStatus)]
+        kinds = set(map(type, said))
+        superseded = events.RecordSupersede in kinds
+        ended = superseded or events.RecordRetire in kinds
+        return _Said(statuses[-1] if statuses else record.status, ended, superseded)
+
+    def _bring(self, planned: _Planned, replaces: list[str], heirs: list[str]) -> None:
+        item, record_id, content, previous, add, said = planned
+        written: dict[str, Event] = {}
+        contents: tuple[RecordContent, ...] = ()
+        if add:
+            earlier = [previous.id] if previous and previous.live else []
+            contents = (evolve(content, supersedes=tuple(dict.fromkeys(earlier + replaces))),)
+            written["text"] = evolve(add, hash=content_hash(*contents))
+        elif previous and previous.live and not item.ended:
+            supersedes = tuple(dict.fromkeys([*previous.supersedes, *replaces]))
+            if _has_changed(previous.sources, content.sources) or supersedes != previous.supersedes:
+                others = previous.sources[len(content.sources) :]
+                contents = (
+                    evolve(content, sources=content.sources + others, supersedes=supersedes),
+                )
+                written["file"] = events.RecordRevalidate(
+                    id=record_id, hash=content_hash(*contents)
+                )
+        if item.status != said.status and not item.ended:
+            written["status"] = events.RecordSetStatus(
+                id=record_id, status=RecordStatus(item.status)
+            )
+        # With two successors it would be a conflict in every brief. Each names it all the same.
+        if item.ended and heirs and not said.superseded:
+            written["superseded"] = events.RecordSupersede(id=record_id, successor=heirs[0])
+        elif item.ended and not said.ended:
+            written["retired"] = events.RecordRetire(id=record_id, note=item.ended)
+        self._session.draft.add(*written.values(), contents=contents)
+        self._report.kept(item.place, item.name, record_id, new=not previous, changes=list(written))
+
+
+def _has_changed(before: tuple[Source, ...], now: tuple[Source, ...]) -> bool:
+    """Whether the file has changed or moved since the record cited it."""
+
+    def marks(source: Source) -> tuple[str, str | None]:
+        return str(source), source.fingerprint.digest if source.fingerprint else None
+
+    return not set(map(marks, now)) <= set(map(marks, before))

@@ -1,0 +1,1 @@
+"""`init` and `doctor`, which gather from every other package."""

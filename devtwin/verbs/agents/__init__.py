@@ -1,1 +1,0 @@
-"""What the hooks tell one session of a coding agent."""

@@ -1,0 +1,59 @@
+"""Each operation, under the name of its command. Its verb's signature is its one definition.
+
+Batch, MCP, the web and the library take their arguments from here, so a new parameter of a verb
+reaches them all.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from devtwin.verbs import briefs, sharing
+from devtwin.verbs.finding import handoff, history, search, why
+from devtwin.verbs.parameters import Parameter, parameters_of
+from devtwin.verbs.records import recording, revalidation, staleness, viewing
+from devtwin.verbs.tasks import claims, detail, editing, listing, questions
+
+
+class Operation:
+    def __init__(self, verb: Callable[..., Any], step: Callable[..., str] | None = None) -> None:
+        self.verb = verb
+        #: Of a write: adds its events to the write under way, and returns the item's id.
+        self.step = step or getattr(verb, "__wrapped__", None)
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        return parameters_of(self.verb)
+
+
+OPERATIONS = {
+    "task add": Operation(editing.add_task),
+    "task edit": Operation(editing.edit_task),
+    "task comment": Operation(editing.comment),
+    "task claim": Operation(claims.claim_task, claims.claim_step),
+    "task release": Operation(claims.release_task),
+    "task close": Operation(editing.close_task),
+    "task reopen": Operation(editing.reopen_task),
+    "ask": Operation(questions.ask),
+    "answer": Operation(questions.answer, questions.answer_step),
+    "record add": Operation(recording.add_record),
+    "record supersede": Operation(recording.supersede),
+    "record confirm": Operation(recording.confirm),
+    "record dispute": Operation(recording.dispute),
+    "record retire": Operation(recording.retire),
+    "record revalidate": Operation(revalidation.revalidate),
+    "brief": Operation(briefs.my_brief),
+    "changes": Operation(briefs.changes),
+    "ready": Operation(listing.ready),
+    "board": Operation(listing.columns),
+    "task list": Operation(listing.list_tasks),
+    "task show": Operation(detail.show_task),
+    "record list": Operation(viewing.list_records),
+    "record show": Operation(viewing.show_record),
+    "search": Operation(search.search),
+    "why": Operation(why.why),
+    "check": Operation(staleness.check),
+    "log": Operation(history.log),
+    "handoff": Operation(handoff.handoff),
+    "sync": Operation(sharing.sync),
+}

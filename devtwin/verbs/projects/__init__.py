@@ -1,0 +1,1 @@
+"""Binding folders to projects, and recording what their files say."""

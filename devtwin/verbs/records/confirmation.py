@@ -1,0 +1,48 @@
+"""What a person confirmed, only a person undoes or renews. A rule of workflow, not of security."""
+
+from devtwin.model.errors import Code, DevtwinError
+from devtwin.model.events import RecordAdd, RecordSetStatus
+from devtwin.model.ids import short
+from devtwin.model.record import Record
+from devtwin.model.remedy import Remedy
+from devtwin.model.vocabulary import RecordStatus
+from devtwin.verbs.session import Session
+
+
+def needs_a_person(session: Session, record: Record) -> str | None:
+    """Why this session may neither take the record out nor vouch for it anew, if it may not."""
+    if not (session.is_agent and record.live):
+        return None
+    if record.status == RecordStatus.PROPOSED:
+        is_own = record.author == session.identity
+        return None if is_own else "it is someone else's proposal, and waits for a person"
+    # Its history, not its status: otherwise a dispute would be the first step of a removal.
+    if confirmed_by(session, record):
+        return "a person confirmed it; you can dispute it, or propose a successor"
+    return None
+
+
+def confirmed_by(session: Session, record: Record) -> str | None:
+    """Who last confirmed it, whatever its status is now."""
+    for logged in reversed(session.state.history(record.id)):
+        if (
+            isinstance(logged.event, RecordAdd | RecordSetStatus)
+            and logged.event.status == RecordStatus.CONFIRMED
+        ):
+            return logged.author
+    return None
+
+
+def leave_to_a_person(session: Session, record: Record, action: str, by: str | None = None) -> None:
+    if reason := needs_a_person(session, record):
+        name = short(record.id)
+        remedy = (
+            Remedy("record supersede", title=None if by else "TITLE", targets=[name], by=by)
+            if action == "supersede"
+            else Remedy(f"record {action}", record=name)
+        )
+        raise for_a_person(f"{name} is not yours to {action}: {reason}", remedy)
+
+
+def for_a_person(message: str, remedy: Remedy | None = None) -> DevtwinError:
+    return DevtwinError(Code.NEEDS_A_PERSON, message, remedy=remedy, advice="a person can run")

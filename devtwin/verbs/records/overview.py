@@ -1,0 +1,116 @@
+"""The freshness of all records at once, for lists that filter and count by it."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from zlib import crc32
+
+from attrs import frozen
+
+from devtwin.briefing.context import current_cards
+from devtwin.git.repository import Status
+from devtwin.model.record import Record, RecordCard
+from devtwin.model.vocabulary import Freshness, one_of
+from devtwin.search.ranking import documents, scores
+from devtwin.search.words import terms
+from devtwin.verbs.page import PAGE_SIZE, Page, page
+from devtwin.verbs.records.viewing import filtered_records, whole
+from devtwin.verbs.session import Session
+
+#: The labels in three groups. `unchecked` cannot be told in this checkout.
+GROUPS = ("current", "stale", "unchecked")
+_TEXT_CHARACTERS = 400
+
+
+def worktree_mark(root: str, status: Status) -> str:
+    """Changes with HEAD, with the branch, and with every save of a file that git sees."""
+    facts: list[object] = [status.head, status.branch]
+    for path in sorted(status.dirty):
+        facts.append(path)
+        with suppress(OSError):
+            found = os.lstat(os.path.join(root, path))
+            facts += [found.st_ctime_ns, found.st_size]
+    return f"{crc32(ascii(facts).encode()):08x}"
+
+
+class KnownFreshness:
+    """Each record's group. A server keeps one, and so checks anew only after a change."""
+
+    def __init__(self) -> None:
+        self._mark = ""
+        self._groups: dict[tuple[str, int], str] = {}
+
+    def of(self, session: Session, cards: Sequence[RecordCard]) -> list[str]:
+        checker, worktree = session.checker(), session.worktree
+        assert worktree
+        status = Status(worktree.head, worktree.branch, worktree.dirty)
+        if (mark := worktree_mark(session.git.root, status)) != self._mark:
+            self._mark, self._groups = mark, {}
+        for card in cards:
+            if (card.id, card.version) not in self._groups:
+                record = whole(session, card)
+                is_current = checker.label(record) == Freshness.CURRENT
+                group = (
+                    "stale"
+                    if checker.is_stale(record)
+                    else "current"
+                    if is_current
+                    else "unchecked"
+                )
+                self._groups[card.id, card.version] = group
+        checker.remember()
+        return [self._groups[card.id, card.version] for card in cards]
+
+
+@frozen
+class Survey:
+    records: Page[Record]
+    #: How many would be listed under each of GROUPS.
+    counts: dict[str, int]
+
+
+def stale_records(session: Session, known: KnownFreshness) -> list[RecordCard]:
+    """Those that briefs carry, in their order."""
+    cards = current_cards(session.state, session.project)
+    return _in_group(cards, known.of(session, cards), "stale")
+
+
+def survey(
+    session: Session,
+    known: KnownFreshness,
+    *,
+    text: str | None = None,
+    kind: str | None = None,
+    status: str | None = None,
+    freshness: str | None = None,
+    past: bool = False,
+    limit: int = PAGE_SIZE,
+    offset: int = 0,
+) -> Survey:
+    """The best match first, or with no text in the order of a brief."""
+    cards = filtered_records(session, kind=kind, status=status, past=past)
+    if text:
+        cards = _matching(session, cards, text)
+    groups = known.of(session, cards)
+    if freshness:
+        cards = _in_group(cards, groups, one_of(GROUPS, freshness, "freshness"))
+    listed = page(cards, lambda c: session.checker().labelled(whole(session, c)), limit, offset)
+    counts = Counter(groups)
+    return Survey(listed, {group: counts[group] for group in GROUPS})
+
+
+def _in_group(cards: list[RecordCard], groups: list[str], wanted: str) -> list[RecordCard]:
+    return [card for card, group in zip(cards, groups, strict=True) if group == wanted]
+
+
+def _matching(session: Session, cards: list[RecordCard], text: str) -> list[RecordCard]:
+    """As a filter should, it keeps only those that have every word."""
+    state, query = session.state, terms(text[:_TEXT_CHARACTERS])
+    live_ids = {card.id for card in state.live_records}
+    live = [card for card in cards if card.id in live_ids]
+    past = [card for card in cards if card.id not in live_ids]
+    found = scores(documents(state, "live", live) + documents(state, "past", past), query)
+    best = sorted((-s.points, place) for place, s in found.items() if s.terms == len(query))
+    shelved = live + past
+    return [shelved[place] for _, place in best]

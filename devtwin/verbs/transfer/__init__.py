@@ -1,1 +1,0 @@
-"""Moving in and out: import and export."""

@@ -1,1 +1,0 @@
-"""Starting a board, sharing it and keeping it sound."""

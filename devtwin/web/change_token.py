@@ -1,0 +1,41 @@
+"""A short text that changes whenever a page might. Open pages keep asking for it."""
+
+import threading
+import time
+from zlib import crc32
+
+from devtwin.git.repository import Repository
+from devtwin.store.log import Tips
+from devtwin.verbs.records.overview import worktree_mark
+
+# In a huge worktree `git status` is slow. It gets no more than one part in this many of the time.
+_REST = 10
+
+
+class Pulse:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._lock = threading.Lock()
+        self._worktree = ""
+        self._next_look = 0.0
+        self._look()
+
+    def now(self) -> str:
+        # A look that is under way must not hold up the news of a write.
+        if self._lock.acquire(blocking=False):
+            try:
+                self._look()
+            finally:
+                self._lock.release()
+        self._repository.forget_tips()
+        return self.at(self._repository.tips())
+
+    def at(self, tips: Tips) -> str:
+        """With the last look at the worktree, so at worst a page is fetched once too often."""
+        return f"{crc32(ascii(sorted(tips.items())).encode()):08x}{self._worktree}"
+
+    def _look(self) -> None:
+        if (start := time.monotonic()) < self._next_look:
+            return
+        self._worktree = worktree_mark(self._repository.root, self._repository.status())
+        self._next_look = start + _REST * (time.monotonic() - start)

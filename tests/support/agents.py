@@ -1,0 +1,117 @@
+"""Stand-ins for the hosts: they find a hook in the settings and send their documented payloads."""
+
+import json
+import re
+
+HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
+
+SETTINGS = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "cursor": ".cursor/hooks.json",
+    "copilot": ".github/hooks/devtwin.json",
+}
+_EVENTS = {
+    "claude": ("SessionStart", "PostToolUse", "Stop"),
+    "codex": ("SessionStart", "PostToolUse", "Stop"),
+    "gemini": ("SessionStart", "AfterTool", "AfterAgent"),
+    "cursor": ("sessionStart", "postToolUse", "stop"),
+    "copilot": ("sessionStart", "postToolUse", "agentStop"),
+}
+_TOOLS = {
+    "claude": ("Read", "Edit"),
+    "codex": ("Bash", "apply_patch"),
+    "gemini": ("read_file", "replace"),
+    "cursor": ("Read", "Write"),
+    "copilot": ("view", "edit"),
+}
+_START, _TOOL, _STOP = range(3)
+
+
+def set_up(clone, host, **choices):
+    from devtwin.agents.setup.install import setup
+    from devtwin.agents.setup.target import SetupTarget
+
+    return setup(SetupTarget.of(clone.store().git), host, **choices)
+
+
+class Agent:
+    """One session of a host. With `settings_of` it runs another host's hooks."""
+
+    def __init__(self, clone, host="claude", session="s-1", settings_of=None):
+        self.clone, self.host, self.session = clone, host, session
+        self.settings_of = settings_of or host
+
+    def command(self, moment, tool=""):
+        settings = json.loads(self.clone.read(SETTINGS[self.settings_of]))
+        (entry,) = settings["hooks"][_EVENTS[self.settings_of][moment]]
+        assert re.fullmatch(entry.get("matcher", ".*"), tool)
+        return entry.get("hooks", [entry])[0]["command"]
+
+    def payload(self, moment, **fields):
+        name, cwd = _EVENTS[self.host][moment], str(self.clone.path)
+        common = {"session_id": self.session, "cwd": cwd, "hook_event_name": name}
+        common = {
+            "gemini": common | {"timestamp": "2027-01-02T09:00:00Z", "transcript_path": "t.json"},
+            "cursor": {
+                "conversation_id": self.session,
+                "hook_event_name": name,
+                "cursor_version": "3.1",
+                "workspace_roots": [cwd],
+            },
+            "copilot": {"sessionId": self.session, "cwd": cwd, "timestamp": 1798880400000},
+        }.get(self.host, common | {"transcript_path": None})
+        return json.dumps(common | fields)
+
+    def _answer(self, moment, tool="", env=None, **fields):
+        payload = self.payload(moment, **fields)
+        done = self.clone.call("sh", "-c", self.command(moment, tool), stdin=payload, env=env)
+        assert done.stderr == ""
+        return json.loads(done.stdout) if done.stdout else None
+
+    def _context(self, moment, answer):
+        """The text, from an answer that must have exactly the host's form."""
+        if answer is None:
+            return None
+        if key := {"cursor": "additional_context", "copilot": "additionalContext"}.get(self.host):
+            assert list(answer) == [key]
+            return answer[key]
+        text = answer["hookSpecificOutput"]["additionalContext"]
+        fields = {"hookEventName": _EVENTS[self.host][moment], "additionalContext": text}
+        assert answer == {"hookSpecificOutput": fields}
+        return text
+
+    def start(self, source="startup", env=None):
+        fields = {} if self.host == "cursor" else {"source": source}
+        return self._context(_START, self._answer(_START, env=env, **fields))
+
+    def stop(self, again=False, env=None, **fields):
+        if self.host == "cursor":
+            fields = {"status": "completed", "loop_count": int(again)} | fields
+        else:
+            fields["stop_hook_active"] = again
+        answer = self._answer(_STOP, env=env, **fields)
+        if answer is None or self.settings_of == "cursor":
+            return answer and answer["followup_message"]
+        assert answer == {"decision": "block", "reason": answer["reason"]}
+        return answer["reason"]
+
+    def use(self, path, edit=False, **fields):
+        tool, full = _TOOLS[self.host][edit], str(self.clone.path / path)
+        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-a\n+b\n*** End Patch"
+        if self.host == "copilot":
+            fields |= {"toolName": tool, "toolArgs": json.dumps({"path": full})}
+        elif self.host == "codex":
+            command = patch if edit else f"sed -n '1,80p' {path}"
+            fields |= {"tool_name": tool, "tool_input": {"command": command}}
+        else:
+            fields |= {"tool_name": tool, "tool_input": {"file_path": full}}
+        return self._context(_TOOL, self._answer(_TOOL, tool, **fields))
+
+
+def wired(clone, host="claude"):
+    """A session of a host whose set-up is committed."""
+    set_up(clone, host, stop=True)
+    clone.commit("set up")
+    return Agent(clone, host)

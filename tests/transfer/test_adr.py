@@ -1,0 +1,169 @@
+import shutil
+
+import pytest
+
+from devtwin.transfer.readers.decision import BODY_BYTES, parse
+from tests.support.importing import EXAMPLES, TOKEN, bring, counts, decisions, failures, standings
+
+
+def adr(clone, name, status, decision="We do it.", more=""):
+    title = name.partition("-")[2]
+    text = f"# {title}\n\n## Status\n\n{status}\n\n## Decision\n\n{decision}\n{more}"
+    clone.write(f"docs/adr/{name}.md", text)
+
+
+def run(clone):
+    return bring(clone, "adr", "docs/adr")
+
+
+def test_a_decision_cites_its_file_and_goes_stale_with_it(repo):
+    shutil.copytree(EXAMPLES / "docs/adr", repo.path / "docs/adr")
+    repo.commit()
+    done = bring(repo, "adr", ".")
+    record = decisions(repo)["Keep clients in SQLite"]
+
+    assert counts(done) == {"created": 3, "skipped": 1}
+    assert standings(repo) == {
+        "Keep clients in a file": "superseded",
+        "Keep clients in SQLite": "confirmed",
+        "Search with trigrams": "proposed",
+    }
+    assert record.body == 'Chosen option: "SQLite", because it needs no server.'
+    assert (record.created_at[:10], record.freshness) == ("2026-01-12", "current")
+    assert record.supersedes == (decisions(repo)["Keep clients in a file"].id,)
+
+    repo.replace("docs/adr/0002-keep-clients-in-sqlite.md", "Two people", "Three people")
+    assert repo.store().record(record.id).freshness == "needs-revalidation"
+    assert counts(run(repo)) == {"updated": 1, "unchanged": 2, "skipped": 1}
+    assert repo.store().record(record.id).freshness == "current"
+
+
+@pytest.mark.parametrize(
+    ("text", "standing"),
+    [
+        ("# T\n\n## Status\n\nApproved\n", "confirmed"),
+        ("# T\n\n## Status\n\nPending\n", "proposed"),
+        ("# T\n\n## Status\n\nAccepted\n\nDeprecated on 2024-01-01\n", "ended"),
+        ("# T\n\n## Status\n\n~~Accepted~~ Superceded\n", "superseded"),
+        ("# T\n\n## Status\n\nPartly superseded by [2](0002-x.md)\n", "confirmed"),
+        ("# T\n\n## Status\n\nAccepted\n\nSupersedes [Draft API](0001-x.md)\n", "confirmed"),
+        ("# T\n\n## Status\n\nAccepted, review in 2027\n", "confirmed"),
+        ("# T\n\n## Status\n\nNot accepted\n", "unknown"),
+        ("# T\n\n## Status: Rejected\n", "ended"),
+        ("# T\n\n* Status: proposed <!-- or accepted -->\n", "proposed"),
+        ("# T\n\n**Status:** ✅ Accepted\n", "confirmed"),
+        ("# T\n\n| Status | Rejected |\n|---|---|\n", "ended"),
+        ("T\n=\n\nStatus\n------\n\nRejected\n", "ended"),
+        ("---\nstatus: superseded by ADR-0123\n---\n# T\n", "superseded"),
+        ("# T\n\n```\n- Status: rejected\n```\n\n## Decision\n\nx\n", "observed"),
+        ("# T\n\n## Context\n\nWrite it so:\n\n- Status: rejected\n", "observed"),
+        ("# T\n\n## Options\n\n### Status\n\nRejected\n", "observed"),
+    ],
+)
+def test_the_status_is_the_record_s_own(text, standing):
+    assert parse(text).standing == standing
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [
+        ("12. Use Redis", "Use Redis"),
+        ("ADR-012: Use Redis", "Use Redis"),
+        ("ADR 12 - Use Redis", "Use Redis"),
+        ("12 factor apps", "12 factor apps"),
+        ("3.11 is the oldest Python", "3.11 is the oldest Python"),
+    ],
+)
+def test_the_title_loses_its_number_and_nothing_else(heading, title):
+    assert parse(f"# {heading}\n\n## Decision\n\nx\n").title == title
+
+
+def test_the_body_is_the_start_of_the_decision():
+    sentences = "We keep one database. " * 100
+    long = parse(f"# T\n\n**Context**\n\nWhy.\n\n**Decision**\n\n![map](a.png)\n\n{sentences}").body
+
+    assert long.startswith("We keep one") and long.endswith("database. …")
+    assert len(long.encode()) <= BODY_BYTES
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "links"),
+    [
+        ("Superseded by [b](0002-b.md)", "Accepted", ""),
+        ("Superceded by ADR-2", "Accepted", ""),
+        ("Superseded by 0002-b", "Accepted", ""),
+        ("Superseded by [b](0002-its-old-name.md)", "Accepted", ""),
+        ("Accepted", "Accepted\n\nSupercedes 1", ""),
+        ("Accepted", "Accepted", "\n## Links\n\n- Supersedes [a](0001-a.md)\n"),
+    ],
+)
+def test_either_record_may_name_the_other_in_any_form(repo, old, new, links):
+    adr(repo, "0001-a", old)
+    adr(repo, "0002-b", new, more=links)
+    run(repo)
+
+    assert standings(repo) == {"a": "superseded", "b": "confirmed"}
+
+
+def test_what_no_longer_holds_is_kept_but_never_current_nor_a_conflict(repo):
+    adr(repo, "0001-rejected", "Rejected")
+    adr(repo, "0002-lost", "Superseded by 99")
+    adr(repo, "0003-split", "Superseded by 4 and 5")
+    adr(repo, "0004-left", "Accepted")
+    adr(repo, "0005-right", "Accepted\n\nPartially supersedes 4")
+    adr(repo, "0006-use-template", "Accepted", f"Use {TOKEN}")
+    done = run(repo)
+    brief = repo.json("brief")
+
+    current = [r["title"] for r in brief["context"]["records"] if r["kind"] == "decision"]
+    assert (sorted(current), brief["conflicts"]) == (["left", "right"], [])
+    assert decisions(repo)["lost"].note == "Superseded by 99"
+    assert [(link.name, link.target) for link in done.broken_links] == [("0002-lost", "99")]
+    assert [place for place, _ in failures(done)] == ["docs/adr/0006-use-template.md:9"]
+
+
+def test_a_proposal_supersedes_only_once_it_is_confirmed(repo):
+    adr(repo, "0001-a", "Accepted")
+    adr(repo, "0002-b", "Proposed\n\nSupersedes 1")
+    run(repo)
+    assert standings(repo) == {"a": "confirmed", "b": "proposed"}
+
+    repo.store().confirm(decisions(repo)["b"].id)
+    assert counts(run(repo)) == {"unchanged": 2}
+    assert standings(repo) == {"a": "superseded", "b": "confirmed"}
+
+
+def test_a_decision_follows_its_file_through_its_whole_life(repo):
+    adr(repo, "0002-b", "Accepted")
+    for status, decision, standing in [
+        ("Proposed", "One.", "proposed"),
+        ("Accepted", "One.", "confirmed"),
+        ("Accepted", "Two.", "confirmed"),
+        ("Superseded by 2", "Two.", "superseded"),
+        ("Accepted", "Two.", "confirmed"),
+        ("Deprecated", "Two.", "retired"),
+    ]:
+        adr(repo, "0001-a", status, decision)
+        run(repo)
+        live = [r for r in repo.store().list_records(kind="decision").items if r.title == "a"]
+        holds = standing in ("proposed", "confirmed")
+        assert [(r.status, r.body) for r in live] == [(standing, decision)] * holds
+        assert counts(run(repo)) == {"unchanged": 2}
+        assert repo.store().my_brief().conflicts == []
+
+
+def test_a_renamed_file_is_the_same_decision(repo):
+    adr(repo, "0001-a", "Accepted")
+    run(repo)
+    (repo.path / "docs/adr").rename(repo.path / "docs/decisions")
+
+    assert counts(bring(repo, "adr", ".")) == {"updated": 1}
+    assert counts(bring(repo, "adr", ".")) == {"unchanged": 1}
+    assert str(decisions(repo)["a"].sources[0]) == "docs/decisions/0001-a.md"
+
+
+def test_files_outside_the_repository_leave_no_path_on_the_board(repo):
+    done = bring(repo, "adr", EXAMPLES / "docs/adr")
+
+    assert done.notes[0].startswith("3 decisions came from outside this repository")
+    assert str(EXAMPLES) not in repo.run("export")

@@ -1,0 +1,153 @@
+import json
+
+import pytest
+from markdown_it import MarkdownIt
+
+from devtwin import Store
+from devtwin.model import codec
+from devtwin.store import layout
+from devtwin.transfer.export import export
+from tests.support.importing import EXAMPLES, TOKEN, bring, counts, failures
+from tests.support.world import ROOT, Clone, new_repository
+
+
+@pytest.fixture
+def busy(repo):
+    """A board with records, edits, a claim, a question and an import."""
+    store = repo.store()
+    store.batch((ROOT / "fixtures/atlas-plan.jsonl").read_text())
+    store.claim(1)
+    store.comment(2, "日本語 \u2028 and \x1b[31m")
+    store.answer(store.ask("Which port?").id, "8080")
+    bring(repo, "beads", EXAMPLES)
+    return repo
+
+
+def exported(clone):
+    return list(export(clone.store()).lines())
+
+
+def restore(clone, lines):
+    (clone.path.parent / "board.jsonl").write_text("".join(lines))
+    return bring(clone, "devtwin", "../board.jsonl")
+
+
+def plain_clone(clone):
+    clone.git("clone", "-q", ".", "../other/atlas")
+    return Clone(clone.path.parent / "other/atlas").known_as("ana")
+
+
+def test_a_restore_has_the_same_ids_history_and_brief(busy):
+    other = plain_clone(busy)
+    text = busy.run("export")
+    other.run("import", "devtwin", "-", stdin=text)
+
+    assert text.isascii() and other.run("export") == text
+    assert other.json("log", "--limit", "0") == busy.json("log", "--limit", "0")
+    for part in ("ready", "inProgress", "questions", "conflicts"):
+        assert other.json("brief", "--peek")[part] == busy.json("brief", "--peek")[part]
+    assert other.store().context_brief().records == busy.store().context_brief().records
+    assert other.store().init().joined
+
+
+def test_a_restore_into_a_fresh_board_doubles_nothing_and_can_be_repeated(busy, tmp_path):
+    other = new_repository(tmp_path / "other/atlas")
+    other.store().init()
+    first = restore(other, exported(busy))
+    tip = other.tip()
+
+    assert counts(restore(other, exported(busy))) == {"unchanged": len(first.items)}
+    assert other.tip() == tip
+    assert other.titles() == busy.titles()
+    assert {r.id for r in other.store().list_records().items} == {
+        r.id for r in busy.store().list_records().items
+    }
+    busy.store().close(3)
+    later = restore(other, exported(busy))
+    assert [(i.name, i.reason) for i in later.items if i.outcome == "updated"] == [("#3", "closed")]
+
+
+def test_a_teammate_hears_of_a_restore_in_one_line(busy, team):
+    ana, ben = team.clones(2)
+    ben.run("brief")
+    restore(ana, exported(busy))
+    team.sync_all()
+    brief = ben.json("brief")
+
+    assert brief["changed"] == []
+    assert brief["imports"] == ["imported 8 tasks and 6 records from devtwin, by ana@example.com"]
+
+
+def test_damaged_lines_are_named_and_a_sound_export_heals_the_board(busy):
+    other, lines = plain_clone(busy), exported(busy)
+    edited = next(n for n, line in enumerate(lines) if "Filter on the server" in line)
+    damaged = [line.replace("Filter on the server", "Filter elsewhere") for line in lines[:-2]]
+    done = restore(other, damaged)
+
+    assert [(place, reason[:17]) for place, reason in failures(done)] == [
+        (f"../board.jsonl:{edited + 1}", "it was edited or "),
+        (f"../board.jsonl:{len(damaged)}", "it is cut off her"),
+    ]
+    assert "Export to Excel" in other.titles()
+    assert restore(other, lines).failed == 0
+    assert exported(other) == lines
+
+
+def test_a_crafted_line_writes_nothing(repo):
+    def entry(*events):
+        content = {
+            "clock": 9,
+            "actor": "x",
+            "time": "2026-01-01T00:00:00.000000Z",
+            "events": events,
+        }
+        path = layout.entry_path(9, codec.serialise(content) + b"\n")
+        return {"path": path, "content": content}
+
+    task = {"type": "task.create", "id": "tsk_" + "0" * 24, "num": 1, "project": "team.atlas"}
+    rows = [
+        {"devtwin": "export", "version": 1},
+        {"path": "format.json", "content": {"version": 99}},
+        {**entry(), "path": "log/../.git/" + entry()["path"].rpartition("/")[2]},
+        entry(task | {"title": TOKEN}),
+        entry(task | {"title": 5}),
+        {"devtwin": "end", "files": 4},
+    ]
+    tip = repo.tip()
+
+    assert counts(restore(repo, [json.dumps(row) + "\n" for row in rows])) == {"failed": 4}
+    assert repo.tip() == tip
+
+
+def test_another_scope_and_personal_settings_stay_behind(repo):
+    repo.run("init", "--preference", "tone=whispered")
+    repo.store().create("for the team")
+    private = Store.open(repo.path, scope="private")
+    private.onboard()
+    private.create("for myself")
+
+    assert repo.error("export")["code"] == "DEVTWIN_SCOPE_AMBIGUOUS"
+    for form in ("jsonl", "markdown"):
+        text = repo.run("export", "--scope", "team", "--format", form)
+        everything = repo.run("export", "--all-scopes", "--format", form)
+        assert "for the team" in text and "myself" not in text and "private" not in text
+        assert "for myself" in everything and "whispered" not in everything
+
+
+def test_markdown_is_a_board_and_a_decision_log_in_which_text_stays_text(repo):
+    store = repo.store()
+    store.create("a | <script>x</script>", body="```\n# Not a heading\n<img src=x>")
+    bring(repo, "adr", EXAMPLES / "docs/adr")
+    repo.run("export", "--format", "markdown", "-o", "BOARD.md")
+    text = repo.read("BOARD.md")
+    html = MarkdownIt().enable("table").render(text)
+
+    assert [line for line in text.splitlines() if line.startswith("## ")] == [
+        "## Board",
+        "## Decision log",
+        "## Other records",
+        "## Tasks in full",
+    ]
+    assert "- Superseded by Keep clients in SQLite (rec_" in text
+    assert "<td>a | &lt;script&gt;x&lt;/script&gt;</td>" in html
+    assert "<img" not in html and html.count("<h1>") == 1
