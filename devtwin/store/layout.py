@@ -6,7 +6,7 @@ from collections.abc import Set
 
 from devtwin.model.ids import sha256
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FORMAT_PATH = "format.json"
 FORMAT_FILE = b'{"version":%d}\n' % FORMAT_VERSION
 

@@ -97,13 +97,13 @@ def test_a_strangers_name_reaches_no_terminal_and_their_claim_can_be_taken(team,
 
 def test_a_newer_format_is_read_and_shared_but_not_written(team, ana):
     ana.store().create("unshared")
-    plant(team.remote, {"format.json": b'{"version":2}', "indexes/new.json": b"{}"})
+    plant(team.remote, {"format.json": b'{"version":3}', "indexes/new.json": b"{}"})
     ana.store().share()
     assert "upgrade" in ana.run("brief")
     assert ana.error("task", "add", "no")["code"] == "DEVTWIN_NEWER_FORMAT"
     assert (
         team.remote.git("show", f"{LOG}:format.json", f"{LOG}:indexes/new.json")
-        == '{"version":2}{}'
+        == '{"version":3}{}'
     )
     assert team.join("ben").titles() == ["before", "unshared"]
 
