@@ -38,6 +38,8 @@ class Record:
     revalidated_at: str | None
     origin: str | None
     freshness: Freshness = Freshness.CURRENT
+    #: It is `confirmed` because its document says so, and no person has confirmed it here.
+    accepted: bool = False
 
     @property
     def live(self) -> bool:
@@ -47,7 +49,9 @@ class Record:
     @property
     def standing(self) -> str:
         """Its status while it is live, and then what became of it."""
-        return self.status if self.live else "retired" if self.retired else "superseded"
+        if self.live:
+            return "accepted" if self.accepted else self.status
+        return "retired" if self.retired else "superseded"
 
 
 class CitedPath(NamedTuple):

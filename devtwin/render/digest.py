@@ -186,7 +186,7 @@ def _personal_entry(item: tuple[str, str], size: int) -> str:
 
 
 def context_table(context: ContextBrief, width: int | None) -> str:
-    rows = [(r.kind, r.status, r.title, r.freshness) for r in context.records]
+    rows = [(r.kind, r.standing, r.title, r.freshness) for r in context.records]
     counts: dict[str, Sized] = {
         "omitted": context.omitted_ids,
         "to review": context.review,

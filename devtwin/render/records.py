@@ -33,7 +33,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
     applies, checked_at = record.applicability, record.revalidated_at
     facts = {
         "kind": record.kind,
-        "status": record.standing,
+        "status": record.standing + " in its document" * (record.live and record.accepted),
         "note": record.note,
         "freshness": record.freshness,
         "branch": applies.branch,

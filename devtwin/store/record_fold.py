@@ -6,6 +6,7 @@ from devtwin.model.events import (
     LoggedEvent,
     RecordAdd,
     RecordContent,
+    RecordSetStatus,
 )
 from devtwin.model.events.records import RecordEvent, RecordState
 from devtwin.model.record import CitedPath, Record, RecordCard
@@ -19,6 +20,15 @@ def first_add(history: Sequence[LoggedEvent]) -> tuple[LoggedEvent, RecordAdd] |
     """Clones that onboard or import the same thing each add it; the first one counts."""
     adds = ((logged, logged.event) for logged in history if isinstance(logged.event, RecordAdd))
     return next(adds, None)
+
+
+def confirmations(history: Sequence[LoggedEvent]) -> list[LoggedEvent]:
+    return [
+        logged
+        for logged in history
+        if isinstance(logged.event, RecordAdd | RecordSetStatus)
+        and logged.event.status == RecordStatus.CONFIRMED
+    ]
 
 
 def fold_record(
@@ -51,6 +61,8 @@ def fold_record(
         revalidated_by=revalidation.author if revalidation else None,
         revalidated_at=revalidation.when if revalidation else None,
         origin=add.origin,
+        accepted=state.status == RecordStatus.CONFIRMED
+        and all(logged.is_imported for logged in confirmations(history)),
     )
 
 

@@ -21,7 +21,7 @@ MOST_SHARING_AN_ID = 9
 
 def imported_events(state: State, item_id: str) -> list[LoggedEvent]:
     """What its source has said of an item, without what people have done to it since."""
-    return [logged for logged in state.history(item_id) if (logged.via or "").startswith("import")]
+    return [logged for logged in state.history(item_id) if logged.is_imported]
 
 
 class Earlier(NamedTuple):

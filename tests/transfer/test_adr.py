@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from devtwin.briefing.context import NOTICE
 from devtwin.transfer.readers.decision import BODY_BYTES, parse
 from tests.support.importing import EXAMPLES, TOKEN, bring, counts, decisions, failures, standings
 
@@ -167,3 +168,21 @@ def test_files_outside_the_repository_leave_no_path_on_the_board(repo):
 
     assert done.notes[0].startswith("3 decisions came from outside this repository")
     assert str(EXAMPLES) not in repo.run("export")
+
+
+def test_an_accepted_decision_is_nobody_s_confirmation_until_a_person_gives_it(repo):
+    adr(repo, "0001-a", "Accepted")
+    run(repo)
+    name = decisions(repo)["a"].id
+    shown = repo.json("record", "show", name)
+
+    assert (shown["status"], shown["accepted"], shown["confirmedBy"]) == ("confirmed", True, None)
+    assert "accepted in its document" in repo.run("record", "show", name)
+    for view in (["brief"], ["record", "list"], ["context", "brief", "--text"], ["why", "docs"]):
+        text = repo.run(*view).replace(NOTICE, "")
+        assert "accepted" in text and "confirmed" not in text
+    refused = repo.error("record", "retire", name, env={"CODEX_THREAD_ID": "1"})
+    assert "its document accepts it" in refused["message"]
+
+    confirmed = repo.store().confirm(name)
+    assert (confirmed.standing, confirmed.confirmed_by) == ("confirmed", "ana@example.com")

@@ -64,5 +64,10 @@ class LoggedEvent(NamedTuple):
         return self.event.by or self.actor
 
     @property
+    def is_imported(self) -> bool:
+        """It repeats what another tool's files say, and is no judgement of whoever wrote it."""
+        return (self.via or "").startswith("import")
+
+    @property
     def when(self) -> str:
         return self.event.at or self.time

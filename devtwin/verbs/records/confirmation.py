@@ -1,11 +1,11 @@
 """What a person confirmed, only a person undoes or renews. A rule of workflow, not of security."""
 
 from devtwin.model.errors import Code, DevtwinError
-from devtwin.model.events import RecordAdd, RecordSetStatus
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.vocabulary import RecordStatus
+from devtwin.store.record_fold import confirmations
 from devtwin.verbs.session import Session
 
 
@@ -19,18 +19,15 @@ def needs_a_person(session: Session, record: Record) -> str | None:
     # Its history, not its status: otherwise a dispute would be the first step of a removal.
     if confirmed_by(session, record):
         return "a person confirmed it; you can dispute it, or propose a successor"
+    if confirmations(session.state.history(record.id)):
+        return "its document accepts it; you can dispute it, or change that and import it again"
     return None
 
 
 def confirmed_by(session: Session, record: Record) -> str | None:
     """Who last confirmed it, whatever its status is now."""
-    for logged in reversed(session.state.history(record.id)):
-        if (
-            isinstance(logged.event, RecordAdd | RecordSetStatus)
-            and logged.event.status == RecordStatus.CONFIRMED
-        ):
-            return logged.author
-    return None
+    latest_first = reversed(confirmations(session.state.history(record.id)))
+    return next((logged.author for logged in latest_first if not logged.is_imported), None)
 
 
 def leave_to_a_person(session: Session, record: Record, action: str, by: str | None = None) -> None:

@@ -229,7 +229,7 @@ def _set_status(
 ) -> str:
     record = live_record(session, typed)
     check_hashes([record], [seen] if seen else [])
-    if record.status != status or note:
+    if record.standing != status or note:
         session.draft.add(events.RecordSetStatus(id=record.id, status=status, note=note or None))
     if record.status == RecordStatus.PROPOSED and status == RecordStatus.CONFIRMED:
         session.draft.add(
