@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import field, frozen
 
+from devtwin.model.plain import INTERNAL
 from devtwin.model.source import Source
 from devtwin.model.vocabulary import Freshness, Kind, RecordStatus
 
@@ -40,6 +41,10 @@ class Record:
     freshness: Freshness = Freshness.CURRENT
     #: It is `confirmed` because its document says so, and no person has confirmed it here.
     accepted: bool = False
+    #: The whole of an imported document, of which the body is an excerpt. Too long for a list.
+    full_text: str = field(default="", metadata=INTERNAL)
+    #: The places that an imported text names, as `file`, `folder/` or `file#symbol`.
+    ties: tuple[str, ...] = ()
 
     @property
     def live(self) -> bool:
@@ -52,6 +57,10 @@ class Record:
         if self.live:
             return "accepted" if self.accepted else self.status
         return "retired" if self.retired else "superseded"
+
+
+def tied_path(tie: str) -> str:
+    return tie.partition("#")[0].removesuffix("/")
 
 
 class CitedPath(NamedTuple):

@@ -49,6 +49,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
     }
     parts = [f"{short(record.id)} {inline(record.title)}\n{facts_text(facts)}"]
     parts += [quoted(record.body)] if record.body.strip() else []
+    parts += [f"The whole document\n{quoted(record.document)}"] if record.document else []
     parts += map(_change_text, record.changes)
     if record.changes and record.live:
         renew = Remedy("record revalidate", record=short(record.id))

@@ -61,6 +61,8 @@ def fold_record(
         revalidated_by=revalidation.author if revalidation else None,
         revalidated_at=revalidation.when if revalidation else None,
         origin=add.origin,
+        full_text=state.full_text,
+        ties=state.ties,
         accepted=state.status == RecordStatus.CONFIRMED
         and all(logged.is_imported for logged in confirmations(history)),
     )

@@ -9,6 +9,7 @@ from devtwin.model.events.content import RecordContent
 from devtwin.model.events.projects import ProjectBind
 from devtwin.model.events.records import (
     RecordAdd,
+    RecordDocument,
     RecordRetire,
     RecordRevalidate,
     RecordSetStatus,
@@ -23,6 +24,7 @@ __all__ = [
     "ProjectBind",
     "RecordAdd",
     "RecordContent",
+    "RecordDocument",
     "RecordRetire",
     "RecordRevalidate",
     "RecordSetStatus",
@@ -47,6 +49,7 @@ _EVENTS: list[type[Event]] = [
     RecordRetire,
     RecordSupersede,
     RecordRevalidate,
+    RecordDocument,
 ]
 EVENT_TYPES = {kind.type: kind for kind in _EVENTS}
 register_variants(Event, EVENT_TYPES)

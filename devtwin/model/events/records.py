@@ -5,8 +5,9 @@ from abc import abstractmethod
 from attrs import Factory, define, frozen
 
 from devtwin.model import ids, limits
-from devtwin.model.checks import HASH, check_ids, check_name, require
+from devtwin.model.checks import HASH, check_ids, check_name, check_path, require
 from devtwin.model.events.base import Event, LoggedEvent
+from devtwin.model.record import tied_path
 from devtwin.model.vocabulary import RecordStatus
 
 
@@ -21,6 +22,8 @@ class RecordState:
     rejected: bool = False
     successors: set[str] = Factory(set)
     revalidation: LoggedEvent | None = None
+    full_text: str = ""
+    ties: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -125,3 +128,24 @@ class RecordRevalidate(RecordEvent):
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         record.content_hash, record.revalidation = self.hash, logged
+
+
+@frozen(kw_only=True)
+class RecordDocument(RecordEvent):
+    """What an import knows of a record beyond its body. It is no evidence, and judges nothing."""
+
+    type = "record.document"
+    text: str = ""
+    ties: tuple[str, ...] = ()
+
+    def check(self) -> None:
+        limits.check_body(self.text)
+        limits.check_names("tie", self.ties, limits.REFERENCE_CHARACTERS)
+        for tie in self.ties:
+            check_path(tied_path(tie))
+
+    def words(self) -> list[str]:
+        return ["document"]
+
+    def apply(self, record: RecordState, logged: LoggedEvent) -> None:
+        record.full_text, record.ties = self.text, self.ties

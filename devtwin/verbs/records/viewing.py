@@ -25,6 +25,8 @@ class RecordDetail(Record):
     #: Of a new successor that cites nothing: what the records before it cited.
     dropped: tuple[str, ...] = ()
     confirmed_by: str | None = None
+    #: Of an imported decision: its whole text, as Markdown.
+    document: str | None = None
     #: Whether the reader is an agent that may not revalidate it.
     needs_a_person: bool = field(default=False, metadata=INTERNAL)
 
@@ -52,6 +54,7 @@ def show_record(session: Session, record: str) -> RecordDetail:
         *astuple(found, recurse=False),
         changes=changes,
         confirmed_by=confirmed_by(session, found),
+        document=found.full_text or None,
         needs_a_person=needs_a_person(session, found) is not None,
     )
 
