@@ -1,14 +1,18 @@
 """From the process's environment to a session: which folder, which settings, and who."""
 
 import os
+import re
 import sys
+from contextlib import suppress
 from zlib import crc32
 
 from devtwin import posix
 from devtwin.git.repository import Repository
+from devtwin.model.actor import Actor
 from devtwin.model.text import one_line
 from devtwin.store.board import Board
 from devtwin.store.git_log import GitLog
+from devtwin.store.locking import replace_file
 from devtwin.verbs.session import Session
 
 # An agent that another started inherits its variables, and Claude's are the likeliest to be
@@ -18,9 +22,17 @@ _HOST_VARIABLES = {
     "gemini": ("GEMINI_CLI", "GEMINI_SESSION_ID"),
     "cursor": ("CURSOR_AGENT",),
     "copilot": ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"),
+    "opencode": ("OPENCODE",),
+    "antigravity": ("ANTIGRAVITY_AGENT",),
+    "augment": ("AUGMENT_AGENT",),
     "claude": ("CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"),
 }
-HOSTS = tuple(_HOST_VARIABLES)
+_SESSION_VARIABLES = {
+    "codex": "CODEX_THREAD_ID",
+    "copilot": "COPILOT_AGENT_SESSION_ID",
+    "claude": "CLAUDE_CODE_SESSION_ID",
+}
+HOSTS = (*_HOST_VARIABLES, "amp")
 
 
 def setting(given: str | None, variable: str) -> str | None:
@@ -38,20 +50,38 @@ def pilot_path(given: str | None = None) -> str:
 
 def agent_host() -> str | None:
     """The coding agent whose shell this is, if any."""
-    found = (host for host, names in _HOST_VARIABLES.items() if any(map(os.environ.get, names)))
-    return next(found, None)
+    for host, names in _HOST_VARIABLES.items():
+        if any(map(os.environ.get, names)):
+            return host
+    # Build servers set AGENT too, so only this value counts.
+    if os.environ.get("AGENT") == "amp":
+        return "amp"
+    if general := setting(None, "AI_AGENT"):
+        words = re.findall("[a-z]+", general.lower())
+        known = (word for word in words if word in HOSTS)
+        return next(known, words[0][:32] if words and words != ["true"] else "agent")
+    return None
 
 
-def identity(repository: Repository, actor: str | None = None, host: str | None = None) -> str:
-    """A person is their e-mail address. An agent is that person's, in one worktree of one clone."""
-    if named := setting(actor, "DEVTWIN_ACTOR"):
-        return one_line(named)
-    if (host := host or agent_host()) is None:
-        return person(repository)
-    owner = person(repository).partition("@")[0][:64]
-    worktree = f"{repository.setting('devtwin.clone')} {repository.root}".encode(errors="replace")
-    folder = one_line(os.path.basename(repository.root).encode(errors="replace").decode())[:40]
-    return f"{owner}+{host}@{folder}-{crc32(worktree) % 0x10000:04x}"
+def current_actor(
+    repository: Repository,
+    name: str | None = None,
+    *,
+    host: str | None = None,
+    session: str | None = None,
+    as_person: bool = False,
+) -> Actor:
+    """A person is their e-mail address. An agent is that person's, in one worktree of one clone.
+
+    A name replaces only the name: it does not make a person of an agent.
+    """
+    owner, name = person(repository), one_line(setting(name, "DEVTWIN_ACTOR") or "")
+    host = None if as_person else host or agent_host() or Actor.named(name).host
+    name = name or (_agent_name(repository, owner, host) if host else owner)
+    told = session or setting(None, _SESSION_VARIABLES.get(host or "", ""))
+    session = setting(None, "DEVTWIN_SESSION") or told
+    key = _session_key(repository, session) if session and not as_person else None
+    return Actor(name, owner, host, _worktree_key(repository), key)
 
 
 def person(repository: Repository) -> str:
@@ -61,13 +91,56 @@ def person(repository: Repository) -> str:
     return next(filter(None, map(os.environ.get, names)), f"user-{posix.user_id()}")
 
 
+def _agent_name(repository: Repository, owner: str, host: str) -> str:
+    place = _key(f"{repository.setting('devtwin.clone')} {repository.root}")[4:]
+    folder = one_line(os.path.basename(repository.root).encode(errors="replace").decode())[:40]
+    return f"{owner.partition('@')[0][:64]}+{host}@{folder}-{place}"
+
+
+def _key(text: str) -> str:
+    """Tells things apart on a shared board without giving away a path or a session's id."""
+    return f"{crc32(text.encode(errors='replace')):08x}"
+
+
+def _worktree_key(repository: Repository) -> str:
+    where = repository.location
+    clone = repository.setting("devtwin.clone") or f"{posix.machine_name()} {where.common_dir}"
+    return _key(f"{clone} {os.path.relpath(where.git_dir, where.common_dir)}")
+
+
+def _session_key(repository: Repository, session: str) -> str:
+    return _noted(repository, _key(session)) or _key(session)
+
+
+def _noted(repository: Repository, name: str) -> str | None:
+    with suppress(OSError), open(repository.local_file("session-keys", name), "rb") as file:
+        return key.decode() if re.fullmatch(b"[0-9a-f]{8}", key := file.read(9)) else None
+    return None
+
+
+def note_session_start(repository: Repository, session: str, source: str) -> None:
+    """For Claude's start hook, before it opens a session.
+
+    `/clear` and `/resume` give the shell a new id while the MCP server keeps its first one. So
+    the ids that one running Claude goes through all stand for the first.
+    """
+    if not (session and (launcher := posix.launching_process())):
+        return
+    process = f"process-{_key(launcher)}"
+    first = _noted(repository, process) if source in ("clear", "resume", "fork") else None
+    name, key = (_key(session), first) if first else (process, _session_key(repository, session))
+    with suppress(OSError):
+        replace_file(repository.local_file("session-keys", name), [key.encode()])
+
+
 def open_session(
     repository: Repository,
     *,
     scope: str | None = None,
     pilot: str | None = None,
-    actor: str | None = None,
+    actor: str | Actor | None = None,
     host: str | None = None,
+    session: str | None = None,
     boards: dict[str, Board] | None = None,
 ) -> Session:
     """A server passes the same `boards` each time, one request at a time, to keep them warm."""
@@ -77,7 +150,6 @@ def open_session(
         assert isinstance(board.log, GitLog)
         board.log.repository = repository
         board.refresh()
-    who = identity(repository, actor, host)
-    session = Session(board, who, scope=setting(scope, "DEVTWIN_SCOPE"), pilot=pilot_path(pilot))
-    session.is_agent = bool(host or (agent_host() and not setting(actor, "DEVTWIN_ACTOR")))
-    return session
+    if not isinstance(actor, Actor):
+        actor = current_actor(repository, actor, host=host, session=session)
+    return Session(board, actor, scope=setting(scope, "DEVTWIN_SCOPE"), pilot=pilot_path(pilot))

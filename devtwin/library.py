@@ -58,7 +58,7 @@ class Store(Session):
         repository = Repository(path)
         return cls(
             GitLog(repository),
-            environment.identity(repository, identity),
+            environment.current_actor(repository, identity),
             scope=environment.setting(scope, "DEVTWIN_SCOPE"),
             pilot=environment.pilot_path(pilot),
         )

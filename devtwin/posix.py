@@ -6,10 +6,40 @@ import select
 import signal
 import stat
 import sys
+from contextlib import suppress
 from typing import BinaryIO
 
 read_at = os.pread
 user_id = os.getuid
+_GO_BETWEENS = ("sh", "bash", "dash", "zsh", "fish", "uv", "uvx")
+
+
+def machine_name() -> str:
+    return os.uname().nodename
+
+
+def launching_process() -> str | None:
+    """Stands for the nearest ancestor that is no shell or launcher, for as long as it runs."""
+    pid = os.getppid()
+    while pid > 1 and (found := _process(pid)):
+        parent, name, started = found
+        if os.path.basename(name).lstrip("-") not in _GO_BETWEENS:
+            return f"{pid} {started}"
+        pid = parent
+    return None
+
+
+def _process(pid: int) -> tuple[int, str, str] | None:
+    """Its parent, its program and when it started."""
+    with suppress(OSError, ValueError, IndexError):
+        if os.path.isdir("/proc/self"):
+            with open(f"/proc/{pid}/stat", errors="replace") as file:
+                name, _, rest = file.read().partition("(")[2].rpartition(")")
+            return int(rest.split()[1]), name, rest.split()[19]
+        with os.popen(f"LC_ALL=C ps -o ppid=,lstart=,comm= -p {pid}") as listing:
+            parent, *started, name = listing.read().strip().split(maxsplit=6)
+        return int(parent), name, " ".join(started)
+    return None
 
 
 def try_lock(file: BinaryIO, *, shared: bool = False) -> bool:

@@ -9,11 +9,12 @@ from devtwin.briefing.cursor import tips_of
 from devtwin.briefing.news import Change, News
 from devtwin.briefing.tasks import Tasks, is_question
 from devtwin.model import events, ids
+from devtwin.model.actor import means
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import LoggedEvent
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
-from devtwin.model.task import Task, TaskCard, answers_to
+from devtwin.model.task import Task, TaskCard
 from devtwin.model.text import counted
 from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.store import layout, restores
@@ -82,7 +83,7 @@ def _change(
 
 def _is_own(identity: str, card: TaskCard, news: list[LoggedEvent], state: State) -> bool:
     """Whether the reader holds the task, or asked or claimed one that is now closed."""
-    if answers_to(identity, card.assignee or "") or identity in (
+    if means(card.assignee or "", identity) or identity in (
         *card.claimants,
         *_displaced(news),
     ):

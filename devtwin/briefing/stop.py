@@ -18,7 +18,8 @@ _MOST_NAMED = 5
 class Viewpoint(Protocol):
     """One identity's view of a board at one time, such as a Store."""
 
-    identity: str
+    @property
+    def identity(self) -> str: ...
 
     def clock(self) -> datetime: ...
     def named_project(self, name: str | None) -> Project: ...

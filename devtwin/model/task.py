@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
+from devtwin.model.actor import means
 from devtwin.model.times import stamp
 from devtwin.model.vocabulary import Priority, TaskStatus
 
@@ -41,15 +42,8 @@ class TaskCard(NamedTuple):
         return self.active_at[0] if self.active_at else None
 
 
-def answers_to(identity: str | None, name: str) -> bool:
-    """`ana` means ana@example.com; `codex` and `codex@auth-fix` mean ana+codex@auth-fix-3f2a."""
-    person, plus, agent = (identity or "").partition("+")
-    own = agent if plus else person
-    return name in (identity, own, own.partition("@")[0]) or bool(plus and name == own[:-5])
-
-
 def is_free_for(card: TaskCard, identity: str) -> bool:
-    return card.assignee is None or answers_to(identity, card.assignee)
+    return card.assignee is None or means(card.assignee, identity)
 
 
 def lapse_line(now: datetime) -> str:

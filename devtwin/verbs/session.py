@@ -10,6 +10,7 @@ from devtwin.briefing.tasks import Tasks
 from devtwin.git.repository import Repository
 from devtwin.git.worktree import Worktree
 from devtwin.model import times
+from devtwin.model.actor import Actor
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
 from devtwin.store.board import Board
@@ -33,7 +34,7 @@ class Session:
     def __init__(
         self,
         log: Log | Board,
-        identity: str,
+        identity: str | Actor,
         *,
         scope: str | None = None,
         pilot: str | None = None,
@@ -42,12 +43,20 @@ class Session:
         self.board = log if isinstance(log, Board) else Board(log)
         self.log = self.board.log
         self.repository = self.log.repository if isinstance(self.log, GitLog) else None
-        self.identity, self.scope, self.pilot, self.clock = identity, scope, pilot, clock
+        self.actor = identity if isinstance(identity, Actor) else Actor.named(identity)
+        self.scope, self.pilot, self.clock = scope, pilot, clock
         #: Whether git may ask for a password on the terminal.
         self.interactive = False
-        #: An agent can propose and observe, but cannot confirm or end another's work.
-        self.is_agent = False
         self._draft: Draft | None = None
+
+    @property
+    def identity(self) -> str:
+        return self.actor.name
+
+    @property
+    def is_agent(self) -> bool:
+        """An agent can propose and observe, but cannot confirm or end another's work."""
+        return self.actor.is_agent
 
     @property
     def state(self) -> State:

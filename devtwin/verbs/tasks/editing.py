@@ -189,7 +189,7 @@ def _assignee(session: Session, typed: str | None) -> str | None:
     if typed is None:
         return None
     name = one_line(typed)
-    return "" if name.lower() in _NOTHING else session.identity if name == "me" else name
+    return "" if name.lower() in _NOTHING else session.actor.spelled_out(name)
 
 
 def _parent(session: Session, typed: str | int | None) -> str | None:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from devtwin.briefing.tasks import by_urgency
-from devtwin.model.task import Task, TaskCard, answers_to
+from devtwin.model.actor import means
+from devtwin.model.task import Task, TaskCard
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import PAGE_SIZE, Page, page
@@ -37,8 +38,9 @@ def filtered_tasks(
     if wanted.status == TaskStatus.DONE or (closed and not wanted.status):
         cards = cards + _matching(tasks.closed, wanted)
     if assignee:
-        name = session.identity if assignee == "me" else assignee
-        cards = [card for card in cards if answers_to(card.assignee, name)]
+        name = session.actor.spelled_out(assignee)
+        named = ((card, card.assignee) for card in cards if card.assignee)
+        cards = [card for card, whose in named if means(name, whose) or means(whose, name)]
     if parent:
         parent_id = find_task(session, parent).id
         cards = [card for card in cards if card.parent == parent_id]
