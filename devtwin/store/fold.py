@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from devtwin.model import ids
 from devtwin.model.events import LoggedEvent, ProjectBind, RecordSupersede
 from devtwin.model.events.tasks import extend_task, fold_task
+from devtwin.model.events.undo import Undo, with_undone_blanked
 from devtwin.model.position import Position
 from devtwin.model.record import RecordCard
 from devtwin.model.task import TaskCard
@@ -58,7 +59,7 @@ class Fold:
 
     def _extend(self, item_id: str, arrived: dict[Position, LoggedEvent]) -> list[LoggedEvent]:
         known = {logged.order: logged for logged in self._state.history(item_id)}
-        history = [logged for _, logged in sorted((known | arrived).items())]
+        history = with_undone_blanked([logged for _, logged in sorted((known | arrived).items())])
         self._state.histories.set(item_id, history)
         return history
 
@@ -67,7 +68,8 @@ class Fold:
         is_known = task_id in state.histories
         before = state.task(task_id) if is_known else None
         fold, last = self._tasks.get(task_id, (None, None))
-        if fold and last and last < min(arrived):
+        undoes = any(isinstance(logged.event, Undo) for logged in arrived.values())
+        if fold and last and last < min(arrived) and not undoes:
             # A batch may touch one task many times; it should not refold it for each.
             history = [logged for _, logged in sorted(arrived.items())]
             state.histories.extend(task_id, history)

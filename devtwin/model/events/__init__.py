@@ -16,6 +16,7 @@ from devtwin.model.events.records import (
     RecordSupersede,
 )
 from devtwin.model.events.tasks import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
+from devtwin.model.events.undo import RecordUndo, TaskUndo
 
 __all__ = [
     "EVENT_TYPES",
@@ -29,11 +30,13 @@ __all__ = [
     "RecordRevalidate",
     "RecordSetStatus",
     "RecordSupersede",
+    "RecordUndo",
     "TaskClaim",
     "TaskComment",
     "TaskCreate",
     "TaskEdit",
     "TaskRelease",
+    "TaskUndo",
 ]
 
 # mypy refuses an abstract class here, so an event that lacks one of its parts cannot be listed.
@@ -44,12 +47,14 @@ _EVENTS: list[type[Event]] = [
     TaskComment,
     TaskClaim,
     TaskRelease,
+    TaskUndo,
     RecordAdd,
     RecordSetStatus,
     RecordRetire,
     RecordSupersede,
     RecordRevalidate,
     RecordDocument,
+    RecordUndo,
 ]
 EVENT_TYPES = {kind.type: kind for kind in _EVENTS}
 register_variants(Event, EVENT_TYPES)

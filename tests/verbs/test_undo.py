@@ -1,0 +1,82 @@
+"""A write that is undone leaves its items as if it had never been made."""
+
+import pytest
+from attrs import evolve
+
+from devtwin import DevtwinError, MemoryLog, Store
+from devtwin.verbs.undo import undo, undoable
+
+
+@pytest.fixture
+def ana():
+    return Store(MemoryLog(), identity="ana")
+
+
+@pytest.fixture
+def ben(ana):
+    return Store(ana.log, identity="ben")
+
+
+def do_and_undo(store, act):
+    with undoable(store) as write:
+        act()
+    undo(store, write)
+
+
+def test_a_released_claim_goes_back_to_its_holder(ana, ben):
+    ana.create("Port the tests")
+    before = ben.claim(1)
+    do_and_undo(ana, lambda: ana.release(1, force=True))
+    after = ana.task(1)
+    assert (after.status, after.claim) == ("in-progress", before.claim)
+    assert after.version == before.version + 2
+
+
+def test_a_confirmed_successor_is_a_proposal_again_that_nobody_confirmed(ana, ben):
+    old = ana.add_record("Use tabs", kind="decision")
+    new = ben.supersede("Use spaces", targets=[old.id], status="proposed")
+    ana.sync()
+    before = [ana.record(each.id) for each in (old, new)]
+    do_and_undo(ana, lambda: ana.confirm(new.id, note="yes"))
+    assert [ana.record(each.id) for each in (old, new)] == before
+
+
+def test_a_revalidation_is_taken_back_in_every_clone(team):
+    ana, ben = team.clones(2)
+    record = ana.store().add_record("Pages hold 50", kind="fact", sources=["src/search.py"])
+    for clone in (ana, ben):
+        clone.replace("src/search.py", "= 50", "= 20")
+    store = ana.store()
+    with undoable(store) as write:
+        store.revalidate(record.id)
+    team.sync_all()
+    assert ben.store().record(record.id).freshness == "current"
+    undo(ana.store(), write)
+    team.sync_all()
+    assert {c.store().record(record.id).freshness for c in (ana, ben)} == {"needs-revalidation"}
+
+
+def test_an_answer_goes_with_the_decision_made_of_it(ana, ben):
+    before = ben.ask("Tabs?")
+    do_and_undo(ana, lambda: ana.answer(1, "Yes", decision=True))
+    assert evolve(ana.task(1), version=before.version, updated_at=before.updated_at) == before
+    assert ana.list_records().items == []
+    ana.answer(1, "No", decision=True)
+    assert [record.body for record in ana.list_records().items] == ["No"]
+
+
+def test_nothing_is_undone_twice_or_under_someone_who_has_built_on_it(ana, ben):
+    ana.create("Port the tests", status="backlog")
+    with undoable(ana) as write:
+        ana.edit(1, status="ready")
+    with pytest.raises(DevtwinError, match="has changed since"):
+        undo(ben, write)
+    ben.claim(1)
+    with pytest.raises(DevtwinError, match="#1 has changed since"):
+        undo(ana, write)
+
+    with undoable(ana) as write:
+        ana.edit(1, priority="low")
+    undo(ana, write)
+    with pytest.raises(DevtwinError, match="has changed since"):
+        undo(ana, write)
