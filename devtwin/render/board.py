@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from devtwin.model.task import Task
 from devtwin.model.text import inline
 from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
 from devtwin.render import lines
-from devtwin.render.table import fitted, table, width_of, wrapped
+from devtwin.render.style import Tone, tone_of
+from devtwin.render.table import cell, table, width_of, wrapped
 
 if TYPE_CHECKING:
     from devtwin.verbs.page import Page
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
 _GAP = "   "
 _NARROWEST, _WIDEST = 20, 48
 _TITLE_LINES = 3
+
+
+class _Line(NamedTuple):
+    text: str
+    tone: Tone | None = None
 
 
 def status_name(status: str) -> str:
@@ -34,21 +40,28 @@ def board_text(columns: "Mapping[str, Page[Task]]", width: int | None, *, filter
         return "\n\n".join(_section(status, column, width) for status, column in used.items())
     widths = [min(share, _WIDEST) if s in used else len(headings[s]) for s in columns]
     cells = map(_column, headings.values(), columns.values(), widths)
-    rows = zip_longest(*cells, fillvalue="")
-    return "\n".join(_GAP.join(map(fitted, row, widths)).rstrip() for row in rows).rstrip()
+    rows = zip_longest(*cells, fillvalue=_Line(""))
+    return "\n".join(
+        _GAP.join(
+            cell(text, size, tone) for (text, tone), size in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ).rstrip()
 
 
 def _heading(status: str, column: "Page[Task]") -> str:
     return f"{status_name(status)} ({column.total:,})"
 
 
-def _column(heading: str, column: "Page[Task]", width: int) -> list[str]:
-    said = [heading, "─" * width]
+def _column(heading: str, column: "Page[Task]", width: int) -> list[_Line]:
+    said = [_Line(heading, Tone.HEADING), _Line("─" * width)]
     for task in column.items:
         title = wrapped(inline(task.title), width, _TITLE_LINES)
-        said += [f"{task.ref} {_marks(task)}", *title, *_notes(task), ""]
+        tone = tone_of(task.priority) if task.status != TaskStatus.DONE else None
+        said.append(_Line(f"{task.ref} {_marks(task)}", tone or Tone.REF))
+        said += map(_Line, [*title, *_notes(task), ""])
     rest = column.total - len(column.items)
-    return said + ([f"+ {rest:,} more"] if rest else [])
+    return said + ([_Line(f"+ {rest:,} more")] if rest else [])
 
 
 def _section(status: str, column: "Page[Task]", width: int | None) -> str:

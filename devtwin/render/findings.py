@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 def hits_text(hits: "Page[Hit]") -> str:
     said = [hits.reason.capitalize() + "."] if hits.reason else []
-    for hit in hits.items:
+    for before, hit in zip([None, *hits.items], hits.items, strict=False):
+        if before and before.has_every_word and not hit.has_every_word:
+            said.append("\nThese have only some of the words:")
         labels = (
             hit.kind,
             hit.status,
@@ -25,7 +27,9 @@ def hits_text(hits: "Page[Hit]") -> str:
         )
         marks = ", ".join(map(label, filter(None, labels)))
         said.append(f"{ref(hit.ref)} [{marks}] {lines.title(hit.title)}")
-        said += [f"    {hit.field}: {inline(hit.snippet)}"] if hit.field != "title" else []
+        said += (
+            [f"    {hit.field}: {inline(hit.snippet)}"] if hit.field not in ("title", "id") else []
+        )
     return ("\n".join(said) or "Nothing matches.") + lines.rest_of(hits)
 
 

@@ -32,6 +32,11 @@ def fitted(text: str, width: int) -> str:
     return fitted(set_cell_size(text, width - 1).rstrip() + "…", width)
 
 
+def cell(text: str, width: int, tone: Tone | None) -> str:
+    padded = fitted(text, width)
+    return painted(padded.rstrip(), tone) + padded[len(padded.rstrip()) :]
+
+
 def wrapped(text: str, width: int, most_lines: int) -> list[str]:
     """One line of text as several, broken at spaces where it has any."""
     said: list[str] = []
@@ -54,12 +59,13 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]], width: int | None 
     if width:
         widths = _narrowed([column[0] for column in columns], widths, width)
 
-    def cell(place: int, row: int) -> str:
-        text = fitted(columns[place][row], widths[place])
-        tone = Tone.REF if row and given[place][0] in _REFS else tone_of(given[place][row])
-        return painted(text.rstrip(), tone) + text[len(text.rstrip()) :]
+    def tone(place: int, row: int) -> Tone | None:
+        return Tone.REF if row and given[place][0] in _REFS else tone_of(given[place][row])
 
-    cells = ([cell(place, row) for row in range(len(rows) + 1)] for place in widths)
+    cells = (
+        [cell(text, size, tone(place, row)) for row, text in enumerate(columns[place])]
+        for place, size in widths.items()
+    )
     return "\n".join(_GAP.join(row).rstrip() for row in zip(*cells, strict=True))
 
 

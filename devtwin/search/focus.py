@@ -1,39 +1,49 @@
 """Orders records by how much they bear on one piece of work."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 from devtwin.evidence.check import Checker
 from devtwin.model.limits import BRIEF_ITEMS
 from devtwin.model.project import is_within
 from devtwin.model.record import RecordCard
 from devtwin.model.vocabulary import Kind
+from devtwin.search.index import Index
+from devtwin.search.names import paths_named
 from devtwin.search.places import citing_by_width, names_path
-from devtwin.search.ranking import documents, scores
-from devtwin.search.words import LEADING_TERMS, paths_named, telling_terms
-from devtwin.store.state import State
+from devtwin.search.ranking import matches
+from devtwin.search.words import Term
+from devtwin.search.words import terms as terms_of
 
 _MOST_CHARACTERS = 20_000
 _MOST_PATHS = 48
-_MOST_SCORED = 100
 # Sharing one common word is chance. Below this part of the best score, a record is left out.
-_WEAK = 0.2
+_WEAK = 0.1
 _CITES_THE_PLACE = 1000.0
-# A path that the text mentions counts as much as a rare word or two: it may be only an aside.
-_NAMED = 12.0
+# A path that the text mentions counts for less than the best match of words: it may be an aside.
+_NAMED = 0.6
+
+
+class Work(NamedTuple):
+    """What a brief is for."""
+
+    text: str
+    terms: Sequence[Term]
+    paths: Sequence[str]
+
+    @classmethod
+    def of(cls, text: str, paths: Sequence[str]) -> Self:
+        return cls(text, terms_of(text[:_MOST_CHARACTERS], loosely=False), paths)
 
 
 def focused(
-    state: State, checker: Checker, cards: list[RecordCard], text: str, paths: Sequence[str]
+    index: Index, checker: Checker, cards: list[RecordCard], work: Work
 ) -> list[RecordCard]:
     """Constraints, then the records that bear on the work, then what the project is."""
-    points: dict[str, float] = {}
-    if terms := telling_terms(text[:_MOST_CHARACTERS]):
-        weights = [1 if place < LEADING_TERMS else 0.6 for place in range(len(terms))]
-        found = scores(documents(state, "live", cards), terms, weights=weights, best=_MOST_SCORED)
-        # Several shared words tell more than the sum of them.
-        points = {cards[n].id: score.points * score.terms**0.5 for n, score in found.items()}
-        least = _WEAK * max(points.values(), default=0)
-        points = {record: value for record, value in points.items() if value >= least}
+    state, (text, terms, paths) = index.state, work
+    found = matches(index.records(cards), terms) if terms else []
+    best = max((match.points for match in found), default=0)
+    points = {m.id: m.points / best for m in found if m.points > _WEAK * best}
     for path in paths:
         for width, record in citing_by_width(state, checker, cards, path):
             points[record.id] = points.get(record.id, 0) + _CITES_THE_PLACE * (1 + 1 / (width + 1))

@@ -10,7 +10,7 @@ from devtwin.store.state import State
 
 def near_duplicates(state: State, cards: Iterable[RecordCard], record: Record) -> list[Record]:
     title, body = telling_words(record.title), telling_words(record.body)
-    starts, size = [word[:3] for word in title], len(record.body.encode())
+    starts, size = [word[:3].rstrip("i") for word in title], len(record.body.encode())
     found = []
     for card in cards:
         if card.id == record.id or card.id in record.supersedes:

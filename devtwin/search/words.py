@@ -1,19 +1,21 @@
-"""Text as searchable words: no case or accents, names split up, CJK letter by letter."""
+"""Text as searchable words: no case, accents or endings, names split up, CJK letter by letter."""
 
 import re
+import threading
 import unicodedata
 from collections import Counter
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from Stemmer import Stemmer
 
 # Thai, kana, Han and Hangul, whose words are not set apart by spaces or take endings.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-_WORD = re.compile(r"[^\W_]+")
+# C++, C# and F# keep their signs.
+_WORD = re.compile(r"[A-Za-z](?:\+\+|#)(?!\w)|[^\W_]+")
 _INNER_CAPITAL = re.compile(r"[A-Z](?<=\w.)")
-_PATH = re.compile(r"[\w./@+-]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ENDING = re.compile(
-    r"(?<=\w{3})(?:ies|ied|(?<=[sx])es|(?<=[cs]h)es|(?<![sui])s)$|(?<=\w{4})(?:ing|ed)$"
-)
 _NO_ACCENT_TO_DROP = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _FILLER = frozenset(
     "a about after all also an and any are as at be because been before but by can do does for "
@@ -21,18 +23,31 @@ _FILLER = frozenset(
     "than that the their then there these they this to up us use was we were what when where "
     "which who why will with would you your".split()
 )
-# Nearly every task has some of these, whatever it is about.
+# Nearly every task has some of these. In a title, one alone would tie it to unrelated records.
 _CHORES = frozenset(
     "add between change create currently each ensure existing fix get implement improve instead "
     "just like more move need needs new now only other please remove same see set show still "
     "support try update used uses using via want without work".split()
 )
-# A description's first words say what the work is. Each term costs a scan, so few others count.
-LEADING_TERMS = 10
-_FURTHER_TERMS = 14
+_TITLE_WORDS = 16
+_MOST_TERMS = 128
+# A text's first line says what it is about, and a word that it repeats matters more.
+_FIRST_LINE_WEIGHT = 3
+_REPEAT_POWER = 0.6
+_local = threading.local()
 
-#: Spellings of one word of a query. A text has the term if it holds any of them.
-Term = tuple[str, ...]
+
+class Term(NamedTuple):
+    """One word of a query."""
+
+    #: As `searchable` writes it, spaces included.
+    stem: str
+    #: What else counts, for less: the start of a longer word, or a name's parts in a row.
+    loose: str | None = None
+    weight: float = 1
+
+    def is_in(self, words: str) -> bool:
+        return self.stem in words or (self.loose is not None and self.loose in words)
 
 
 @cache
@@ -55,85 +70,64 @@ def _spellings(word: str) -> list[str]:
     return [word, _HUMP.sub(" ", word)]
 
 
-def searchable(text: str) -> str:
-    """Words with a space on either side, so that `" pre"` finds each that starts with pre."""
+def _stems(words: list[str]) -> list[str]:
+    # A stemmer serves one thread at a time.
+    if not hasattr(_local, "stemmer"):
+        _local.stemmer = Stemmer("english")
+    stems: list[str] = _local.stemmer.stemWords(words)
+    return stems
+
+
+def _words(text: str) -> list[str]:
     if not text.isascii():
         text = _unspaced().sub(lambda run: f" {' '.join(run[0])} ", _unaccented(text))
     words = " ".join(_WORD.findall(text))
-    if not _INNER_CAPITAL.search(words):
-        return f" {_folded(words)} "
-    return f" {_folded(' '.join(each for word in words.split() for each in _spellings(word)))} "
+    if _INNER_CAPITAL.search(words):
+        words = " ".join(each for word in words.split() for each in _spellings(word))
+    return _folded(words).split()
 
 
-def _written(query: str) -> list[Term]:
+def searchable(text: str) -> str:
+    """Stems with a space on either side, so that `" pre"` finds each that starts with pre."""
+    return f" {' '.join(_stems(_words(text)))} "
+
+
+def _written(query: str) -> Iterator[tuple[str, Term]]:
+    """Each word as typed, with its term."""
     pieces = [query] if query.isascii() else _unspaced().split(_unaccented(query))
-    found: list[Term] = []
     for place, piece in enumerate(pieces):
         if place % 2:
             pairs = (piece[start : start + 2] for start in range(max(len(piece) - 1, 1)))
-            found += [(letters,) for pair in pairs if (letters := searchable(pair).rstrip())]
-        else:
-            spelled = map(_spellings, _WORD.findall(piece))
-            found += [tuple(" " + _folded(each) for each in word) for word in spelled]
-    return found
+            yield from ((pair, Term(searchable(pair))) for pair in pairs if pair.isalpha())
+            continue
+        for word in _WORD.findall(piece):
+            whole, *parts = map(_folded, _spellings(word))
+            loose = searchable(parts[0]) if parts else f" {whole}" if whole[1:] else None
+            yield whole, Term(f" {_stems([whole])[0]} ", loose)
 
 
-def _is_filler(term: Term) -> bool:
-    return term[0][1:] in _FILLER
+def terms(text: str, *, loosely: bool = True) -> list[Term]:
+    """The terms of a query or of a description of work, in its order.
 
-
-def terms(query: str) -> list[Term]:
-    """The terms of a search. A question's small words are left out, and `caching` finds `cache`."""
-    written = list(dict.fromkeys(_written(query)))
-    kept = [term for term in written if not _is_filler(term)] or written
-    return [tuple(dict.fromkeys([*term, *_other_forms(term[0])])) for term in kept]
-
-
-def _other_forms(spelling: str) -> Term:
-    stem = _uninflected(spelling)
-    return () if stem == spelling else _forms(stem)
-
-
-def _uninflected(word: str) -> str:
-    stem = _ENDING.sub("y" if word.endswith(("ies", "ied")) else "", word)
-    is_doubled = word.endswith(("ing", "ed")) and stem != word and stem[-1] == stem[-2]
-    return stem[:-1] if is_doubled and stem[-1] not in "lsfzd" else stem
-
-
-def _forms(stem: str) -> Term:
-    if not stem.isascii():
-        return (stem,)
-    if len(stem) < 5:
-        # As a prefix, `log` would be found in `login`.
-        endings = (" ", "s ", "es ", "ed ", "ing ", f"{stem[-1]}ed ", f"{stem[-1]}ing ")
-        return tuple(stem + ending for ending in endings)
-    if stem[-1] == "y":
-        return stem, stem[:-1] + "ie"
-    return (stem, stem[:-1] + "ing ") if stem[-1] == "e" else (stem,)
-
-
-def telling_terms(prose: str) -> list[Term]:
-    """The terms of a description of work: its first, then its most repeated and longest."""
-    written = (term for term in _written(prose) if not _is_filler(term) and len(term[0]) > 2)
-    telling = (term for term in written if term[0][1:] not in _CHORES)
-    counts = Counter((*_forms(_uninflected(term[0])), *term[1:]) for term in telling)
-    found = list(counts)
-    further = sorted(found[LEADING_TERMS:], key=lambda term: -counts[term] * len(term[0][:12]))
-    return found[:LEADING_TERMS] + further[:_FURTHER_TERMS]
-
-
-@lru_cache(maxsize=8192)
-def _root(word: str) -> str:
-    return _uninflected(word).removesuffix("e")
+    Small words are left out, unless `loosely` and there are no others.
+    """
+    written = list(_written(text))
+    idle = _FILLER if loosely or len(written) > _TITLE_WORDS else _FILLER | _CHORES
+    kept = [term for word, term in written if word not in idle]
+    kept = kept or [term for _, term in written if loosely]
+    counts = Counter(term.stem for term in kept)
+    first_line = {term.stem for _, term in _written(text.strip().partition("\n")[0])}
+    found = [
+        Term(
+            stem,
+            term.loose if loosely else None,
+            counts[stem] ** _REPEAT_POWER * (_FIRST_LINE_WEIGHT if stem in first_line else 1),
+        )
+        for stem, term in {term.stem: term for term in kept}.items()
+    ]
+    weightiest = set(sorted(found, key=lambda term: -term.weight)[:_MOST_TERMS])
+    return [term for term in found if term in weightiest]
 
 
 def telling_words(text: str) -> set[str]:
-    return {_root(word) for word in searchable(text.lower()).split() if word not in _FILLER}
-
-
-def paths_named(text: str) -> set[str]:
-    """The words of a text that look like paths: `src/auth`, `docs/`, `app.py` or `Makefile`."""
-    marked = (w for w in text.split() if "/" in w or "." in w[:-1] or "file" in w)
-    words = (w.rstrip(".").removeprefix("./") for each in marked for w in _PATH.findall(each))
-    looks = (w for w in words if "/" in w or "." in w or (w.endswith("file") and w[0].isupper()))
-    return {word.rstrip("/") for word in looks} - {""}
+    return set(_stems([word for word in _words(text.lower()) if word not in _FILLER]))

@@ -1,5 +1,6 @@
 """A log and its current state: the one place where reads catch up and writes commit."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ class Board:
     def __init__(self, log: Log) -> None:
         self.log = log
         self._state: State | None = None
+        self._caches: dict[str, Checkpoint] = {}
 
     @property
     def state(self) -> State:
@@ -29,6 +31,14 @@ class Board:
     def refresh(self) -> State:
         """Catch up with the log. Takes no lock, needs no write access and uses no network."""
         return self._advance(self.log.tips())
+
+    def cache(self, name: str) -> Checkpoint:
+        """Disposable pages in a file beside the checkpoint, for what reads derive from the fold."""
+        cache = self._caches.get(name) or Checkpoint()
+        if path := self.log.checkpoint_path:
+            cache = Checkpoint.open(os.path.join(os.path.dirname(path), f"{name}.jsonl"), cache)
+        self._caches[name] = cache
+        return cache
 
     def reopen(self) -> State:
         """Refresh, trusting nothing that is in memory."""

@@ -79,6 +79,12 @@ class Checkpoint:
         pages = {name: page for name in {*self._places, *self._pages} if (page := self.page(name))}
         return json.dumps([self.facts, pages], sort_keys=True)
 
+    def checksum(self, name: str) -> int | None:
+        """The same for as long as the page is. None for one that has not been saved."""
+        if name in self._changed:
+            return None
+        return self._parent.checksum(name) if self._parent else self._places.get(name, (0, 0, 0))[2]
+
     def page_to_change(self, name: str) -> Page:
         """A page to set keys in. Its values may be shared: replace them, never mutate them."""
         if name not in self._changed:

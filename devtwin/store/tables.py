@@ -1,8 +1,8 @@
 """Typed mappings over a checkpoint's pages."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Generic, TypeVar
 from zlib import crc32
@@ -26,8 +26,11 @@ class Table(Generic[T]):
     def _page_of(self, key: str) -> str:
         return f"{self._name}{crc32(key.encode(errors='replace')) % self._count}"
 
+    def _page_names(self) -> list[str]:
+        return [f"{self._name}{number}" for number in range(self._count)]
+
     def _pages(self) -> Iterator[Page]:
-        return (self._checkpoint.page(f"{self._name}{number}") for number in range(self._count))
+        return map(self._checkpoint.page, self._page_names())
 
     def _stored(self, key: str) -> Any:
         return self._checkpoint.page(self._page_of(key)).get(key)
@@ -55,11 +58,18 @@ class Table(Generic[T]):
         if key in self:
             del self._checkpoint.page_to_change(self._page_of(key))[key]
 
-    def values(self) -> list[T]:
+    def by_page(self) -> Iterator[tuple[int | None, Callable[[], list[T]]]]:
+        """Each page's checksum, and a function that loads its values."""
+        for name in self._page_names():
+            yield self._checkpoint.checksum(name), partial(self._values_on, name)
+
+    def _values_on(self, name: str) -> list[T]:
         _, load, _, load_many = self._converter
-        if load_many:
-            return list(chain.from_iterable(load_many(page.values()) for page in self._pages()))
-        return [load(data) for page in self._pages() for data in page.values()]
+        stored = self._checkpoint.page(name).values()
+        return list(load_many(stored) if load_many else map(load, stored))
+
+    def values(self) -> list[T]:
+        return list(chain.from_iterable(map(self._values_on, self._page_names())))
 
     def items(self) -> list[tuple[str, T]]:
         return list(zip(self, self.values(), strict=True))

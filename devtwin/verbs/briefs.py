@@ -64,16 +64,17 @@ def _focus(
 ) -> Focus | None:
     if not (about or tasks or typed_paths):
         return None
-    from devtwin.search.focus import focused
-    from devtwin.search.ranking import task_texts
+    from devtwin.search.focus import Work, focused
+    from devtwin.search.index import Index, fields_of
     from devtwin.verbs.lookup import find_task
     from devtwin.verbs.records.typed_places import split_place
 
     state, texts = session.state, [about or ""]
     for card in (find_task(session, task) for task in tasks):
-        texts += [card.title, card.id[4:], *(text for _, text in task_texts(state, card))]
+        texts += [*(each.text for each in fields_of(state, card)[:-1]), card.id[4:]]
     paths = [split_place(session.git, each).path or "" for each in typed_paths]
-    return lambda cards: focused(state, session.checker(project), cards, "\n".join(texts), paths)
+    index, work = Index(session.board, state), Work.of("\n".join(texts), paths)
+    return lambda cards: focused(index, session.checker(project), cards, work)
 
 
 def news(session: Session, since: str | None, project: Project | None = None) -> News:

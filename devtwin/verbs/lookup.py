@@ -19,7 +19,7 @@ _LISTS = {"task": Remedy("task list", closed=True), "record": Remedy("record lis
 
 def find_task(session: Session, typed: str | int) -> TaskCard:
     state, name = session.state, str(typed).strip().lower().removeprefix("#")
-    found = _visible(session, _tasks_named(state, name))
+    found = _visible(session, tasks_named(state, name))
     if len(found) > 1:
         raise _ambiguous(typed, [f"{state.ref(card)} {card.title}" for card in sorted(found)])
     if not found and re.fullmatch(r"rec_[0-9a-f]+", name):
@@ -33,7 +33,7 @@ def find_task(session: Session, typed: str | int) -> TaskCard:
     return session.tasks().card(found[0].id) or found[0]
 
 
-def _tasks_named(state: State, name: str) -> Iterable[TaskCard]:
+def tasks_named(state: State, name: str) -> Iterable[TaskCard]:
     if card := state.task(name):
         return [card]
     if numbered := re.fullmatch(r"0*([0-9]+)(?:-([0-9a-f]+))?", name):

@@ -145,7 +145,7 @@ def test_a_crowded_brief_gives_every_section_a_share_and_loses_no_change(repo):
     assert accounted == {
         "Changed since you last looked": (875, "changes"),
         "Open questions": (125, "task list --tag kind:question"),
-        "In progress": (125, "board"),
+        "In progress": (125, "task list --status in-progress"),
         "Ready": (125, "ready"),
         "Records": (503, "record list"),
     }

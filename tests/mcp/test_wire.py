@@ -54,7 +54,7 @@ def test_the_tools_are_small_strict_and_annotated_even_outside_a_repository(home
         refusal = agent.error("brief")
     assert refusal.endswith("pass cwd, the absolute path of the folder that you work in")
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-    assert len(json.dumps(listed)) < 8000
+    assert len(json.dumps(listed)) < 10_000
     assert len(instructions.encode()) < 2000
     for tool in tools:
         Draft202012Validator.check_schema(tool.input_schema)

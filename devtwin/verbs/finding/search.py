@@ -7,19 +7,19 @@ from attrs import evolve, frozen
 
 from devtwin.model import ids
 from devtwin.model.errors import invalid
-from devtwin.model.record import RecordCard
-from devtwin.model.task import TaskCard
-from devtwin.model.text import one_line
 from devtwin.model.vocabulary import Kind, RecordStatus, TaskStatus, one_of
-from devtwin.search.ranking import documents, scores, texts_of
-from devtwin.search.words import Term, searchable, terms
+from devtwin.search.index import Card, Documents, Field, Index, fields_of
+from devtwin.search.passages import passage, weight_in
+from devtwin.search.ranking import Match, matches
+from devtwin.search.words import Term, terms
+from devtwin.verbs.lookup import tasks_named
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.listing import filtered_tasks
 
-_MOST_TERMS = 64
+_MOST_CHARACTERS = 20_000
 _SNIPPET = 160
-_STRETCH = 4000
+_PROSE = ("body", "comment", "note")
 
 
 @frozen(kw_only=True)
@@ -35,9 +35,12 @@ class Hit:
     priority: str | None = None
     freshness: str | None = None
     score: float
-    #: Where the snippet is from: `title`, `body`, `comment`, `tags` or `sources`.
+    has_every_word: bool
+    #: Where the snippet is from: `id`, `title`, `body`, `comment`, `note`, `tags`, `sources`,
+    #: `earlier title` or `author`.
     field: str
     snippet: str
+    comment_id: str | None
 
 
 def search(
@@ -52,96 +55,107 @@ def search(
     limit: int = 20,
     offset: int = 0,
 ) -> Page[Hit]:
-    """Items with every word, or failing that with any. `past` adds closed and superseded ones."""
-    query = terms(text)[:_MOST_TERMS]
+    """Items with that id, then those with every word, then those with some.
+
+    `past` adds closed and superseded ones.
+    """
+    query = terms(text[:_MOST_CHARACTERS])
     if not query:
         raise invalid("there is no word to search for")
-    state = session.state
-    cards: list[TaskCard | RecordCard] = []
-    docs = []
-    for shelf, each in _shelves(session, only, kind, status, tags, past):
-        cards += each
-        docs += documents(state, shelf, each)
-    found = scores(docs, query, prefer_complete=True)
-    ranked = sorted((-score.points, cards[place].id, place) for place, score in found.items())
-
-    def view(row: tuple[float, str, int]) -> Hit:
-        card, score = cards[row[2]], round(-row[0], 3)
-        field, snippet = _snippet(card.title, texts_of(state, card), query)
-        shared = {"id": card.id, "title": card.title, "status": card.status}
-        shared |= {"field": field, "snippet": snippet}
-        if isinstance(card, TaskCard):
-            own = {"ref": state.ref(card), "priority": card.priority}
-            return Hit(type="task", score=score, num=card.num, **shared, **own)
-        record = state.record(card.id)
-        assert record
-        shared["status"] = record.standing
-        own = {"ref": ids.short(card.id), "freshness": session.checker().label(record)}
-        return Hit(type="record", score=score, num=None, kind=card.kind, **shared, **own)
-
+    only = only and one_of(("task", "record"), only.removesuffix("s"), "type")
+    documents = _documents(session, only, kind, status, tags, past)
+    ranked = matches(documents, query, by_author=True)
+    named = [] if kind or status or tags else _named(session, text, only)
+    if named:
+        ranked = [Match(True, 0, each) for each in named] + [m for m in ranked if m.id not in named]
     hint = None if past else "no open task or current record matches; --all looks in the rest too"
-    hits = page(ranked, view, limit, offset, hint)
+    hits = page(
+        ranked, lambda m: _hit(session, m, [] if m.id in named else query), limit, offset, hint
+    )
     session.checker().remember()
-    if ranked and found[ranked[0][2]].terms < len(query):
+    if ranked and not ranked[0].has_every_term:
         return evolve(hits, reason="nothing has every word; these have some")
     return hits
 
 
-def _shelves(
+def _named(session: Session, text: str, only: str | None) -> list[str]:
+    """The items that the text is an id or a number of, in any spelling."""
+    name, state = text.strip().lower().removeprefix("#"), session.state
+    # A short run of hexadecimal digits, such as `add`, is likelier a word.
+    is_id = re.fullmatch(r"(?:(?:rec|tsk)_[0-9a-f]{2}|[0-9a-f]{6})[0-9a-f]*", name)
+    cards: list[Card] = []
+    if only != "record" and (is_id or re.fullmatch(r"\S*[0-9-]\S*", name)):
+        if is_id or not re.fullmatch("[0-9a-f]*[a-f][0-9a-f]*", name):
+            cards += sorted(tasks_named(state, name))
+    if only != "task" and is_id:
+        start = ids.RECORD + name.removeprefix(ids.RECORD)
+        cards += sorted(
+            c for c in state.live_records + state.past_records if c.id.startswith(start)
+        )
+    return [card.id for card in cards if session.sees(card.project)]
+
+
+def _documents(
     session: Session,
     only: str | None,
     kind: str | None,
     status: str | None,
     tags: Sequence[str],
     past: bool,
-) -> list[tuple[str, list[TaskCard] | list[RecordCard]]]:
-    only = only and one_of(("task", "record"), only.removesuffix("s"), "type")
+) -> Documents:
     status = status and one_of((*TaskStatus, *RecordStatus), status, "status")
     kind = kind and Kind.parse(kind)
-    shelves: list[tuple[str, list[TaskCard] | list[RecordCard]]] = []
+    state, own = session.state, session.project.ids
+    index, shelves = Index(session.board, state), [Documents()]
     if only != "record" and not kind and status not in set(RecordStatus):
-        tasks = filtered_tasks(session, status=status, tags=tags, closed=past)
-        shelves.append(("open", [card for card in tasks if card.status != TaskStatus.DONE]))
-        shelves.append(("closed", [card for card in tasks if card.status == TaskStatus.DONE]))
+        if status or tags:
+            cards = filtered_tasks(session, status=status, tags=tags, closed=past)
+            past_too, wanted = (
+                any(c.status == TaskStatus.DONE for c in cards),
+                {c.id for c in cards},
+            )
+            tasks = Documents.joined(index.tasks(closed=each) for each in {False, past_too})
+            shelves.append(tasks.where(map(wanted.__contains__, tasks.ids)))
+        else:
+            tasks = Documents.joined(index.tasks(closed=each) for each in {False, past})
+            shelves.append(tasks.where(map(own.__contains__, tasks.projects)))
     if only != "task" and not tags and status not in set(TaskStatus):
-        state, own = session.state, session.project.ids
-        for shelf in ("live", "past") if past else ("live",):
-            records = state.live_records if shelf == "live" else state.past_records
+        for is_past in {False, past}:
+            records = state.past_records if is_past else state.live_records
             chosen = [c for c in records if c.project in own and kind in (None, c.kind)]
-            shelves.append((shelf, [card for card in chosen if status in (None, card.status)]))
-    return [(shelf, cards) for shelf, cards in shelves if cards]
+            chosen = [card for card in chosen if status in (None, card.status)]
+            shelves.append(index.records(chosen, past=is_past))
+    return Documents.joined(shelves)
 
 
-def _snippet(title: str, texts: list[tuple[str, str]], query: list[Term]) -> tuple[str, str]:
-    """The passage that has most of the terms, starting a little before the first of them."""
-
-    def matched(text: str) -> int:
-        words = searchable(text)
-        return sum(any(spelling in words for spelling in term) for term in query)
-
-    in_title = matched(title)
-
-    def worth(pair: tuple[str, str]) -> int:
-        # A path or a tag that only repeats the title's words explains nothing.
-        terms = matched(pair[1])
-        return terms if pair[0] in ("body", "comment") or terms > in_title else 0
-
-    field, text = max(
-        [("title", title), *texts], key=lambda p: 0.5 if p[0] == "title" else worth(p)
+def _hit(session: Session, match: Match, query: list[Term]) -> Hit:
+    state, task = session.state, session.tasks().card(match.id)
+    record = None if task else state.record(match.id)
+    item = task or record
+    assert item
+    field = _best_field(fields_of(state, item), query) if query else Field("id", item.id)
+    return Hit(
+        type="task" if task else "record",
+        id=item.id,
+        ref=state.ref(task) if task else ids.short(item.id),
+        num=task.num if task else None,
+        title=item.title,
+        status=record.standing if record else item.status,
+        kind=record.kind if record else None,
+        priority=task.priority if task else None,
+        freshness=session.checker().label(record) if record else None,
+        score=round(match.points, 3),
+        has_every_word=match.has_every_term,
+        field=field.name,
+        snippet=passage(field.text, query, _SNIPPET),
+        comment_id=field.comment_id,
     )
-    text = one_line(text)
-    if len(text) <= _SNIPPET:
-        return field, text
-    step = _SNIPPET // 4
-    stretch = max(
-        range(0, len(text), _STRETCH), key=lambda n: matched(text[n : n + _STRETCH + step])
-    )
-    starts = range(max(stretch - 2 * step, 0), min(stretch + _STRETCH, len(text)), step)
-    start = max(starts, key=lambda n: matched(text[n : n + 3 * step]))
-    # The earliest window that is as good ends with the match, so one step on it is in the middle.
-    start += step if start else 0
-    start = min(start, len(text) - _SNIPPET + 15) if start else 0
-    if start and (space := re.search(" ", text[max(start - 15, 0) : start])):
-        start += space.end() - 15
-    passage = text[start : start + _SNIPPET].strip()
-    return field, "…" * (start > 0) + passage + "…" * (start + _SNIPPET < len(text))
+
+
+def _best_field(fields: list[Field], query: list[Term]) -> Field:
+    """Prose that has a term explains a hit. A path or a name does only if it adds to the title."""
+    title, *others = fields
+    in_title = weight_in(title.text, query)
+    weighed = ((weight_in(field.text, query), field) for field in others)
+    telling = [(w, f) for w, f in weighed if w > (0 if f.name in _PROSE else in_title)]
+    return max(telling, key=lambda pair: pair[0])[1] if telling else title

@@ -9,8 +9,8 @@ from devtwin.briefing.context import current_cards
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
+from devtwin.search.index import Index
 from devtwin.search.places import citing, names_path
-from devtwin.search.ranking import paths_in
 from devtwin.verbs.page import PAGE_SIZE, page
 from devtwin.verbs.records.typed_places import split_place
 from devtwin.verbs.records.viewing import labelled
@@ -47,10 +47,13 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
 
 
 def _tasks_naming(session: Session, path: str) -> list[TaskCard]:
-    cards, name = session.tasks().open if path else [], path.rpartition("/")[2]
-    named = zip(cards, paths_in(session.state, "open", cards), strict=True)
-    return by_urgency(
-        card
-        for card, words in named
+    if not path:
+        return []
+    tasks, name = session.tasks(), path.rpartition("/")[2]
+    found = Index(session.board, session.state).tasks()
+    cards = (
+        tasks.card(task_id)
+        for task_id, words in zip(found.ids, found.paths, strict=True)
         if name in words and any(names_path(word, path) for word in words.split())
     )
+    return by_urgency(card for card in cards if card and card.project in tasks.project.ids)

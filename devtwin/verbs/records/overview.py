@@ -12,7 +12,8 @@ from devtwin.briefing.context import current_cards
 from devtwin.git.repository import Status
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.vocabulary import Freshness, one_of
-from devtwin.search.ranking import documents, scores
+from devtwin.search.index import Documents, Index
+from devtwin.search.ranking import matches
 from devtwin.search.words import terms
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.records.viewing import filtered_records, whole
@@ -110,7 +111,7 @@ def _matching(session: Session, cards: list[RecordCard], text: str) -> list[Reco
     live_ids = {card.id for card in state.live_records}
     live = [card for card in cards if card.id in live_ids]
     past = [card for card in cards if card.id not in live_ids]
-    found = scores(documents(state, "live", live) + documents(state, "past", past), query)
-    best = sorted((-s.points, place) for place, s in found.items() if s.terms == len(query))
-    shelved = live + past
-    return [shelved[place] for _, place in best]
+    index, by_id = Index(session.board, state), {card.id: card for card in cards}
+    shelves = [index.records(live), *([index.records(past, past=True)] if past else [])]
+    found = matches(Documents.joined(shelves), query, by_author=True)
+    return [by_id[match.id] for match in found if match.has_every_term]

@@ -1,0 +1,103 @@
+"""The rules that a repository scopes to a folder or a pattern of files.
+
+The file hook asks after every tool call, so this reads only the disk and loads nothing heavy.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+#: Guides that rule the folder that they stand in.
+FOLDER_GUIDES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+#: Each folder of rules, and the key of the front matter that holds a rule's patterns.
+RULE_FOLDERS = {
+    ".claude/rules": "paths",
+    ".cursor/rules": "globs",
+    ".github/instructions": "applyTo",
+}
+_MOST_RULES = 500
+_FRONT_MATTER_BYTES = 4096
+_MOST_SPELLINGS = 64
+# One pattern: up to a quotation mark, or to a comma that is not inside braces.
+_LISTED = r"""(?:\{[^{}\n]*\}|[^,\n"'])+"""
+
+
+class Rule(NamedTuple):
+    #: From the repository's root.
+    file: str
+    #: The name in FOLDER_GUIDES or RULE_FOLDERS that made it a rule, by which a host knows it.
+    family: str
+
+
+def rules_for(root: str, path: str) -> list[Rule]:
+    """The rules whose scope holds that file, the nearest first. Not the root's own guides."""
+    found = []
+    folder = path
+    while folder:
+        folder = os.path.dirname(folder)
+        for rule in _rules_in(root, folder, path[len(folder) :].lstrip("/")):
+            # A link may lead out of the repository.
+            real = os.path.realpath(os.path.join(root, rule.file))
+            if real.startswith(os.path.join(root, "")) and rule.file != path:
+                found.append(rule)
+    return found
+
+
+def _rules_in(root: str, folder: str, below: str) -> Iterator[Rule]:
+    for name in FOLDER_GUIDES if folder else ():
+        if os.path.isfile(os.path.join(root, folder, name)):
+            yield Rule(os.path.join(folder, name), name)
+    for family, key in RULE_FOLDERS.items():
+        if not os.path.isdir(top := os.path.join(root, folder, family)):
+            continue
+        files = (os.path.join(d, name) for d, _, names in os.walk(top) for name in names)
+        for file in sorted(f for f in files if f.endswith((".md", ".mdc")))[:_MOST_RULES]:
+            # Cursor takes `*.py` to mean any folder's files.
+            patterns = _patterns(file, key)
+            if any(matches(each, below, anywhere=key == "globs") for each in patterns):
+                yield Rule(os.path.relpath(file, root), family)
+
+
+def _patterns(file: str, key: str) -> list[str]:
+    """Not read as YAML, which `globs: *.ts, *.tsx` is not."""
+    text = ""
+    with suppress(OSError):
+        if os.path.isfile(file):
+            with open(file, encoding="utf-8-sig", errors="replace") as opened:
+                text = opened.read(_FRONT_MATTER_BYTES)
+    front = re.match(r"\s*---[ \t]*\n(.*?\n)---", text, re.DOTALL)
+    value = front and re.search(rf"(?mi)^{key} *:(.*\n(?:[ \t-].*\n|\n)*)", front[1])
+    if not value:
+        return []
+    listed = re.sub(r"(?m)^\s*- |(?:^|\s)#.*", "\n", value[1]).strip()
+    listed = listed[1:-1] if listed[:1] + listed[-1:] == "[]" else listed
+    return [each.strip() for each in re.findall(_LISTED, listed) if each.strip()]
+
+
+def matches(pattern: str, path: str, *, anywhere: bool = False) -> bool:
+    """Whether a pattern with `*`, `**`, `?`, `[a-z]` and `{a,b}` matches a path."""
+    spellings = [pattern.removeprefix("./").lstrip("/")]
+    for each in spellings:
+        if (choice := re.search(r"\{([^{}]*)\}", each)) and len(spellings) < _MOST_SPELLINGS:
+            start, end = each[: choice.start()], each[choice.end() :]
+            spellings += (start + word.strip() + end for word in choice[1].split(","))
+    return any(
+        _parts_match(["**"] * (anywhere and "/" not in each) + each.split("/"), path.split("/"))
+        for each in (each + "**" * each.endswith("/") for each in spellings)
+    )
+
+
+def _parts_match(pattern: list[str], names: list[str]) -> bool:
+    # How many of the names the pattern's parts so far can have matched.
+    reached = {0}
+    for part in pattern:
+        if part == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], part)}
+        if not reached:
+            return False
+    return len(names) in reached
