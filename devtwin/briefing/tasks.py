@@ -7,7 +7,7 @@ from itertools import chain
 from operator import itemgetter
 
 from devtwin.model.project import Project
-from devtwin.model.task import Claim, Task, TaskCard, as_of, is_free_for, lapse_line
+from devtwin.model.task import PLAIN_FIELDS, Claim, Task, TaskCard, as_of, is_free_for, lapse_line
 from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
 from devtwin.store.state import State
 
@@ -100,14 +100,11 @@ class Tasks:
             id=card.id,
             num=card.num,
             ref=self.state.ref(card),
-            project=card.project,
-            title=card.title,
+            **{name: getattr(card, name) for name in PLAIN_FIELDS},
             status=card.status,
-            priority=card.priority,
             tags=tuple(card.tags),
             assignee=card.assignee,
             claim=Claim(card.claimants[0], active_at) if active_at else None,
-            parent=card.parent,
             blocked_by=tuple(card.blocked_by),
             waiting_for=() if card.status == TaskStatus.DONE else self.refs(self.waits_for(card)),
             author=card.author,

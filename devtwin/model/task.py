@@ -11,6 +11,8 @@ from devtwin.model.times import stamp
 from devtwin.model.vocabulary import Priority, TaskStatus
 
 CLAIM_IDLE_HOURS = 24
+#: The fields that an edit simply overwrites. Events, cards and views pass them on by name.
+PLAIN_FIELDS = ("priority", "title", "parent", "project")
 
 
 class TaskCard(NamedTuple):

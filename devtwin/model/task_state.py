@@ -1,24 +1,23 @@
 """One task while its events are folded. Each event's effect stands with that event."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from attrs import Factory, define
 
 from devtwin.model.task import Comment, TaskCard
-from devtwin.model.vocabulary import Priority, TaskStatus
+from devtwin.model.vocabulary import TaskStatus
 
 
 @define(kw_only=True)
 class TaskState:
     id: str
     num: int
-    project: str
-    title: str
+    #: The value of each of `PLAIN_FIELDS`.
+    plain: dict[str, Any]
     body: str
     status: TaskStatus
-    priority: Priority
     assignee: str | None
-    parent: str | None
     tags: set[str]
     blocked_by: set[str]
     author: str
@@ -45,13 +44,10 @@ class TaskState:
         return TaskCard(
             id=self.id,
             num=self.num,
-            project=self.project,
-            title=self.title,
+            **self.plain,
             status=self.status,
-            priority=self.priority,
             tags=sorted(self.tags),
             assignee=claimants[0] if claimants else self.finished_by or self.assignee,
-            parent=self.parent,
             blocked_by=sorted(self.blocked_by),
             author=self.author,
             created_at=self.created_at,

@@ -102,7 +102,7 @@ class Identities:
 
     def _likeness(self, item: TaskItem, earlier: Earlier, usual: str) -> int:
         """Zero if the item cannot be that task."""
-        create, same_title = earlier.create, item.title == earlier.task.title
+        create, same_title = earlier.create, item.title == earlier.task.plain["title"]
         dated = bool(item.created_at and create.at)
         same_time = dated and (item.created_at or "")[:19] == (create.at or "")[:19]
         apart = [create.at or "", create.title]

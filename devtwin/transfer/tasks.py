@@ -213,20 +213,13 @@ def _differences(
     before: TaskState, item: TaskItem, parent: str | None, blockers: tuple[str, ...]
 ) -> dict[str, Any]:
     """The fields of the edit that leads from the last import to this one."""
-    was = (
-        before.title,
-        before.body,
-        before.status,
-        before.priority,
-        before.assignee,
-        before.parent,
-    )
+    was = before.card()._asdict() | {"body": before.body, "assignee": before.assignee}
     now = (item.title, item.body, item.status, item.priority, item.assignee, parent)
     names = ("title", "body", "status", "priority", "assignee", "parent")
     changed: dict[str, Any] = {
         name: new or ""
-        for name, old, new in zip(names, was, now, strict=True)
-        if old != new and name not in item.unstated
+        for name, new in zip(names, now, strict=True)
+        if was[name] != new and name not in item.unstated
     }
     sets = {
         "add_tags": set(item.tags) - before.tags,

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from attrs import frozen
 
@@ -9,7 +10,7 @@ from devtwin.model import ids, limits
 from devtwin.model.checks import check_ids, check_name, require
 from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent
-from devtwin.model.task import Comment
+from devtwin.model.task import PLAIN_FIELDS, Comment
 from devtwin.model.task_state import TaskState
 from devtwin.model.times import check_stamp
 from devtwin.model.vocabulary import Priority, TaskStatus
@@ -26,7 +27,25 @@ class TaskEvent(Event):
 
 
 @frozen(kw_only=True)
-class TaskCreate(TaskEvent):
+class _SetsFields(TaskEvent):
+    """The fields that a task can do without. In an edit, an empty one clears."""
+
+    assignee: str | None = None
+    parent: str | None = None
+
+    def check_optional_fields(self) -> None:
+        if self.assignee:
+            limits.check_names("assignee", [self.assignee])
+        if self.parent:
+            check_ids(ids.TASK, self.parent)
+
+    def plain_fields(self) -> dict[str, Any]:
+        given = ((name, getattr(self, name)) for name in PLAIN_FIELDS)
+        return {name: value or None for name, value in given if value is not None}
+
+
+@frozen(kw_only=True)
+class TaskCreate(_SetsFields):
     type = "task.create"
     num: int
     project: str
@@ -35,8 +54,6 @@ class TaskCreate(TaskEvent):
     status: TaskStatus = TaskStatus.READY
     priority: Priority = Priority.NORMAL
     tags: tuple[str, ...] = ()
-    assignee: str | None = None
-    parent: str | None = None
     blocked_by: tuple[str, ...] = ()
     #: Ids that it had in the tool it came from.
     aliases: tuple[str, ...] = ()
@@ -58,13 +75,10 @@ class TaskCreate(TaskEvent):
         return TaskState(
             id=self.id,
             num=self.num,
-            project=self.project,
-            title=self.title,
+            plain=dict.fromkeys(PLAIN_FIELDS) | self.plain_fields(),
             body=self.body,
             status=self.status,
-            priority=self.priority,
             assignee=self.assignee or None,
-            parent=self.parent or None,
             tags=set(self.tags),
             blocked_by=set(self.blocked_by),
             author=logged.author,
@@ -80,8 +94,8 @@ class TaskCreate(TaskEvent):
 
 
 @frozen(kw_only=True)
-class TaskEdit(TaskEvent):
-    """Sets the fields that it names. An empty assignee or parent clears that field."""
+class TaskEdit(_SetsFields):
+    """Sets the fields that it names."""
 
     type = "task.edit"
     project: str | None = None
@@ -89,8 +103,6 @@ class TaskEdit(TaskEvent):
     body: str | None = None
     status: TaskStatus | None = None
     priority: Priority | None = None
-    assignee: str | None = None
-    parent: str | None = None
     add_tags: tuple[str, ...] = ()
     remove_tags: tuple[str, ...] = ()
     add_blockers: tuple[str, ...] = ()
@@ -102,7 +114,7 @@ class TaskEdit(TaskEvent):
         check_ids("tsk_", *self.add_blockers, *self.remove_blockers)
 
     def words(self) -> list[str]:
-        fields = ("priority", "title", "body", "assignee", "parent", "project")
+        fields = (*PLAIN_FIELDS, "body", "assignee")
         words = [field for field in fields if getattr(self, field) is not None]
         if self.status:
             words.append("closed" if self.status == TaskStatus.DONE else "status")
@@ -110,15 +122,11 @@ class TaskEdit(TaskEvent):
         return words + (["dependencies"] if self.add_blockers or self.remove_blockers else [])
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
-        task.project = self.project or task.project
-        task.title = self.title or task.title
-        task.priority = self.priority or task.priority
+        task.plain |= self.plain_fields()
         if self.body is not None:
             task.body = self.body
         if self.assignee is not None:
             task.assignee, task.finished_by = self.assignee or None, None
-        if self.parent is not None:
-            task.parent = self.parent or None
         task.tags = task.tags.difference(self.remove_tags).union(self.add_tags)
         task.blocked_by = task.blocked_by.difference(self.remove_blockers).union(self.add_blockers)
         if self.status is not None:
@@ -138,10 +146,7 @@ def _check_task_fields(event: TaskCreate | TaskEdit) -> None:
         limits.check_title(event.title)
     if event.body:
         limits.check_body(event.body)
-    if event.assignee:
-        limits.check_names("assignee", [event.assignee])
-    if event.parent:
-        check_ids("tsk_", event.parent)
+    event.check_optional_fields()
 
 
 @frozen(kw_only=True)

@@ -1,6 +1,7 @@
 """Writes to tasks."""
 
 from collections.abc import Sequence
+from typing import Unpack
 
 from devtwin.model import ids
 from devtwin.model.errors import Code, DevtwinError, invalid
@@ -9,43 +10,23 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.times import ago
-from devtwin.model.vocabulary import Priority, TaskStatus
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.state import State
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import show_task
-from devtwin.verbs.tasks.fields import split_at_commas, task_fields
+from devtwin.verbs.tasks.fields import Fields, stored_fields, task_fields, task_ids
 from devtwin.verbs.writing import writes
 
-_NOTHING = ("", "none")
 
-
-def new_task(
-    session: Session,
-    title: str,
-    *,
-    body: str = "",
-    priority: str | None = None,
-    status: str | None = None,
-    tags: Sequence[str] = (),
-    assignee: str | None = None,
-    blocked_by: Sequence[str | int] = (),
-    parent: str | int | None = None,
-    project: str | None = None,
-) -> str:
-    fields = task_fields(split_at_commas(tags), project=project, status=status, priority=priority)
+def new_task(session: Session, title: str, **fields: Unpack[Fields]) -> str:
+    given = {name: value for name, value in stored_fields(session, fields).items() if value}
     create = TaskCreate(
         id=ids.random_id(ids.TASK),
         num=session.state.highest_num + 1,
-        project=session.named_project(fields.project).id,
         title=one_line(title),
-        body=unix_lines(body),
-        status=fields.status or TaskStatus.READY,
-        priority=fields.priority or Priority.NORMAL,
-        tags=fields.tags,
-        assignee=_assignee(session, assignee) or None,
-        parent=_parent(session, parent) or None,
-        blocked_by=_task_ids(session, blocked_by),
+        project=given.pop("project", None) or session.project.id,
+        **given,
     )
     if create.parent:
         _refuse_cycle(session.state, create.parent, create.blocked_by, through="the new task")
@@ -64,17 +45,10 @@ def edit_task(
     task: str | int,
     *,
     title: str | None = None,
-    body: str | None = None,
-    priority: str | None = None,
-    status: str | None = None,
-    tags: Sequence[str] = (),
     untag: Sequence[str] = (),
-    assignee: str | None = None,
-    blocked_by: Sequence[str | int] = (),
     unblock: Sequence[str | int] = (),
-    parent: str | int | None = None,
-    project: str | None = None,
     expect_version: int | None = None,
+    **fields: Unpack[Fields],
 ) -> str:
     """Tags and blockers are added to those it has. `none` clears the assignee or the parent."""
     card, state = find_task(session, task), session.state
@@ -84,20 +58,15 @@ def edit_task(
             f"{state.ref(card)} has changed since you read it, so nothing was written",
             remedy=Remedy("task show", task=state.typed_ref(card)),
         )
-    fields = task_fields(split_at_commas(tags), project=project, status=status, priority=priority)
+    given = stored_fields(session, fields)
     edit = TaskEdit(
         id=card.id,
-        project=fields.project and session.named_project(fields.project).id,
         title=None if title is None else one_line(title),
-        body=None if body is None else unix_lines(body),
-        status=fields.status,
-        priority=fields.priority,
-        assignee=_assignee(session, assignee),
-        parent=_parent(session, parent),
-        add_tags=fields.tags,
+        add_tags=given.pop("tags"),
         remove_tags=task_fields(untag).tags,
-        add_blockers=_task_ids(session, blocked_by),
-        remove_blockers=_task_ids(session, unblock),
+        add_blockers=given.pop("blocked_by"),
+        remove_blockers=task_ids(session, unblock),
+        **given,
     )
     if edit == TaskEdit(id=card.id):
         raise invalid("nothing to change was given", remedy=Remedy("task edit", help=True))
@@ -183,26 +152,6 @@ def claimed_error(
         advice=advice,
         holder=holder,
     )
-
-
-def _assignee(session: Session, typed: str | None) -> str | None:
-    if typed is None:
-        return None
-    name = one_line(typed)
-    return "" if name.lower() in _NOTHING else session.actor.spelled_out(name)
-
-
-def _parent(session: Session, typed: str | int | None) -> str | None:
-    if typed is None:
-        return None
-    return "" if str(typed).lower() in _NOTHING else find_task(session, typed).id
-
-
-def _task_ids(session: Session, typed: Sequence[str | int]) -> tuple[str, ...]:
-    if isinstance(typed, str):
-        raise invalid("blockers must be a list, not one text")
-    names = (name for each in typed for name in str(each).split(","))
-    return tuple(dict.fromkeys(find_task(session, name).id for name in names))
 
 
 def _refuse_cycle(state: State, waiter: str, awaited: Sequence[str], through: str = "") -> None:
