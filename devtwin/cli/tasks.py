@@ -26,6 +26,8 @@ _fields = options.together(
     click.option("--parent", metavar="T", help="It is a part of this task, or of `none`."),
     click.option("--assignee", metavar="WHO", help="Who should do it: a name, `me` or `none`."),
     click.option("--project", metavar="ID", help="Another project of this scope."),
+    click.option("--defer", metavar="DATE", help="Not ready before this day; `none` clears."),
+    click.option("--due", metavar="DATE", help="As 2027-01-31, tomorrow, friday, +3d or `none`."),
 )
 
 

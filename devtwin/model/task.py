@@ -12,7 +12,7 @@ from devtwin.model.vocabulary import Priority, TaskStatus
 
 CLAIM_IDLE_HOURS = 24
 #: The fields that an edit simply overwrites. Events, cards and views pass them on by name.
-PLAIN_FIELDS = ("priority", "title", "parent", "project")
+PLAIN_FIELDS = ("priority", "title", "parent", "project", "defer", "due")
 
 
 class TaskCard(NamedTuple):
@@ -38,6 +38,9 @@ class TaskCard(NamedTuple):
     #: Whom it is assigned to, apart from any claim.
     meant_for: str | None
     version: int
+    #: Days as `2027-01-31`: before which it is not ready, and by which it should be done.
+    defer: str | None
+    due: str | None
 
     @property
     def holder_active_at(self) -> str | None:
@@ -101,3 +104,5 @@ class Task:
     author: str
     created_at: str
     updated_at: str
+    defer: str | None
+    due: str | None

@@ -46,6 +46,8 @@ def task_text(task: "TaskDetail", now: datetime) -> str:
         "status": lines.status(task),
         "priority": task.priority,
         "claimed by" if task.claim else "assignee": task.assignee and lines.holder(task, now),
+        "deferred until": task.defer,
+        "due": task.due,
         "tags": ", ".join(task.tags),
         "parent": ", ".join(task.links["parent"]),
         "children": marked(task.links["children"]),

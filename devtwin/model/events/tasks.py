@@ -8,6 +8,7 @@ from attrs import frozen
 
 from devtwin.model import ids, limits
 from devtwin.model.checks import check_ids, check_name, require
+from devtwin.model.days import is_day
 from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent
 from devtwin.model.task import PLAIN_FIELDS, Comment
@@ -32,12 +33,16 @@ class _SetsFields(TaskEvent):
 
     assignee: str | None = None
     parent: str | None = None
+    defer: str | None = None
+    due: str | None = None
 
     def check_optional_fields(self) -> None:
         if self.assignee:
             limits.check_names("assignee", [self.assignee])
         if self.parent:
             check_ids(ids.TASK, self.parent)
+        for day in filter(None, (self.defer, self.due)):
+            require(is_day(day), "day", day)
 
     def plain_fields(self) -> dict[str, Any]:
         given = ((name, getattr(self, name)) for name in PLAIN_FIELDS)

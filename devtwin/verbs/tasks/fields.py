@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
+from devtwin.model.days import parse_day
 from devtwin.model.errors import invalid
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus, one_of
@@ -23,11 +24,15 @@ class Fields(TypedDict, total=False):
     blocked_by: Sequence[str | int]
     parent: str | int | None
     project: str | None
+    defer: str | None
+    due: str | None
 
 
 _OPTIONAL: dict[str, Callable[[Session, str], str]] = {
     "assignee": lambda session, typed: session.actor.spelled_out(typed),
     "parent": lambda session, typed: find_task(session, typed).id,
+    "defer": lambda session, typed: parse_day(typed, session.clock()),
+    "due": lambda session, typed: parse_day(typed, session.clock()),
 }
 
 
