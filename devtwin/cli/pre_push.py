@@ -4,24 +4,31 @@ import sys
 
 import click
 
+from devtwin.cli import options
 from devtwin.cli.command import Call, command
 from devtwin.hooks import hooks_are_off
-from devtwin.hooks.push import refs_of_the_push
+from devtwin.hooks.push import refs_of_the_push, upload_lfs_files
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import counted, inline
+from devtwin.sync import git_hooks, wiring
 from devtwin.verbs.sharing import push_along
 
 
 @command("pre-push", "pre-push origin")
 @click.argument("remote")
 @click.argument("url", required=False)
-def pre_push(call: Call, remote: str, url: str | None) -> None:
-    """Publish the board. Git's pre-push hook runs this."""
+@options.flag("--after", "The push is done, and REMOTE is a branch it updated, as origin/main.")
+def pre_push(call: Call, remote: str, url: str | None, after: bool) -> None:
+    """Publish the board. A git hook runs this."""
     try:
-        if hooks_are_off() or (pushed := refs_of_the_push()) is None:
+        repository = call.repository
+        if not after and git_hooks.keeps_lfs_out(repository):
+            upload_lfs_files(remote, url or remote)
+        wiring.mend_hooks(repository)
+        if hooks_are_off() or (pushed := refs_of_the_push(after=after)) is None:
             return
         sent = push_along(call.session, remote, pushed)
-        said = sent and f"shared {counted(sent, 'write')} with {remote}"
+        said = sent and f"shared {counted(sent, 'write')} with {remote.partition('/')[0]}"
     except DevtwinError as error:
         said = error.message + (f"; try: {error.remedy}" if error.remedy else "")
     if said:

@@ -7,13 +7,16 @@ from devtwin.verbs import sharing
 
 
 @command("sync", "sync")
-def sync(call: Call) -> None:
-    """Fetch, merge and push the board. It never forces.
+@options.flag("--accept-url", "Publish the whole board to a URL that does not hold it yet.")
+@options.flag("--accept-board", "Merge the remote's board, though it is not this one, for good.")
+def sync(call: Call, accept_url: bool, accept_board: bool) -> None:
+    """Fetch, merge and push the board.
 
     It uses the remote in `git config devtwin.remote`, else origin, and the ref in
     devtwin.remoteRef, else refs/devtwin/log.
     """
-    call.show(sharing.sync(call.session), synced_text)
+    done = sharing.sync(call.session, accept_url=accept_url, accept_board=accept_board)
+    call.show(done, synced_text)
 
 
 @command("doctor", "doctor --fix")
@@ -31,7 +34,7 @@ def doctor(call: Call, fix: bool) -> None:
 
 @command("deinit", "deinit")
 def deinit(call: Call) -> None:
-    """Remove the refspec and the pre-push hook. The board stays."""
+    """Remove the refspec and the git hooks. The board stays."""
     call.show(
         sharing.deinit(call.session),
         lambda done: (

@@ -13,9 +13,11 @@ from typing import Any, NamedTuple
 from dulwich.errors import ApplyDeltaError, ChecksumMismatch, FileFormatException
 from dulwich.file import FileLocked
 from dulwich.object_format import get_object_format
+from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree, parse_tree
 
-from devtwin.git.bounded import BoundedStore, TooLargeError
+from devtwin.git.authors import name_and_email
+from devtwin.git.bounded import BoundedReader, TooLargeError
 from devtwin.git.repository import Repository
 
 FILE_MODE = 0o100644
@@ -49,9 +51,10 @@ class Entry(NamedTuple):
 
 class Objects:
     def __init__(self, repository: Repository) -> None:
+        self.repository = repository
         self.format = get_object_format(repository.location.object_format)
         self._gc_mark = os.path.join(repository.location.common_dir, "gc.pid")
-        self._store = BoundedStore(
+        self._store = DiskObjectStore(
             os.path.join(repository.location.common_dir, "objects"),
             object_format=self.format,
             fsync_object_files=True,
@@ -59,6 +62,7 @@ class Objects:
             pack_compression_level=1,
             shared_perm=_shared_permissions(repository.setting("core.sharedrepository")),
         )
+        self._reader = BoundedReader(self._store)
         # A store that is still open when Python exits prints tracebacks.
         weakref.finalize(self, self._store.close)
         self.tree = lru_cache(maxsize=4096)(self._tree)
@@ -68,7 +72,7 @@ class Objects:
         self, object_id: str, kind: type[ShaFile], most_bytes: int = _MOST_TREE_BYTES
     ) -> bytes:
         try:
-            number, data = self._store.get_within(ObjectID(object_id.encode()), most_bytes)
+            number, data = self._reader.read(ObjectID(object_id.encode()), most_bytes)
         except TooLargeError:
             raise OversizedError(object_id) from None
         except (*_UNREADABLE, ValueError, TypeError, AssertionError):
@@ -166,12 +170,18 @@ class NewObjects:
             tree.add(name.encode(errors="surrogateescape"), entry.mode, ObjectID(entry.id.encode()))
         return self._add(tree)
 
-    def commit(self, tree: str, parents: list[str], author: str, message: str) -> str:
+    def commit(self, tree: str, parents: list[str], message: str) -> str:
         commit = Commit()
         commit.tree = ObjectID(tree.encode())
         commit.parents = [ObjectID(parent.encode()) for parent in parents]
-        commit.author = commit.committer = author.encode(errors="replace")
-        commit.author_time = commit.commit_time = int(time.time())
+        commit.author, commit.committer = (
+            "{} <{}>".format(*name_and_email(self._objects.repository, role)).encode(
+                errors="replace"
+            )
+            for role in ("author", "committer")
+        )
+        # A remote that checks objects refuses a date before 1970.
+        commit.author_time = commit.commit_time = max(int(time.time()), 1)
         commit.author_timezone = commit.commit_timezone = 0
         commit.message = message.encode() + b"\n"
         return self._add(commit)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,7 +26,9 @@ class Outcome(NamedTuple):
 class GitProcess:
     """A git command that is already running, so that several can run side by side."""
 
-    def __init__(self, cwd: str, *args: str, interactive: bool = False) -> None:
+    def __init__(
+        self, cwd: str, *args: str, interactive: bool = False, env: Mapping[str, str] | None = None
+    ) -> None:
         self._outcome: Outcome | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._interactive = interactive
@@ -40,7 +43,7 @@ class GitProcess:
             self._process = subprocess.Popen(
                 ["git", *args],
                 cwd=cwd,
-                env=os.environ | settings,
+                env={**os.environ, **settings, **(env or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,

@@ -1,11 +1,13 @@
 """A repository as seen from one folder: where it is, its config and devtwin's refs."""
 
 import os
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from devtwin.git.process import GitProcess, Outcome
 from devtwin.model.errors import Code, DevtwinError, damaged
+from devtwin.model.text import is_off
 
 LOG_REF = "refs/devtwin/log"
 TRACKING_PREFIX = "refs/devtwin-remotes/"
@@ -46,8 +48,15 @@ class Repository:
         self._refs: GitProcess | None = self.start(*_REFS)
         self._config = self.start("config", "--list", "-z")
 
-    def start(self, *args: str, interactive: bool = False) -> GitProcess:
-        return GitProcess(self.cwd, *args, interactive=interactive)
+    def start(
+        self, *args: str, interactive: bool = False, env: Mapping[str, str] | None = None
+    ) -> GitProcess:
+        return GitProcess(self.cwd, *args, interactive=interactive, env=env)
+
+    def end_queries(self) -> None:
+        """Free the pipes of the early queries. A server cannot wait for the garbage collector."""
+        self._status = self._refs = None
+        self._config.wait()
 
     def run(self, *args: str) -> Outcome:
         return self.start(*args).wait()
@@ -55,6 +64,8 @@ class Repository:
     @cached_property
     def location(self) -> Location:
         outcome = self._location.wait()
+        if outcome.status:
+            self.end_queries()
         if "not a git repository" in outcome.err or "must be run in a work tree" in outcome.err:
             raise DevtwinError(
                 Code.NOT_A_REPOSITORY,
@@ -95,6 +106,9 @@ class Repository:
 
     def setting(self, key: str) -> str | None:
         return self.config.get(key, [""])[-1] or None
+
+    def is_on(self, key: str, *, default: bool = False) -> bool:
+        return not is_off(value) if (value := self.setting(key)) else default
 
     @property
     def clone_filters(self) -> list[str]:

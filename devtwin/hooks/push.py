@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from contextlib import suppress
+from itertools import pairwise
 
 from devtwin import posix
 from devtwin.model.errors import Code, DevtwinError
@@ -12,15 +13,33 @@ from devtwin.model.remedy import Remedy
 _MOST_ANCESTORS = 16
 # Git takes any unique start of an option, and short ones run together.
 _SENDS_NOTHING_MORE = re.compile(r"--dr[y\-run]*|-[46dfquv]*n.*|--m(i(r(r(or?)?)?)?)?")
+_TAKE_A_VALUE = {"-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 
 
-def refs_of_the_push() -> list[str] | None:
+def refs_of_the_push(*, after: bool = False) -> list[str] | None:
     """The remote refs that the push names. None if the board should not go along with it."""
     typed = _words_of_the_push()
     # A dry run must send nothing, and a mirror push takes the board's ref along by itself.
     if any(map(_SENDS_NOTHING_MORE.fullmatch, typed)):
         return None
+    if after:
+        # The hook that runs afterwards has only seen "push" somewhere on a command line.
+        return [] if _is_push(typed) else None
     return _pushed_refs() + [word.rpartition(":")[2].lstrip("+") for word in typed]
+
+
+def upload_lfs_files(remote: str, url: str) -> None:
+    """Do what Git LFS's own hook would have done for this push, with the same input."""
+    subprocess.run(["git", "lfs", "pre-push", remote, url], check=False)
+
+
+def _is_push(words: list[str]) -> bool:
+    commands = (
+        word
+        for before, word in pairwise(words)
+        if not word.startswith("-") and before not in _TAKE_A_VALUE
+    )
+    return bool(words) and (words[0].endswith("git-push") or next(commands, None) == "push")
 
 
 def _pushed_refs() -> list[str]:

@@ -25,7 +25,7 @@ _REOPEN = Offer("task reopen", {"status": "ready"})
 _CLAIM = Offer("task claim", renames={"take": "force"}, without=("next",))
 _RELEASE = Offer("task release", {"release": True})
 _ASK = Offer("ask")
-_SYNC = Offer("sync")
+_SYNC = Offer("sync", without=("accept_url", "accept_board"))
 
 
 @tool(ADDS, _ADD, notes={"priority": Priority})

@@ -7,6 +7,7 @@ from devtwin.model.text import counted, inline
 from devtwin.render import lines
 
 if TYPE_CHECKING:
+    from devtwin.sync.wiring import Reach
     from devtwin.verbs.projects.onboarding import Onboarded
     from devtwin.verbs.sharing import Synced
 
@@ -16,6 +17,8 @@ class Wired(Protocol):
 
     @property
     def remote(self) -> str | None: ...
+    @property
+    def reach(self) -> "Reach | None": ...
     @property
     def hook_line(self) -> str | None: ...
     @property
@@ -34,22 +37,31 @@ def onboarded_text(done: "Onboarded") -> str:
     return "\n".join(said)
 
 
-def readable_by(done: Wired) -> str:
-    command = "devtwin sync" if done.hook_line else "git push"
-    return (
-        f"`{command}` publishes the board to {inline(done.remote or '')}: it is readable by all "
-        "who can read that remote (devtwin init --no-sync keeps it local)."
-    )
-
-
-def hook_advice(done: Wired) -> list[str]:
-    if not done.hook_line:
-        return []
-    return [
-        "Your hooks were left as they are. For `git push` to publish the board, make this the "
-        f"first command in {inline(done.hook_file or '')}:",
-        f"  {done.hook_line}",
+def readable_by(done: Wired) -> list[str]:
+    """Who can read the board, and where plain git falls short of carrying it."""
+    remote, reach = inline(done.remote or ""), done.reach
+    if reach is None:
+        return [
+            f"{remote} is not known to hold this board, and gets nothing until you run "
+            "devtwin sync --accept-url."
+        ]
+    command = "devtwin sync" if reach.push == "none" else "git push"
+    said = [
+        f"`{command}` publishes the board to {remote}: it is readable by all who can read that "
+        "remote (devtwin init --no-sync keeps it local)."
     ]
+    if not reach.fetch:
+        said.append(
+            f"{remote} has no fetch refspec, so only `devtwin sync` brings the team's news."
+        )
+    if done.hook_line:
+        which = "`git push`" if reach.push == "none" else "a push of a branch that is not fetched"
+        said += [
+            f"For {which} to publish the board, use git 2.54 or newer, or make this the first "
+            f"command in {inline(done.hook_file or '')}:",
+            f"  {done.hook_line}",
+        ]
+    return said
 
 
 def synced_text(done: "Synced") -> str:
@@ -62,5 +74,5 @@ def synced_text(done: "Synced") -> str:
         said.append(f"Two clones used the same task numbers, so these go by longer ones: {refs}")
     if done.conflicts:
         said.append(f"{counted(done.conflicts, 'conflict')} to settle: devtwin brief --peek")
-    said += [readable_by(done), *hook_advice(done)] if done.newly_shared else []
+    said += readable_by(done) if done.reach else []
     return "\n".join(said)

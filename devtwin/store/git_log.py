@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -15,6 +14,7 @@ from devtwin.git.repository import LOG_REF, TRACKING_PREFIX, Repository
 from devtwin.model import limits
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.store import layout
+from devtwin.store.identity import without_strangers
 from devtwin.store.locking import WAIT_SECONDS, is_locked, locked
 from devtwin.store.log import File, Gate, Tips, UnknownTipError
 
@@ -57,7 +57,7 @@ class GitLog:
             time.sleep(0.01)
 
     def tips(self) -> Tips:
-        tips = self._patiently(self.repository.tips)
+        tips = without_strangers(self, self._patiently(self.repository.tips))
         if any("tree:" in each for each in self.repository.clone_filters):
             local, _ = split_tips(tips)
             return {ref: tip for ref, tip in tips.items() if self.has_trees(tip, local)}
@@ -259,13 +259,7 @@ class GitLog:
         from devtwin.store.trees import insert
 
         tree = insert(self.objects, new, self.objects.tree_of(base[0]) if base else None, blobs)
-        # The person's own name, since some hosts refuse a push that has anyone else's.
-        name, email = (
-            re.sub(r"[<>\n]", "", self.repository.setting(key) or "devtwin")
-            for key in ("user.name", "user.email")
-        )
-        parents = list(dict.fromkeys(parents))
-        return new.commit(tree, parents, f"{name} <{email}>", COMMIT_PREFIX + message)
+        return new.commit(tree, list(dict.fromkeys(parents)), COMMIT_PREFIX + message)
 
     def move(
         self, tips: Tips, commit: str, new: "NewObjects", gate: Gate | None = None

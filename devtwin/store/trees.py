@@ -17,9 +17,9 @@ _DEPTH = 8
 
 
 def listing(objects: Objects, tree: str) -> Mapping[str, Entry]:
-    """A folder that is too large to read, or malformed, counts as empty."""
+    """A folder that is not there, too large to read, or malformed, counts as empty."""
     try:
-        return objects.tree(tree)
+        return objects.tree(tree) if tree else {}
     except OversizedError:
         return {}
 

@@ -12,6 +12,8 @@ from devtwin.store import layout
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
 from devtwin.store.log import Tips
 from devtwin.sync import wiring
+from devtwin.sync.belonging import Belonging, Consent, identify
+from devtwin.sync.offers import is_offer
 from devtwin.sync.remote import Remote, check_ref, is_ref, last_ref
 from devtwin.sync.transport import OvertakenError, Transport
 
@@ -21,13 +23,23 @@ _TAKEN = Code.REF_TAKEN
 
 class Exchange:
     def __init__(
-        self, log: GitLog, remote: Remote, *, seconds: float | None = None, prompt: bool = False
+        self,
+        log: GitLog,
+        remote: Remote,
+        *,
+        consent: Consent | None = None,
+        seconds: float | None = None,
+        prompt: bool = False,
+        unattended: bool = False,
     ) -> None:
-        """`seconds` bounds all of it. `prompt` lets git ask for a password on the terminal."""
+        """The last three are those of `Transport`."""
         check_ref(remote)
         log.require_writable()
         self._log, self._repository, self.remote = log, log.repository, remote
-        self._transport = Transport(log.repository, remote.name, seconds=seconds, prompt=prompt)
+        self._transport = Transport(
+            log.repository, remote.name, seconds=seconds, prompt=prompt, unattended=unattended
+        )
+        self._belonging = Belonging(log, remote.name, consent or Consent())
         self.attempts = self._transport.attempts
         #: The entries that this exchange has put on the remote.
         self.sent: set[str] = set()
@@ -46,6 +58,7 @@ class Exchange:
     def _fetch(self, remote: Remote, again: bool = False) -> Tips:
         # A fetch may rewind the tracking ref, so what it holds is first made our own.
         self._log.merge()
+        self._belonging.before_fetch()
         self._transport.fetch(remote, again=again)
         tip = self._repository.tips().get(remote.tracking_ref)
         if tip and not self._log.is_board(tip):
@@ -60,6 +73,8 @@ class Exchange:
                     "choose a ref that is free",
                     remedy="git config devtwin.remoteRef refs/heads/devtwin-board && devtwin sync",
                 )
+        elif tip:
+            self._belonging.admit(remote.tracking_ref, tip)
         return self._log.merge(over=remote.tracking_ref)
 
     def _fetch_if_board(self, remote: Remote) -> Tips:
@@ -111,25 +126,39 @@ class Exchange:
             self._transport.fetch_objects(likely)
         for ref in likely:
             root = run("ls-tree", "--full-tree", "--name-only", tips[ref]).out.split("\n")
-            if {layout.FORMAT_PATH, "log"} <= set(root):
+            if {layout.FORMAT_PATH, "log"} <= set(root) and not is_offer(self._log, tips[ref]):
                 return ref
         return None
 
-    def push(self, commit: str) -> None:
+    def push(self, commit: str, *, replace: bool = False) -> None:
+        """`replace` drops the remote's history, provided that its ref has not moved meanwhile."""
+        self._belonging.require_home()
         seen = self._log.tips().get(self.remote.tracking_ref)
         going = self._log.added([commit], [seen] if seen else [])
-        self._transport.push(self.remote, commit, seen)
+        self._transport.push(self.remote, commit, seen, replace=replace)
         self.sent.update(file.path for file in going if layout.is_entry(file.path))
 
     def publish(self, tips: Tips) -> None:
         """Push until the remote has all that is here."""
         for attempt in self.attempts():
             tips = self.pull() if attempt else tips
-            if tips.get(LOG_REF) in (None, tips.get(self.remote.tracking_ref)):
+            local, seen = tips.get(LOG_REF), tips.get(self.remote.tracking_ref)
+            if local is None or local == seen:
                 return
-            with suppress(OvertakenError):
-                self.push(tips[LOG_REF])
+            if has_news := not seen or bool(self._log.added([local], [seen])):
+                self._belonging.require_home()
+                identify(self._log, self.remote.name)
+            elif self._transport.signs:
                 return
+            try:
+                self.push(self._log.tips()[LOG_REF])
+            except OvertakenError:
+                continue
+            except DevtwinError as error:
+                # Someone who may not push has lost nothing once their offer was taken in.
+                if has_news or error.code != Code.REF_REFUSED:
+                    raise
+            return
 
     def start(self) -> Tips:
         """`pull`, after moving the board if devtwin.remoteRef has changed since the last sync."""
@@ -148,12 +177,14 @@ class Exchange:
         if left == self.remote or not seen or LOG_REF not in tips:
             return
         there = self._fetch(self.remote).get(self.remote.tracking_ref)
-        notice = self._log.mark(_MOVED + self.remote.ref)
-        going = self._log.added([notice], list(filter(None, [seen, there])))
-        self._transport.push(self.remote, notice, there)
+        known = list(dict.fromkeys(filter(None, [seen, there])))
+        notice = self._transport.signed(self._log.mark(_MOVED + self.remote.ref), known)
+        going = self._log.added([notice], known)
+        self._belonging.require_home()
+        self._transport.push(self.remote, notice, there, as_it_is=True)
         self.sent.update(file.path for file in going if layout.is_entry(file.path))
         try:
-            self._transport.push(left, notice, seen)
+            self._transport.push(left, notice, seen, as_it_is=True)
         except DevtwinError as error:
             # A host that refuses the old ref tells every other clone so, too.
             if error.code != Code.REF_REFUSED:
@@ -161,9 +192,9 @@ class Exchange:
 
     def start_offline(self) -> Tips:
         """As `start`, but with no fetch unless what is here shows that one is needed."""
-        tip = self._repository.tips().get(self.remote.tracking_ref)
+        tip = self._log.tips().get(self.remote.tracking_ref)
         usual = last_ref(self._repository) == self.remote.ref and not self._notice(self.remote)
-        if usual and tip and self._log.is_board(tip):
+        if usual and self._belonging.is_home and tip and self._log.is_board(tip):
             return self._log.merge()
         return self.start()
 

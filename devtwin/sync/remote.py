@@ -8,6 +8,8 @@ from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import is_off
 
+#: The setting that names the URL with which this clone shares the board.
+HOME = "devtwin.home"
 BRANCH_REMEDY = "git config devtwin.remoteRef refs/heads/devtwin && devtwin sync"
 
 
@@ -62,17 +64,20 @@ def refspecs(repository: Repository) -> list[tuple[str, str]]:
     ]
 
 
-def sync_remote(repository: Repository) -> Remote | None:
-    """The remote that `sync` would use. None if the board is local, or no remote stands out."""
-    if is_local_only(repository):
-        return None
+def usual_remote_name(repository: Repository) -> str | None:
+    """The remote that would carry the board, if one stands out."""
     names = remote_names(repository)
     if chosen := repository.setting("devtwin.remote"):
         choices = [chosen]
     else:
         choices = [name for name, _ in refspecs(repository)] + ["origin"]
         choices += names if len(names) == 1 else []
-    name = next((choice for choice in choices if choice in names), None)
+    return next((choice for choice in choices if choice in names), None)
+
+
+def sync_remote(repository: Repository, name: str | None = None) -> Remote | None:
+    """The remote that `sync` would use. None if the board is local, or no remote stands out."""
+    name = None if is_local_only(repository) else name or usual_remote_name(repository)
     return Remote(name, _remote_ref(repository)) if name else None
 
 

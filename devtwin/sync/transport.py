@@ -1,16 +1,18 @@
-"""One fetch or one push, with git's own transport and never by force."""
+"""One fetch or one push, with git's own transport."""
 
 import random
 import time
 from collections.abc import Iterator
 
 from devtwin.git import refs
+from devtwin.git.authors import name_and_email
 from devtwin.git.process import TIMED_OUT, Outcome
 from devtwin.git.repository import Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import clip
-from devtwin.sync.remote import BRANCH_REMEDY, Remote, patience
+from devtwin.sync import refusals, urls
+from devtwin.sync.remote import Remote, patience, remote_names
 
 _FETCH = (
     "fetch --quiet --no-tags --no-prune-tags --no-write-fetch-head --no-auto-gc "
@@ -26,6 +28,8 @@ _LOST_A_RACE = (
     "reference already exists",
     "unable to update local ref",
 )
+# Without a terminal, git, ssh and credential managers would still open a window to ask.
+_NO_DIALOGS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 _RACE_SECONDS = 300
 # In multiples of the time that one try takes, which is how long a rival has to get in first.
 _LONGEST_PAUSE = 32
@@ -37,22 +41,36 @@ class OvertakenError(Exception):
 
 class Transport:
     def __init__(
-        self, repository: Repository, name: str, *, seconds: float | None, prompt: bool
+        self,
+        repository: Repository,
+        name: str,
+        *,
+        seconds: float | None = None,
+        prompt: bool = False,
+        unattended: bool = False,
     ) -> None:
-        """`seconds` bounds all of it. `prompt` lets git ask for a password on the terminal."""
-        self._repository, self._name, self._prompt = repository, name, prompt
+        """`name` is a remote or a URL, and `seconds` bounds all of it.
+
+        `prompt` lets git ask for a password on the terminal; `unattended` forbids a dialog too.
+        """
+        self._repository, self._name, self._prompt = repository, name, prompt and not unattended
+        self._env = _NO_DIALOGS if unattended else {}
+        #: Each push is then one signed commit of the board's tree, in place of the local ones.
+        self.signs = repository.is_on("commit.gpgsign")
         self._patience = patience(repository)
         self._deadline = None if seconds is None else time.monotonic() + seconds
         #: When pushes were turned away, by the commit that the remote was last seen at.
         self._turned_away: dict[str | None, list[float]] = {}
 
-    def _git(self, *args: str) -> Outcome:
+    def _git(self, *args: str, **env: str) -> Outcome:
         left = self._patience
         if self._deadline is not None:
             left = min(left, max(self._deadline - time.monotonic(), 0.01))
-        # A mirror remote would refuse an explicit refspec.
-        plain = ("-c", f"remote.{self._name}.mirror=false")
-        return self._repository.start(*plain, *args, interactive=self._prompt).wait(left)
+        if self._name in remote_names(self._repository):
+            # A mirror remote would refuse an explicit refspec.
+            args = ("-c", f"remote.{self._name}.mirror=false", *args)
+        git = self._repository.start(*args, interactive=self._prompt, env=self._env | env)
+        return git.wait(left)
 
     def attempts(self) -> Iterator[int]:
         """Counts tries, and between them waits a random while that grows with each."""
@@ -75,6 +93,8 @@ class Transport:
 
     def fetch(self, remote: Remote, *, again: bool = False) -> None:
         """Make the tracking ref the remote's. `again` also brings objects that should be here."""
+        # With no ref to fetch, --refetch waits for ever.
+        again = again and bool(self.list_refs(remote.ref))
         options = ["--prune", "--refetch"] if again else ["--prune"]
         end = time.monotonic() + 3 * refs.STALE_LOCK_SECONDS
         for attempt in self.attempts():
@@ -95,28 +115,76 @@ class Transport:
             raise self._unreachable(outcome)
         return {ref: tip for tip, ref in (line.split("\t") for line in outcome.out.splitlines())}
 
-    def push(self, remote: Remote, commit: str, seen: str | None) -> None:
-        """Move the remote's ref on from `seen`, where it was last found."""
-        outcome = self._git(*_PUSH, self._name, f"{commit}:{remote.ref}")
+    def push(
+        self,
+        remote: Remote,
+        commit: str,
+        seen: str | None,
+        *,
+        replace: bool = False,
+        as_it_is: bool = False,
+    ) -> None:
+        """Move the remote's ref on from `seen`, where it was last found.
+
+        With `replace` the commit need not descend from `seen`, but the ref must still be there.
+        """
+        pushed = self.push_to(remote.ref, commit, seen, replace=replace, as_it_is=as_it_is)
+        # Git updates one tracking ref, and for a branch that is the one in refs/remotes/.
+        self._repository.run("update-ref", remote.tracking_ref, pushed, seen or "")
+
+    def push_to(
+        self,
+        ref: str,
+        commit: str,
+        seen: str | None,
+        *,
+        replace: bool = False,
+        as_it_is: bool = False,
+    ) -> str:
+        """The commit that went: the one given, or one of the same tree that the host accepts."""
+        parents = [seen] if seen and not replace else []
+        options = [f"--force-with-lease={ref}:{seen or ''}"] if replace else []
+        going = commit if as_it_is else self.signed(commit, parents)
+        outcome = self._push(options, f"{going}:{ref}")
+        if going == commit and not as_it_is and outcome.status:
+            if refusals.is_about_commits(outcome):
+                # Among the local commits may be a teammate's, or one made under an earlier name.
+                sign = refusals.wants_signature(outcome)
+                if restated := self._restated(commit, parents, sign=sign):
+                    going, outcome = restated, self._push(options, f"{restated}:{ref}")
         if outcome.status == 0:
             self._turned_away = {}
-            # Git updates one tracking ref, and for a branch that is the one in refs/remotes/.
-            self._repository.run("update-ref", remote.tracking_ref, commit, seen or "")
-        elif _lost_a_race(outcome) and (_has_moved(outcome) or not self._is_stuck(seen)):
+            return going
+        if _lost_a_race(outcome) and (_has_moved(outcome) or not self._is_stuck(seen)):
             raise OvertakenError
-        elif "rejected]" in outcome.out:
-            reason = outcome.out.partition("rejected]")[2].partition("\n")[0].strip()
-            on_a_branch = remote.ref.startswith("refs/heads/")
-            raise DevtwinError(
-                Code.REF_REFUSED,
-                f"not synced: {self._name} refused {remote.ref} {clip(reason, 300)}. "
-                "Everything is kept here"
-                + ("" if on_a_branch else "; the board can live on a branch instead"),
-                remedy=None if on_a_branch else BRANCH_REMEDY,
-                remote=clip(outcome.err.strip(), 2000),
-            )
-        else:
-            raise self._unreachable(outcome)
+        if refusals.is_refusal(outcome):
+            remote = Remote(self._name, ref)
+            raise refusals.refused(self._repository, remote, outcome, has_board=bool(seen))
+        raise self._unreachable(outcome)
+
+    def _push(self, options: list[str], refspec: str) -> Outcome:
+        settings, target = urls.push_target(self._repository, self._name)
+
+        def push(signed: str) -> Outcome:
+            return self._git(*settings, *_PUSH, f"--signed={signed}", *options, target, refspec)
+
+        outcome = push("if-asked" if self._repository.is_on("push.gpgsign") else "false")
+        return push("false") if "failed to sign the push" in outcome.err else outcome
+
+    def signed(self, commit: str, parents: list[str]) -> str:
+        """Signing waits for the push, so that no write waits for a key. Failing that, unsigned."""
+        return (self.signs and self._restated(commit, parents, sign=True)) or commit
+
+    def _restated(self, commit: str, parents: list[str], *, sign: bool) -> str | None:
+        """One commit of the same tree and subject, which git makes as the user."""
+        subject = self._repository.run("cat-file", "commit", commit).out.partition("\n\n")[2]
+        options = [word for parent in parents for word in ("-p", parent)]
+        options += ["-S" if sign else "--no-gpg-sign", "-m", subject]
+        names: dict[str, str] = {}
+        for role in ("AUTHOR", "COMMITTER"):
+            name, email = name_and_email(self._repository, role.lower())
+            names |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": email}
+        return self._git("commit-tree", *options, commit + "^{tree}", **names).out.strip() or None
 
     def _is_stuck(self, seen: str | None) -> bool:
         """A race has a winner. If the ref stays where it is, what looked like one is a refusal."""
@@ -134,13 +202,20 @@ class Transport:
             Code.SYNC_FAILED,
             f"not synced with {self._name} ({cause}). Everything is kept here",
             remedy=Remedy("sync"),
+            cause=cause,
             git=clip(outcome.err.strip(), 2000),
         )
 
 
 def _has_moved(outcome: Outcome) -> bool:
     """The remote says that its ref was elsewhere, even if it is back by the next fetch."""
-    signs = ("but expected", "reference already exists", "incorrect old value", "(fetch first)")
+    signs = (
+        "but expected",
+        "reference already exists",
+        "incorrect old value",
+        "(fetch first)",
+        "(stale info)",
+    )
     return any(sign in outcome.out + outcome.err for sign in signs)
 
 

@@ -17,8 +17,8 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.text import counted
 from devtwin.store import layout
 from devtwin.store.state import State
-from devtwin.sync import repair, wiring
-from devtwin.sync.remote import is_carried, refspecs, sync_remote
+from devtwin.sync import git_hooks, repair, urls, wiring
+from devtwin.sync.remote import HOME, is_carried, sync_remote
 from devtwin.verbs.session import Session
 from devtwin.verbs.sharing import connect
 
@@ -178,11 +178,17 @@ def _refspec(session: Session) -> Iterator[Fault]:
     repository = session.git
     remote = sync_remote(repository)
     if remote and is_carried(repository):
-        if refspecs(repository) != [(remote.name, remote.refspec)]:
+        if repository.setting(HOME) not in (None, urls.fetch_place(repository, remote.name)):
+            message = f"{remote.name} has a URL that is not known to hold this board"
+            yield Fault(message, None, Remedy("sync"))
+        elif not wiring.has_refspec(repository, remote):
             yield Fault(
                 f"plain git does not share the board with {remote.name} and all who can read it",
                 lambda: wiring.set_refspec(repository, remote),
             )
+        elif not wiring.reach(repository, remote).fetch:
+            message = f"{remote.name} has no fetch refspec, so `git fetch` brings no news"
+            yield Fault(message, None, Remedy("sync"), harmless=True)
     elif remote:
         message = "since `deinit`, only `devtwin sync` shares the board"
         yield Fault(message, None, Remedy("init"), harmless=True)
@@ -193,14 +199,21 @@ def _refspec(session: Session) -> Iterator[Fault]:
 
 def _hook(session: Session) -> Iterator[Fault]:
     repository = session.git
-    if not is_carried(repository) or wiring.has_hook(repository):
+    if not is_carried(repository):
         return
-    path = wiring.hook_path(repository)
+    remote, install = sync_remote(repository), partial(git_hooks.install, repository)
     message = "`git push` does not publish the board"
-    if wiring.can_install_hook(repository):
-        yield Fault(message, lambda: wiring.install_hook(repository))
-    else:
-        yield Fault(f"{message}; make this the first command in {path}", None, wiring.HOOK_LINE)
+    advice = f"make this the first command in {git_hooks.pre_push_path(repository)}"
+    if git_hooks.is_displaced(repository):
+        yield Fault("the hook is where git does not look, or where Git LFS needs its own", install)
+    elif not git_hooks.would_run(repository):
+        if git_hooks.can_install(repository):
+            yield Fault(message, install)
+        else:
+            yield Fault(f"{message}; {advice}", None, git_hooks.HOOK_LINE)
+    elif remote and wiring.reach(repository, remote).push != "every":
+        message += " when the branch is not one that this clone fetches"
+        yield Fault(f"{message}; {advice}", None, git_hooks.HOOK_LINE, harmless=True)
 
 
 CHECKS: dict[str, Check] = {

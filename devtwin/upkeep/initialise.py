@@ -8,14 +8,16 @@ from attrs import frozen
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import is_within
 from devtwin.sync import wiring
-from devtwin.sync.remote import is_carried, is_local_only, sync_remote
+from devtwin.sync.belonging import Belonging, Consent, identify
+from devtwin.sync.remote import is_carried, is_local_only, sync_remote, usual_remote_name
 from devtwin.transfer.readers.discovery import import_commands
 from devtwin.verbs import binding
+from devtwin.verbs.joining import fetch_board, name_clone
 from devtwin.verbs.pilot.personal import set_preferences
 from devtwin.verbs.projects.folders import onboard
 from devtwin.verbs.projects.onboarding import Onboarded
 from devtwin.verbs.session import Session
-from devtwin.verbs.sharing import complete, connect
+from devtwin.verbs.sharing import hook_advice
 
 
 @frozen(kw_only=True)
@@ -30,7 +32,9 @@ class Initialised:
     local_only: bool
     #: Why the remote could not be asked for its board.
     offline: str | None
-    #: Where git's pre-push hook is someone else's: the line to add, and to which file.
+    #: None while the board stays local, or the remote's URL is new to it.
+    reach: wiring.Reach | None
+    #: Where `git push` cannot publish by itself: the line to add, and to which file.
     hook_line: str | None
     hook_file: str | None
     preferences: dict[str, str]
@@ -47,19 +51,23 @@ def init(
     first_time = repository.setting("devtwin.clone") is None
     if sync is None and not is_carried(repository) and not is_local_only(repository):
         sync = True  # This undoes `deinit`.
+    goes_public = sync and is_local_only(repository)
     if sync is not None:
         with log.lock():
             repository.configure("devtwin.sync", str(sync).lower())
+    is_new = not session.log.tips()
+    if goes_public:
+        _may_publish(session)
     offline = _join(session)
+    remote, local_only = sync_remote(repository), is_local_only(repository)
     with log.lock():
-        if first_time:
-            repository.configure("devtwin.clone", os.urandom(8).hex())
-        local_only, hooked = is_local_only(repository), True
-        wiring.set_refspec(repository, sync_remote(repository))
+        name_clone(session)
         if local_only:
-            wiring.remove_hook(repository)
+            wiring.unwire(repository)
         else:
-            hooked = wiring.install_hook(repository)
+            wiring.wire(repository, remote)
+    reach = wiring.reach(repository, remote) if remote and _may_publish(session) else None
+    hook_line, hook_file = hook_advice(repository, reach)
 
     projects = session.board.refresh().projects
     scope = session.scope or binding.usual_scope(repository, projects)
@@ -72,7 +80,9 @@ def init(
         binding.remember_scope(repository, scope)
     else:
         onboarded = onboard(session, scope=scope, folder=folder)
-    remote = sync_remote(repository)
+    if is_new and not projects:
+        identify(log, usual_remote_name(repository))
+        session.board.refresh()
     return Initialised(
         project=onboarded.project if onboarded else nearest.id if nearest else "",
         scope=scope,
@@ -81,8 +91,9 @@ def init(
         remote=remote and remote.name,
         local_only=local_only,
         offline=offline,
-        hook_line=None if hooked else wiring.HOOK_LINE,
-        hook_file=None if hooked else wiring.hook_path(repository),
+        reach=reach,
+        hook_line=hook_line,
+        hook_file=hook_file,
         preferences=saved,
         # A board that a teammate began has been offered these already.
         imports=()
@@ -91,13 +102,16 @@ def init(
     )
 
 
+def _may_publish(session: Session) -> bool:
+    """`init` names the board's first remote, but never moves it to another URL."""
+    remote, consent = sync_remote(session.git), Consent(first_url=True)
+    return remote is not None and Belonging(session.git_log, remote.name, consent).may_publish()
+
+
 def _join(session: Session) -> str | None:
     """Fetch the remote's board if it has one. Two boards begun apart merge at the next sync."""
-    if sync_remote(session.git) is None:
-        return None
     try:
-        exchange = connect(session)
-        complete(session, exchange, exchange.pull())
+        fetch_board(session)
     except DevtwinError as error:
         if error.code != Code.SYNC_FAILED:
             raise

@@ -1,7 +1,7 @@
 """What `init` and `doctor` report."""
 
 from devtwin.model.text import inline
-from devtwin.render.sharing import hook_advice, onboarded_text, readable_by
+from devtwin.render.sharing import onboarded_text, readable_by
 from devtwin.render.style import Tone, painted
 from devtwin.upkeep.doctor import Health
 from devtwin.upkeep.initialise import Initialised
@@ -14,13 +14,12 @@ def initialised_text(done: Initialised) -> str:
         onboarded_text(done.onboarded) if done.onboarded else f"Joined the board of {done.project}."
     ]
     if done.remote:
-        said.append(readable_by(done))
+        said += readable_by(done)
     elif done.local_only:
         said.append("The board stays in this clone (devtwin init --sync shares it).")
     else:
         said.append("No remote carries the board yet; once there is one, run devtwin sync.")
     said += [f"Warning: {inline(done.offline)}; try devtwin sync later."] if done.offline else []
-    said += hook_advice(done)
     said += [f"Found more to bring in: {inline(command)}" for command in done.imports]
     return "\n".join([*said, "Next: devtwin brief"])
 

@@ -4,15 +4,16 @@ from collections.abc import Collection
 
 from attrs import frozen
 
-from devtwin.git.repository import LOG_REF
+from devtwin.git.repository import LOG_REF, Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 from devtwin.store import layout
 from devtwin.store.log import Tips
 from devtwin.store.state import State
-from devtwin.sync import wiring
+from devtwin.sync import git_hooks, wiring
+from devtwin.sync.belonging import Consent
 from devtwin.sync.exchange import Exchange
-from devtwin.sync.remote import is_carried, is_local_only, refspecs, required_remote, sync_remote
+from devtwin.sync.remote import HOME, is_carried, is_local_only, required_remote, sync_remote
 from devtwin.verbs.session import Session
 
 _HOOK_SECONDS = 10
@@ -30,13 +31,24 @@ class Synced:
     #: Numbers that two tasks now share, as the refs that tell them apart.
     shared_numbers: list[str]
     conflicts: int
-    #: Where git's pre-push hook is someone else's: the line to add, and to which file.
+    reach: wiring.Reach | None = None
+    #: Where `git push` cannot publish by itself: the line to add, and to which file.
     hook_line: str | None = None
     hook_file: str | None = None
 
 
-def connect(session: Session) -> Exchange:
-    return Exchange(session.git_log, required_remote(session.git), prompt=session.interactive)
+def connect(session: Session, *, new_url: bool = False, other_board: bool = False) -> Exchange:
+    consent = Consent(first_url=True, new_url=new_url, other_board=other_board)
+    remote = required_remote(session.git)
+    return Exchange(session.git_log, remote, consent=consent, prompt=session.interactive)
+
+
+def hook_advice(
+    repository: Repository, reach: wiring.Reach | None
+) -> tuple[str | None, str | None]:
+    if reach is None or reach.push == "every":
+        return None, None
+    return git_hooks.HOOK_LINE, git_hooks.pre_push_path(repository)
 
 
 def complete(session: Session, exchange: Exchange, tips: Tips) -> Tips:
@@ -44,10 +56,17 @@ def complete(session: Session, exchange: Exchange, tips: Tips) -> Tips:
     return exchange.pull(again=True) if session.board.refresh().unfetched else tips
 
 
-def sync(session: Session) -> Synced:
+def sync(session: Session, *, accept_url: bool = False, accept_board: bool = False) -> Synced:
     """Fetch, merge and push, until this clone and the remote hold the same board."""
     repository, log = session.git, session.git_log
-    exchange = connect(session)
+    if session.is_agent and (accept_url or accept_board):
+        raise DevtwinError(
+            Code.NEEDS_A_PERSON,
+            "only a person can send the board to a new place, or merge it with another",
+            remedy=Remedy("sync", accept_url=accept_url, accept_board=accept_board),
+        )
+    was_wired, home = wiring.is_wired(repository), repository.setting(HOME)
+    exchange = connect(session, new_url=accept_url, other_board=accept_board)
     before, shared_before = session.board.refresh().tips, set(session.state.shared_nums)
     tips = complete(session, exchange, exchange.start())
     exchange.publish(tips)
@@ -61,12 +80,15 @@ def sync(session: Session) -> Synced:
             remedy=Remedy("init"),
         )
     # Only now, so that git never starts to publish the board without this command saying so.
-    newly_shared = is_carried(repository) and not refspecs(repository)
-    hooked = True
-    if is_carried(repository) and refspecs(repository) != [(remote.name, remote.refspec)]:
+    newly_shared = is_carried(repository) and not was_wired
+    reach = None
+    if is_carried(repository) and (newly_shared or not wiring.has_refspec(repository, remote)):
         with log.lock():
-            wiring.set_refspec(repository, remote)
-            hooked = not newly_shared or wiring.install_hook(repository)
+            (wiring.wire if newly_shared else wiring.set_refspec)(repository, remote)
+    if is_carried(repository) and (
+        newly_shared or (accept_url and home != repository.setting(HOME))
+    ):
+        reach = wiring.reach(repository, remote)
     came = log.added(after.values(), before.values())
     return Synced(
         remote.name,
@@ -76,8 +98,8 @@ def sync(session: Session) -> Synced:
         newly_shared,
         _newly_ambiguous(session.state, shared_before),
         _count_conflicts(session) if came else 0,
-        None if hooked else wiring.HOOK_LINE,
-        None if hooked else wiring.hook_path(repository),
+        reach,
+        *hook_advice(repository, reach),
     )
 
 
@@ -96,14 +118,16 @@ def _count_conflicts(session: Session) -> int:
         return 0
 
 
-def push_along(session: Session, remote_name: str, pushed_refs: list[str]) -> int:
-    """The pre-push hook's work: publish, if this push goes to the board's own remote."""
+def push_along(session: Session, pushed_to: str, pushed_refs: list[str]) -> int:
+    """The hook's work: publish, if this push goes to the board's own remote.
+
+    `pushed_to` is a remote's name, or that of one of its branches, such as `origin/main`.
+    """
     repository, log = session.git, session.git_log
     remote = sync_remote(repository)
-    if remote is None or remote.name != remote_name or remote.ref in pushed_refs:
+    if not remote or not f"{pushed_to}/".startswith(f"{remote.name}/") or remote.ref in pushed_refs:
         return 0
-    # Until `init` or `sync` has said who can read it, the board goes nowhere.
-    if remote.name not in dict(refspecs(repository)) or LOG_REF not in log.tips():
+    if not wiring.is_wired(repository) or LOG_REF not in log.tips():
         return 0
     log.lock_wait = _HOOK_SECONDS / 2
     exchange = Exchange(log, remote, seconds=_HOOK_SECONDS)
@@ -112,13 +136,12 @@ def push_along(session: Session, remote_name: str, pushed_refs: list[str]) -> in
 
 
 def deinit(session: Session) -> dict[str, object]:
-    """Remove the refspec and the hook. The board stays, and `init` brings both back."""
+    """Remove the refspec and the hooks. The board stays, and `init` brings both back."""
     repository = session.git
     with session.git_log.lock():
-        if refspecs(repository) or wiring.has_hook(repository):
+        if wiring.is_wired(repository) or git_hooks.would_run(repository):
             # Else the next `sync` or `doctor --fix` would put them back.
             if not is_local_only(repository):
                 repository.configure("devtwin.sync", "manual")
-        wiring.set_refspec(repository, None)
-        wiring.remove_hook(repository)
+        wiring.unwire(repository)
     return {"kept": LOG_REF}

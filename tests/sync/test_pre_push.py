@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from devtwin import DevtwinError
-from devtwin.sync.wiring import HOOK_LINE
+from devtwin.sync.git_hooks import HOOK_LINE
 from devtwin.verbs import sharing
 from tests.support.world import Clone, git_version
 from tests.sync.scenes import LOG, script, stall
@@ -18,6 +18,10 @@ def ana(team):
     ana.store().create("unshared")
     ana.commit()
     return ana
+
+
+def hook_file():
+    return ".git/hooks/reference-transaction" if git_version() < (2, 54) else ".git/config"
 
 
 def pushed(team, clone):
@@ -76,10 +80,8 @@ def test_the_push_goes_on_when_the_board_cannot(team, ana, harm, advice):
 
 
 def test_the_push_goes_on_when_devtwin_is_gone(team, ana):
-    hook = ana.read(".git/hooks/pre-push")
-    ana.write(
-        ".git/hooks/pre-push", hook.replace("/python", "/gone").replace(" devtwin >", " gone >")
-    )
+    name = hook_file()
+    ana.write(name, ana.read(name).replace("/python", "/gone").replace(" devtwin >", " gone >"))
     ana.git("push")
     assert pushed(team, ana) == {"code": True, "board": False}
 
@@ -94,6 +96,7 @@ def test_the_hook_gives_up_on_a_stalled_remote_and_on_a_held_lock(ana, monkeypat
 
 
 def _own_hook(clone):
+    script(clone, ".git/hooks/reference-transaction", "true")
     return script(clone, ".git/hooks/pre-push", 'cat >"$0.input"')
 
 
@@ -147,8 +150,9 @@ def test_a_recent_git_runs_the_hook_from_its_config_beside_the_other(team, their
 
 
 def test_a_line_that_the_user_added_to_devtwins_hook_survives_init_and_deinit(ana):
-    edited = ana.read(".git/hooks/pre-push") + "make lint\n"
-    ana.write(".git/hooks/pre-push", edited)
+    if git_version() >= (2, 54):
+        pytest.skip("a recent git needs no hook file")
+    ana.write(hook_file(), edited := ana.read(hook_file()) + "make lint\n")
     assert ana.store().init().hook_line is None
     ana.store().deinit()
-    assert ana.read(".git/hooks/pre-push") == edited
+    assert ana.read(hook_file()) == edited

@@ -108,7 +108,12 @@ def test_a_branch_of_code_is_never_written_to_nor_mixed_into_the_board(team):
     ana.git("push")
     ana.paste(ana.error("sync")["details"]["remedy"])
     assert team.remote.git("rev-parse", "main") == main
-    assert ana.git("ls-tree", "--name-only", LOG).split() == ["format.json", "log", "records"]
+    assert ana.git("ls-tree", "--name-only", LOG).split() == [
+        "format.json",
+        "identity",
+        "log",
+        "records",
+    ]
     assert ana.git("merge-base", LOG, "main", status=1) == ""
 
 
@@ -126,6 +131,7 @@ def test_code_that_was_pushed_to_the_boards_own_ref_is_replaced_unforced(team, h
     ana.store().share()
     assert team.remote.git("ls-tree", "--name-only", LOG).split() == [
         "format.json",
+        "identity",
         "log",
         "records",
     ]

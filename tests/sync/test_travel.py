@@ -2,6 +2,7 @@
 
 import pytest
 
+from devtwin.sync import git_hooks
 from tests.support.world import Clone
 from tests.sync.scenes import LOG, TRACKING, assert_sound, script, stall
 
@@ -77,7 +78,7 @@ def test_deinit_keeps_the_data_and_only_init_undoes_it(team):
     ana.git("push")
     assert (team.remote.tip(), ana.titles()) == (before, ["kept"])
     assert ana.store().share().sent == 1
-    assert (refspecs(ana), (ana.path / ".git/hooks/pre-push").exists()) == ([], False)
+    assert (refspecs(ana), git_hooks.would_run(ana.store().git)) == ([], False)
     ana.store().init()
     ana.store().create("shared again")
     ana.git("push")
@@ -174,12 +175,12 @@ def test_a_board_whose_refs_were_all_deleted_does_not_come_back_from_the_checkpo
     assert ana.titles() == []
 
 
-def test_a_remote_at_a_new_url_gets_the_whole_board(team):
+def test_a_remote_at_a_new_url_gets_the_whole_board_when_asked(team):
     (ana,) = team.clones(1)
     team.shared_task("old")
     ana.git("init", "-q", "--bare", moved := team.folder / "moved.git")
     ana.git("remote", "set-url", "origin", moved)
-    assert ana.store().share().sent == 2
+    assert ana.store().share(accept_url=True).sent == 2
     assert Clone(moved).tip() == ana.tip()
 
 

@@ -152,7 +152,8 @@ def test_a_checkpoint_that_disagrees_with_the_log_is_folded_again(ana):
 
 
 def test_the_refspec_and_the_hook_are_put_back(team, ana):
-    ana.paste("git config --unset remote.origin.fetch devtwin && chmod -x .git/hooks/pre-push")
+    ana.paste("git config --unset remote.origin.fetch devtwin && chmod -x .git/hooks/*")
+    ana.git("config", "hook.devtwin.enabled", "false")
     assert "problem refspec" in ana.run("doctor", status=1)
     assert (problems(ana), problems(ana, fix=True)) == (["refspec", "hook"], [])
     ana.git("push")
@@ -176,4 +177,5 @@ def test_a_fix_does_not_wire_up_a_clone_that_has_no_board(team):
     ana = team.clone("ana")
     config = ana.read(".git/config")
     assert "devtwin init" in ana.run("doctor", "--fix", status=1)
-    assert (ana.read(".git/config"), (ana.path / ".git/hooks/pre-push").exists()) == (config, False)
+    assert ana.read(".git/config") == config
+    assert [hook for hook in ana.path.glob(".git/hooks/*") if not hook.suffix] == []

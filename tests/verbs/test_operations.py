@@ -17,6 +17,7 @@ NOT_ON_THE_COMMAND_LINE = {
 NOT_IN_MCP = {
     "task claim": {"next"},  # Leaving the task out says so.
     "answer": {"confirm"},  # Only a person confirms.
+    "sync": {"accept_url", "accept_board"},  # Only a person decides where the board goes.
     "changes": {"since"},  # `brief` takes it.
     "why": {"limit"},  # A result has a fixed size, and pages.
 }

@@ -1,0 +1,117 @@
+"""Brings the board that a remote already has into a clone that has none."""
+
+import json
+import os
+import time
+from contextlib import suppress
+
+from attrs import frozen
+
+from devtwin.git.repository import LOG_REF
+from devtwin.model.errors import DevtwinError, explained
+from devtwin.model.remedy import Remedy
+from devtwin.store.locking import replace_file
+from devtwin.sync import urls, wiring
+from devtwin.sync.exchange import Exchange
+from devtwin.sync.remote import Remote, is_carried, remote_names, sync_remote
+from devtwin.verbs import binding
+from devtwin.verbs.session import Session
+from devtwin.verbs.sharing import complete
+
+_LAST_LOOK = "looked.json"
+# A remote that did not answer must not hold up every session that starts meanwhile.
+_RETRY_SECONDS = 600
+
+
+@frozen
+class Joined:
+    """With neither `joined` nor a `problem`, there is no board to join."""
+
+    joined: bool = False
+    problem: str | None = None
+    remedy: str | None = None
+
+
+def candidates(session: Session) -> list[Remote]:
+    """The board's remote and, in a clone of a fork that has no board yet, `upstream`."""
+    repository = session.git
+    first = sync_remote(repository)
+    is_free = not repository.setting("devtwin.remote") and not session.git_log.tips()
+    has_upstream = "upstream" in remote_names(repository) and not (
+        first and first.name == "upstream"
+    )
+    second = sync_remote(repository, "upstream") if is_free and has_upstream else None
+    return list(filter(None, [first, second]))
+
+
+def fetch_board(session: Session, *, seconds: float | None = None) -> bool:
+    """Fetch from the first remote that has a board, and say whether one has."""
+    repository, log = session.git, session.git_log
+    end = seconds and time.monotonic() + seconds
+    for remote in candidates(session):
+        left = end - time.monotonic() if end else None
+        exchange = Exchange(
+            log, remote, seconds=left, prompt=session.interactive, unattended=bool(seconds)
+        )
+        if exchange.remote.tracking_ref in complete(session, exchange, exchange.pull()):
+            usual = sync_remote(repository)
+            if not usual or usual.name != remote.name:
+                with log.lock():
+                    repository.configure("devtwin.remote", remote.name)
+            return True
+    return False
+
+
+def name_clone(session: Session) -> None:
+    """Agents in two clones at one path are told apart by this."""
+    if session.git.setting("devtwin.clone") is None:
+        session.git.configure("devtwin.clone", os.urandom(8).hex())
+
+
+def join(session: Session, seconds: float = 5) -> Joined:
+    """Join the remote's board, unattended. It never prompts, publishes, or starts a board."""
+    repository, log = session.git, session.git_log
+    if not is_carried(repository) or LOG_REF in log.tips():
+        return Joined()
+    places = [urls.fetch_place(repository, remote.name) for remote in candidates(session)]
+    path = repository.local_file(_LAST_LOOK)
+    if answer := _earlier_answer(path, places) if places else Joined():
+        return answer
+    patience, log.lock_wait = log.lock_wait, seconds
+    try:
+        if fetch_board(session, seconds=seconds):
+            _settle_in(session)
+            return Joined(joined=True)
+        problem = None
+    except (DevtwinError, OSError) as error:
+        failure = explained(error)
+        cause = failure.details.get("cause", failure.message)
+        problem = f"could not look for this repository's board ({cause})"
+    finally:
+        log.lock_wait = patience
+    with suppress(OSError):
+        replace_file(path, [json.dumps({"places": places, "problem": problem}).encode()])
+    return _not_joined(problem)
+
+
+def _not_joined(problem: str | None) -> Joined:
+    return Joined(problem=problem, remedy=Remedy("init") if problem else None)
+
+
+def _earlier_answer(path: str, places: list[str]) -> Joined | None:
+    with suppress(OSError, ValueError, LookupError, TypeError), open(path, "rb") as file:
+        look, age = json.load(file), abs(time.time() - os.fstat(file.fileno()).st_mtime)
+        if look["places"] == places and (not look["problem"] or age < _RETRY_SECONDS):
+            return _not_joined(look["problem"])
+    return None
+
+
+def _settle_in(session: Session) -> None:
+    repository, projects = session.git, session.board.refresh().projects
+    with session.git_log.lock():
+        name_clone(session)
+        wiring.wire(repository, sync_remote(repository))
+        scope = session.scope or binding.usual_scope(repository, projects)
+        if any(project.scope == scope for project in projects):
+            binding.remember_scope(repository, scope)
+    session.look_again()
