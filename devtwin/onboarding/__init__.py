@@ -1,1 +1,1 @@
-"""Turns the README, manifests and guides of a project into a few short records."""
+"""What a project is and how to build and test it, from its README, its CI and its manifests."""

@@ -1,170 +1,159 @@
 """Makes a few short records from a project's files. Nothing here touches a disk or runs a tool."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple, TypeVar
 from unicodedata import normalize
 
-from devtwin.model.text import clip, inert
-from devtwin.onboarding import go, node, python, rust
-from devtwin.onboarding.document import Document, parse_document
-from devtwin.onboarding.fitting import short
-from devtwin.onboarding.guides import agent_gist, contributing_gist
-from devtwin.onboarding.introduction import (
-    any_prose,
-    first_heading,
-    opening_prose,
-    project_name,
-)
-from devtwin.onboarding.makefile import make_commands
-from devtwin.onboarding.manifest import Manifest
-from devtwin.onboarding.observation import Files, Observation, Observed
-from devtwin.onboarding.reading import Reader, locate
-from devtwin.onboarding.shell_commands import readme_commands
+from devtwin.model.errors import BadLineError, DevtwinError
+from devtwin.model.text import clip, decoded, inert, unix_lines
+from devtwin.model.vocabulary import Kind
+from devtwin.onboarding import commands
+from devtwin.onboarding.document import Block, parse_document
+from devtwin.onboarding.manifests import parse, text_at
+from devtwin.onboarding.summary import opening_prose, project_name
+from devtwin.onboarding.tools import TOOLS, Tool
 
+#: The folders of a project whose files may be wanted.
+FOLDERS = ("", ".github", ".github/workflows", ".circleci", "docs")
 BODY_BYTES = 900
+_FILE_BYTES = 1024 * 1024
+_MOST_WORKFLOWS = 4
 
-#: The manifests of one language, by path.
-_Manifests = dict[str, Manifest]
+_READMES = " ".join(
+    f"{folder}readme{ending}"
+    for folder in ("", ".github/", "docs/")
+    for ending in (".md", ".markdown", ".rst", ".adoc", ".txt", "")
+)
+_CI = re.compile(r"\.github/workflows/.*\.ya?ml|\.gitlab-ci\.yml|\.circleci/config\.yml")
+_CI_FOR_CHANGES = re.compile(
+    r"(?<![a-z])(?:ci|tests?|build|main|lint|checks?|maven|gradle)(?![a-z])"
+)
+_CI_FOR_OTHER_ENDS = re.compile(
+    "release|deploy|publish|doc|page|codeql|stale|label|nightly|bench|fuzz|bot|claude|copilot|scorecard"
+)
+
+Parsed = TypeVar("Parsed")
 
 
-def wanted(names: Iterable[str]) -> list[str]:
+class Observation(NamedTuple):
+    """A record to be."""
+
+    #: Names it from run to run, so that a changed one supersedes its earlier version.
+    slot: str
+    kind: Kind
+    title: str
+    body: str
+    #: Paths relative to the project's folder.
+    sources: tuple[str, ...]
+
+
+class Observed(NamedTuple):
+    observations: list[Observation]
+    #: Each file that could not be understood, with the reason.
+    skipped: dict[str, str]
+
+
+def wanted(names: Collection[str]) -> list[str]:
     """The files whose content onboarding needs."""
-    return sorted(locate(names).values())
+    found = (_first(names, patterns) for patterns in (_READMES, *(tool.files for tool in TOOLS)))
+    return sorted([*filter(None, found), *_workflows(names)])
+
+
+def _first(names: Collection[str], patterns: str) -> str:
+    own = sorted(name for name in names if not name.startswith("../"))
+    return next((n for each in patterns.split() for n in own if fnmatchcase(n.lower(), each)), "")
+
+
+def _workflows(names: Collection[str]) -> list[str]:
+    found = [n for n in sorted(names) if _CI.fullmatch(n) and not _CI_FOR_OTHER_ENDS.search(n)]
+    found.sort(key=lambda name: (not _CI_FOR_CHANGES.search(name.lower()), len(name)))
+    return found[:_MOST_WORKFLOWS]
 
 
 def observe(
-    files: Files, names: Collection[str], docs: Sequence[str], fallback_name: str
+    files: Mapping[str, bytes], names: Collection[str], docs: Sequence[str], fallback_name: str
 ) -> Observed:
-    """The records to keep. The same files always give the same records, in the same slots."""
-    reader = Reader(files)
-    paths = locate(files.keys() & set(names))
-    languages = _read_manifests(reader, paths, {name.lower() for name in names})
-    manifests = {path: found for each in languages.values() for path, found in each.items()}
-    readme_path = paths.get("readme")
-    readme = _read_document(reader, readme_path) or []
-    makefile = paths.get("makefile")
-    declared = [
-        *_commands("make", makefile, reader.parse(makefile, make_commands)),
-        *(record for name, each in languages.items() for record in _toolchain(name, each)),
+    """The same files always give the same records. `../x` names a file in any folder above."""
+    skipped: dict[str, str] = {}
+
+    def read(path: str, parser: Callable[[str, str], Parsed]) -> Parsed | None:
+        try:
+            if len(files.get(path, b"")) <= _FILE_BYTES:
+                return parser(path, unix_lines(decoded(files[path]))) if path in files else None
+            skipped[path] = "it is larger than the limit of 1 MiB"
+        except DevtwinError as error:
+            line = f"line {error.line}: " if isinstance(error, BadLineError) else ""
+            skipped[path] = line + error.message
+        except RecursionError:
+            skipped[path] = "it is nested too deeply"
+        return None
+
+    readme_path = _first(names, _READMES)
+    readme = read(readme_path, parse_document)
+    located = ((tool, _first(names, tool.files)) for tool in TOOLS)
+    tools = [
+        (tool, path, data) for tool, path in located if (data := read(path, parse)) is not None
     ]
-    known = [line for record in declared for line in record.body.split("\n")]
-    observations = [
-        *_identity(readme_path, readme, manifests, fallback_name),
-        *_extra_documents(reader, [path for path in docs if path != readme_path]),
-        *declared,
-        *_commands("readme", readme_path, readme_commands(readme, known)),
-        *_guides(reader, paths),
-    ]
-    return Observed(
-        [_finished(observation) for observation in observations],
-        dict(sorted(reader.skipped.items())),
-    )
+    found = list(_identity(readme_path, readme, tools, fallback_name))
+    for path in dict.fromkeys(docs):
+        if path != readme_path and (document := read(path, parse_document)) is not None:
+            title = next((block.text for block in document if block.level and block.text), path)
+            text = "\n".join(block.text for block in document if not block.level)
+            body = opening_prose(document) or text or "The document has no prose."
+            found.append(Observation(f"doc:{path}", Kind.BRIEF, title, body, (path,)))
+
+    runs = {p: read(p, lambda _, text: list(commands.in_ci(text))) or [] for p in _workflows(names)}
+    in_ci = commands.chosen(line for lines in runs.values() for line in lines)
+    cited = tuple(path for path, lines in runs.items() if set(lines) & set(in_ci))
+    in_readme = commands.chosen(commands.in_readme(readme or []))
+    lower_case = {name.lower() for name in names}
+    declared = [each for tool in tools for each in _toolchain(*tool, lower_case)]
+    known = in_ci + [line for each in declared for line in each.body.split("\n")]
+    if in_ci:
+        found.append(
+            Observation("commands:ci", Kind.COMMAND, "What CI runs", "\n".join(in_ci), cited)
+        )
+    found += declared
+    if set(map(commands.purpose, in_readme)) - set(map(commands.purpose, known)):
+        found.append(_listed("readme", readme_path, in_readme))
+    return Observed(list(map(_finished, found)), dict(sorted(skipped.items())))
 
 
 def _finished(observation: Observation) -> Observation:
     # Composed, so that a search finds an accented word however the file spelled it.
     title, body = (normalize("NFC", inert(text)) for text in (observation.title, observation.body))
-    return observation._replace(title=title, body=clip(body, BODY_BYTES))
-
-
-def _read_document(reader: Reader, path: str | None) -> Document | None:
-    return reader.parse(path, partial(parse_document, path or ""))
-
-
-def _read_manifests(
-    reader: Reader, paths: Mapping[str, str], names: Collection[str]
-) -> dict[str, _Manifests]:
-    parsers: dict[str, dict[str, Callable[[str], Manifest]]] = {
-        "Python": {
-            "pyproject": partial(python.read_pyproject, names=names),
-            "setup.cfg": python.read_setup_cfg,
-            "setup.py": python.read_setup_py,
-            "pytest": python.read_pytest_ini,
-            "tox": python.read_tox,
-            "nox": python.read_noxfile,
-        },
-        "Node": {"node": partial(node.read_package, names=names)},
-        "Rust": {"rust": rust.read_cargo},
-        "Go": {"go": go.read_module},
-    }
-    return {
-        language: {
-            paths[role]: manifest
-            for role, parser in roles.items()
-            if (manifest := reader.parse(paths.get(role), parser))
-        }
-        for language, roles in parsers.items()
-    }
+    return observation._replace(title=clip(title, 120), body=clip(body, BODY_BYTES))
 
 
 def _identity(
-    readme_path: str | None, readme: Document, manifests: _Manifests, fallback_name: str
+    path: str, readme: list[Block] | None, tools: list[tuple[Tool, str, Any]], fallback_name: str
 ) -> Iterator[Observation]:
-    declared_name = next((found.name for found in manifests.values() if found.name), "")
-    title = project_name(readme) or short(declared_name or fallback_name, 80) or "Project"
-    described = [(path, found.description) for path, found in manifests.items()]
-    if readme_path:
-        described.insert(0, (readme_path, opening_prose(readme, title)))
-        described.append((readme_path, "The README gives no description."))
-    for path, description in described:
-        if description:
-            yield Observation("brief", "brief", title, description, (path,))
-            return
+    declared = (text_at(data, *tool.title) for tool, _, data in tools)
+    title = project_name(readme or []) or next(filter(None, declared), fallback_name or "Project")
+    described = [(text_at(data, *tool.description), file) for tool, file, data in tools]
+    if readme is not None:
+        described.insert(0, (opening_prose(readme, title), path))
+        described.append(("The README gives no description.", path))
+    for description, file in [each for each in described if each[0]][:1]:
+        yield Observation("brief", Kind.BRIEF, title, description, (file,))
 
 
-def _extra_documents(reader: Reader, docs: Sequence[str]) -> Iterator[Observation]:
-    for path in dict.fromkeys(docs):
-        if (document := _read_document(reader, path)) is not None:
-            title = short(first_heading(document) or path, 120)
-            body = opening_prose(document) or any_prose(document) or "The document has no prose."
-            yield Observation(f"doc:{path}", "brief", title, body, (path,))
+def _listed(slot: str, path: str, lines: list[str]) -> Observation:
+    title = f"Commands in {path} (declared, not run)"
+    return Observation(f"commands:{slot}", Kind.COMMAND, title, "\n".join(lines), (path,))
 
 
-def _commands(slot: str, path: str | None, lines: list[str] | None) -> Iterator[Observation]:
-    if path and lines:
-        title = f"Commands in {path} (declared, not run)"
-        yield Observation(f"commands:{slot}", "command", title, "\n".join(lines), (path,))
-
-
-def _toolchain(language: str, manifests: _Manifests) -> Iterator[Observation]:
-    """One record for a language, citing only the files that add something to it."""
-    requires: tuple[str, ...] = ()
-    commands: dict[str, str] = {}
-    notes: list[str] = []
-    sources = []
-    for path, manifest in manifests.items():
-        added = {
-            line: _purpose(line)
-            for line in manifest.commands
-            if _purpose(line) not in commands.values()
-        }
-        if added or manifest.notes or (manifest.requires and not requires):
-            sources.append(path)
-        requires = requires or manifest.requires
-        commands |= added
-        notes += manifest.notes
-    if not sources:
-        return
-    lines = [f"Requires {', '.join(requires)}"] if requires else []
-    lines += [*sorted(commands, key=lambda line: commands[line] != "install"), *notes]
-    kind, title = "command", f"{language}: build and test (declared, not run)"
-    if not commands:
-        kind, title = "environment", f"{language}: requirements"
-    yield Observation(f"toolchain:{language.lower()}", kind, title, "\n".join(lines), (*sources,))
-
-
-def _purpose(command: str) -> str:
-    """The same word for commands that two Python files spell differently."""
-    if command.startswith(("pip install", "uv sync", "poetry install", "pdm install")):
-        return "install"
-    return "pytest" if command.endswith(" run pytest") else command
-
-
-def _guides(reader: Reader, paths: Mapping[str, str]) -> Iterator[Observation]:
-    gists = {"agents": agent_gist, "claude": agent_gist, "contributing": contributing_gist}
-    seen = {""}
-    for role, gist_of in gists.items():
-        path = paths.get(role)
-        if path and (gist := gist_of(_read_document(reader, path) or [])) not in seen:
-            seen.add(gist)
-            yield Observation(f"guide:{role}", "fact", f"From {path}", gist, (path,))
+def _toolchain(tool: Tool, path: str, data: Any, names: Collection[str]) -> Iterator[Observation]:
+    lines = tool.commands(data, names)
+    version = text_at(data, *tool.version)
+    requires = [f"Requires {tool.runtime or tool.name} {version}"] * bool(version)
+    slot, body = f"toolchain:{tool.name.lower()}", "\n".join(requires + lines)
+    if lines and tool.name.islower():
+        yield _listed(tool.name, path, lines)
+    elif lines:
+        title = f"{tool.name}: build and test (declared, not run)"
+        yield Observation(slot, Kind.COMMAND, title, body, (path,))
+    elif requires:
+        yield Observation(slot, Kind.ENVIRONMENT, f"{tool.name}: requirements", body, (path,))

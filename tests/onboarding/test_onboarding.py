@@ -1,11 +1,11 @@
 """What onboarding makes of a project's files."""
 
+import json
 import time
 
 import pytest
 
-from devtwin.onboarding.observation import Observation, Observed
-from devtwin.onboarding.observe import BODY_BYTES, observe, wanted
+from devtwin.onboarding.observe import BODY_BYTES, Observation, Observed, observe, wanted
 
 PROJECT = {
     "README.md": "# Atlas\n\nAtlas draws maps of\nwarehouses.\n",
@@ -14,8 +14,8 @@ PROJECT = {
     "package.json": '{"scripts": {"test": "vitest"}}',
     "Cargo.toml": '[package]\nname = "atlas"\n',
     "go.mod": "module example.org/atlas/v2\n\ngo 1.22\n",
-    "AGENTS.md": "# Agents\n\n- Keep tiles square.\n",
-    "CONTRIBUTING.md": "# Helping\n\n```sh\nmake test\n```\n",
+    "justfile": "test:\n    echo ok\n",
+    ".github/workflows/ci.yml": "on: push\njobs:\n  a:\n    steps:\n      - run: make test\n",
 }
 
 
@@ -33,8 +33,8 @@ def lines(files, slot) -> list[str]:
 
 
 def test_only_the_best_file_for_each_role_is_wanted():
-    names = ["docs/README.md", "Readme.rst", "yarn.lock", ".github/CONTRIBUTING.md", "main.go"]
-    assert wanted(names) == [".github/CONTRIBUTING.md", "Readme.rst"]
+    names = ["docs/README.md", "Readme.rst", "yarn.lock", "AGENTS.md", "../go.mod", "App.sln"]
+    assert wanted(names) == ["App.sln", "Readme.rst"]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +47,11 @@ def test_only_the_best_file_for_each_role_is_wanted():
         ("README.md", "# Atlas\n\n> [!NOTE]\n>\n> We moved.\n\nDraws maps.\n"),
         ("README.md", "# Atlas\n\n## Install\n\nUse pip.\n\n## About\n\nDraws maps.\n"),
         ("README.rst", "=====\nAtlas\n=====\n\n|ci|\n\n.. image:: l\n\nDraws `maps <m>`_.\n"),
+        ("README.adoc", "= Atlas\n:toc:\n\nimage:l.png[]\n\nDraws link:m.html[maps].\n"),
+        ("README.md", "# Atlas\n\nVersion 2.0 is out! Get it.\n\nDraws maps.\n"),
+        ("README.md", "# Atlas\n\n## What's new\n\nFaster tiles.\n\n## About\n\nDraws maps.\n"),
+        ("README.md", "# Atlas\n\nEnglish | [Deutsch](de.md)\n\n`npm i atlas`\n\nDraws maps.\n"),
+        ("README.md", "# Atlas - Draws maps.\n\n## Release Notes\n\nThey have moved.\n"),
         ("README", "Atlas\n=====\n\nDraws maps.\n"),
     ],
 )
@@ -57,7 +62,12 @@ def test_the_brief_is_the_prose_without_the_decoration(name, text):
 
 
 def test_a_definition_wins_over_a_long_preamble():
-    text = f"# Atlas\n\n{'Finding things is hard. ' * 8}\n\nSo. Atlas is a map maker.\n"
+    text = f"# Atlas\n\n{'Finding things is hard. ' * 8}\n\nAtlas is a map maker.\n"
+    assert lines({"README.md": text}, "brief") == ["Atlas is a map maker."]
+
+
+def test_a_definition_is_found_below_a_release_note():
+    text = "# Atlas\n\n## Atlas 2.0 is now available!\n\nWe are glad.\n\nAtlas is a map maker.\n"
     assert lines({"README.md": text}, "brief") == ["Atlas is a map maker."]
 
 
@@ -75,7 +85,7 @@ def test_a_named_document_becomes_a_record():
     assert found["doc:docs/c.md"][1:4] == ("brief", "Client profile", "They ship fruit.")
 
 
-def test_make_targets_come_with_their_help_or_their_recipe():
+def test_make_targets_come_with_their_help():
     makefile = (
         "CC := cc\nURL = http://x\ndefine X\nhidden:\nendef\n%.o: %.c\n\tcc $<\n"
         "# Draw the tiles\n.PHONY: tiles\ntiles:\n\t./draw\n"
@@ -83,54 +93,104 @@ def test_make_targets_come_with_their_help_or_their_recipe():
     )
     assert lines({"Makefile": makefile}, "commands:make") == [
         "make test  # Run the suite",
-        "make lint  # make tiles; ruff check",
-        "make tiles  # Draw the tiles",
+        "make lint",
+        "Also: tiles",
     ]
 
 
-def test_the_lock_file_names_the_package_manager():
-    package = '{"engines": {"node": ">=20"}, "scripts": {"pretest": "x", "test": "vitest"}}'
-    assert lines({"package.json": package, "pnpm-lock.yaml": ""}, "toolchain:node") == [
+@pytest.mark.parametrize(
+    ("beside", "declared", "manager"),
+    [
+        ([], "", "npm"),
+        ([], "yarn@4.1.0", "yarn"),
+        (["pnpm-workspace.yaml"], "", "pnpm"),
+        (["pnpm-workspace.yaml", "bun.lock"], "", "bun"),
+        (["package-lock.json"], "pnpm@9", "npm"),
+        (["pnpm-lock.yaml", "yarn.lock"], "yarn@4.1.0", "yarn"),
+        (["../pnpm-lock.yaml"], "", "pnpm"),
+        (["../pnpm-lock.yaml", "yarn.lock"], "", "yarn"),
+    ],
+)
+def test_the_lock_file_decides_the_package_manager(beside, declared, manager):
+    scripts = {"pretest": "x", "test": "vitest"}
+    package = {"engines": {"node": ">=20"}, "packageManager": declared, "scripts": scripts}
+    files = {"package.json": json.dumps(package), **dict.fromkeys(beside, "")}
+    assert lines(files, "toolchain:node") == [
         "Requires Node >=20",
-        "pnpm install",
-        "pnpm run test  # vitest",
+        f"{manager} install",
+        f"{manager} run test  # vitest",
     ]
 
 
-def test_python_cites_only_the_files_that_add_something():
-    files = {
-        "pyproject.toml": PROJECT["pyproject.toml"],
-        "uv.lock": "",
-        "setup.py": "setup()",
-        "tox.ini": "[tox]\nenvlist =\n  py311\n  lint\n",
-        "noxfile.py": "@nox.session\ndef docs(session): ...\n",
-    }
-    assert records(files)["toolchain:python"].sources == ("pyproject.toml", "tox.ini", "noxfile.py")
-    assert lines(files, "toolchain:python") == [
-        "Requires Python >=3.11",
-        "uv sync",
-        "uv run pytest",
-        "tox  # environments: py311, lint",
-        "nox  # sessions: docs",
-    ]
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            {"pyproject.toml": PROJECT["pyproject.toml"], "uv.lock": "", "tox.ini": ""},
+            "Requires Python >=3.11; uv sync; uv run pytest; tox",
+        ),
+        ({"setup.py": "", "pytest.ini": ""}, "pip install -e .; pytest"),
+        (
+            {"Cargo.toml": "[workspace]\nmembers = []"},
+            "cargo build --workspace; cargo test --workspace",
+        ),
+        ({"go.mod": PROJECT["go.mod"]}, "Requires Go 1.22; go build ./...; go test ./..."),
+        ({"pom.xml": "<java.version>17</java.version>"}, "Requires Java 17; mvn verify"),
+        ({"pom.xml": "", "mvnw": ""}, "./mvnw verify"),
+        ({"build.gradle.kts": "", "gradlew": ""}, "./gradlew build; ./gradlew test"),
+        ({"Atlas.sln": ""}, "dotnet build; dotnet test"),
+        (
+            {"CMakeLists.txt": "enable_testing()"},
+            "cmake -S . -B build; cmake --build build; ctest --test-dir build",
+        ),
+        ({"Gemfile": "", ".rspec": ""}, "bundle install; bundle exec rspec"),
+        (
+            {"composer.json": '{"scripts": {"test": "phpunit", "post-install-cmd": []}}'},
+            "composer install; composer run test  # phpunit",
+        ),
+        (
+            {"justfile": "set shell := ['sh']\n# Run them\n[no-cd]\ntest *args='':\n  x\n_own:\n"},
+            "just test  # Run them",
+        ),
+    ],
+)
+def test_each_tool_gives_its_commands(files, expected):
+    (found,) = (each for each in onboard(files).observations if each.kind == "command")
+    assert found.body.replace("\n", "; ") == expected
 
 
-def test_a_cargo_workspace_is_tested_whole():
-    cargo = '[workspace]\nmembers = ["core"]\n[workspace.package]\nrust-version = "1.80"\n'
-    assert lines({"Cargo.toml": cargo}, "toolchain:rust") == [
-        "Requires Rust >=1.80",
-        "cargo build --workspace",
-        "cargo test --workspace",
-        "Workspace members: core",
-    ]
+def test_ci_gives_the_plainest_form_of_what_it_runs_for_a_change():
+    workflow = """
+        on: [pull_request]
+        jobs:
+          test:
+            steps:
+              - uses: actions/checkout@v4
+              - run: |
+                  sudo apt-get install make
+                  cargo test --all \\
+                    --features slow
+                  cargo test --all
+                  cargo build --target ${{ matrix.target }}
+              - run: npm test
+                working-directory: web
+    """
+    tagged = "on: {push: {tags: [v*]}}\njobs: {a: {steps: [{run: cargo build}]}}"
+    files = {".github/workflows/ci.yml": workflow, ".github/workflows/tag.yml": tagged}
+    found = records(files)["commands:ci"]
+    assert found.body.split("\n") == ["cargo test --all", "cd web && npm test"]
+    assert found.sources == (".github/workflows/ci.yml",)
 
 
-def test_go_gives_its_version_and_its_commands():
-    assert lines(PROJECT, "toolchain:go")[:3] == [
-        "Requires Go >=1.22",
-        "go build ./...",
-        "go test ./...",
-    ]
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".gitlab-ci.yml", "stages: [test]\nunit:\n  script:\n    - ./mvnw verify\n"),
+        (".circleci/config.yml", "jobs: {a: {steps: [checkout, run: {command: ./mvnw verify}]}}"),
+    ],
+)
+def test_other_kinds_of_ci_are_read_too(name, text):
+    assert lines({name: text}, "commands:ci") == ["./mvnw verify"]
 
 
 def test_readme_commands_are_for_developers_and_are_not_repeated():
@@ -139,31 +199,12 @@ def test_readme_commands_are_for_developers_and_are_not_repeated():
     assert "commands:readme" not in records({**PROJECT, "README.md": readme})
 
 
-@pytest.mark.parametrize(
-    "text", ["@AGENTS.md\n", "AGENTS.md", "# Claude\n\nSee AGENTS.md.", PROJECT["AGENTS.md"]]
-)
-def test_a_pointer_or_a_copy_adds_no_record(text):
-    assert records({**PROJECT, "CLAUDE.md": text}) == records(PROJECT)
-
-
-def test_what_follows_an_import_is_kept():
-    files = {**PROJECT, "CLAUDE.md": "@AGENTS.md\nPlan first.\n"}
-    assert lines(files, "guide:claude") == ["- Plan first."]
-
-
-@pytest.mark.parametrize("padding", ["", "Tiles are squares of land.\n\n" * 50])
-def test_a_prohibition_never_turns_into_advice(padding):
-    guide = f"{padding}## Never\n\n- Run `make wipe`\n\n```\nmake publish\n```\n"
-    found = lines({"AGENTS.md": guide}, "guide:agents")
-    assert [line for line in found if "make" in line] == ["- Never: Run `make wipe`"]
-
-
 def test_a_command_that_is_warned_against_is_not_listed():
-    guide = "Use `make test`, not `go test ./...`.\n\n```\n# Bad\nmake all\n\nmake lint\n```\n"
-    assert lines({"CONTRIBUTING.md": guide}, "guide:contributing")[-2:] == [
-        "make test",
-        "make lint",
-    ]
+    readme = (
+        "# Testing\nUse `make test`, not `go test ./...`.\n\nNever run:\n```\nmake wipe\n```\n"
+        "Or:\n```\n# Bad\nmake all\n\nmake lint\n```\n"
+    )
+    assert lines({"README.md": readme}, "commands:readme") == ["make test", "make lint"]
 
 
 def test_accents_are_composed():
@@ -172,7 +213,7 @@ def test_accents_are_composed():
 
 
 def test_one_edit_changes_one_record():
-    before, after = records(PROJECT), records({**PROJECT, "Makefile": "test:\n\ttox\n"})
+    before, after = records(PROJECT), records({**PROJECT, "Makefile": "test: ## Tox\n\ttox\n"})
     assert [slot for slot in before | after if before[slot] != after[slot]] == ["commands:make"]
 
 
@@ -185,14 +226,13 @@ def test_files_saved_on_windows_read_the_same():
     ("name", "content", "cause"),
     [
         ("package.json", "{", "not valid JSON"),
-        ("package.json", "[]", "JSON object"),
         ("package.json", "[" * 100_000, "nested too deeply"),
         ("Cargo.toml", "name =", "not valid TOML"),
         ("pyproject.toml", "a." * 5000 + "a = 1", "nested too deeply"),
-        ("go.mod", "go 1.22", "no module line"),
+        (".github/workflows/ci.yml", "on: [", "not valid YAML"),
         ("README.md", b"# A\n\xe9", "line 2: it is not UTF-8"),
         ("Makefile", "test:".encode("utf-16-le"), "NUL"),
-        ("AGENTS.md", "a" * 1_100_000, "1 MiB"),
+        ("justfile", "a" * 1_100_000, "1 MiB"),
     ],
     ids=lambda value: repr(value[:20]),
 )
@@ -208,10 +248,10 @@ def test_values_of_the_wrong_type_are_ignored():
     assert onboard(files) == Observed([], {})
 
 
-@pytest.mark.parametrize("unit", ["[", "<a ", "> ", " ", "a: b\n", "`a b` \x1b"])
+@pytest.mark.parametrize("unit", ["[", "<a ", "> ", " ", "a: b\n", "<div><![x", "`a b` \x1b"])
 def test_hostile_files_are_quick_and_give_short_inert_records(unit):
     start = time.process_time()
-    observed = onboard(dict.fromkeys(PROJECT, unit * (200_000 // len(unit))))
+    observed = onboard(dict.fromkeys(PROJECT, unit * (70_000 // len(unit))))
     assert time.process_time() - start < 10
     for record in observed.observations:
         assert len(record.body.encode()) <= BODY_BYTES

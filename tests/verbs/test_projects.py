@@ -5,6 +5,8 @@ import json
 import pytest
 
 from devtwin import DevtwinError, Store
+from devtwin.model.events import RecordContent
+from devtwin.verbs.records import origins
 from tests.support.world import Clone, new_repository
 
 
@@ -127,20 +129,21 @@ def test_an_extra_document_is_remembered(repo):
 
 
 def test_onboarding_passes_over_a_credential_and_a_link_out_of_the_repository(plain_repo, tmp_path):
-    (tmp_path / "private.md").write_text("# Private\n\n- Never tell anyone about the merger.\n")
-    (plain_repo.path / "AGENTS.md").symlink_to(tmp_path / "private.md")
+    (tmp_path / "private.md").write_text("# Announce the merger\ntest:\n")
+    (plain_repo.path / "justfile").symlink_to(tmp_path / "private.md")
     plain_repo.write("README.md", f"# Atlas\n\nLog in to the service with AKIA{'Z' * 16} today.\n")
     plain_repo.commit()
     done = plain_repo.store().init().onboarded
     assert "AWS access key" in done.skipped["README.md"]
     assert {record.kind for record in done.records} == {"command"}
+    assert "merger" not in plain_repo.run("export")
 
 
 def test_onboarding_quotes_no_uncommitted_text(plain_repo):
-    plain_repo.write("CLAUDE.md", "# Mine\n\n- Always run `make secret` before you push.\n")
+    plain_repo.write("justfile", "secret:\n    true\n")
     plain_repo.replace("README.md", "small", "secret")
     done = plain_repo.store().init().onboarded
-    assert sorted(done.skipped) == ["CLAUDE.md", "README.md"]
+    assert sorted(done.skipped) == ["README.md", "justfile"]
     assert "secret" not in plain_repo.git("log", "-p", "refs/devtwin/log")
     assert [r.freshness for r in done.records if r.kind == "brief"] == ["needs-revalidation"]
 
@@ -224,3 +227,22 @@ def test_a_readme_may_be_a_link_and_an_unborn_branch_retires_nothing(repo):
     assert "Atlas" in [record.title for record in repo.store().onboard().records]
     repo.git("checkout", "-q", "--orphan", "empty")
     assert repo.store().onboard().retired == ()
+
+
+def test_init_sheds_the_guide_excerpts_of_the_first_release_whatever_else_is_unreadable(repo):
+    store, content = repo.store(), RecordContent(kind="fact", title="From CLAUDE.md")
+    add = origins.next_version("onboard:team/:guide:claude", content, None, project="team.atlas")
+    with store.write(via="onboard") as draft:
+        draft.add(add, contents=(content,))
+    repo.write("package.json", "{")
+    repo.commit()
+    assert repo.store().init().onboarded.retired == (add.id,)
+    assert "Agents read the guide itself" in repo.store().record(add.id).note
+
+
+def test_a_package_of_a_workspace_uses_the_lock_file_above_it(repo):
+    repo.write("pnpm-lock.yaml", "")
+    repo.write("apps/web/package.json", '{"scripts": {"test": "vitest"}}')
+    repo.commit()
+    (record,) = repo.store().onboard(folder="apps/web").records
+    assert record.body.startswith("pnpm install")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import PurePath
 
 from attrs import evolve, frozen
 
@@ -14,12 +15,13 @@ from devtwin.model.events import RecordContent, RecordRetire, RecordSetStatus
 from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.source import Source
-from devtwin.model.vocabulary import Freshness, Kind, RecordStatus
+from devtwin.model.vocabulary import Freshness, RecordStatus
 from devtwin.verbs.records import origins
 from devtwin.verbs.records.confirmation import leave_to_a_person, needs_a_person
 from devtwin.verbs.session import Session
 
 _WITHDRAWN = "The project's files no longer say this."
+_NOT_QUOTED = "Agents read the guide itself, so onboarding no longer quotes it."
 
 
 @frozen
@@ -37,10 +39,10 @@ class Onboarded:
     dry_run: bool
 
 
-def _file_names(worktree: Worktree, folder: str) -> list[str]:
+def _file_names(worktree: Worktree, folder: str, subfolders: Collection[str]) -> list[str]:
     """What the project's folder holds, on disk or at HEAD."""
     names = set()
-    for below in ("", ".github", "docs"):
+    for below in subfolders:
         entry = worktree.committed(os.path.join(folder, below))
         listed = list(worktree.objects.tree(entry.id)) if entry and entry.is_tree else []
         with suppress(OSError):
@@ -49,11 +51,18 @@ def _file_names(worktree: Worktree, folder: str) -> list[str]:
     return sorted(names)
 
 
+def _names_above(worktree: Worktree, folder: str) -> list[str]:
+    """What is committed in the folders around it, where a workspace keeps its lock file."""
+    entries = (worktree.committed("/".join(parent.parts)) for parent in PurePath(folder).parents)
+    trees = (worktree.objects.tree(entry.id) for entry in entries if entry and entry.is_tree)
+    return [f"../{name}" for tree in trees for name in tree]
+
+
 def record_observations(
     session: Session, project: Project, named: Collection[str], dry_run: bool
 ) -> Onboarded:
     """The board is shared, so only committed text is quoted, or a document just named."""
-    from devtwin.onboarding.observe import observe, wanted
+    from devtwin.onboarding.observe import FOLDERS, observe, wanted
 
     worktree, folder = session.worktree, project.path
     assert worktree
@@ -67,16 +76,17 @@ def record_observations(
     def look(name: str) -> Checker:
         return checker if target(name) in named else head
 
-    present = _file_names(worktree, folder)
+    present = _file_names(worktree, folder, FOLDERS)
     names = [name for name in present if target(name) and head.files.worktree.sees(target(name))]
     read = (
         (name, look(name).files.worktree.read(target(name))) for name in [*wanted(names), *docs]
     )
     files = {name: data for name, data in read if data is not None}
     title = project.id.removeprefix(project.scope + ".")
+    names += _names_above(worktree, folder)
     found, skipped = observe(files, names, [doc for doc in docs if doc in files], title)
 
-    unreadable = bool(skipped) or worktree.head is None
+    unreadable = set(map(target, skipped))
     for name in [*wanted(present), *docs]:
         if target(name) in worktree.dirty and target(name) not in named:
             skipped.setdefault(
@@ -93,7 +103,7 @@ def record_observations(
         try:
             sources = tuple(citers[look(n)].cite(Source("file", target(n))) for n in each.sources)
             content = RecordContent(
-                kind=Kind(each.kind), title=each.title, body=each.body, sources=sources
+                kind=each.kind, title=each.title, body=each.body, sources=sources
             )
             if previous and _stands(previous, content, look(each.sources[0])):
                 continue
@@ -116,9 +126,15 @@ def record_observations(
     )
     live = [record for record in mine if record and record.live and record.project in project.ids]
     # What a file no longer says is withdrawn, unless that file could not be read this time.
-    unsaid = [record for record in live if record.origin not in slots and not unreadable]
-    gone = [record.id for record in unsaid if not needs_a_person(session, record)]
-    session.draft.add(*(RecordRetire(id=each, note=_WITHDRAWN) for each in gone))
+    gone = {
+        record.id: _NOT_QUOTED if ":guide:" in (record.origin or "") else _WITHDRAWN
+        for record in live
+        if record.origin not in slots
+        and worktree.head
+        and unreadable.isdisjoint(map(str, record.sources))
+        and not needs_a_person(session, record)
+    }
+    session.draft.add(*(RecordRetire(id=each, note=note) for each, note in gone.items()))
     records = tuple(checker.labelled(record) for record in live if record.id not in gone)
     return Onboarded(
         project.id,

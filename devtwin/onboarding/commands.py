@@ -1,0 +1,103 @@
+"""The command lines that build, test or check a project, from its CI and its README."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from devtwin.model.errors import invalid
+from devtwin.onboarding.document import Block
+from devtwin.onboarding.manifests import table_at, text_at
+from devtwin.onboarding.tools import TOOLS
+
+_MOST_COMMANDS = 8
+_MOST_STEPS = 2000
+
+_PREFIX = (
+    r"(?P<folder>cd \S+ && )?(?:[A-Z_][A-Z_0-9]*=\S* )*"
+    r"(?:(?:uv|poetry|pdm|hatch|pipenv) run (?:--?\S+ )*|uvx |npx |python[\d.]* -m |\S*venv/bin/)?"
+)
+_OTHERS = (
+    r"\./configure|meson \w+|(?:bazel|swift|mix|deno|zig) (?:build|test)"
+    r"|(?:\./|(?:\./)?(?:scripts?|bin|tools)/)(?:run[-_]?)?(?i:test|build|check|lint)[\w.-]*"
+)
+_TYPED = {tool.name: tool.typed for tool in TOOLS} | {"": _OTHERS}
+_NOT_FOR_PEOPLE = re.compile(r"(?i)[$|<>`]|\.github/|/tmp/|skip|\b(?:deploy|publish|upload|sudo)")
+_DEVELOPING = re.compile(
+    r"(?i)develop|contribut|\bbuild|compil|\btest(?:s|ing)?\b|source|hacking|local"
+)
+_WARNING = re.compile(r"(?i)\b(?:never|not|don['’]t|avoid|instead of|wrong|bad)\b|❌")
+
+
+def purpose(line: str) -> tuple[str, str] | None:
+    """The tool that a line runs and what it asks of it, if that is to build, test or check."""
+    for tool, typed in _TYPED.items():
+        if found := re.match(rf"{_PREFIX}(?P<asked>{typed})(?: |$)", line):
+            return tool, (found["folder"] or "") + found["asked"].replace(" run ", " ")
+    return None
+
+
+def chosen(lines: Iterable[str]) -> list[str]:
+    """The plainest form of each, leaving out those that only make sense in a script."""
+    forms: dict[tuple[str, str], str] = {}
+    for line in lines:
+        if len(line) <= 140 and not _NOT_FOR_PEOPLE.search(line) and (asked := purpose(line)):
+            forms[asked] = min(forms.get(asked, line), line, key=len)
+    kept = sorted(forms.values(), key=lambda line: (line.startswith("cd "), ":" in line))
+    return [line for line in forms.values() if line in kept[:_MOST_COMMANDS]]
+
+
+def in_readme(document: Sequence[Block]) -> Iterator[str]:
+    """Only under a heading about development: elsewhere, commands show how to use the product."""
+    section, is_warned = 0, False
+    for block in document:
+        if block.level and (not section or block.level <= section):
+            section = block.level * bool(_DEVELOPING.search(block.text))
+        if block.tag != "pre":
+            is_warned = bool(_WARNING.search(block.text.rpartition(". ")[2]))
+            spans = _WARNING.split(block.text)[0].split("`")[1:-1:2]
+            # A lone word in backticks names a tool more often than it gives a command.
+            yield from (span for span in spans if section and " " in span)
+        elif section and not is_warned:
+            yield from _script_lines(block.text)
+
+
+def in_ci(text: str) -> Iterator[str]:
+    """What GitHub Actions runs for a change, or what GitLab or CircleCI run."""
+    import yaml
+
+    try:
+        config = yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError:
+        raise invalid("it is not valid YAML") from None
+    events = table_at(config).get("on", "push")
+    names = events if isinstance(events, list | dict) else [events]
+    on_tags = table_at(events, "push").keys() == {"tags"}
+    if not any(e in names for e in ("pull_request", "workflow_call", *["push"] * (not on_tags))):
+        return
+    jobs = table_at(config, "jobs") or table_at(config)
+    steps = ((job, step) for job in jobs.values() for step in _steps(job))
+    for job, step in islice(steps, _MOST_STEPS):
+        places = ("working-directory", "defaults.run.working-directory")
+        folder = text_at(step, *places) or text_at(job, *places) or text_at(config, *places)
+        run = table_at(step, "run").get("command") or table_at(step).get("run")
+        yield from _script_lines(run[:4000], folder) if isinstance(run, str) else ()
+
+
+def _steps(job: Any) -> list[Any]:
+    script, steps = table_at(job).get("script"), table_at(job).get("steps")
+    if isinstance(script, list):
+        return [{"run": "\n".join(line for line in script[:100] if isinstance(line, str))}]
+    return steps if isinstance(steps, list) else [{"run": script}]
+
+
+def _script_lines(script: str, folder: str = "") -> Iterator[str]:
+    lines = [" ".join(line.split()) for line in script.replace("\\\n", " ").split("\n")]
+    is_counterexample = False
+    for line in [each[2:] for each in lines if each.startswith(("$ ", "% "))] or lines:
+        if not line or line.startswith("#"):
+            is_counterexample = bool(_WARNING.match(line.lstrip("# ")))
+        elif moved := re.fullmatch(r"(?:mkdir .* && )?cd (\S+)", line):
+            folder = "" if moved[1] in ("..", "-") or "git clone" in script else moved[1]
+        elif not is_counterexample:
+            yield f"cd {folder} && " * (folder not in ("", ".", "./")) + line.partition(" #")[0]
