@@ -1,71 +1,131 @@
-"""The records to put before an agent that has just read or edited some files."""
+"""The records to put before an agent that has just used some files, or met a known failure."""
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from devtwin.agents.session_memory import SessionMemory
+from devtwin.briefing.context import REMINDER, in_brief_order
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
-from devtwin.model.project import is_within
-from devtwin.model.record import Record
-from devtwin.model.vocabulary import STALE, RecordStatus
+from devtwin.model.ids import short
+from devtwin.model.project import Project, is_within
+from devtwin.model.record import Record, RecordCard
+from devtwin.model.remedy import Remedy
+from devtwin.model.vocabulary import STALE, Freshness, RecordStatus
+from devtwin.render import lines
+from devtwin.render.budget import Section, fit
+from devtwin.render.style import command
 from devtwin.search.places import citing, may_cite
 from devtwin.verbs.session import Session
 
-_ELSEWHERE = ("different-branch", "different-revision")
+MOST_BYTES = 2000
+_ELSEWHERE = (Freshness.DIFFERENT_BRANCH, Freshness.DIFFERENT_REVISION)
 
 
-class Reminders(NamedTuple):
-    #: The files that the records cite, as one would type them in the current folder.
-    paths: list[str]
-    #: Records that no longer match those files.
-    stale: list[Record]
-    others: list[Record]
+def watched_cards(session: Session) -> Iterator[RecordCard]:
+    """Every record that a hook may speak of. It is silent about a file that none of them cites."""
+    return (card for card in session.state.live_records if card.status != RecordStatus.PROPOSED)
 
 
-def reminders(
-    session: Session, memory: SessionMemory, typed_paths: Sequence[str], reader: str = ""
-) -> Reminders:
-    """Each record is due once a session, and once more when it goes stale."""
-    due = Reminders([], [], [])
-    for path in dict.fromkeys(filter(None, map(session.git.relative, typed_paths))):
+def projects_in_view(session: Session, path: str | None = None) -> list[Project]:
+    """Those of the agent's scope, or those of them around a file, wherever it stands itself."""
+    projects = [
+        project
+        for project in session.state.projects
+        if (path is None or is_within(path, project.path))
+        and session.scope in (None, project.scope)
+    ]
+    own = session.git.config.get("devtwin.scope", [])
+    projects = [project for project in projects if project.scope in own] or projects
+    # Scopes are isolated, and nothing says which of several is meant.
+    return projects if len({project.scope for project in projects}) == 1 else []
+
+
+def applies_here(record: Record) -> bool:
+    return (
+        record.live
+        and record.status != RecordStatus.PROPOSED
+        and record.freshness not in _ELSEWHERE
+    )
+
+
+def note_told(memory: SessionMemory, records: Iterable[Record]) -> None:
+    """The agent has these already, so their files need not remind it."""
+    memory.tell([f"cites {record.id}" for record in records])
+
+
+def on_files(
+    session: Session, memory: SessionMemory, paths: Sequence[str], *, edited: bool, cwd: str
+) -> str | None:
+    """Each record is due once a context, and once more when it goes stale."""
+    cited: list[str] = []
+    stale: list[Record] = []
+    others: list[Record] = []
+    for path in paths:
         found = {}
         for record in _records_citing(session, path):
-            found[f"{reader} {record.id}"] = record
+            found[f"cites {record.id}"] = record
             if _is_stale_in(record, path):
-                found[f"{reader} {record.id} stale since {record.revalidated_at}"] = record
-        new = memory.untold(found) if found else set()
+                found[f"stale {record.id} since {record.revalidated_at}"] = record
+        if new := memory.tell(found):
+            cited.append(os.path.join(session.git.root, path))
         for record in {record.id: record for key, record in found.items() if key in new}.values():
-            (due.stale if _is_stale_in(record, path) else due.others).append(record)
-        if new:
-            due.paths.append(os.path.relpath(path, session.git.folder or os.curdir))
-    return due
+            (stale if _is_stale_in(record, path) else others).append(record)
+    if not cited:
+        return None
+    names = [os.path.relpath(path, cwd) for path in cited]
+    head, tail = f"devtwin has records that cite {lines.some(names)}. {REMINDER}", ""
+    if stale:
+        tail = "\n\n" + how_to_settle(stale)
+    rest = Remedy("why", place=lines.title(os.path.relpath(cited[0], session.git.cwd)))
+    heading = "Stale after this edit" if edited else "Stale: what they cite has changed"
+    sections = [
+        Section(heading, stale, lines.record_entry, rest),
+        Section("Records", others, lines.record_entry, rest),
+    ]
+    fit(sections, MOST_BYTES - len((head + tail).encode()))
+    return f"{head}{sections[0]}{tail}{sections[1]}"
+
+
+def how_to_settle(stale: Sequence[Record]) -> str:
+    one = "ID" if stale[1:] else short(stale[0].id)
+    return (
+        f"If still true: {command('record revalidate', record=one)}\n"
+        f"If not: {command('record supersede', title='TITLE', targets=[one])}"
+    )
+
+
+def on_failure(session: Session, memory: SessionMemory, record_ids: Sequence[str]) -> str | None:
+    """Those records whose `when` text a command printed, once a context."""
+    found = list(filter(None, map(session.state.record, sorted(memory.tell(record_ids)))))
+    labelled = [
+        session.checker(project).labelled(record)
+        for project in (projects_in_view(session) if found else ())
+        for record in found
+        if record.project in project.ids
+    ]
+    if not (records := list(filter(applies_here, labelled))):
+        return None
+    note_told(memory, records)
+
+    def entry(record: Record, size: int) -> str:
+        return f"{lines.record_entry(record, size)}\n    freshness: {record.freshness}"
+
+    head = f"devtwin has records about what this command printed. {REMINDER}"
+    section = Section("Known failures", records, entry, Remedy("record list"))
+    return head + fit([section], MOST_BYTES - len(head))
 
 
 def _records_citing(session: Session, path: str) -> Iterator[Record]:
-    """From every project around the file, wherever in the repository the agent stands."""
     state = session.state
-    around = [
-        project
-        for project in state.projects
-        if is_within(path, project.path) and session.scope in (None, project.scope)
-    ]
     # Most files are cited by nothing, and that shows without waiting for `git status`.
     disk = Worktree(session.git, lambda: session.git_log.objects, Status(None, None, frozenset()))
-    # Scopes are isolated, and nothing says which of several is meant.
-    for project in around if len({project.scope for project in around}) == 1 else []:
-        current = (
-            card
-            for card in state.live_records
-            if card.project in project.ids and card.status != RecordStatus.PROPOSED
-        )
+    for project in projects_in_view(session, path):
+        current = (card for card in watched_cards(session) if card.project in project.ids)
         if cards := may_cite(current, path, lambda: disk.read_disk(path)):
-            from devtwin.briefing.context import in_brief_order
-
             checker = session.checker(project)
             labelled = map(checker.labelled, citing(state, checker, in_brief_order(cards), path))
-            yield from (record for record in labelled if record.freshness not in _ELSEWHERE)
+            yield from filter(applies_here, labelled)
             checker.remember()
 
 

@@ -1,4 +1,4 @@
-"""What one session of an agent has been told, in local files that expire.
+"""What one session of an agent has done and been told in one worktree, in local files that expire.
 
 Hooks run side by side and may not wait for a lock. So each appends to the session's journal and
 reads it back, and the order of the lines settles which of them speaks. Where nothing can be
@@ -9,14 +9,12 @@ import json
 import os
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
-from devtwin.briefing.cursor import cursor_of
-from devtwin.verbs import cursors
-from devtwin.verbs.session import Session
+from devtwin.git.checkout import Checkout
 
 KEPT_DAYS = 30
 KEPT_FILES = 400
@@ -26,17 +24,24 @@ Entry = dict[str, Any]
 
 
 class SessionMemory:
-    def __init__(self, session: Session, host: str, session_id: str) -> None:
-        self._session, self._id = session, session_id
-        key = f"{host} {session_id or session.identity} {session.git.root}".encode(errors="replace")
+    def __init__(self, checkout: Checkout, host: str, session_id: str, subagent: str = "") -> None:
+        self.checkout, self._id = checkout, session_id
+        #: A subagent shares the session's files and claims, but has a context of its own.
+        self.subagent = subagent
         readable = re.sub(r"[^A-Za-z0-9-]", "_", session_id[:64])
-        self._stem = session.git.local_file("sessions", f"{readable}-{crc32(key):08x}")
-        self._journal = f"{self._stem}.jsonl"
-        self.dirty_file = f"{self._stem}.dirty.json"
+        self._worktree = _key(checkout.root)
+        stem = checkout.local_file("sessions", f"{readable}-{_key(f'{host} {session_id}')}")
+        self._journal = f"{stem}.{self._worktree}.jsonl"
+        self.dirty_file = f"{stem}.{self._worktree}.dirty.json"
+        #: The one file that the worktree's sessions share.
+        self.watch_file = checkout.local_file("sessions", f"{self._worktree}.watch.json")
+        self._entries = _read(self._journal)
 
-    @property
-    def has_begun(self) -> bool:
-        return os.path.exists(self.dirty_file)
+    def note(self, **facts: object) -> None:
+        self._append(facts)
+
+    def latest(self, fact: str) -> Any:
+        return next((entry[fact] for entry in reversed(self._entries) if fact in entry), None)
 
     def is_echo(self, event: str, registration: str) -> bool:
         """Whether another hook, such as one from Claude's settings, has answered this event."""
@@ -51,38 +56,52 @@ class SessionMemory:
                 heard.add(entry["by"])
         return len(heard) > 1
 
-    def news_begins(self, *, again: bool) -> str:
-        """The cursor that this session's news starts from. `again` keeps to the earlier one."""
-        from devtwin.verbs.briefs import still_known
+    def replaces(self, fact: str, old: object, new: object) -> bool:
+        """Change a fact, and say whether this hook was the one that changed it from `old`."""
+        before = self._append({fact: new})
+        return next((entry[fact] for entry in reversed(before) if fact in entry), old) == old
 
-        session = self._session
-        project, now = session.project.id, cursor_of(session.state)
-        earlier = [entry["since"] for entry in self._entries() if entry.get("project") == project]
-        if again and earlier:
-            since = earlier[-1]
-        else:
-            bookmark = cursors.load(session)
-            since = bookmark.seen if bookmark else now
-            self._append({"project": project, "since": since})
-        return still_known(session, since) or now
+    def unheard(self, keys: Collection[str]) -> set[str]:
+        """Those that this context has not been told."""
+        return set(keys) - self._told(self._entries)
 
-    def untold(self, keys: Collection[str]) -> set[str]:
-        """Those that the session has not been told. From now on it has."""
-        new = set(keys) - _told(self._entries())
-        return new and new - _told(self._append({"told": sorted(new)}))
+    def tell(self, keys: Collection[str]) -> set[str]:
+        """Those that this context has not been told. From now on it has."""
+        new = self.unheard(keys)
+        return new and new - self._told(self._append({"told": sorted(new), "to": self.subagent}))
 
     def forget_told(self) -> None:
-        if _told(self._entries()):
-            self._append({"told": None})
+        if self._told(self._entries):
+            self.note(told=None, to=self.subagent)
 
-    def _entries(self) -> list[Entry]:
-        entries = []
-        with suppress(OSError), open(self._journal, "rb") as file:
-            for line in file:
-                # A full disk may have cut a line short.
-                with suppress(ValueError):
-                    entries.append(json.loads(line))
-        return [entry for entry in entries if isinstance(entry, dict)]
+    def _told(self, entries: list[Entry]) -> set[str]:
+        told: set[str] = set()
+        for entry in entries:
+            if entry.get("to") == self.subagent:
+                if entry["told"] is None:
+                    told.clear()
+                else:
+                    told.update(entry["told"])
+        return told
+
+    def note_files(self, read: Collection[str], written: Collection[str]) -> None:
+        if written:
+            self.note(wrote=list(written), at=time.time())
+        if new := set(read) - self.files("read"):
+            self.note(read=sorted(new))
+
+    def files(self, *deeds: str) -> set[str]:
+        """The paths that this session `read` or `wrote`."""
+        return {path for entry in self._entries for deed in deeds for path in entry.get(deed, ())}
+
+    def others_writes(self) -> Iterator[tuple[str, float]]:
+        """Each path that another session wrote in this worktree, and when."""
+        folder, own = os.path.split(self._journal)
+        with suppress(OSError):
+            for name in os.listdir(folder):
+                if name != own and name.endswith(f".{self._worktree}.jsonl"):
+                    for entry in _read(os.path.join(folder, name), holding=b'"wrote"'):
+                        yield from ((path, entry["at"]) for path in entry.get("wrote", ()))
 
     def _append(self, entry: Entry) -> list[Entry]:
         """Returns the entries that stand before this one."""
@@ -94,19 +113,31 @@ class SessionMemory:
             with open(self._journal, "ab", buffering=0) as file:
                 file.write(b"\n" + json.dumps(entry).encode())
             os.utime(self.dirty_file)
-        entries = self._entries()
+        self._entries = _read(self._journal)
+        ids = [each.get("id") for each in self._entries]
         # What cannot be recorded cannot be ordered either.
-        return entries[: entries.index(entry)] if entry in entries else []
+        return self._entries[: ids.index(entry["id"])] if entry["id"] in ids else []
 
 
-def _told(entries: list[Entry]) -> set[str]:
-    told: set[str] = set()
-    for entry in entries:
-        if (keys := entry.get("told", [])) is None:
-            told.clear()
-        else:
-            told.update(keys)
-    return told
+def _key(text: str) -> str:
+    return f"{crc32(text.encode(errors='replace')):08x}"
+
+
+def _read(journal: str, holding: bytes = b"{") -> list[Entry]:
+    try:
+        with open(journal, "rb") as file:
+            lines = [line for line in file if holding in line]
+    except OSError:
+        return []
+    try:
+        entries = json.loads(b"[%s]" % b",".join(lines))
+    except ValueError:
+        # A full disk has cut a line short.
+        entries = []
+        for line in lines:
+            with suppress(ValueError):
+                entries.append(json.loads(line))
+    return [entry for entry in entries if isinstance(entry, dict)]
 
 
 def _expire(folder: str) -> None:

@@ -1,26 +1,89 @@
 """What a session still owes when its turn ends."""
 
-from devtwin.agents import dirty_at_start
+from devtwin.agents import own_changes
 from devtwin.agents.session_memory import SessionMemory
 from devtwin.agents.unpushed import unpushed_commits
-from devtwin.briefing.stop import CHECKS, stop_reason
+from devtwin.briefing import stop
 from devtwin.git.repository import Repository
-from devtwin.model.errors import invalid
+from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.ids import short
 from devtwin.model.text import is_off
+from devtwin.render import lines
+from devtwin.render.style import command
 from devtwin.sync.remote import remote_names
 from devtwin.verbs.session import Session
 
+CHECKS = (*stop.CHECKS, "stale", "notes")
+_MOST_MENTIONS = 3
+
 
 def my_stop_reason(session: Session, memory: SessionMemory) -> str | None:
-    """`stop_reason` for this worktree as it stands. It writes nothing."""
-    _ = session.project
-    checks, worktree = chosen_checks(session.git), session.worktree
+    """`stop_reason` for this worktree as it stands. It writes nothing to the board."""
+    checks, worktree = set(chosen_checks(session.git)), session.worktree
     assert worktree
     if not remote_names(session.git):
-        checks = [check for check in checks if check != "unpushed"]
-    dirty = dirty_at_start.changed_since(session, memory) if "uncommitted" in checks else []
+        checks.discard("unpushed")
+    dirty = own_changes.uncommitted(session, memory) if checks & {"uncommitted", "stale"} else []
     unpushed = unpushed_commits(worktree) if "unpushed" in checks else 0
-    return stop_reason(session, uncommitted=dirty, unpushed=unpushed, checks=checks)
+    mentions = {
+        **(_made_stale(session, memory, dirty) if "stale" in checks else {}),
+        **(_without_a_note(session) if "notes" in checks else {}),
+    }
+    unheard = memory.unheard(mentions)
+    due = [key for key in mentions if key in unheard][:_MOST_MENTIONS]
+    reason = stop.stop_reason(
+        session,
+        uncommitted=dirty,
+        unpushed=unpushed,
+        checks=checks.intersection(stop.CHECKS),
+        first=[mentions[key] for key in due],
+    )
+    if reason:
+        memory.tell(due)
+    return reason
+
+
+def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> dict[str, str]:
+    """A step for each record that held when the session began, and not after its edits."""
+    from devtwin.agents.reminders import watched_cards
+
+    edited = {*dirty, *memory.files("wrote")}
+    around = {"/".join(p.split("/")[:n]) for p in edited for n in range(p.count("/") + 2)}
+    if not any(place.path in around for card in watched_cards(session) for place in card.places):
+        return {}
+    from devtwin.verbs.records.staleness import check
+
+    try:
+        checked = check(session, base=memory.latest("head") or "HEAD")
+    except DevtwinError:
+        # There is no commit yet, or the session went to a history of its own.
+        return {}
+    return {
+        f"made stale {record.id} {record.revalidated_at}": (
+            f"Your edits made {short(record.id)} stale. If it is still true: "
+            f"{command('record revalidate', record=short(record.id))}. If not: "
+            f"{command('record supersede', title='TITLE', targets=[short(record.id)])}. "
+            f"Its title:\n  > {lines.title(record.title)}"
+        )
+        for record in checked.items
+        if any(source.path in around for source, _ in checked.places[record.id])
+    }
+
+
+def _without_a_note(session: Session) -> dict[str, str]:
+    """A step for each task that it holds, and has not commented on since it claimed it."""
+    state, steps = session.state, {}
+    for card in session.tasks().open:
+        if session.identity in card.claimants:
+            own = (each for each in state.history(card.id) if each.actor == session.identity)
+            deeds = [each for each in own if each.event.type in ("task.claim", "task.comment")]
+            if deeds and (last := deeds[-1]).event.type == "task.claim":
+                note = command("task comment", task=state.typed_ref(card), text="TEXT")
+                steps[f"no note {card.id} {last.when}"] = (
+                    f"You hold {state.ref(card)} and left no note on it. Close it, or say where "
+                    f"it stands: {note}"
+                )
+    return steps
 
 
 def chosen_checks(repository: Repository) -> list[str]:

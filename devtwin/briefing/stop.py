@@ -1,6 +1,6 @@
 """Why a turn should not end yet. Pure: it reads a board and plain facts about the worktree."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Protocol
 
@@ -34,17 +34,19 @@ def stop_reason(
     unpushed: int = 0,
     second_try: bool = False,
     checks: Collection[str] = CHECKS,
+    first: Sequence[str] = (),
 ) -> str | None:
     """What to tell an agent that is about to stop, or None to let it.
 
-    `uncommitted` holds the paths that it left dirty, and `unpushed` counts commits.
+    `uncommitted` holds the paths that it left dirty, and `unpushed` counts commits. `first` holds
+    steps of the caller's own.
     """
     if unknown := sorted(set(checks) - set(CHECKS)):
         raise invalid(f"{unknown[0]!r} is not a check; the checks are {', '.join(CHECKS)}")
     if second_try:
         return None
     tasks = store.tasks(store.named_project(project))
-    steps = []
+    steps = list(first)
     if uncommitted and "uncommitted" in checks:
         steps.append(_commit_step(sorted(uncommitted), and_push="unpushed" in checks))
     if unpushed and "unpushed" in checks:

@@ -1,16 +1,18 @@
 """brief, changes and context."""
 
+import os
 import sys
+from functools import partial
 from typing import Any
 
 import click
 
-from devtwin.agents.setup.hosts import HOSTS
+from devtwin.agents.hosts import HOSTS
 from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
 from devtwin.cli.terminal import print_text, style_of
 from devtwin.hooks import OUTSIDE_A_PROJECT
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.render import digest as render
 from devtwin.render.errors import error_text
 from devtwin.verbs import briefs
@@ -37,7 +39,10 @@ _hooks = options.together(
         click.option(name, is_flag=True, expose_value=False, help=text)
         for name, text in {
             "--stop": "Be the Stop hook: ask once to commit, push and take a ready task.",
-            "--after-tool": "Be the file hook: tell the records that cite a file just used.",
+            "--after-tool": "Be the tool hook: tell news, and records on a file or an error.",
+            "--prompt": "Be the prompt hook: tell news that cannot wait.",
+            "--subagent": "Be the subagent hook: give a subagent its own short brief.",
+            "--permit": "Be the permission hook: allow devtwin's own MCP tools, and no other.",
             "--user": "Mark a hook as yours, so that it and a project's speak only once.",
         }.items()
     ),
@@ -53,7 +58,8 @@ def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
     """Print what a session needs to start work.
 
     What others changed, open questions, who is working on what, the top ready tasks and the
-    current records. Outside a project it prints nothing.
+    current records. In a folder of repositories it prints a few lines on each, and elsewhere
+    outside a project nothing.
 
     As a hook it reads the host's JSON on standard input and always exits with 0.
     `devtwin setup` installs the hooks.
@@ -64,6 +70,8 @@ def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
     except DevtwinError as error:
         if error.code not in OUTSIDE_A_PROJECT:
             raise
+        if error.code == Code.NOT_A_REPOSITORY and _showed_boards_below(call):
+            return
         # A hook or a script hears nothing; a person at a terminal is told why.
         if sys.stdout.isatty():
             print_text(error_text(error).replace("error", "no brief", 1), sys.stderr)
@@ -76,6 +84,18 @@ def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
     call.show(digest, lambda _: told.text)
     if not peek and since is None:
         briefs.mark_seen(session, digest.cursor, in_full=told.in_full)
+
+
+def _showed_boards_below(call: Call) -> bool:
+    from devtwin.agents.overview import overview, overview_text
+    from devtwin.agents.surroundings import boards_below
+    from devtwin.environment import open_session
+
+    folder = os.path.realpath(call.cwd or os.curdir)
+    opened = partial(open_session, scope=call.scope, pilot=call.pilot, actor=call.actor)
+    if (found := overview(folder, boards_below(folder), opened)).total:
+        call.show(found, overview_text)
+    return bool(found.total)
 
 
 @command("changes", "changes")

@@ -27,6 +27,7 @@ _fields = options.together(
     _sources,
     click.option("--branch", metavar="B", help="It applies only on this branch."),
     click.option("--revision", metavar="R", help="It applies only at this commit."),
+    click.option("--when", metavar="TEXT", help="Tell an agent when a command prints this text."),
 )
 _guard = click.option("--expect-hash", metavar="H", help="Only if its hash is still this one.")
 _note = click.option("--note", "--reason", metavar="TEXT", help="Say why.")

@@ -2,7 +2,7 @@
 
 import click
 
-from devtwin.agents.setup.hosts import HOSTS
+from devtwin.agents.hosts import HOSTS
 from devtwin.cli import options
 from devtwin.cli.command import Call, command
 from devtwin.model.errors import Code, DevtwinError

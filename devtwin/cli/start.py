@@ -4,9 +4,12 @@ import io
 import os
 import sys
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
+
+if TYPE_CHECKING:
+    from devtwin.git.repository import Repository
 
 _LOOK_AT_THE_WORKTREE = {"brief", "check", "context", "handoff", "record", "search", "why", "claim"}
 _NEED_NO_REPOSITORY = {"--help", "-h", "--version", "completion", "profile"}
@@ -51,7 +54,9 @@ def option_value(args: list[str], name: str) -> str | None:
     return None
 
 
-def _early_repository(args: list[str]) -> Repository | None:
+def _early_repository(args: list[str]) -> "Repository | None":
+    from devtwin.git.repository import Repository
+
     if not args or args[0] in _SERVERS or not _NEED_NO_REPOSITORY.isdisjoint(args):
         return None
     with suppress(DevtwinError, OSError):

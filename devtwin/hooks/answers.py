@@ -1,91 +1,169 @@
-"""What each of the three hooks says."""
+"""What the hooks say, once it is worth opening the board."""
 
+import os
+import shlex
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
+from devtwin import environment
 from devtwin.agents.session_memory import SessionMemory
-from devtwin.agents.setup.hosts import HOSTS
-from devtwin.environment import open_session
+from devtwin.git.checkout import Checkout, checkout_of
 from devtwin.git.repository import Repository
 from devtwin.hooks import OUTSIDE_A_PROJECT
-from devtwin.hooks.event import Request, text_at
+from devtwin.hooks.event import HookCall
 from devtwin.model.errors import DevtwinError
 from devtwin.render.errors import error_text
+from devtwin.render.style import Style, styled
 from devtwin.verbs.session import Session
 
 if TYPE_CHECKING:
-    from devtwin.hooks.tools import Touched
+    from devtwin.agents.watch_list import WatchList
+    from devtwin.hooks.tools import ToolUse
 
 
-def _open(request: Request, repository: Repository) -> tuple[Session, SessionMemory]:
-    option, host = request.options.get, request.event.host
-    session = open_session(
+def _open(call: HookCall, repository: Repository) -> Session:
+    # Without --hook it is whoever the environment says, as the same command is in a shell.
+    is_named = "--hook" in call.options or call.host.name != "claude"
+    return environment.open_session(
         repository,
-        scope=option("--scope"),
-        pilot=option("--pilot"),
-        actor=option("--as"),
-        # Without --hook it is whoever the environment says, as the same command is in a shell.
-        host=host if option("--hook") or host != "claude" else None,
+        scope=call.option("--scope"),
+        pilot=call.option("--pilot"),
+        actor=call.option("--as"),
+        host=call.host.name if is_named else None,
+        session=call.session_id if is_named else None,
     )
-    return session, SessionMemory(session, request.event.host, request.event.session_id)
 
 
-def start(request: Request, repository: Repository) -> None:
-    session, memory = _open(request, repository)
+def start(call: HookCall, repository: Repository, memory: SessionMemory) -> None:
     try:
-        _brief(request, session, memory)
+        _start(call, repository, memory)
     except DevtwinError as error:
         if error.code in OUTSIDE_A_PROJECT:
             raise
         # Silence would pass for a repository with nothing on its board.
-        text = f"devtwin has no brief for this session.\n{error_text(error)}"
-        print(request.event.context(text, "SessionStart"), flush=True)
+        call.say(f"devtwin has no brief for this session.\n{error_text(error)}")
 
 
-def _brief(request: Request, session: Session, memory: SessionMemory) -> None:
-    from devtwin.agents import dirty_at_start
+def _start(call: HookCall, repository: Repository, memory: SessionMemory) -> None:
+    from devtwin.agents import own_changes
+
+    version, session = memory.checkout.version(), _open(call, repository)
+    # The session may start outside every project of this board, and walk into one later.
+    if not session.state.projects or memory.is_echo(f"start {call.source}", call.registration):
+        return
+    if call.host.name == "claude":
+        environment.note_session_start(repository, call.session_id, call.source)
+    # After a compaction, what is dirty may well be the session's own work.
+    if not call.continues_a_session or (call.source != "compact" and not memory.latest("began")):
+        own_changes.note_start(session, memory)
+    if not call.continues_a_session or call.source == "compact":
+        memory.forget_told()
+    is_doubtful = call.source in call.host.drops_start
+    if is_doubtful:
+        memory.note(owed=True)
+    _brief(call, session, memory, version, again=call.continues_a_session, counts=not is_doubtful)
+
+
+def _brief(
+    call: HookCall,
+    session: Session,
+    memory: SessionMemory,
+    version: str,
+    *,
+    again: bool,
+    counts: bool,
+    more: tuple[str, ...] = (),
+) -> None:
+    """`counts` says whether the news is read once it has been said."""
+    from devtwin.agents import session_news
     from devtwin.render.digest import digest_text
     from devtwin.verbs import briefs
 
-    event, option = request.event, request.options.get
-    # The session may start outside every project of this board, and walk into one later.
-    if not session.state.projects or memory.is_echo(f"start {event.source}", request.registration):
-        return
-    # After a compaction, what is dirty may well be the session's own work.
-    if not event.continues_a_session or (event.source != "compact" and not memory.has_begun):
-        dirty_at_start.note(session, memory)
-    if not event.continues_a_session or event.source == "compact":
-        memory.forget_told()
-    if event.discards_context:
-        return
-    since = option("--since") or memory.news_begins(again=event.continues_a_session)
     digest = briefs.my_brief(
-        session, since=since, about=option("--for"), task=option("--task"), paths=request.paths
+        session,
+        since=call.option("--since") or session_news.begins(session, memory, again=again),
+        about=call.option("--for"),
+        task=call.option("--task"),
+        paths=call.options.get("--path", []),
     )
     told = digest_text(digest, session.clock())
-    print(event.context(told.text, "SessionStart"), flush=True)
-    if option("--peek") is None and option("--since") is None:
+    call.say("\n\n".join([told.text, *more]))
+    session_news.caught_up(session, memory, version)
+    if counts and not call.options.keys() & {"--peek", "--since"}:
         briefs.mark_seen(session, digest.cursor, in_full=told.in_full)
 
 
-def after_tool(request: Request, repository: Repository, files: "Touched") -> None:
-    from devtwin.agents.reminders import reminders
+def start_above(call: HookCall, found: list[Checkout]) -> None:
+    from devtwin.agents.overview import overview, overview_text
 
-    session, memory = _open(request, repository)
-    event = request.event
-    # A subagent shares the session's id, but has a context of its own.
-    due = reminders(session, memory, files.paths, text_at(event.payload, "agent_id"))
-    if due.paths:
-        from devtwin.agents.reminders_text import reminders_text
-
-        text = reminders_text(due, edited=files.edited)
-        name = text_at(event.payload, "hook_event_name") or HOSTS[event.host].tool_event
-        print(event.context(text, name), flush=True)
+    if not call.memory(found[0]).is_echo(f"start {call.source}", call.registration):
+        if (boards := overview(call.cwd, found, partial(_open, call))).total:
+            call.say(overview_text(boards))
 
 
-def stop(request: Request, repository: Repository) -> None:
+def subagent(call: HookCall, repository: Repository, memory: SessionMemory) -> None:
+    from devtwin.agents.subagents import subagent_brief
+    from devtwin.hooks.tools import tool_input
+
+    session = _open(call, repository)
+    _ = session.project
+    if call.host.delegating_tool:
+        if call.tool != call.host.delegating_tool:
+            return
+        memory.subagent = os.urandom(4).hex()
+    if memory.is_echo(f"subagent {call.subagent}", call.registration):
+        return
+    if call.host.delegating_tool:
+        memory.note(subagents=[*(memory.latest("subagents") or []), memory.subagent])
+    if text := subagent_brief(session, memory):
+        if call.host.delegating_tool:
+            prompt = f"{tool_input(call.payload).get('prompt', '')}\n\n{text}"
+            call.answer(**call.nested(tool_input={"prompt": prompt}))
+        else:
+            call.say(text)
+
+
+def meanwhile(
+    call: HookCall,
+    repository: Repository,
+    memory: SessionMemory,
+    use: "ToolUse",
+    paths: list[str],
+    version: str,
+    watched: "WatchList | None",
+) -> list[str]:
+    """What is due after a tool call or at a prompt. `paths` are those that a record may cite."""
+    from devtwin.agents import reminders, session_news
+    from devtwin.agents.watch_list import WatchList
+
+    session = _open(call, repository)
+    if not session.state.projects:
+        return []
+    if watched is None:
+        watched = WatchList.of(reminders.watched_cards(session), version)
+        watched.save(memory.watch_file)
+    is_here = checkout_of(call.cwd) == memory.checkout
+    elsewhere = "" if is_here else f" --cwd {shlex.quote(repository.root)}"
+    is_owed = not memory.subagent and is_here and memory.latest("owed")
+    with styled(Style(spell=lambda remedy: remedy + elsewhere)):
+        said = [
+            None if memory.subagent or is_owed else session_news.due(session, memory, version),
+            reminders.on_failure(session, memory, watched.recalled_by(use.output)),
+            reminders.on_files(session, memory, paths, edited=bool(use.edited), cwd=call.cwd),
+        ]
+    texts = tuple(filter(None, said))
+    if is_owed and memory.replaces("owed", True, False):
+        with suppress(DevtwinError):
+            _brief(call, session, memory, version, again=True, counts=True, more=texts)
+            return []
+    return list(texts)
+
+
+def stop(call: HookCall, repository: Repository, memory: SessionMemory) -> None:
     from devtwin.agents.stop import my_stop_reason
 
-    session, memory = _open(request, repository)
-    reason = my_stop_reason(session, memory)
-    if reason and not memory.is_echo("stop", request.registration):
-        print(request.event.carry_on(reason), flush=True)
+    session = _open(call, repository)
+    _ = session.project
+    if not memory.is_echo("stop", call.registration) and (why := my_stop_reason(session, memory)):
+        call.carry_on(why)

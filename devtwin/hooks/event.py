@@ -2,8 +2,10 @@
 
 import json
 import os
-from typing import NamedTuple
 
+from devtwin.agents.hosts import HOSTS, Hook
+from devtwin.agents.session_memory import SessionMemory
+from devtwin.git.checkout import Checkout
 from devtwin.hooks.standard_input import Payload
 
 
@@ -14,12 +16,30 @@ def text_at(payload: Payload, *keys: str) -> str:
 
 
 class HookCall:
-    def __init__(self, payload: Payload, written_for: str | None) -> None:
+    def __init__(
+        self, hook: Hook, payload: Payload, written_for: str | None, options: dict[str, list[str]]
+    ) -> None:
         """`written_for` is the host that `--hook` names. Without one, the answer is plain text."""
-        self.payload, self._written_for = payload, written_for
-        self.session_id = text_at(payload, "conversation_id", "session_id", "sessionId")
+        self.hook, self.payload, self.options = hook, payload, options
+        self._written_for = written_for
+        # Copilot gives a subagent a session id of its own.
+        self.session_id = text_at(
+            payload,
+            "parentAgentId",
+            "parent_agent_id",
+            "conversation_id",
+            "session_id",
+            "sessionId",
+        )
+        self.subagent = text_at(payload, "agent_id", "agentId")
         self.source = text_at(payload, "source")
-        self.host = written_for if written_for and written_for != "claude" else self._sender()
+        self.tool = text_at(payload, "tool_name", "toolName")
+        self.host = HOSTS[
+            written_for if written_for and written_for != "claude" else self._sender()
+        ]
+
+    def option(self, name: str) -> str | None:
+        return self.options[name][-1] if name in self.options else None
 
     def _sender(self) -> str:
         """Others run Claude's settings too. A nested agent inherits variables, but not an id."""
@@ -31,53 +51,72 @@ class HookCall:
         return "copilot" if "timestamp" in self.payload and not is_claudes else "claude"
 
     @property
+    def registration(self) -> str:
+        """Tells this hook from another that the host runs for the same event."""
+        user, plugin = "--user" in self.options, "CLAUDE_PLUGIN_ROOT" in os.environ
+        return (self._written_for or "plain") + " --user" * user + " plugin" * plugin
+
+    @property
     def cwd(self) -> str:
-        if folder := text_at(self.payload, "cwd"):
-            return folder
+        if folder := self.option("--cwd") or text_at(self.payload, "cwd"):
+            return os.path.realpath(folder)
         # Cursor runs a project's hooks in that project, and a user's in ~/.cursor.
         listed = self.payload.get("workspace_roots")
         roots = [os.path.realpath(str(root)) for root in listed] if isinstance(listed, list) else []
-        return roots[0] if roots and os.getcwd() not in roots else os.curdir
+        return roots[0] if roots and os.getcwd() not in roots else os.getcwd()
+
+    def memory(self, checkout: Checkout) -> SessionMemory:
+        return SessionMemory(checkout, self.host.name, self.session_id, self.subagent)
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether the host would pass an answer on. It may run a hook that is another host's."""
+        if self.hook == Hook.PROMPT and self.host.name == "copilot":
+            # VS Code, which unlike the CLI sets no variable, takes no text at a prompt.
+            return "COPILOT_CLI" in os.environ
+        return self.hook in self.host.events
 
     @property
     def continues_a_session(self) -> bool:
         return bool(self.session_id) and self.source in ("resume", "compact", "")
 
     @property
-    def discards_context(self) -> bool:
-        return (self.host, self.source) == ("gemini", "clear")
+    def may_stop(self) -> bool:
+        """It was asked already, cannot act, waits for work that it started, or is a subagent."""
+        field = self.payload.get
+        return bool(
+            field("stop_hook_active")
+            or field("loop_count")
+            or field("status") in ("aborted", "error")
+            or self.only_plans
+            or field("background_tasks")
+            or self.subagent
+        )
 
     @property
-    def is_second_try(self) -> bool:
-        return bool(self.payload.get("stop_hook_active") or self.payload.get("loop_count"))
+    def only_plans(self) -> bool:
+        return self.payload.get("permission_mode") == "plan"
 
-    @property
-    def cannot_carry_on(self) -> bool:
-        """The user broke the turn off, it failed, or the agent may only plan."""
-        ended_badly = self.payload.get("status") in ("aborted", "error")
-        return ended_badly or self.payload.get("permission_mode") == "plan"
+    def say(self, text: str) -> None:
+        """Put the text before the model."""
+        if self.host.name == "claude" and self._written_for is None:
+            print(text, flush=True)
+        else:
+            nested = self.nested(additionalContext=text)
+            self.answer(**{key: nested.get(key, text) for key in self.host.context_keys})
 
-    def context(self, text: str, event_name: str) -> str:
-        """The answer that puts the text before the model."""
-        if self.host == "cursor":
-            return json.dumps({"additional_context": text})
-        if self.host == "copilot":
-            return json.dumps({"additionalContext": text})
-        if self.host == "claude" and self._written_for is None:
-            return text
-        fields = {"hookEventName": event_name, "additionalContext": text}
-        return json.dumps({"hookSpecificOutput": fields})
-
-    def carry_on(self, reason: str) -> str:
-        """The answer that keeps the turn going."""
+    def carry_on(self, reason: str) -> None:
+        """Keep the turn going."""
         if self._written_for == "cursor":
-            return json.dumps({"followup_message": reason})
-        return json.dumps({"decision": "block", "reason": reason})
+            self.answer(followup_message=reason)
+        else:
+            block = {"decision": "block", "reason": reason}
+            self.answer(**block, **(self.nested(**block) if self.host.name == "copilot" else {}))
 
+    def nested(self, **fields: object) -> dict[str, object]:
+        usual = self.host.events[self.hook][0]
+        event = text_at(self.payload, "hook_event_name", "hookEventName") or usual
+        return {"hookSpecificOutput": {"hookEventName": event, **fields}}
 
-class Request(NamedTuple):
-    event: HookCall
-    options: dict[str, str]
-    paths: list[str]
-    #: Tells this hook from another that the host runs for the same event.
-    registration: str
+    def answer(self, **fields: object) -> None:
+        print(json.dumps(fields), flush=True)

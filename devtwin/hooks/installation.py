@@ -18,6 +18,7 @@ _MOVABLE = (
     (".codex", "CODEX_HOME", ""),
     (".gemini", "GEMINI_CLI_HOME", ".gemini"),
     (".copilot", "COPILOT_HOME", ""),
+    (".config", "XDG_CONFIG_HOME", ""),
 )
 
 

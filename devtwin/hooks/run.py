@@ -1,21 +1,23 @@
-"""`devtwin brief` as a hook. Hosts read a failure as an order to block, so nothing here fails."""
+"""`devtwin brief` as a hook. Hosts read a failure as an order to block, so nothing here fails.
 
-import getopt
+A hook runs at every tool call and mostly has nothing to say. So until it knows otherwise it starts
+no git, and imports neither the store nor anything that needs attrs.
+"""
+
 import os
 import sys
 from contextlib import suppress
 
-from devtwin.agents.setup.hosts import HOSTS
-from devtwin.git.repository import Repository
+from devtwin.agents.hosts import HOOK_OPTIONS, HOSTS, Hook
+from devtwin.git.checkout import checkout_of
 from devtwin.hooks import OUTSIDE_A_PROJECT, hooks_are_off
-from devtwin.hooks.event import HookCall, Request
+from devtwin.hooks.event import HookCall
 from devtwin.hooks.standard_input import IDLE_SECONDS, Payload, peek_at_payload, read_payload
 from devtwin.model.errors import Code, DevtwinError, explained
 from devtwin.model.remedy import Remedy
-from devtwin.render.errors import error_text
 
-_HOOK_OPTIONS = ("--hook", "--stop", "--after-tool")
-_OPTIONS = "hook= stop after-tool user peek json since= for= task= path= cwd= scope= pilot= as="
+_FLAGS = (*HOOK_OPTIONS.values(), "--user", "--peek", "--json")
+_VALUED = "--hook --since --for --task --path --cwd --scope --pilot --as".split()
 
 
 def ran_as_hook(args: list[str]) -> bool:
@@ -23,7 +25,7 @@ def ran_as_hook(args: list[str]) -> bool:
     if "--help" in args or "-h" in args:
         return False
     named = any(
-        word.partition("=")[0] in _HOOK_OPTIONS and before != "--for"
+        word.partition("=")[0] in ("--hook", *HOOK_OPTIONS.values()) and before != "--for"
         for before, word in zip(["", *args], args, strict=False)
     )
     payload = read_payload() if named else _waiting_session_start(args)
@@ -31,9 +33,15 @@ def ran_as_hook(args: list[str]) -> bool:
         return False
     try:
         if not hooks_are_off():
-            _run(args, payload, named)
+            call = _call(args, payload or {}, named)
+            if call.hook == Hook.STOP and payload is None:
+                raise _usage("no JSON object came on standard input, so this may be a second try")
+            if call.is_heard:
+                _run(call)
     except Exception as failure:
         if (error := explained(failure)).code not in OUTSIDE_A_PROJECT:
+            from devtwin.render.errors import error_text
+
             with suppress(OSError):
                 if error is not failure and os.environ.get("DEVTWIN_DEBUG"):
                     sys.excepthook(type(failure), failure, failure.__traceback__)
@@ -50,50 +58,52 @@ def _waiting_session_start(args: list[str]) -> Payload | None:
     return payload if payload.get("hook_event_name") in ("SessionStart", "sessionStart") else None
 
 
-def _run(args: list[str], payload: Payload | None, named: bool) -> None:
-    request = _request(args, payload or {}, named)
-    event, options = request.event, request.options
-    cwd = options.get("--cwd") or event.cwd
-    # Each hook gives up as early as it can, then sets git to work before its own imports.
-    if "--stop" in options:
-        if payload is None:
-            raise _usage("no JSON object came on standard input, so this may be a second try")
-        if not (event.is_second_try or event.cannot_carry_on):
-            repository = Repository(cwd, status=True)
-            from devtwin.hooks.answers import stop
+def _run(call: HookCall) -> None:
+    if call.hook in (Hook.TOOL, Hook.PROMPT):
+        from devtwin.hooks.working import while_working
 
-            stop(request, repository)
-    elif "--after-tool" in options:
-        from devtwin.hooks.tools import touched
+        return while_working(call)
+    if call.hook == Hook.PERMISSION:
+        from devtwin.hooks.permission import permit
 
-        if (files := touched(event.payload, cwd)).paths:
-            repository = Repository(cwd)
-            from devtwin.hooks.answers import after_tool
+        return permit(call)
+    checkout = checkout_of(call.cwd)
+    if call.hook == Hook.START and not (checkout and checkout.may_have_a_board()):
+        from devtwin.hooks.no_board import start_with_no_board
 
-            after_tool(request, repository, files)
-    else:
-        repository = Repository(cwd, status=True)
-        from devtwin.hooks.answers import start
+        return start_with_no_board(call, checkout)
+    if checkout and checkout.may_have_a_board() and not (call.hook == Hook.STOP and call.may_stop):
+        from devtwin.git.repository import Repository
 
-        start(request, repository)
+        # Git works while the rest is imported.
+        repository = Repository(call.cwd, status=True)
+        from devtwin.hooks import answers
+
+        answer = {Hook.START: answers.start, Hook.STOP: answers.stop}.get(call.hook)
+        (answer or answers.subagent)(call, repository, call.memory(checkout))
+    return None
 
 
-def _request(args: list[str], payload: Payload, named: bool) -> Request:
-    try:
-        pairs, rest = getopt.gnu_getopt(args, "", _OPTIONS.split())
-    except getopt.GetoptError as error:
-        raise _usage(error.msg) from None
-    options = dict(pairs)
-    host = options.get("--hook", "claude" if named else None)
-    if rest:
-        raise _usage(f"unexpected argument {rest[0]!r}")
+def _call(args: list[str], payload: Payload, named: bool) -> HookCall:
+    options: dict[str, list[str]] = {}
+    words = iter(args)
+    for word in words:
+        name, equals, value = word.partition("=")
+        if name in _VALUED:
+            if (given := value if equals else next(words, None)) is None:
+                raise _usage(f"{name} needs a value")
+            options.setdefault(name, []).append(given)
+        elif word in _FLAGS:
+            options[word] = [""]
+        else:
+            raise _usage(f"unexpected argument {word!r}")
+    host = options["--hook"][-1] if "--hook" in options else "claude" if named else None
     if host is not None and host not in HOSTS:
         raise _usage(f"--hook takes one of {', '.join(HOSTS)}, not {host!r}")
-    if "--stop" in options and "--after-tool" in options:
-        raise _usage("give --stop or --after-tool, not both")
-    paths = [value for name, value in pairs if name == "--path"]
-    registration = (host or "plain") + " --user" * ("--user" in options)
-    return Request(HookCall(payload, host), options, paths, registration)
+    hook, *more = [hook for hook, flag in HOOK_OPTIONS.items() if flag in options] or [Hook.START]
+    if more:
+        raise _usage(f"give {HOOK_OPTIONS[hook]} or {HOOK_OPTIONS[more[0]]}, not both")
+    return HookCall(hook, payload, host, options)
 
 
 def _usage(message: str) -> DevtwinError:

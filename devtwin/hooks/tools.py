@@ -1,33 +1,40 @@
-"""The files that a tool call read or edited."""
+"""What a tool call did: the files that it read and edited, and what a command printed."""
 
 import json
 import os
 import re
-import shlex
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 from devtwin.hooks.event import text_at
+from devtwin.hooks.shell import files_of_command
 from devtwin.hooks.standard_input import Payload
 
 MOST_FILES = 50
-_MOST_COMMAND_CHARACTERS = 10_000
+#: Of a longer output, this much of the start and of the end is searched.
+MOST_OUTPUT_CHARACTERS = 100_000
 
-_READS = {"Read", "read_file", "view"}
-_EDITS = {"Edit", "MultiEdit", "Write", "write_file", "replace", "edit", "create"}
-_PROGRAMS_THAT_READ = {"awk", "bat", "cat", "grep", "head", "less", "nl", "rg", "sed", "tail"}
+_READS = {"read", "read_file", "view"}
+_EDITS = set(
+    "edit multiedit notebookedit write write_file replace create create_file delete "
+    "replace_string_in_file multi_replace_string_in_file insert_edit_into_file".split()
+)
+_SHELLS = {"bash", "shell", "run_shell_command", "run_in_terminal"}
+#: These fetch the output of a command that was left running.
+_JOB_READERS = {"bashoutput", "taskoutput", "write_stdin", "read_bash", "get_terminal_output"}
+_PATH_KEYS = ("file_path", "path", "filePath", "target_file", "notebook_path")
+_OUTPUT_KEYS = ("tool_response", "tool_output", "tool_result", "toolResult", "error")
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)"
 
 
-class Touched(NamedTuple):
-    paths: list[str]
-    edited: bool = False
+class ToolUse(NamedTuple):
+    #: Real paths.
+    read: list[str]
+    edited: list[str]
+    output: str = ""
 
 
-def touched(payload: Payload, cwd: str) -> Touched:
-    tool = text_at(payload, "tool_name", "toolName")
+def tool_input(payload: Payload) -> Payload:
     arguments = payload.get("tool_input") or payload.get("toolArgs")
     if isinstance(arguments, str):
         # Copilot sends an object, an object as text, or a bare patch.
@@ -35,31 +42,43 @@ def touched(payload: Payload, cwd: str) -> Touched:
             arguments = json.loads(arguments)
         except ValueError:
             arguments = {"command": arguments}
-    if not isinstance(arguments, dict):
-        return Touched([])
-    command = text_at(arguments, "command")
-    if patched := re.findall(_PATCHED, command):
-        return Touched(patched[:MOST_FILES], edited=True)
-    if tool == "Bash":
-        return Touched(list(islice(_files_read(command, cwd), MOST_FILES)))
-    path = text_at(arguments, "file_path", "path", "filePath", "target_file")
-    return Touched([path] if path and tool in _READS | _EDITS else [], edited=tool in _EDITS)
+    return arguments if isinstance(arguments, dict) else {}
 
 
-def _files_read(command: str, cwd: str) -> Iterator[str]:
-    """Codex reads through its shell. This follows `cd`, and expands nothing."""
-    lines = command[:_MOST_COMMAND_CHARACTERS].replace("\\\n", " ").replace("\n", " ; ")
-    words = shlex.shlex(lines, posix=True, punctuation_chars=True)
-    words.whitespace_split = True
-    program = None
-    with suppress(ValueError):
-        for word in words:
-            path = os.path.abspath(os.path.join(cwd, word))
-            if not word.strip(";&|()"):
-                program = None if word else program
-            elif program is None:
-                program = os.path.basename(word)
-            elif program == "cd":
-                cwd = path
-            elif program in _PROGRAMS_THAT_READ and os.path.isfile(path):
-                yield path
+def tool_use(payload: Payload, cwd: str) -> ToolUse:
+    tool, arguments = text_at(payload, "tool_name", "toolName").lower(), tool_input(payload)
+    command = text_at(arguments, "command", "input", "patchText")
+    read: list[str] = []
+    edited: list[str] = []
+    if "*** " in command and (tool in _SHELLS or "patch" in tool or tool in _EDITS):
+        edited = re.findall(_PATCHED, command)
+    if tool in _SHELLS and not edited:
+        cwd = os.path.join(cwd, text_at(arguments, "workdir", "dir_path"))
+        read, edited = files_of_command(command, cwd)
+    elif tool in _READS | _EDITS:
+        parts = arguments.get("replacements")
+        each = [p for p in parts if isinstance(p, dict)] if isinstance(parts, list) else [arguments]
+        paths = filter(None, (text_at(part, *_PATH_KEYS) for part in each))
+        (read if tool in _READS else edited).extend(paths)
+
+    def real(paths: list[str]) -> list[str]:
+        unique = list(dict.fromkeys(paths))[:MOST_FILES]
+        return [os.path.realpath(os.path.join(cwd, path)) for path in unique]
+
+    # What devtwin prints of a record holds the very text that recalls it.
+    printed = tool in _SHELLS | _JOB_READERS and not command.lstrip().startswith("devtwin ")
+    return ToolUse(real(read), real(edited), _output(payload) if printed else "")
+
+
+def _output(payload: Payload) -> str:
+    text = "\n".join(_texts([payload.get(key) for key in _OUTPUT_KEYS]))
+    most = MOST_OUTPUT_CHARACTERS
+    return text if len(text) <= 2 * most else f"{text[:most]}\n{text[-most:]}"
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)

@@ -30,6 +30,7 @@ _ADD_NOTES: Notes = {
     "kind": Kind,
     "sources": "path#Symbol, path:10-40, path, commit:, task:, url:",
     "status": _STATUSES,
+    "when": "Error text that recalls it",
     "branch": "If it holds only there",
 }
 

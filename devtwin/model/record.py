@@ -39,6 +39,8 @@ class Record:
     revalidated_at: str | None
     origin: str | None
     freshness: Freshness = Freshness.CURRENT
+    #: An agent is told the record when a command's output holds this text.
+    when: str | None = None
     #: It is `confirmed` because its document says so, and no person has confirmed it here.
     accepted: bool = False
     #: The whole of an imported document, of which the body is an excerpt. Too long for a list.
@@ -81,3 +83,4 @@ class RecordCard(NamedTuple):
     body_bytes: int
     places: Sequence[CitedPath]
     version: int
+    when: str | None

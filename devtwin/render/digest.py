@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from devtwin.briefing.conflicts import Conflict
-from devtwin.briefing.context import ContextBrief
+from devtwin.briefing.context import REMINDER, ContextBrief
 from devtwin.briefing.digest import Digest
 from devtwin.briefing.news import Change, News
 from devtwin.model.ids import short
@@ -100,7 +100,7 @@ def _head(digest: Digest) -> str:
     return "\n".join(
         [
             head,
-            context.notice,
+            REMINDER,
             *(f"{painted('Warning:', Tone.DOUBT)} {warning}" for warning in warnings),
         ]
     )

@@ -39,6 +39,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
         "branch": applies.branch,
         "revision": applies.revision,
         "cites": ", ".join(map(lines.source_line, record.sources)),
+        "recalled by": record.when,
         "supersedes": ", ".join(map(short, record.supersedes)),
         "superseded by": ", ".join(map(short, record.superseded_by)),
         "created": f"{ago(record.created_at, now)} by {record.author}",

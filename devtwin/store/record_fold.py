@@ -61,6 +61,7 @@ def fold_record(
         revalidated_by=revalidation.author if revalidation else None,
         revalidated_at=revalidation.when if revalidation else None,
         origin=add.origin,
+        when=content.when,
         full_text=state.full_text,
         ties=state.ties,
         accepted=state.status == RecordStatus.CONFIRMED
@@ -79,6 +80,7 @@ def record_card(record: Record, version: int) -> RecordCard:
         len(record.body.encode()),
         [CitedPath(source.path, _checksum(source)) for source in record.sources if source.path],
         version,
+        record.when,
     )
 
 

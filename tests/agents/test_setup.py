@@ -35,25 +35,27 @@ def contents(folder):
 def test_setup_says_what_it_changed_and_what_is_left_to_do(plain_repo):
     assert plain_repo.run("setup", "codex") == (
         "Set up Codex:\n"
-        "  created .codex/hooks.json: Start hook, file hook\n"
+        "  created .codex/hooks.json: Start hook, prompt hook, subagent hook, tool hook\n"
         "  created .codex/config.toml: MCP server\n"
         "  created .agents/skills/devtwin-handoff/SKILL.md\n"
         "  created .agents/skills/devtwin-record/SKILL.md\n"
         "  created .agents/skills/devtwin-resume/SKILL.md\n"
         "Next: devtwin init, since the hooks are silent where there is no board.\n"
+        "devtwin's own MCP tools may now run without asking; nothing else may.\n"
         "Next: restart Codex; then trust this project and approve each devtwin hook in /hooks.\n"
         "Commit these files to share them; a teammate without devtwin is not blocked.\n"
         "--stop adds the Stop hook, which asks the agent to commit and push.\n"
     )
+    server = {"command": "devtwin", "args": ["mcp", "--agent", "codex"]}
     assert tomllib.loads(plain_repo.read(CODEX)) == {
-        "mcp_servers": {"devtwin": {"command": "devtwin", "args": ["mcp", "--agent", "codex"]}}
+        "mcp_servers": {"devtwin": server | {"default_tools_approval_mode": "approve"}}
     }
 
 
 def test_every_host_can_be_tried_repeated_and_removed(plain_repo):
     (plain_repo.path / ".cursor").mkdir()
     before = contents(plain_repo.path)
-    for host in HOSTS:
+    for host in (*HOSTS, "opencode"):
         planned = set_up(plain_repo, host, stop=True, dry_run=True).files
         assert contents(plain_repo.path) == before
         assert set_up(plain_repo, host, stop=True).files == planned
@@ -119,7 +121,7 @@ def test_entries_that_the_user_wrote_for_devtwin_are_neither_doubled_nor_removed
     plain_repo.write(".mcp.json", '{"mcpServers": {"devtwin": {"command": "uvx"}}}')
     before = contents(plain_repo.path)
     parts = [part for file in set_up(plain_repo, "claude").files for part in file.parts]
-    assert parts == ["file hook", "skill", "skill", "skill"]
+    assert parts == ["prompt hook", "subagent hook", "permission hook", "tool hook", *["skill"] * 3]
     set_up(plain_repo, "claude", remove=True)
     assert contents(plain_repo.path) == before
 
@@ -222,12 +224,13 @@ def test_the_doctor_names_each_fault_in_the_wiring(repo, monkeypatch):
     repo.write(".cursor/hooks.json", '["devtwin"]')
     repo.git("config", "devtwin.stop", "redy")
     monkeypatch.setattr(shutil, "which", lambda name: None)
+    checks = "uncommitted, unpushed, ready, stale, notes"
     assert [(fault.message, fault.harmless) for fault in check_agents(repo.store())] == [
         ("Claude Code is set up in part; missing or out of date: MCP server", True),
         (".claude/settings.local.json switches off all of Claude Code's hooks", True),
         (".cursor/hooks.json cannot be parsed (it is not a JSON object); correct it", False),
         ("devtwin is not on PATH, so its hooks do nothing; put it there", False),
-        ("devtwin.stop is 'redy', but it takes off, or any of uncommitted, unpushed, ready", False),
+        (f"devtwin.stop is 'redy', but it takes off, or any of {checks}", False),
     ]
 
 

@@ -6,7 +6,7 @@ import re
 from inline_snapshot import snapshot
 
 from devtwin import MemoryLog, Store, brief
-from devtwin.briefing.context import NOTICE
+from devtwin.briefing.context import REMINDER
 from tests.support.world import Clone
 
 
@@ -58,9 +58,9 @@ def test_the_whole_text(plain_repo):
     text = re.sub(
         r"rec_\w{8}", "rec_ID", re.sub(r" at \w{7},", " at HEAD,", plain_repo.run("brief"))
     )
-    assert text.replace(NOTICE, "NOTICE") == snapshot("""\
+    assert text.replace(REMINDER, "REMINDER") == snapshot("""\
 Brief for team.atlas on main at HEAD, as ana@example.com
-NOTICE
+REMINDER
 Warning: the worktree has uncommitted changes
 
 Changed since you last looked

@@ -1,13 +1,13 @@
+import re
+
 import pytest
 
-from devtwin.agents.reminders import reminders
-from devtwin.agents.reminders_text import reminders_text
-from devtwin.agents.session_memory import SessionMemory
-from devtwin.briefing.context import NOTICE
-from devtwin.hooks.tools import Touched, touched
+from devtwin.agents.reminders import on_files
+from devtwin.briefing.context import REMINDER
+from devtwin.hooks.tools import ToolUse, tool_use
 from devtwin.model.ids import short
-from tests.support.agents import wired
-from tests.support.world import ATLAS, Clone
+from tests.support.agents import Agent, memory_of, wired
+from tests.support.world import ATLAS
 
 
 def fact(repo, title="Search ignores case", source="src/search.py:6-7", **fields):
@@ -15,19 +15,20 @@ def fact(repo, title="Search ignores case", source="src/search.py:6-7", **fields
 
 
 def due(clone, *paths):
-    store = clone.store()
-    return reminders(store, SessionMemory(store, "claude", "s"), paths)
+    return on_files(clone.store(), memory_of(clone), paths, edited=True, cwd=str(clone.path))
 
 
-def titles(found):
-    return [record.title for record in found.stale], [record.title for record in found.others]
+def titles(told):
+    """Those of the stale records, and those of the others."""
+    stale, _, others = (told or "").partition("\nRecords\n")
+    return tuple(re.findall(r"(?m)^  rec_\w+ \[.*?\] (.*)", part) for part in (stale, others))
 
 
 def test_a_record_is_told_once_to_each_context(repo):
     record = fact(repo, body="People type names any way.")
     agent = wired(repo)
     assert agent.use("src/search.py") == (
-        f"devtwin has records that cite src/search.py.\n{NOTICE}\n\nRecords\n"
+        f"devtwin has records that cite src/search.py. {REMINDER}\n\nRecords\n"
         f"  {short(record.id)} [fact, observed] Search ignores case\n"
         "    cites src/search.py:6-7\n"
         "    > People type names any way."
@@ -48,8 +49,7 @@ def test_only_an_edit_to_the_cited_lines_is_told_and_only_once_until_revalidated
     assert titles(stale) == ([record.title], [])
     assert titles(due(repo, "src/search.py")) == ([], [])
 
-    told = reminders_text(stale, edited=True)
-    repo.paste(told.partition("If still true: ")[2].splitlines()[0])
+    repo.paste(stale.partition("If still true: ")[2].splitlines()[0])
     assert titles(due(repo, "src/search.py")) == ([], [])
     repo.replace("src/search.py", "upper", "casefold")
     assert titles(due(repo, "src/search.py")) == ([record.title], [])
@@ -60,14 +60,15 @@ def test_records_that_do_not_apply_and_files_elsewhere_say_nothing(repo, home):
     repo.git("branch", "other")
     fact(repo, "for another branch", branch="other")
     repo.store().retire(fact(repo, "retired").id)
-    assert due(repo, "src/search.py", "src/gone.py", str(home / ".gitconfig")).paths == []
+    assert due(repo, "src/search.py", "src/gone.py") is None
+    assert wired(repo).use(home / ".gitconfig") is None
 
 
 def test_a_record_follows_its_file_to_a_new_name(repo):
     record = fact(repo)
     repo.git("mv", "src/search.py", "src/find.py")
-    found = due(repo / "src", "find.py")
-    assert (found.paths, titles(found)) == (["find.py"], ([], [record.title]))
+    told = wired(repo).use("src/find.py", cwd=str(repo.path / "src"))
+    assert "that cite find.py." in told and titles(told) == ([], [record.title])
 
 
 def test_a_subprojects_records_are_told_from_the_repositorys_root(repo):
@@ -83,7 +84,7 @@ def test_many_records_are_told_briefly(repo):
             store.add_record(
                 f"n{number}", kind="fact", body="long " * 99, sources=["src/search.py"]
             )
-    told = reminders_text(due(repo, "src/search.py"), edited=False)
+    told = due(repo, "src/search.py")
     assert len(told.encode()) <= 2000 and told.endswith("more: devtwin why src/search.py")
 
 
@@ -97,34 +98,98 @@ def test_parallel_reads_tell_a_record_once(repo):
     assert sum(bool(hook.communicate()[0]) for hook in hooks) == 1
 
 
-def test_with_nothing_to_say_it_loads_nothing_heavy(repo):
-    fact(repo)
-    payload = wired(repo).payload(1, tool_name="Read", tool_input={"file_path": "src/export.py"})
-    command, env = ("devtwin", "brief", "--after-tool"), {"PYTHONPROFILEIMPORTTIME": "1"}
-    done = Clone(repo.path).call(*command, stdin=payload, env=env)
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.stdout == "" and "json" in loaded
-    assert loaded.isdisjoint({"click", "dulwich", "cattrs"})
+def test_with_nothing_to_say_it_starts_no_git_and_opens_no_store(repo):
+    fact(repo, when="database is locked")
+    agent = wired(repo)
+    agent.start()
+    assert agent.use("src/search.py") and agent.shell("make", "database is locked")
+    for tool, given in (
+        ("Read", {"file_path": "src/search.py"}),
+        ("Edit", {"file_path": "src/export.py"}),
+        ("Bash", {"command": "cat src/export.py"}),
+        ("Grep", {}),
+    ):
+        payload = agent.payload(1, tool_name=tool, tool_input=given, error="database is locked")
+        env = {"PYTHONPROFILEIMPORTTIME": "1"}
+        done = repo.call("devtwin", "brief", "--after-tool", stdin=payload, env=env)
+        loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        assert done.stdout == "" and "devtwin.hooks.working" in loaded
+        assert loaded.isdisjoint({"click", "attrs", "subprocess"}), tool
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_record_added_later_breaks_the_silence(repo, packed):
+    agent = wired(repo)
+    assert agent.use("src/search.py") is None and agent.use("src/search.py") is None
+    record = fact(repo)
+    if packed:
+        repo.git("pack-refs", "--all")
+    assert record.title in agent.use("src/search.py")
+
+
+def test_cited_lines_that_moved_to_another_file_are_told_there(repo):
+    record, agent = fact(repo), wired(repo)
+    assert agent.use("src/export.py") is None
+    repo.write("src/text.py", "import re\n" + repo.read("src/search.py"))
+    repo.git("rm", "-q", "src/search.py")
+    assert record.title in agent.use("src/text.py")
+
+
+def test_claude_is_reminded_by_its_shells_reads_and_edits(repo):
+    record, agent = fact(repo), wired(repo)
+    assert titles(agent.shell("cat src/search.py")) == ([], [record.title])
+    repo.paste(edit := "sed -i s/lower/upper/ src/search.py")
+    assert "Stale after this edit" in agent.shell(edit)
+
+
+def test_a_session_above_several_repositories_hears_from_the_one_that_holds_the_file(repo):
+    record, agent, above = fact(repo), wired(repo), repo / ".."
+    repo.replace("src/search.py", "lower", "upper")
+    told = agent.use("src/search.py", cwd=str(above.path))
+    assert "that cite atlas/src/search.py." in told and titles(told) == ([record.title], [])
+    above.paste(told.partition("If still true: ")[2].splitlines()[0])
+    assert repo.json("check")["total"] == 0
+
+
+def test_rules_that_only_another_host_would_load_are_pointed_to_once(repo):
+    repo.write("src/AGENTS.md", "Use tabs.")
+    repo.write("src/CLAUDE.md", "Be brief.")
+    claude = wired(repo)
+    assert claude.use("src/search.py").endswith("has rules for that file in src/AGENTS.md.")
+    assert claude.use("src/export.py") is None
+    assert claude.use("src/export.py", agent_id="a subagent")
+    assert wired(repo, "codex").use("src/search.py").endswith("src/AGENTS.md, src/CLAUDE.md.")
+    (repo.path / "src/CLAUDE.md").unlink()
+    (repo.path / "src/CLAUDE.md").symlink_to("AGENTS.md")
+    assert Agent(repo, session="s-2").use("src/search.py") is None
 
 
 @pytest.mark.parametrize(
-    ("command", "paths"),
+    ("command", "read", "edited"),
     [
-        ("cat README.md Makefile|head -5", ["README.md", "Makefile"]),
+        ("cat README.md Makefile|head -5", ["README.md", "Makefile"], []),
         (
             "cd src && nl -ba 'search.py' | sed -n 1,9p\ncat ../Makefile",
             ["src/search.py", "Makefile"],
+            [],
         ),
-        ("git add README.md; python src/search.py", []),
-        ("cat README.md 'unclosed", ["README.md"]),
+        ("git add README.md; python src/search.py 2>&1 >/dev/null", [], []),
+        ("cat README.md 'unclosed", ["README.md"], []),
+        ("LC_ALL=C sed -Ei 's/#/b/' Makefile", [], ["Makefile"]),
+        ("cat README.md >>Makefile", ["README.md"], ["Makefile"]),
+        ("cat >Makefile <<'EOF'\nrm it's.py\nEOF\ncat README.md", ["README.md"], ["Makefile"]),
+        ("mv gone.py Makefile", [], ["gone.py", "Makefile"]),
     ],
 )
-def test_the_files_that_a_shell_command_reads(command, paths):
-    found = touched({"tool_name": "Bash", "tool_input": {"command": command}}, str(ATLAS))
-    assert found == Touched([str(ATLAS / path) for path in paths])
+def test_the_files_that_a_shell_command_uses(command, read, edited):
+    found = tool_use({"tool_name": "Bash", "tool_input": {"command": command}}, str(ATLAS))
+    assert found == ToolUse(*([str(ATLAS / path) for path in each] for each in (read, edited)))
 
 
-def test_the_files_that_a_patch_edits():
+def test_the_files_that_a_patch_or_vs_code_edits():
     patch = "*** Update File: a b.py\n*** Move to: c.py\n+*** Add File: no\n*** Delete File: d.py\n"
-    found = touched({"toolName": "apply_patch", "toolArgs": patch}, ".")
-    assert found == Touched(["a b.py", "c.py", "d.py"], edited=True)
+    found = tool_use({"toolName": "apply_patch", "toolArgs": patch}, "/x")
+    assert found == ToolUse([], ["/x/a b.py", "/x/c.py", "/x/d.py"])
+    given = {"replacements": [{"filePath": "a.py"}, {"filePath": "b.py"}]}
+    found = tool_use({"tool_name": "multi_replace_string_in_file", "tool_input": given}, "/x")
+    assert found == ToolUse([], ["/x/a.py", "/x/b.py"])

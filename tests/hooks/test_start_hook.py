@@ -23,7 +23,10 @@ SHELL_VARIABLES = {
 def with_news(repo, host="claude"):
     """A session that is about to start, whose identity has looked before and missed one task."""
     agent = wired(repo, host)
-    Agent(repo, host, "earlier").start()
+    earlier = Agent(repo, host, "earlier")
+    earlier.start()
+    if host == "cursor":
+        earlier.use("README.md")
     repo.store("ben").create("the build is red")
     return agent
 
@@ -109,10 +112,16 @@ def test_a_users_hook_and_a_projects_racing_speak_once(repo):
     assert sorted(bool(hook.communicate()[0]) for hook in hooks) == [False, True]
 
 
-def test_gemini_loses_no_news_to_the_context_that_it_discards_after_clear(repo):
-    agent = with_news(repo, "gemini")
-    assert agent.start("clear") is None
-    assert NEWS in Agent(repo, "gemini", "s-2").start()
+@pytest.mark.parametrize(("host", "source"), [("gemini", "clear"), ("cursor", "")])
+def test_a_brief_that_the_host_may_drop_comes_again_and_only_then_counts_as_read(
+    repo, host, source
+):
+    with_news(repo, host).start(source)
+    agent = Agent(repo, host, "s-2")
+    assert NEWS in agent.start(source)
+    assert NEWS in (agent.prompt() if host == "gemini" else agent.use("README.md"))
+    assert agent.use("src/export.py") is None
+    assert NEWS not in Agent(repo, host, "s-3").start()
 
 
 def test_cursor_names_the_workspace_when_the_hook_runs_elsewhere(repo, home):

@@ -4,11 +4,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from devtwin import DevtwinError, MemoryLog, Store
-from devtwin.agents import dirty_at_start
-from devtwin.agents.session_memory import SessionMemory
+from devtwin.agents import own_changes
 from devtwin.agents.unpushed import unpushed_commits
 from devtwin.briefing.stop import stop_reason
-from tests.support.agents import Agent, wired
+from tests.support.agents import Agent, memory_of, wired
 from tests.support.world import Clone
 
 
@@ -90,14 +89,14 @@ def test_a_session_that_starts_outside_every_project_still_notes_what_was_dirty(
 
 
 def test_a_file_too_large_to_read_is_known_by_its_size_and_time(repo, monkeypatch):
-    monkeypatch.setattr(dirty_at_start, "MOST_BYTES_READ", 4)
+    monkeypatch.setattr(own_changes, "MOST_BYTES_READ", 4)
     large = repo.write("large.bin", "12345")
     os.symlink("nowhere", repo.path / "link")
-    memory = SessionMemory(repo.store(), "claude", "s")
-    dirty_at_start.note(repo.store(), memory)
-    assert dirty_at_start.changed_since(repo.store(), memory) == []
+    memory = memory_of(repo)
+    own_changes.note_start(repo.store(), memory)
+    assert own_changes.uncommitted(repo.store(), memory) == []
     os.utime(large, (0, 0))
-    assert dirty_at_start.changed_since(repo.store(), memory) == ["large.bin"]
+    assert own_changes.uncommitted(repo.store(), memory) == ["large.bin"]
 
 
 def test_the_hook_writes_no_board_and_moves_no_cursor(repo):

@@ -13,11 +13,11 @@ SETTINGS = {
     "copilot": ".github/hooks/devtwin.json",
 }
 _EVENTS = {
-    "claude": ("SessionStart", "PostToolUse", "Stop"),
-    "codex": ("SessionStart", "PostToolUse", "Stop"),
-    "gemini": ("SessionStart", "AfterTool", "AfterAgent"),
+    "claude": ("SessionStart", "PostToolUse", "Stop", "UserPromptSubmit", "SubagentStart"),
+    "codex": ("SessionStart", "PostToolUse", "Stop", "UserPromptSubmit", "SubagentStart"),
+    "gemini": ("SessionStart", "AfterTool", "AfterAgent", "BeforeAgent", "BeforeTool"),
     "cursor": ("sessionStart", "postToolUse", "stop"),
-    "copilot": ("sessionStart", "postToolUse", "agentStop"),
+    "copilot": ("sessionStart", "postToolUse", "agentStop", "userPromptSubmitted", "subagentStart"),
 }
 _TOOLS = {
     "claude": ("Read", "Edit"),
@@ -26,7 +26,7 @@ _TOOLS = {
     "cursor": ("Read", "Write"),
     "copilot": ("view", "edit"),
 }
-_START, _TOOL, _STOP = range(3)
+_START, _TOOL, _STOP, _PROMPT, _SUBAGENT = range(5)
 
 
 def set_up(clone, host, **choices):
@@ -74,12 +74,13 @@ class Agent:
         """The text, from an answer that must have exactly the host's form."""
         if answer is None:
             return None
-        if key := {"cursor": "additional_context", "copilot": "additionalContext"}.get(self.host):
-            assert list(answer) == [key]
-            return answer[key]
+        if self.host == "cursor":
+            assert list(answer) == ["additional_context"]
+            return answer["additional_context"]
         text = answer["hookSpecificOutput"]["additionalContext"]
         fields = {"hookEventName": _EVENTS[self.host][moment], "additionalContext": text}
-        assert answer == {"hookSpecificOutput": fields}
+        flat = {"additionalContext": text} if self.host == "copilot" else {}
+        assert answer == {"hookSpecificOutput": fields, **flat}
         return text
 
     def start(self, source="startup", env=None):
@@ -94,8 +95,23 @@ class Agent:
         answer = self._answer(_STOP, env=env, **fields)
         if answer is None or self.settings_of == "cursor":
             return answer and answer["followup_message"]
-        assert answer == {"decision": "block", "reason": answer["reason"]}
+        block = {"decision": "block", "reason": answer["reason"]}
+        nested = {"hookSpecificOutput": {"hookEventName": "agentStop", **block}}
+        assert answer == block | (nested if self.host == "copilot" else {})
         return answer["reason"]
+
+    def prompt(self):
+        env = {"COPILOT_CLI": "1"} if self.host == "copilot" else None
+        return self._context(_PROMPT, self._answer(_PROMPT, env=env, prompt="go on"))
+
+    def delegate(self, name):
+        return self._context(_SUBAGENT, self._answer(_SUBAGENT, agent_id=name))
+
+    def shell(self, command, printed="", **fields):
+        fields |= {"tool_name": "Bash", "tool_input": {"command": command}}
+        return self._context(
+            _TOOL, self._answer(_TOOL, tool_response={"stderr": printed}, **fields)
+        )
 
     def use(self, path, edit=False, **fields):
         tool, full = _TOOLS[self.host][edit], str(self.clone.path / path)
@@ -108,6 +124,13 @@ class Agent:
         else:
             fields |= {"tool_name": tool, "tool_input": {"file_path": full}}
         return self._context(_TOOL, self._answer(_TOOL, tool, **fields))
+
+
+def memory_of(clone, session="s"):
+    from devtwin.agents.session_memory import SessionMemory
+    from devtwin.git.checkout import checkout_of
+
+    return SessionMemory(checkout_of(str(clone.path)), "claude", session)
 
 
 def wired(clone, host="claude"):

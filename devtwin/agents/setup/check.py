@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from devtwin.agents.setup.entries import START
-from devtwin.agents.setup.hosts import HOSTS, Host
+from devtwin.agents.hosts import HOSTS, Hook, Host
 from devtwin.agents.setup.install import installed_parts, setup
 from devtwin.agents.setup.json_text import JsonText
 from devtwin.agents.setup.target import SetupTarget
@@ -41,7 +40,7 @@ def _host_faults(site: SetupTarget, host: Host, parts: list[str]) -> Iterator[Fa
         # Files that are committed, or that serve every repository, change only when asked by name.
         message = f"{host.title} is set up in part; missing or out of date: {names}"
         yield Fault(message, None, command, harmless=True)
-    if START in parts and (name := _switched_off_in(site, host)):
+    if Hook.START in parts and (name := _switched_off_in(site, host)):
         yield Fault(
             f"{site.shown(name)} switches off all of {host.title}'s hooks", None, None, True
         )

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from devtwin.agents.setup.entries import STOP
-from devtwin.agents.setup.hosts import HOSTS, Host
+from devtwin.agents.hosts import HOSTS, Hook, Host
 from devtwin.agents.setup.receipt import Receipt
 from devtwin.agents.setup.target import SetupTarget
 from devtwin.model.errors import DevtwinError, invalid
@@ -57,7 +56,7 @@ def setup(
         edits = [*_remove_entries(site, chosen, receipt), *_remove_skills(site, chosen, receipt)]
     else:
         edits = [*_add_entries(site, chosen, receipt, stop), *_add_skills(site, chosen, receipt)]
-    has_stop = not remove and (stop or STOP in installed_parts(site, chosen))
+    has_stop = not remove and (stop or Hook.STOP in installed_parts(site, chosen))
     changes = [edit for edit in edits if edit.before != edit.after]
     for edit in changes:
         site.check_writable(edit.name)
@@ -81,9 +80,8 @@ def _add_entries(site: SetupTarget, host: Host, receipt: Receipt, stop: bool) ->
     for name, parts in site.parts(host).items():
         before = site.read(name)
         with site.settings(name, before or "", host) as settings:
-            lacking = [p for p in parts if (stop or p != STOP) and not settings.has(p)]
-            for part in lacking:
-                settings.add(part)
+            wanted = [p for p in parts if stop or p != Hook.STOP or settings.has(p)]
+            lacking = list(filter(settings.add, wanted))
         if lacking:
             bare, had = _bare(site, host, name, before or "")
             original = receipt.original(name, bare) if had else before

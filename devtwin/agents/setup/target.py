@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 
 from attrs import field, frozen
 
-from devtwin.agents.setup.entries import FILE, SERVER, START, STOP, JsonSettings, TomlSettings
-from devtwin.agents.setup.hosts import Host, Layout
+from devtwin.agents.hosts import Hook, Host, Layout
+from devtwin.agents.setup.entries import SERVER, JsonSettings, PluginFile, Settings, TomlSettings
 from devtwin.git.repository import Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.store.locking import replace_file
@@ -35,7 +35,7 @@ class SetupTarget:
     def parts(self, host: Host) -> dict[str, list[str]]:
         """Each settings file, and the parts that belong in it."""
         layout = self.layout(host)
-        parts = {layout.hooks: [START, FILE, STOP]}
+        parts: dict[str, list[str]] = {layout.hooks: [h.value for h in Hook if h in host.events]}
         parts.setdefault(layout.mcp, []).append(SERVER)
         return parts
 
@@ -72,10 +72,12 @@ class SetupTarget:
             raise self.refusal(name, f"cannot be read ({error.strerror})") from None
 
     @contextmanager
-    def settings(self, name: str, text: str, host: Host) -> Iterator[JsonSettings | TomlSettings]:
+    def settings(self, name: str, text: str, host: Host) -> Iterator[Settings]:
         try:
             if name.endswith(".toml"):
                 yield TomlSettings(text, host)
+            elif name.endswith(".js"):
+                yield PluginFile(text, user=self.user)
             else:
                 yield JsonSettings(text, host, user=self.user)
         except (ValueError, RecursionError) as error:

@@ -19,6 +19,7 @@ class RecordContent:
     sources: tuple[Source, ...] = ()
     applicability: Applicability = Applicability()
     supersedes: tuple[str, ...] = ()
+    when: str | None = None
 
     def __attrs_post_init__(self) -> None:
         limits.check_title(self.title)
@@ -26,6 +27,7 @@ class RecordContent:
         check_ids("rec_", *self.supersedes)
         limits.check_names("source", list(map(str, self.sources)), limits.REFERENCE_CHARACTERS)
         limits.check_names("branch", [self.applicability.branch or ""])
+        limits.check_names("error text", [self.when or ""])
         level = self.applicability.level
         require(level in ("project", "branch", "revision"), "level", level)
         for source in self.sources:

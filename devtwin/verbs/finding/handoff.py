@@ -6,7 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from devtwin.briefing import context
-from devtwin.briefing.context import NOTICE
+from devtwin.briefing.context import REMINDER
 from devtwin.briefing.tasks import is_question
 from devtwin.model.record import Record
 from devtwin.model.task import TaskCard
@@ -19,7 +19,7 @@ from devtwin.verbs.tasks.detail import TaskDetail, show_task
 
 @frozen(kw_only=True)
 class Handoff:
-    notice: str = NOTICE
+    notice: str = REMINDER
     project: str
     branch: str | None
     warnings: list[str]

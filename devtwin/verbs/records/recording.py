@@ -25,6 +25,8 @@ from devtwin.verbs.records.viewing import RecordDetail, show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.writing import writes
 
+_SHORTEST_ERROR_TEXT = 4
+
 
 def _show_new(session: Session, record_id: str) -> RecordDetail:
     record, state = show_record(session, record_id), session.state
@@ -49,8 +51,16 @@ def new_record(
     sources: Sequence[str] = (),
     branch: str | None = None,
     revision: str | None = None,
+    when: str | None = None,
 ) -> str:
-    return _add(session, _content(session, title, kind, body, sources, branch, revision), status)
+    content = _content(session, title, kind, body, sources, branch, revision)
+    return _add(session, evolve(content, when=_error_text(when)), status)
+
+
+def _error_text(typed: str | None) -> str | None:
+    if 0 < len(text := one_line(typed or "")) < _SHORTEST_ERROR_TEXT:
+        raise invalid(f"{text!r} is in the output of too many commands; give more of the error")
+    return text or None
 
 
 add_record = writes(_show_new)(new_record)
@@ -70,13 +80,14 @@ def supersede(
     sources: Sequence[str] = (),
     branch: str | None = None,
     revision: str | None = None,
+    when: str | None = None,
 ) -> str:
     """Replace records with a new one, or `by` one that is already there.
 
     A proposed one replaces them only once it is confirmed.
     """
     if by is not None:
-        if title or kind or body or sources or branch or revision or status != "observed":
+        if title or kind or body or sources or branch or revision or when or status != "observed":
             raise invalid("by keeps that record as it is, so it takes no fields")
         return _supersede_by(session, by, targets, expect_hashes)
     if title is None:
@@ -87,6 +98,9 @@ def supersede(
         status = RecordStatus.PROPOSED
     content = _content(session, title, kind or old[0].kind, body, sources, branch, revision)
     _refuse_narrowing(old, content.applicability)
+    # A better fix answers the same error.
+    inherited = next((each.when for each in old if each.when), None)
+    content = evolve(content, when=inherited if when is None else _error_text(when))
     return _add(session, evolve(content, supersedes=tuple(each.id for each in old)), status)
 
 

@@ -38,6 +38,7 @@ def revalidate(
         title=found.title,
         body=found.body,
         sources=tuple(dict.fromkeys([*kept, *given])),
+        when=found.when,
         applicability=found.applicability,
         supersedes=found.supersedes,
     )

@@ -1,8 +1,9 @@
-"""The files that were dirty before a session began. Left as they were, they are not its debt."""
+"""Which of the changes in a worktree one session made."""
 
 import json
 import os
 import stat
+import time
 from contextlib import suppress
 from typing import Any
 from zlib import crc32
@@ -19,7 +20,7 @@ MOST_BYTES_READ = 32 * 1024 * 1024
 Mark = list[Any]
 
 
-def note(session: Session, memory: SessionMemory) -> None:
+def note_start(session: Session, memory: SessionMemory) -> None:
     assert session.worktree
     marks: dict[str, Mark] = {}
     room = MOST_BYTES_READ
@@ -29,23 +30,36 @@ def note(session: Session, memory: SessionMemory) -> None:
         )
         room -= _bytes_read(mark)
         marks[path] = mark
+    memory.note(began=time.time(), head=session.worktree.head)
     with suppress(OSError):
         replace_file(memory.dirty_file, [json.dumps(marks).encode()])
 
 
-def changed_since(session: Session, memory: SessionMemory) -> list[str]:
-    """The dirty files that the session made or changed; all of them if its start was not seen."""
+def uncommitted(session: Session, memory: SessionMemory) -> list[str]:
+    """The dirty files, but for those that are as the session found them, or another's work."""
     assert session.worktree
     marks: dict[str, Mark] = {}
     with suppress(OSError, ValueError), open(memory.dirty_file, "rb") as file:
         marks = json.load(file)
-    root = session.git.root
-    return [
+    root, own = session.git.root, memory.files("wrote")
+    began = memory.latest("began") or time.time()
+    changed = {
         path
         for path in session.worktree.dirty
         if path not in marks
         or marks[path] != _mark(os.path.join(root, path), _bytes_read(marks[path]))
-    ]
+    }
+    for path, written_at in memory.others_writes() if changed else ():
+        # What another wrote before this session began may have been changed again since.
+        if path in changed and written_at >= min(began, _changed_at(os.path.join(root, path))):
+            changed -= {path} - own
+    return sorted(changed)
+
+
+def _changed_at(path: str) -> float:
+    with suppress(OSError):
+        return os.lstat(path).st_mtime
+    return time.time()
 
 
 def _bytes_read(mark: Mark) -> int:

@@ -1,0 +1,18 @@
+"""A session that starts in a fresh clone, or in a folder of repositories."""
+
+from devtwin.agents.surroundings import asks_for_devtwin, boards_below
+from devtwin.git.checkout import Checkout
+from devtwin.hooks.event import HookCall
+
+
+def start_with_no_board(call: HookCall, checkout: Checkout | None) -> None:
+    if checkout is None:
+        if found := boards_below(call.cwd):
+            from devtwin.hooks.answers import start_above
+
+            start_above(call, found)
+    elif "--user" not in call.options and asks_for_devtwin(checkout.root):
+        from devtwin.git.repository import Repository
+        from devtwin.hooks.answers import start
+
+        start(call, Repository(call.cwd, status=True), call.memory(checkout))
