@@ -28,7 +28,7 @@ def mcp(call: Call, agent: str | None) -> None:
     from devtwin.mcp.server import serve
     from devtwin.mcp.sessions import Sessions
 
-    sessions = Sessions(call.cwd or os.curdir, scope=call.scope, pilot=call.pilot, actor=call.actor)
+    sessions = Sessions(call.cwd, scope=call.scope, pilot=call.pilot, actor=call.actor)
     # The SDK's classes live as long as the server, so no collection need walk them.
     gc.freeze()
     # A request makes a tuple for each task. By default that alone sets off collections that walk

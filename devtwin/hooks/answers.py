@@ -13,6 +13,7 @@ from devtwin.git.repository import Repository
 from devtwin.hooks import OUTSIDE_A_PROJECT
 from devtwin.hooks.event import HookCall
 from devtwin.model.errors import DevtwinError
+from devtwin.model.text import inline
 from devtwin.render.errors import error_text
 from devtwin.render.style import Style, styled
 from devtwin.verbs.session import Session
@@ -49,6 +50,14 @@ def _start(call: HookCall, repository: Repository, memory: SessionMemory) -> Non
     from devtwin.agents import own_changes
 
     version, session = memory.checkout.version(), _open(call, repository)
+    if not session.state.projects and call.may_join(repository.root):
+        from devtwin.verbs.joining import join
+
+        joined = join(session)
+        if joined.problem and not memory.is_echo("join", call.registration):
+            call.say(inline(f"devtwin {joined.problem}. To try again: {joined.remedy}"))
+        # Another hook, or the MCP server, may have joined meanwhile.
+        version, session = memory.checkout.version(), _open(call, Repository(repository.cwd))
     # The session may start outside every project of this board, and walk into one later.
     if not session.state.projects or memory.is_echo(f"start {call.source}", call.registration):
         return

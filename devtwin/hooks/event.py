@@ -5,6 +5,7 @@ import os
 
 from devtwin.agents.hosts import HOSTS, Hook
 from devtwin.agents.session_memory import SessionMemory
+from devtwin.agents.surroundings import asks_for_devtwin
 from devtwin.git.checkout import Checkout
 from devtwin.hooks.standard_input import Payload
 
@@ -67,6 +68,10 @@ class HookCall:
 
     def memory(self, checkout: Checkout) -> SessionMemory:
         return SessionMemory(checkout, self.host.name, self.session_id, self.subagent)
+
+    def may_join(self, root: str) -> bool:
+        """A hook for all of a user's repositories also runs in strangers'."""
+        return "--user" not in self.options and asks_for_devtwin(root)
 
     @property
     def is_heard(self) -> bool:

@@ -1,6 +1,6 @@
 """A session that starts in a fresh clone, or in a folder of repositories."""
 
-from devtwin.agents.surroundings import asks_for_devtwin, boards_below
+from devtwin.agents.surroundings import boards_below
 from devtwin.git.checkout import Checkout
 from devtwin.hooks.event import HookCall
 
@@ -11,7 +11,7 @@ def start_with_no_board(call: HookCall, checkout: Checkout | None) -> None:
             from devtwin.hooks.answers import start_above
 
             start_above(call, found)
-    elif "--user" not in call.options and asks_for_devtwin(checkout.root):
+    elif call.may_join(checkout.root):
         from devtwin.git.repository import Repository
         from devtwin.hooks.answers import start
 

@@ -2,12 +2,14 @@
 
 import json
 import logging
+import os
 import shlex
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from devtwin.agents.overview import overview_text
 from devtwin.mcp import reading, records, tasks
-from devtwin.mcp.sessions import Sessions
+from devtwin.mcp.sessions import Caller, Sessions
 from devtwin.mcp.sizes import fitted
 from devtwin.mcp.tool import Reply
 from devtwin.model.errors import Code, DevtwinError, explained
@@ -47,7 +49,7 @@ class Result(NamedTuple):
 
 def call(
     sessions: Sessions,
-    host: str,
+    caller: Caller,
     name: str,
     given: Mapping[str, object],
     stop_if_cancelled: Callable[[], None] = lambda: None,
@@ -61,7 +63,10 @@ def call(
         arguments = tool.arguments(given)
         cwd = arguments.pop("cwd", None)
         style = Style(spell=lambda remedy: as_call(remedy, cwd) or remedy)
-        with sessions.open(cwd, host, status=tool.looks_at_files) as session, styled(style):
+        if tool is reading.brief and (found := sessions.boards_below(cwd, caller)):
+            with styled(style):
+                return Result(_fit_to_send(overview_text(found)), failed=False)
+        with sessions.open(cwd, caller, status=tool.looks_at_files) as session, styled(style):
             stop_if_cancelled()
             reply = tool.run(session, **arguments)
             text, delivered = reply if isinstance(reply, Reply) else Reply(reply)
@@ -80,8 +85,10 @@ def as_call(remedy: str, cwd: str | None) -> str | None:
     """The remedy as a tool call. An agent may have no shell, or one that cannot write to `.git`."""
     if not isinstance(remedy, Remedy):
         return None
+    given = dict(remedy.arguments)
+    cwd = os.path.join(cwd or "", str(given.pop("cwd"))) if "cwd" in given else cwd
     for tool in TOOLS.values():
-        if (arguments := tool.call_for(remedy)) is not None:
+        if (arguments := tool.call_for(Remedy(remedy.operation, **given))) is not None:
             arguments |= {"cwd": cwd} if cwd else {}
             return f"{tool.name} {json.dumps(arguments, ensure_ascii=False)}"
     return None

@@ -2,14 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from threading import Lock
+from typing import NamedTuple
 
 from devtwin import environment
+from devtwin.agents.overview import Overview, overview
+from devtwin.agents.surroundings import asks_for_devtwin, boards_below
+from devtwin.git.checkout import checkout_of
 from devtwin.git.repository import Repository
+from devtwin.model.errors import Code, DevtwinError, invalid
+from devtwin.model.project import is_within
 from devtwin.store.board import Board
+from devtwin.verbs.joining import join
 from devtwin.verbs.session import Session
 
 # Both read `.mcp.json`, so either may start a server that was registered for the other.
@@ -17,6 +24,15 @@ _SHARE_A_FILE = {"claude", "copilot"}
 _WARM_BOARDS = 8
 # Codex gives up on a call after a minute. A write that landed after that would be made twice.
 _LOCK_SECONDS = 45
+
+
+class Caller(NamedTuple):
+    """What a request tells of who made it."""
+
+    host: str
+    session: str | None = None
+    #: The folders that the client says it works in.
+    roots: Sequence[str] = ()
 
 
 def host_of(agent: str | None, client: str | None) -> str:
@@ -49,26 +65,66 @@ class _Seat:
 
 class Sessions:
     def __init__(
-        self, folder: str, *, scope: str | None, pilot: str | None, actor: str | None
+        self, folder: str | None, *, scope: str | None, pilot: str | None, actor: str | None
     ) -> None:
-        self._folder = os.path.abspath(folder)
-        self._settings = {"scope": scope, "pilot": environment.pilot_path(pilot), "actor": actor}
+        """A `folder` is kept to. Without one the server starts here, and follows its client."""
+        self.follows_roots = folder is None
+        self._folder = os.path.realpath(folder or os.curdir)
+        self._open = partial(
+            environment.open_session, scope=scope, pilot=environment.pilot_path(pilot), actor=actor
+        )
         self._seat = lru_cache(_WARM_BOARDS)(_Seat)
 
+    def _folder_of(self, cwd: str | None, roots: Sequence[str]) -> str:
+        cwd = os.path.expanduser(cwd or "")
+        return cwd if os.path.isabs(cwd) else os.path.join(self._among(roots), cwd)
+
+    def _among(self, roots: Sequence[str]) -> str:
+        """The server's own folder, unless the client has left that for another."""
+        own, real = checkout_of(self._folder), list(map(os.path.realpath, roots))
+        found = {root: checkout_of(root) for root in real}
+        if not real or self._folder in real:
+            return self._folder
+        above = (root for root, each in found.items() if not each)
+        if own and (own in found.values() or any(is_within(own.root, root) for root in above)):
+            return self._folder
+        worktrees = {each: root for root, each in found.items() if each}
+        siblings = [each for each in worktrees if own and each.common_dir == own.common_dir]
+        if own and len(siblings) == 1:
+            below = os.path.relpath(self._folder, own.root)
+            return os.path.normpath(os.path.join(siblings[0].root, below))
+        first, *more = worktrees.values() or real
+        if more:
+            raise invalid(
+                f"this client works in {', '.join([first, *more])}; pass cwd to say which"
+            )
+        return first
+
+    def boards_below(self, cwd: str | None, caller: Caller) -> Overview | None:
+        """If the folder is one of repositories."""
+        folder = os.path.realpath(self._folder_of(cwd, caller.roots))
+        if checkout_of(folder):
+            return None
+        opened = partial(self._open, host=caller.host)
+        found = overview(folder, boards_below(folder), opened)
+        return found if found.total else None
+
     @contextmanager
-    def open(self, cwd: str | None, host: str, *, status: bool) -> Iterator[Session]:
-        folder = os.path.join(self._folder, os.path.expanduser(cwd)) if cwd else self._folder
-        repository = Repository(folder, status=status)
+    def open(self, cwd: str | None, caller: Caller, *, status: bool) -> Iterator[Session]:
+        repository = Repository(self._folder_of(cwd, caller.roots), status=status)
         seat = self._seat(repository.location.common_dir)
         if not seat.turn.acquire(blocking=False):
             seat.turn.acquire()
             # The request before this one may have written since git was asked.
             repository.forget_tips()
         try:
-            session = environment.open_session(
-                repository, host=host, boards=seat.boards, **self._settings
+            session = self._open(
+                repository, host=caller.host, session=caller.session, boards=seat.boards
             )
             session.git_log.lock_wait = _LOCK_SECONDS
+            if not session.state.projects and asks_for_devtwin(repository.root):
+                if problem := (joined := join(session)).problem:
+                    raise DevtwinError(Code.SYNC_FAILED, problem, remedy=joined.remedy)
             yield session
         finally:
             seat.turn.release()

@@ -3,8 +3,7 @@ import re
 
 import pytest
 
-from devtwin.mcp import calls
-from devtwin.mcp.sessions import Sessions
+from devtwin.mcp import calls, sessions
 from tests.support.world import ROOT
 
 
@@ -12,11 +11,11 @@ class Caller:
     """An agent's calls without the wire, which spares a test the start of a server."""
 
     def __init__(self, clone, host="claude"):
-        self.sessions = Sessions(clone.path, scope=None, pilot=None, actor=None)
+        self.sessions = sessions.Sessions(clone.path, scope=None, pilot=None, actor=None)
         self._clone, self._host = clone, host
 
     def result(self, tool, /, **arguments):
-        return calls.call(self.sessions, self._host, tool, arguments)
+        return calls.call(self.sessions, sessions.Caller(self._host), tool, arguments)
 
     def call(self, tool, /, **arguments):
         text, failed = self.result(tool, **arguments)

@@ -7,6 +7,7 @@ from asyncio import CancelledError
 import pytest
 
 from devtwin.mcp import calls
+from devtwin.mcp.sessions import Caller
 from devtwin.mcp.sizes import MOST_BYTES
 
 CHANGED = "Changed since you last looked"
@@ -58,7 +59,7 @@ def test_a_brief_that_was_cancelled_under_way_leaves_the_cursor(atlas, agent):
             raise CancelledError
 
     with pytest.raises(CancelledError):
-        calls.call(agent.sessions, "claude", "brief", {}, cancelled_at_the_second_look)
+        calls.call(agent.sessions, Caller("claude"), "brief", {}, cancelled_at_the_second_look)
     assert "#4 news: created" in agent.call("brief")
 
 

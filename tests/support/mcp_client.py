@@ -6,7 +6,7 @@ from functools import partial
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
-from mcp.types import Implementation
+from mcp.types import Implementation, ListRootsResult, Root
 
 from tests.support.world import BIN
 
@@ -40,7 +40,7 @@ class Agent:
 
 
 @contextmanager
-def connect(folder, *options, mode="auto", name="claude-code", env=None):
+def connect(folder, *options, mode="auto", name="claude-code", env=None, roots=None):
     """Start `devtwin mcp OPTIONS` in the folder, with this process's environment plus `env`."""
     server = StdioServerParameters(
         command=str(BIN / "devtwin"),
@@ -49,6 +49,11 @@ def connect(folder, *options, mode="auto", name="claude-code", env=None):
         env=os.environ | (env or {}),
     )
     info = Implementation(name=name, version="1")
-    client = Client(server, mode=mode, client_info=info, read_timeout_seconds=240)
+
+    async def list_roots(_context):
+        return ListRootsResult(roots=[Root(uri=folder.as_uri()) for folder in roots])
+
+    offered = {"list_roots_callback": list_roots} if roots else {}
+    client = Client(server, mode=mode, client_info=info, read_timeout_seconds=240, **offered)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
         yield Agent(portal, client)
