@@ -44,7 +44,8 @@ _name = click.option(
 def beads(call: Call, path: str, dry_run: bool, name: str | None) -> None:
     """Import the issues and memories of beads.
 
-    PATH is what `bd export` wrote, a folder that holds issues.jsonl, or - for standard input.
+    PATH is what `bd export --include-memories` wrote, a folder that holds issues.jsonl, or - for
+    standard input.
     """
     _import(call, "beads", path, dry_run, name)
 
@@ -61,7 +62,7 @@ def backlog(call: Call, path: str, dry_run: bool, name: str | None) -> None:
 @_source
 @_name
 def adr(call: Call, path: str, dry_run: bool, name: str | None) -> None:
-    """Import decision records: Nygard, MADR or log4brains.
+    """Import decision records: Markdown, reStructuredText or AsciiDoc.
 
     PATH is their folder, or one of them. Each cites its file, and goes stale with it.
     """
@@ -78,7 +79,9 @@ def github(call: Call, path: str, dry_run: bool, name: str | None) -> None:
 
     \b
       gh issue list --state all --limit 100000 --json \\
-        number,title,body,url,state,stateReason,createdAt,updatedAt,closedAt,author,assignees,labels,milestone,comments
+        number,title,body,url,state,stateReason,createdAt,updatedAt,closedAt,author,assignees,labels,milestone,comments,parent,subIssues,blockedBy
+
+    If your gh does not know the last three fields, leave them out.
     """
     _import(call, "github", path, dry_run, name)
 

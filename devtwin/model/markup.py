@@ -25,7 +25,8 @@ _ASCIIDOC_LAYOUT = re.compile(
 _ASCIIDOC_LINES = (
     (re.compile(r"^(={1,6}) "), lambda found: f"\n{'#' * len(found[1])} "),
     (re.compile(r"^([*.]{1,5}) "), lambda found: f"{'  ' * (len(found[1]) - 1)}- "),
-    (re.compile(r"^(\w[\w ]{0,40})::(?= |$)"), r"\1:"),
+    (re.compile(r"^(\w[\w ]{0,40})::$"), r"\n###### \1"),
+    (re.compile(r"^(\w[\w ]{0,40}):: "), r"\1: "),
     (re.compile(r"image:[^\s\[]{1,500}\[[^\]]{0,500}\]"), ""),
     (re.compile(r"(?:link:|xref:|(?=https?://))([^\s\[]{1,500})\[([^\]]{0,300})\]"), r"[\2](\1)"),
     (re.compile(r"<<([^,<>]{1,300}),? *([^<>]{0,300})>>"), lambda f: f"[{f[2] or f[1]}]({f[1]})"),

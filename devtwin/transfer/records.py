@@ -9,15 +9,16 @@ from attrs import evolve
 from devtwin.model import events
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import DevtwinError
-from devtwin.model.events import Event, RecordAdd, RecordContent
-from devtwin.model.limits import byte_length
+from devtwin.model.events import Event, RecordAdd, RecordContent, RecordDocument
+from devtwin.model.limits import BODY_BYTES, byte_length
 from devtwin.model.record import Record
 from devtwin.model.source import Source
-from devtwin.model.text import counted
-from devtwin.model.vocabulary import Kind, RecordStatus
+from devtwin.model.text import clip, counted
+from devtwin.model.vocabulary import RecordStatus
 from devtwin.store.draft import content_hash
 from devtwin.transfer.identities import imported_events
 from devtwin.transfer.readers.items import Progress, RecordItem, Skip
+from devtwin.transfer.readers.links import Links
 from devtwin.transfer.report import Report
 from devtwin.verbs.records import origins
 from devtwin.verbs.session import Session
@@ -26,7 +27,7 @@ from devtwin.verbs.session import Session
 class _Said(NamedTuple):
     """What earlier imports have said of a record."""
 
-    status: str
+    status: RecordStatus
     ended: bool
     superseded: bool
 
@@ -64,7 +65,7 @@ class RecordImport:
         for key, each in planned.items():
             heirs = [planned[key].id for key in each.item.successors if key in planned]
             try:
-                self._bring(each, replaced.get(key, []), heirs)
+                self._bring(each, replaced.get(key, []), heirs, self._document(each, planned))
             except DevtwinError as error:
                 self._fail(each.item, error)
         if outside := sum(bool(item.file) and not self._path(item) for item in items):
@@ -118,11 +119,11 @@ class RecordImport:
         return (Source("note", ref=os.path.basename(item.file)),) if item.file else ()
 
     def _plan(self, item: RecordItem) -> _Planned:
-        text = "\n".join((item.title, item.body, item.name, item.ended or ""))
+        text = "\n".join((item.title, item.body, item.text, item.name, item.ended or ""))
         byte_length(text)
         refuse_credentials(text)
         content = RecordContent(
-            kind=Kind(item.kind), title=item.title, body=item.body, sources=self._sources(item)
+            kind=item.kind, title=item.title, body=item.body, sources=self._sources(item)
         )
         origin = self._origin(item)
         previous = origins.latest(self._state, origin)
@@ -138,10 +139,20 @@ class RecordImport:
             content,
             previous,
             project=self._project.id,
-            status=RecordStatus(item.status),
+            status=item.status,
             at=item.created_at,
         )
         return _Planned(item, add.id, content, previous, add, _Said(item.status, False, False))
+
+    def _document(self, of: _Planned, planned: dict[str, _Planned]) -> RecordDocument:
+        """The whole text, with each link to another decision leading to its record."""
+
+        def record_id(link: str) -> str | None:
+            target = planned.get(of.item.linked(link) or "")
+            return target.id if target else None
+
+        text = Links(of.item.text).redirected(of.item.text, record_id)
+        return RecordDocument(id=of.id, text=clip(text, BODY_BYTES))
 
     def _said(self, record: Record) -> _Said:
         said = [logged.event for logged in imported_events(self._state, record.id)]
@@ -152,7 +163,9 @@ class RecordImport:
         ended = superseded or events.RecordRetire in kinds
         return _Said(statuses[-1] if statuses else record.status, ended, superseded)
 
-    def _bring(self, planned: _Planned, replaces: list[str], heirs: list[str]) -> None:
+    def _bring(
+        self, planned: _Planned, replaces: list[str], heirs: list[str], document: RecordDocument
+    ) -> None:
         item, record_id, content, previous, add, said = planned
         written: dict[str, Event] = {}
         contents: tuple[RecordContent, ...] = ()
@@ -170,10 +183,11 @@ class RecordImport:
                 written["file"] = events.RecordRevalidate(
                     id=record_id, hash=content_hash(*contents)
                 )
+        known = (previous.full_text, previous.ties) if previous and not add else ("", ())
+        if (document.text, document.ties) != known:
+            written["document"] = document
         if item.status != said.status and not item.ended:
-            written["status"] = events.RecordSetStatus(
-                id=record_id, status=RecordStatus(item.status)
-            )
+            written["status"] = events.RecordSetStatus(id=record_id, status=item.status)
         # With two successors it would be a conflict in every brief. Each names it all the same.
         if item.ended and heirs and not said.superseded:
             written["superseded"] = events.RecordSupersede(id=record_id, successor=heirs[0])

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _MOST_CHANGES = 20
 _MOST_FAULTS = 100
+_MOST_NAMES = 5
 
 
 def imported_text(done: "Imported") -> str:
@@ -19,7 +20,8 @@ def imported_text(done: "Imported") -> str:
         if item.outcome == "skipped":
             skipped.setdefault(item.reason or "", []).append(item)
     skips = [
-        f"{len(each):,} {reason}" + (f": {', '.join(map(_name, each))}" if len(each) <= 3 else "")
+        f"{len(each):,} {reason}: {', '.join(map(_name, each[:_MOST_NAMES]))}"
+        + ", …" * (len(each) > _MOST_NAMES)
         for reason, each in skipped.items()
     ]
     updates = [f"{item.name}: {item.reason}" for item in items if item.outcome == "updated"]
@@ -36,7 +38,7 @@ def imported_text(done: "Imported") -> str:
         *_section("Updated", updates, _MOST_CHANGES),
         *_section("Skipped", skips, _MOST_FAULTS),
         *_section("Links that lead nowhere, and were left out", links, _MOST_FAULTS),
-        *_section("Notes", done.notes, _MOST_CHANGES),
+        *_section("Notes", done.notes, _MOST_FAULTS),
         *_section("Failed (fix these and import again)", failures, _MOST_FAULTS),
     ]
     return "\n\n".join(said)

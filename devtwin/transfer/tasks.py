@@ -8,7 +8,7 @@ from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event, TaskComment, TaskCreate, TaskEdit
 from devtwin.model.task_state import TaskState
-from devtwin.model.vocabulary import Priority, TaskStatus
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.transfer.identities import MOST_SHARING_AN_ID, Identities, Placed
 from devtwin.transfer.readers.items import Found, Link, LooseLink, Progress, Skip, TaskItem
 from devtwin.transfer.report import Report
@@ -87,11 +87,12 @@ class TaskImport:
 
     def _target(self, of: Placed, link: Link, relation: str) -> str | None:
         item = of.item
-        if sharing := self._placed.get((item.source, link.key)):
+        source = item.source if link.source is None else link.source
+        if sharing := self._placed.get((source, link.key)):
             meant = max(sharing, key=lambda each: _fit(each.item, link))
             target = meant.id if self._arrives(meant) else None
         else:
-            target = self._identities.on_board(item.source, link.key)
+            target = self._identities.on_board(source, link.key)
         if target is None:
             self._report.links.append(LooseLink(item.place, item.name, relation, link.name[:200]))
         return target
@@ -129,8 +130,10 @@ class TaskImport:
                     project=self._project.id,
                     title=item.title,
                     body=item.body,
-                    status=TaskStatus(item.status),
-                    priority=Priority(item.priority),
+                    status=item.status,
+                    priority=item.priority,
+                    defer=item.defer,
+                    due=item.due,
                     tags=item.tags,
                     assignee=item.assignee,
                     parent=parent,
@@ -214,18 +217,19 @@ def _differences(
 ) -> dict[str, Any]:
     """The fields of the edit that leads from the last import to this one."""
     was = before.card()._asdict() | {"body": before.body, "assignee": before.assignee}
-    now = (item.title, item.body, item.status, item.priority, item.assignee, parent)
-    names = ("title", "body", "status", "priority", "assignee", "parent")
+    now = item._asdict() | {"parent": parent}
     changed: dict[str, Any] = {
-        name: new or ""
-        for name, new in zip(names, now, strict=True)
-        if was[name] != new and name not in item.unstated
+        name: now[name] or ""
+        for name in ("title", "body", "status", "priority", "assignee", "parent", "defer", "due")
+        if was[name] != now[name] and name not in item.unstated
     }
     sets = {
         "add_tags": set(item.tags) - before.tags,
         "remove_tags": set() if "tags" in item.unstated else before.tags - set(item.tags),
         "add_blockers": set(blockers) - before.blocked_by,
-        "remove_blockers": before.blocked_by - set(blockers),
+        "remove_blockers": set()
+        if "blockers" in item.unstated
+        else before.blocked_by - set(blockers),
     }
     return changed | {name: tuple(sorted(members)) for name, members in sets.items() if members}
 

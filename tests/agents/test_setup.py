@@ -40,6 +40,7 @@ def test_setup_says_what_it_changed_and_what_is_left_to_do(plain_repo):
         "  created .agents/skills/devtwin-handoff/SKILL.md\n"
         "  created .agents/skills/devtwin-record/SKILL.md\n"
         "  created .agents/skills/devtwin-resume/SKILL.md\n"
+        "  created .agents/skills/devtwin-seed/SKILL.md\n"
         "Next: devtwin init, since the hooks are silent where there is no board.\n"
         "devtwin's own MCP tools may now run without asking; nothing else may.\n"
         "Next: restart Codex; then trust this project and approve each devtwin hook in /hooks.\n"
@@ -121,7 +122,7 @@ def test_entries_that_the_user_wrote_for_devtwin_are_neither_doubled_nor_removed
     plain_repo.write(".mcp.json", '{"mcpServers": {"devtwin": {"command": "uvx"}}}')
     before = contents(plain_repo.path)
     parts = [part for file in set_up(plain_repo, "claude").files for part in file.parts]
-    assert parts == ["prompt hook", "subagent hook", "permission hook", "tool hook", *["skill"] * 3]
+    assert parts == ["prompt hook", "subagent hook", "permission hook", "tool hook", *["skill"] * 4]
     set_up(plain_repo, "claude", remove=True)
     assert contents(plain_repo.path) == before
 

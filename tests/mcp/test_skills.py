@@ -8,7 +8,7 @@ import yaml
 
 from devtwin.mcp.calls import TOOLS
 
-NAMES = ["devtwin-handoff", "devtwin-record", "devtwin-resume"]
+NAMES = ["devtwin-handoff", "devtwin-record", "devtwin-resume", "devtwin-seed"]
 SKILLS = files("devtwin") / "skills"
 
 

@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from devtwin.briefing.context import NOTICE
-from devtwin.transfer.readers.decision import BODY_BYTES, parse
+from devtwin.transfer.readers.decision import parse
+from devtwin.transfer.readers.excerpt import BODY_BYTES
 from tests.support.importing import EXAMPLES, TOKEN, bring, counts, decisions, failures, standings
 
 
@@ -42,23 +43,23 @@ def test_a_decision_cites_its_file_and_goes_stale_with_it(repo):
 @pytest.mark.parametrize(
     ("text", "standing"),
     [
-        ("# T\n\n## Status\n\nApproved\n", "confirmed"),
+        ("# T\n\n## Status\n\nApproved\n", "accepted"),
         ("# T\n\n## Status\n\nPending\n", "proposed"),
-        ("# T\n\n## Status\n\nAccepted\n\nDeprecated on 2024-01-01\n", "ended"),
+        ("# T\n\n## Status\n\nAccepted\n\nDeprecated on 2024-01-01\n", "withdrawn"),
         ("# T\n\n## Status\n\n~~Accepted~~ Superceded\n", "superseded"),
-        ("# T\n\n## Status\n\nPartly superseded by [2](0002-x.md)\n", "confirmed"),
-        ("# T\n\n## Status\n\nAccepted\n\nSupersedes [Draft API](0001-x.md)\n", "confirmed"),
-        ("# T\n\n## Status\n\nAccepted, review in 2027\n", "confirmed"),
+        ("# T\n\n## Status\n\nPartly superseded by [2](0002-x.md)\n", "accepted"),
+        ("# T\n\n## Status\n\nAccepted\n\nSupersedes [Draft API](0001-x.md)\n", "accepted"),
+        ("# T\n\n## Status\n\nAccepted, review in 2027\n", "accepted"),
         ("# T\n\n## Status\n\nNot accepted\n", "unknown"),
-        ("# T\n\n## Status: Rejected\n", "ended"),
+        ("# T\n\n## Status: Rejected\n", "rejected"),
         ("# T\n\n* Status: proposed <!-- or accepted -->\n", "proposed"),
-        ("# T\n\n**Status:** ✅ Accepted\n", "confirmed"),
-        ("# T\n\n| Status | Rejected |\n|---|---|\n", "ended"),
-        ("T\n=\n\nStatus\n------\n\nRejected\n", "ended"),
+        ("# T\n\n**Status:** ✅ Accepted\n", "accepted"),
+        ("# T\n\n| Status | Rejected |\n|---|---|\n", "rejected"),
+        ("T\n=\n\nStatus\n------\n\nRejected\n", "rejected"),
         ("---\nstatus: superseded by ADR-0123\n---\n# T\n", "superseded"),
-        ("# T\n\n```\n- Status: rejected\n```\n\n## Decision\n\nx\n", "observed"),
-        ("# T\n\n## Context\n\nWrite it so:\n\n- Status: rejected\n", "observed"),
-        ("# T\n\n## Options\n\n### Status\n\nRejected\n", "observed"),
+        ("# T\n\n```\n- Status: rejected\n```\n\n## Decision\n\nx\n", "unstated"),
+        ("# T\n\n## Context\n\nWrite it so:\n\n- Status: rejected\n", "unstated"),
+        ("# T\n\n## Options\n\n### Status\n\nRejected\n", "unstated"),
     ],
 )
 def test_the_status_is_the_record_s_own(text, standing):
@@ -186,3 +187,22 @@ def test_an_accepted_decision_is_nobody_s_confirmation_until_a_person_gives_it(r
 
     confirmed = repo.store().confirm(name)
     assert (confirmed.standing, confirmed.confirmed_by) == ("confirmed", "ana@example.com")
+
+
+def test_the_whole_text_is_searched_and_read_and_its_links_lead_to_records(repo):
+    adr(repo, "0001-a", "Accepted")
+    more = (
+        "\n## Consequences\n\nZeppelins follow [a][first] and [this](x.md).\n\n[first]: 0001-a.md\n"
+    )
+    adr(repo, "0002-b", "Accepted", more=more)
+    run(repo)
+    a, b = decisions(repo)["a"], decisions(repo)["b"]
+
+    assert b.body == "We do it."
+    assert f"Zeppelins follow [a]({a.id}) and [this](x.md)." in repo.run("record", "show", b.id)
+    assert [hit.id for hit in repo.store().search("zeppelins").items] == [b.id]
+    assert "Zeppelins" not in repo.run("context", "brief")
+
+    adr(repo, "0001-a", "Accepted", "We do it better.")
+    run(repo)
+    assert f"[a]({decisions(repo)['a'].id})" in repo.store().record(b.id).document

@@ -136,3 +136,38 @@ def test_front_matter_means_what_it_says(written, texts):
     settings, rest = split(f"---\n{written}\n---\nbody")
 
     assert (settings.texts("key"), rest) == (texts, "\nbody")
+
+
+def test_a_task_may_give_its_fields_in_its_text(repo):
+    files = {
+        "task-epic-11.2-Split.md": "# Task: Split\n\n## Status: In Progress\n",
+        "task-epic-11.2.1-Lexer.md": "# Task 11.2.1: Lexer\n\n**Status**: ✅ DONE (in May)\n",
+        "task-11.2-Other.md": "# Other\n\n**Status:** Not Started\n**Priority:** P1 (soon)\n"
+        "**Depends on:** task-epic-11.2 (after task-9)\n\n## Steps\n\n- Status: Done\n",
+        "NOTES.md": "# Notes\n",
+    }
+    for name, text in files.items():
+        repo.write(f"backlog/tasks/epics/{name}", text)
+    repo.write("backlog/docs/doc-1.md", "# Doc\n")
+    done = bring(repo, "backlog", "backlog")
+    split, lexer, other = map(
+        repo.store().task, ("task-epic-11.2", "task-epic-11.2.1", "task-11.2")
+    )
+
+    assert [(task.title, task.status) for task in (split, lexer, other)] == [
+        ("Split", "in-progress"),
+        ("Lexer", "done"),
+        ("Other", "ready"),
+    ]
+    assert (lexer.parent, other.blocked_by, other.priority) == (split.id, (split.id,), "high")
+    assert [item.reason for item in done.items if item.outcome == "skipped"] == [
+        "in docs/",
+        "with no task id in its name or front matter",
+    ]
+
+
+def test_a_due_date_is_read(repo):
+    task_file(repo, "tasks/task-1.md", title="x", due_date="'2027-03-01 17:00'")
+    bring(repo, "backlog", "backlog")
+
+    assert repo.store().task("task-1").due == "2027-03-01"

@@ -145,5 +145,32 @@ def test_a_folder_with_only_a_database_asks_for_an_export(repo):
         bring(repo, "beads", ".beads")
 
     assert refused.value.remedy == (
-        "bd export -o .beads/issues.jsonl && devtwin import beads .beads/issues.jsonl"
+        "bd export --include-memories -o .beads/issues.jsonl "
+        "&& devtwin import beads .beads/issues.jsonl"
     )
+
+
+def test_what_beads_withholds_is_not_ready(repo):
+    kinds = "gate merge-request molecule message agent role rig bug".split()
+    beads(
+        repo,
+        *(issue(f"k-{kind}", kind, issue_type=kind) for kind in kinds),
+        issue("e-1", status="deferred"),
+        issue("e-2", defer_until="2999-01-01T00:00:00Z"),
+        issue("e-3", dependencies=[edge("k-gate")]),
+        issue("e-4", status="blocked"),
+        *(issue(f"e-{epic}{below}") for epic in "1234" for below in (".1", ".1.1")),
+    )
+
+    assert [task.title for task in repo.store().ready().items] == ["bug"]
+
+
+def test_deferral_and_due_dates_keep_their_day_and_follow_the_source(repo):
+    beads(
+        repo, issue("a-1", defer_until="2999-03-01T00:00:00+09:00", due_at="2999-04-01T12:00:00Z")
+    )
+    task = repo.store().task("a-1")
+    assert (task.status, task.defer, task.due) == ("ready", "2999-03-01", "2999-04-01")
+
+    assert [item.reason for item in beads(repo, issue("a-1")).items] == ["defer, due"]
+    assert repo.store().ready().total == 1

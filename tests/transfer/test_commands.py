@@ -117,7 +117,7 @@ def test_folders_that_other_tools_name_are_found_but_none_outside(plain_repo):
         plain_repo.write(name, "x")
 
     assert import_commands(str(plain_repo.path), str(plain_repo.path / "src")) == (
-        "bd export -o ../.beads/issues.jsonl && devtwin import beads ../.beads",
+        "bd export --include-memories -o ../.beads/issues.jsonl && devtwin import beads ../.beads",
         "devtwin import adr '../my notes'",
         "devtwin import adr ../web/adr",
     )

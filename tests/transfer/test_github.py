@@ -73,3 +73,30 @@ def test_exactly_thirty_issues_suggest_that_gh_cut_the_list(repo):
     done = gh(repo, *({"number": n, "title": "x"} for n in range(1, 31)))
 
     assert done.notes == ["gh stops at 30 open issues unless it is given --state all and --limit"]
+
+
+def test_blockers_parents_and_sub_issues_link_up_also_across_repositories(repo):
+    epic, child, next_one = (in_repository("a/web", n, f"web {n}") for n in (1, 2, 3))
+    other, unlisted = in_repository("a/api", 2, "api 2"), in_repository("a/db", 2, "db 2")
+    done = gh(
+        repo,
+        epic | {"subIssues": {"nodes": [child], "totalCount": 1}},
+        child,
+        next_one | {"parent": epic, "blockedBy": {"nodes": [other, unlisted], "totalCount": 2}},
+        other,
+    )
+    task = repo.store().task
+
+    assert task(child["url"]).parent == task(next_one["url"]).parent == task(epic["url"]).id
+    assert task(next_one["url"]).blocked_by == (task(other["url"]).id,)
+    assert [link.target for link in done.broken_links] == [unlisted["url"]]
+    assert counts(gh(repo, child, next_one)) == {"unchanged": 2}
+
+
+def test_slurped_pages_hidden_comments_and_a_repository_called_pull(repo):
+    said = [{"body": "spam", "isMinimized": True}, {"body": "kept", "isMinimized": False}]
+    first = in_repository("wei/pull", 1, "first") | {"comments": said}
+    request = {"number": 2, "title": "b", "url": "https://github.com/wei/pull/pull/2"}
+
+    assert counts(gh(repo, [first], [request], [])) == {"created": 1, "skipped": 1}
+    assert [comment.text for comment in repo.store().task(1).comments] == ["kept"]

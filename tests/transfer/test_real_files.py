@@ -38,18 +38,18 @@ def test_two_backlogs_on_one_board(repo, samples):
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"),
+    ("name", "expected", "noted"),
     [
-        ("adr-nygard", {"confirmed": 30, "proposed": 7, "past": 1}),
-        ("adr-log4brains", {"confirmed": 8, "past": 1}),
-        ("adr-madr", {"confirmed": 7, "proposed": 1, "observed": 1, "past": 1}),
+        ("adr-nygard", {"confirmed": 30, "proposed": 7, "past": 1}, 1),
+        ("adr-log4brains", {"confirmed": 8, "past": 1}, 0),
+        ("adr-madr", {"confirmed": 7, "proposed": 1, "observed": 1, "past": 1}, 1),
     ],
 )
-def test_decisions(repo, samples, name, expected):
+def test_decisions(repo, samples, name, expected, noted):
     shutil.copytree(samples / name / "docs", repo.path / "docs", dirs_exist_ok=True)
     done = bring(repo, "adr", ".")
     records = repo.store().list_records(kind="decision", past=True, limit=0).items
 
     assert Counter(record.status if record.live else "past" for record in records) == expected
-    assert (done.notes, done.broken_links) == ([], [])
+    assert (len(done.notes), done.broken_links) == (noted, [])
     assert all(record.body and record.freshness == "current" for record in records)

@@ -2,15 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from urllib.parse import unquote
+from collections.abc import Sequence
+from functools import partial
 
 from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.markup import DOCUMENTS
 from devtwin.model.text import clip
 from devtwin.model.vocabulary import Kind, RecordStatus
 from devtwin.transfer.readers import decision, discovery
-from devtwin.transfer.readers.decision import Decision
-from devtwin.transfer.readers.fields import Values, letters, time_of
+from devtwin.transfer.readers.dates import time_of
+from devtwin.transfer.readers.decision import Decision, Standing
+from devtwin.transfer.readers.decision_index import DecisionIndex
+from devtwin.transfer.readers.fields import Values
 from devtwin.transfer.readers.files import (
     SourcePath,
     files_below,
@@ -20,16 +23,20 @@ from devtwin.transfer.readers.files import (
     why_unread,
 )
 from devtwin.transfer.readers.items import Found, LooseLink, Progress, RecordItem, Skip
+from devtwin.transfer.readers.languages import words
+from devtwin.transfer.readers.links import INLINE, Links
 
-NOT_A_DECISION = "not a decision"
-_ABOUT_THE_FOLDER = re.compile(
-    r"(?:readme|_?index|toc|summary|contributing|changelog)\b.*"
-    r"|[\dxn_-]*(?:(?:m?adr|decision|record)[_-]?)*template(?:[_-](?:bare|minimal|short|full))*",
-    re.IGNORECASE,
-)
-_LINK = re.compile(r"\[([^\[\]]*)\]\(<?([^()#>]*)[^()]*\)")
-_BARE = re.compile(r"(?:[a-z]{1,10}[-_]?)?0*(\d{1,8})", re.IGNORECASE)
-_FILLERS = {"adr", "adrs", "decision", "record", "and", "no", "the", "&", "-", ""}
+_AFFIXES = r"(?:[\W\d_]|[xn]{2,}|m?adrs?|decision|record|bare|minimal|short|full)*+"
+_TEMPLATE = re.compile(rf"(?i){_AFFIXES}{words('template')}{_AFFIXES}")
+_INDEX = re.compile(rf"(?i){_AFFIXES}{words('index')}(?:{_AFFIXES}|[._-][a-z]{{2}}(?:[_-]\w\w)?)")
+_STATUSES = {
+    Standing.ACCEPTED: RecordStatus.CONFIRMED,
+    Standing.SUPERSEDED: RecordStatus.CONFIRMED,
+    Standing.PROPOSED: RecordStatus.PROPOSED,
+    Standing.UNKNOWN: RecordStatus.PROPOSED,
+}
+
+_Decisions = dict[str, tuple[RecordItem, Decision]]
 
 
 def read(source: SourcePath, now: str, progress: Progress) -> Found:
@@ -37,7 +44,7 @@ def read(source: SourcePath, now: str, progress: Progress) -> Found:
     read_decisions(_files(source), found, progress)
     if not found.records and not any(each.failed for each in found.skipped):
         raise invalid(
-            f"{source.name} holds no decision record; those are Markdown files with a status or "
+            f"{source.name} holds no decision record; those are documents with a status or "
             "a Decision heading, in a folder such as docs/adr"
         )
     return found
@@ -57,16 +64,15 @@ def read_decisions(
     files: Sequence[tuple[SourcePath, SourcePath]], found: Found, progress: Progress
 ) -> None:
     """Add each file, given with the folder that it was found in, as a record or a skip."""
-    decisions: dict[str, tuple[RecordItem, Decision]] = {}
+    decisions: _Decisions = {}
     for done, (file, folder) in enumerate(files):
         progress("Reading", done, len(files))
-        name = os.path.basename(file.name)
-        stem = os.path.splitext(name)[0]
-        reason = why_unread(file, folder)
+        stem = _stem(file)
+        reason = why_unread(file, folder, DOCUMENTS) or _why_not_by_name(stem, file)
         try:
-            if not reason and not _ABOUT_THE_FOLDER.fullmatch(stem):
-                parsed = decision.parse(text := read_text(file))
-                if _is_decision(stem, parsed, folder):
+            if not reason:
+                parsed = _placed(decision.parse(text := read_text(file), file.name), file)
+                if not (reason := _why_not(stem, parsed, folder)):
                     record = _record(file, place_in(file, text), stem, parsed, found)
                     if decisions.setdefault(record.key, (record, parsed))[0] is record:
                         continue
@@ -74,28 +80,73 @@ def read_decisions(
         except DevtwinError as error:
             found.skipped.append(Skip(place_of(file, error), None, error.message, failed=True))
         else:
-            found.skipped.append(Skip(file.name, None, reason or NOT_A_DECISION))
+            found.skipped.append(Skip(file.name, None, reason))
     found.records += [record for record, _ in decisions.values()]
-    _link(decisions, found)
+    index = DecisionIndex([record for record, _ in decisions.values()])
+    _supersede(decisions, index, found)
+    for record, _ in decisions.values():
+        record.linked = partial(_linked_key, index, record)
+    unstated = (r.name for r, parsed in decisions.values() if parsed.standing == Standing.UNSTATED)
+    if names := ", ".join(unstated):
+        found.notes.append(f"no status was found in these, so they are only observed: {names}")
 
 
-def _is_decision(stem: str, parsed: Decision, folder: SourcePath) -> bool:
-    if parsed.status.count("|") > 1 and "accepted" in parsed.status.lower():
-        return False  # A template, which lists the statuses to choose from.
+def _folder_name(file: SourcePath) -> str:
+    return os.path.basename(os.path.dirname(os.path.abspath(file.path)))
+
+
+def _stem(file: SourcePath) -> str:
+    """A decision may have a folder to itself, as in `0003-use-redis/README.md`."""
+    stem = os.path.splitext(os.path.basename(file.name))[0]
+    is_own_folder = _INDEX.fullmatch(stem) and re.match(
+        r"(?i)(adr.?)?\d+[-_]\D", _folder_name(file)
+    )
+    return (
+        _folder_name(file) if is_own_folder and not discovery.is_adr_folder(file / "..") else stem
+    )
+
+
+def _why_not_by_name(stem: str, file: SourcePath) -> str | None:
+    if _TEMPLATE.fullmatch(stem) or _TEMPLATE.fullmatch(_folder_name(file)):
+        return "template"
+    return "index" if _INDEX.fullmatch(stem) else None
+
+
+def _why_not(stem: str, parsed: Decision, folder: SourcePath) -> str | None:
+    if parsed.is_template:
+        return "template"
+    if parsed.status:
+        return None
+    lines = [line for line in parsed.text.split("\n") if line.strip() and line[0] != "#"]
+    if sum(bool(INLINE.search(line)) for line in lines) > max(1, (len(lines) - 1) // 2):
+        return "index"
     numbered = discovery.number_of(stem) is not None and discovery.is_adr_folder(folder)
-    return parsed.recognised or (numbered and bool(parsed.body))
+    return None if parsed.decides or (numbered and parsed.body) else "with no status or decision"
+
+
+def _placed(parsed: Decision, file: SourcePath) -> Decision:
+    """Some teams give a status by the folder, as in `adr/rejected/`."""
+    name = _folder_name(file)
+    standing = decision.standing_of(name.removesuffix("s")) if name.isalpha() else Standing.UNKNOWN
+    is_told = parsed.standing == Standing.UNSTATED and standing != Standing.UNKNOWN
+    return parsed._replace(status=name, standing=standing) if is_told else parsed
 
 
 def _record(file: SourcePath, place: str, stem: str, parsed: Decision, found: Found) -> RecordItem:
-    standing = parsed.standing
-    if standing == "unknown":
-        status = clip(parsed.status, 60)
-        found.notes.append(f"{place}: the status {status!r} is unknown, so it goes to review")
-    day = re.match(r"\d{4}-\d\d-\d\d\b", parsed.date)
-    date = Values(found.notes).time(place, day[0] if day else parsed.date)
+    standing, status = parsed.standing, parsed.status
+    if standing == Standing.UNKNOWN:
+        found.notes.append(
+            f"{place}: the status {clip(status, 60)!r} is unknown, so it goes to review"
+        )
     dated_name = re.match(r"\d{8}(?!\d)|\d{4}-\d\d-\d\d", stem)
-    statuses = {"superseded": "confirmed", "ended": "observed", "unknown": "proposed"}
-    ended = parsed.status if standing == "ended" else "Superseded" * (standing == "superseded")
+    date = Values(found.notes).time(place, parsed.date) or time_of(
+        dated_name[0] if dated_name else ""
+    )
+    ended = (
+        status[:1].upper() + status[1:]
+        if standing in (Standing.REJECTED, Standing.WITHDRAWN)
+        else None
+    )
     return RecordItem(
         place=place,
         name=stem,
@@ -103,79 +154,50 @@ def _record(file: SourcePath, place: str, stem: str, parsed: Decision, found: Fo
         kind=Kind.DECISION,
         title=parsed.title or re.sub(r"^\d+|[-_]+", " ", stem).strip() or stem,
         body=parsed.body,
-        status=statuses.get(standing, standing),
-        created_at=date or (time_of(dated_name[0]) if dated_name else None),
+        text=parsed.text,
+        status=_STATUSES.get(standing, RecordStatus.OBSERVED),
+        created_at=date or (time_of(status) if standing == Standing.ACCEPTED else None),
         file=os.path.realpath(file.path),
-        ended=ended[:1].upper() + ended[1:] or None,
+        ended="Superseded" if standing == Standing.SUPERSEDED else ended,
     )
 
 
-def _link(decisions: dict[str, tuple[RecordItem, Decision]], found: Found) -> None:
-    """Either record may be the one that says so."""
-    index = _Index([record for record, _ in decisions.values()])
+def _linked_key(index: DecisionIndex, origin: RecordItem, link: str) -> str | None:
+    target = index.at(origin, link)
+    return target.key if target and target is not origin else None
 
-    def targets(record: RecordItem, relation: str, phrases: list[str]) -> Iterator[RecordItem]:
-        for name, target in dict(p for each in phrases for p in index.named(record, each)).items():
-            if target is None:
-                found.loose_links.append(LooseLink(record.place, record.name, relation, name))
-                if relation == "is superseded by":
-                    record.ended = f"Superseded by {name}"
-            elif target is not record:
-                yield target
 
+def _supersede(decisions: _Decisions, index: DecisionIndex, found: Found) -> None:
+    """Either record may be the one that says so. If either says `in part`, nothing ends."""
+    is_whole: dict[tuple[str, str], bool] = {}
     for record, parsed in decisions.values():
-        for new in targets(record, "is superseded by", parsed.superseded_by):
-            record.successors.append(new.key)
-        for old in targets(record, "supersedes", parsed.supersedes):
-            never_held = parsed.standing == "ended" and "reject" in parsed.status.lower()
-            if not never_held and not decisions[old.key][1].partly_superseded:
-                old.successors.append(record.key)
-                if record.status != RecordStatus.PROPOSED:
+        claims = [(said, index.named(record, said.others)) for said in parsed.supersessions]
+        # "It supersedes only the retry rules" qualifies whatever its front matter lists.
+        hedges = any(said.in_part and not any(named.records.values()) for said, named in claims)
+        for said, named in claims:
+            # What follows a successor's name says where to read on, not how much is replaced.
+            whole = not said.in_part and (said.is_replaced or (named.is_whole and not hedges))
+            for name, other in named.records.items():
+                if other is None and whole:
+                    relation = "is superseded by" if said.is_replaced else "supersedes"
+                    found.loose_links.append(LooseLink(record.place, record.name, relation, name))
+                    if said.is_replaced and record.ended:
+                        record.ended = f"Superseded by {name}"
+                elif other and other is not record:
+                    pair = (record.key, other.key) if said.is_replaced else (other.key, record.key)
+                    is_whole[pair] = whole and is_whole.get(pair, True)
+        # As in `Superseded, see ADR 7`.
+        if parsed.standing == Standing.SUPERSEDED and not parsed.supersessions:
+            for other in index.named(
+                record, Links(parsed.text).inline(parsed.status)
+            ).records.values():
+                is_whole |= {(record.key, other.key): True} if other and other is not record else {}
+    for (old_key, new_key), whole in is_whole.items():
+        (old, old_parsed), (new, new_parsed) = decisions[old_key], decisions[new_key]
+        if whole or old_parsed.standing == Standing.SUPERSEDED:
+            if new_parsed.standing != Standing.REJECTED or old.ended:
+                old.successors.append(new_key)
+                if new.status != RecordStatus.PROPOSED:
                     old.ended = old.ended or "Superseded"
-
-
-class _Index:
-    """Finds a record by its file, its number or its title."""
-
-    def __init__(self, records: list[RecordItem]) -> None:
-        self._by_name: dict[str | int, list[RecordItem]] = {}
-        self._by_path = {record.key: record for record in records}
-        for record in records:
-            names = {letters(record.name), letters(record.title), discovery.number_of(record.name)}
-            for name in names:
-                if name is not None:
-                    self._by_name.setdefault(name, []).append(record)
-
-    def named(self, origin: RecordItem, phrase: str) -> list[tuple[str, RecordItem | None]]:
-        """The records that a phrase begins by naming, each with the words that name it."""
-        if links := _LINK.findall(phrase):
-            return [
-                (clip(path or label, 120), self._linked(origin, label, unquote(path).strip()))
-                for label, path in links
-            ]
-        named = []
-        for word in re.split(r"[\s,]+", phrase):
-            word = word.strip("[]()`*_#.:;'\"")
-            if word.lower() in _FILLERS:
-                continue
-            target = self._one(origin, word) if re.search(r"\d|\w-\w", word) else None
-            if not target and not _BARE.fullmatch(word):
-                break
-            named.append((word, target))
-        return named or [(clip(phrase, 120), self._one(origin, phrase))]
-
-    def _linked(self, origin: RecordItem, label: str, path: str) -> RecordItem | None:
-        """A link outlives the renaming of its file if the number stays."""
-        beside = os.path.normpath(os.path.join(os.path.dirname(origin.key), path))
-        if beside in self._by_path:
-            return self._by_path[beside]
-        name = os.path.basename(path.rstrip("/"))
-        number = "" if "://" in path else str(discovery.number_of(name[:200]) or "")
-        return self._one(origin, name) or self._one(origin, number) or self._one(origin, label)
-
-    def _one(self, origin: RecordItem, name: str) -> RecordItem | None:
-        name = os.path.basename(name).removesuffix(".md") if " " not in name else name
-        bare = _BARE.fullmatch(name)
-        records = self._by_name.get(int(bare[1]) if bare else letters(name), []) if name else []
-        beside = [r for r in records if os.path.dirname(r.key) == os.path.dirname(origin.key)]
-        return next((each[0] for each in (beside, records) if len(each) == 1), None)
+        elif not old.ended:
+            found.notes.append(f"{old.place}: {new.name} replaces only a part of it, so it stays")

@@ -5,8 +5,11 @@ import re
 from pathlib import Path
 
 from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.markup import MARKDOWN
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.transfer.readers import discovery, fields, front_matter
 from devtwin.transfer.readers.adr import read_decisions
+from devtwin.transfer.readers.backlog_text import fields_in_text
 from devtwin.transfer.readers.fields import Values, letters
 from devtwin.transfer.readers.files import (
     SourcePath,
@@ -19,8 +22,11 @@ from devtwin.transfer.readers.files import (
 from devtwin.transfer.readers.front_matter import Settings
 from devtwin.transfer.readers.items import CommentItem, Found, Link, Progress, Skip, TaskItem
 
-_ID = re.compile(r"#?(?:([^\W\d_]+)-)?([0-9]{1,18}(?:\.[0-9]{1,18})*)(?![\w.])")
-_FILE_ID = re.compile(r"[^\W\d_]+-[0-9]+(?:\.[0-9]+)*")
+_ID = re.compile(
+    r"#?(?:([^\W\d_]+)-((?i:(?<=task-))[^\W\d_]+-)?)?([0-9]{1,18}(?:\.[0-9]{1,18})*)(?![\w.])"
+)
+_FILE_ID = re.compile(r"(?i)(?:task-[^\W\d_]+|[^\W\d_]+)-[0-9]+(?:\.[0-9]+)*")
+_TITLE_LABEL = re.compile(r"(?i)^(?:sub-?)?task(?:[- ]epic)?[-\d. ]*(?::|- ) *(?=\S)")
 _MARKER = re.compile(r"(?m)^<!-- *[A-Z][A-Z_:]*:(?:BEGIN|END) *-->[ \t]*\n?")
 _COMMENTS = re.compile(
     r"(?ms)^(?:## Comments\s*)?<!-- COMMENTS:BEGIN --> *$(.*?)(?:^<!-- COMMENTS:END -->\s*|\Z)"
@@ -54,16 +60,18 @@ def read(source: SourcePath, now: str, progress: Progress) -> Found:
             continue
         if not parts and base in _CONFIGS:
             continue
-        reason = why_unread(file, root)
+        reason = why_unread(file, root, MARKDOWN) or _why_no_task(parts, base, holds)
         try:
-            if not reason and holds in _TASK_FOLDERS:
+            if not reason:
                 if task := _task(file, set(parts), config, values):
                     found.tasks.append(task._replace(source=name))
                     continue
         except DevtwinError as error:
             found.skipped.append(Skip(place_of(file, error), None, error.message, failed=True))
         else:
-            found.skipped.append(Skip(file.name, None, reason or "not a task"))
+            found.skipped.append(
+                Skip(file.name, None, reason or "with no task id in its name or front matter")
+            )
     read_decisions(decisions, found, progress)
     if not (found.tasks or found.records or config or any(each.failed for each in found.skipped)):
         raise invalid(
@@ -71,6 +79,12 @@ def read(source: SourcePath, now: str, progress: Progress) -> Found:
             "which is usually backlog"
         )
     return found
+
+
+def _why_no_task(folders: list[str], name: str, holds: str) -> str | None:
+    if holds not in _TASK_FOLDERS:
+        return f"in {holds or folders[0]}/" if folders else "outside the folders of tasks"
+    return "index" if os.path.splitext(name)[0] in ("readme", "index") else None
 
 
 def _folders(source: SourcePath) -> tuple[SourcePath, list[SourcePath]]:
@@ -104,7 +118,7 @@ def _config(root: SourcePath) -> Settings:
     files = (root / name for name in (*_CONFIGS, "../backlog.config.yml"))
     file = next((each for each in files if each.is_file), None)
     try:
-        return Settings(read_text(file) if file else "")
+        return Settings.of_yaml(read_text(file) if file else "")
     except DevtwinError as error:
         raise error.at(file.name if file else "") from None
 
@@ -115,7 +129,8 @@ def _link(name: str) -> Link:
     if not parts:
         return Link(name, name.lower())
     kind = "draft" if (parts[1] or "").lower() == "draft" else "task"
-    return Link(name, f"{kind}-{'.'.join(str(int(n)) for n in parts[2].split('.'))}")
+    numbers = ".".join(str(int(n)) for n in parts[3].split("."))
+    return Link(name, f"{kind}-{(parts[2] or '').lower()}{numbers}")
 
 
 def _aliases(old_id: str, file_id: str) -> tuple[str, ...]:
@@ -127,8 +142,6 @@ def _aliases(old_id: str, file_id: str) -> tuple[str, ...]:
 
 def _task(file: SourcePath, folders: set[str], config: Settings, values: Values) -> TaskItem | None:
     stem = os.path.splitext(os.path.basename(file.name))[0]
-    if stem.lower() in ("readme", "index"):
-        return None
     place = place_in(file, text := read_text(file))
     if not text.strip():
         raise invalid("it is empty")
@@ -137,9 +150,9 @@ def _task(file: SourcePath, folders: set[str], config: Settings, values: Values)
     old_id = settings.text("id") or file_id or (stem if settings.text("title") else "")
     if not old_id:
         return None
-    title = settings.text("title")
+    title, settings = settings.text("title"), settings or fields_in_text(text)
     if not title and (heading := re.match(r"\s*# +(.+)", text)):
-        title, text = heading[1].strip(), text[heading.end() :]
+        title, text = _TITLE_LABEL.sub("", heading[1].strip()), text[heading.end() :]
     title = title or stem.removeprefix(file_id).strip(" -").replace("-", " ") or old_id
 
     status, tags = _status(place, settings.text("status"), folders, config, values)
@@ -168,6 +181,7 @@ def _task(file: SourcePath, folders: set[str], config: Settings, values: Values)
         author=settings.text("reporter").removeprefix("@") or None,
         created_at=values.time(place, settings.text("created_date", "created")),
         updated_at=values.time(place, settings.text("updated_date", "completed_date", "updated")),
+        due=values.day(place, settings.text("due_date", "due")),
         parent=_link(parent) if parent else None,
         blocked_by=tuple(map(_link, settings.names("dependencies", "depends_on"))),
         comments=comments,
@@ -176,18 +190,19 @@ def _task(file: SourcePath, folders: set[str], config: Settings, values: Values)
 
 def _status(
     place: str, typed: str, folders: set[str], config: Settings, values: Values
-) -> tuple[str, list[str]]:
+) -> tuple[TaskStatus, list[str]]:
     """The folder outranks the status: a draft or an archived task still says `To Do`."""
     if "archive" in folders:
-        return "done", ["archived", *(["draft"] if "drafts" in folders else [])]
+        return TaskStatus.DONE, ["archived", *(["draft"] if "drafts" in folders else [])]
     if "completed" in folders:
-        return "done", [fields.slug(typed)] if fields.is_abandoned(typed) else []
+        return TaskStatus.DONE, [fields.slug(typed)] if fields.is_abandoned(typed) else []
     if "drafts" in folders:
-        return "backlog", ["draft"]
+        return TaskStatus.BACKLOG, ["draft"]
     # A project may have columns of its own, in any language. Work starts in one and ends in one.
     if typed and not fields.is_status(typed) and (columns := config.names("statuses")):
         first, last = config.text("default_status") or columns[0], columns[-1]
-        if status := {letters(first): "ready", letters(last): "done"}.get(letters(typed)):
+        ends = {letters(first): TaskStatus.READY, letters(last): TaskStatus.DONE}
+        if status := ends.get(letters(typed)):
             return status, []
     return values.status(place, typed)
 

@@ -9,7 +9,8 @@ from devtwin.model.limits import TITLE_CHARACTERS
 from devtwin.model.text import clip
 from devtwin.model.vocabulary import Kind, TaskStatus
 from devtwin.transfer.readers import fields
-from devtwin.transfer.readers.discovery import beads_file
+from devtwin.transfer.readers.dates import time_of
+from devtwin.transfer.readers.discovery import BEADS_EXPORT, beads_file
 from devtwin.transfer.readers.fields import Row, Values, flag_at, line_at, list_at, text_at
 from devtwin.transfer.readers.files import MIB, SourcePath, first_fault, json_lines, wrong_kind
 from devtwin.transfer.readers.items import (
@@ -26,6 +27,9 @@ _LINE_BYTES = 16 * MIB
 # A file with no issue among this many lines is of another kind, however long it is.
 _PATIENCE = 100
 _BLOCKING = ("blocks", "conditional-blocks", "waits-for")
+#: What beads keeps for its own machinery, and never offers as work.
+_NOT_WORK = ("gate", "merge-request", "molecule", "message", "agent", "role", "rig")
+_HELD_BY = {"pinned": "pinned", "is_template": "template"}
 _DOTTED = re.compile(r"(.+)\.\d+")
 _TEXTS = {
     "description": "",
@@ -37,8 +41,6 @@ _TEXTS = {
 _DETAILS = {
     "external_ref": "External reference",
     "spec_id": "Specification",
-    "due_at": "Due",
-    "defer_until": "Deferred until",
     "estimated_minutes": "Estimated minutes",
 }
 
@@ -49,7 +51,7 @@ def read(source: SourcePath, now: str, progress: Progress) -> Found:
         name = shlex.quote((source / "issues.jsonl").name)
         raise invalid(
             f"{source.name} holds no export of beads, whose database only `bd` can read",
-            remedy=f"bd export -o {name} && devtwin import beads {name}",
+            remedy=f"{BEADS_EXPORT} {name} && devtwin import beads {name}",
         )
     found, recognised = Found(), False
     values = Values(found.notes)
@@ -61,7 +63,7 @@ def read(source: SourcePath, now: str, progress: Progress) -> Found:
         try:
             if not is_row:
                 raise not_an_object(row)
-            _read_row(found, place, row, now, values)
+            _read_row(found, place, row, values)
         except DevtwinError as error:
             old_id = str(row.get("id") or "")[:80] if is_row else ""
             found.skipped.append(Skip(place, old_id or None, error.message, failed=True))
@@ -69,6 +71,7 @@ def read(source: SourcePath, now: str, progress: Progress) -> Found:
         what = f"an export of beads ({first_fault(found.skipped)})"
         raise wrong_kind(file, "beads", what, "`bd export` writes one")
     _drop_older_copies(found)
+    _hold_children(found)
     return found
 
 
@@ -77,7 +80,7 @@ def _is_from_beads(row: Row) -> bool:
     return is_issue or row.get("_type") == "memory"
 
 
-def _read_row(found: Found, place: str, row: Row, now: str, values: Values) -> None:
+def _read_row(found: Found, place: str, row: Row, values: Values) -> None:
     kind, old_id = line_at(row, "_type") or "issue", line_at(row, "id")
     if kind == "memory":
         found.records.append(_memory(place, row))
@@ -85,16 +88,14 @@ def _read_row(found: Found, place: str, row: Row, now: str, values: Values) -> N
         found.skipped.append(Skip(place, old_id or None, "neither an issue nor a memory"))
     elif not old_id:
         raise invalid("it has no id")
-    elif line_at(row, "status").lower() == "tombstone" or fields.time_of(
-        line_at(row, "deleted_at")
-    ):
-        created_at = fields.time_of(line_at(row, "created_at"))
+    elif line_at(row, "status").lower() == "tombstone" or time_of(line_at(row, "deleted_at")):
+        created_at = time_of(line_at(row, "created_at"))
         alias, title = _alias(old_id), line_at(row, "title")
         found.deleted.append(TaskItem(place, alias.lower(), (alias,), title, created_at=created_at))
     elif flag_at(row, "ephemeral") or flag_at(row, "wisp"):
         found.skipped.append(Skip(place, old_id, "ephemeral"))
     else:
-        found.tasks.append(_task(place, old_id, row, now, values))
+        found.tasks.append(_task(place, old_id, row, values))
 
 
 def _memory(place: str, row: Row) -> RecordItem:
@@ -114,12 +115,14 @@ def _link(old_id: str) -> Link:
     return Link(old_id, _alias(old_id).lower())
 
 
-def _task(place: str, old_id: str, row: Row, now: str, values: Values) -> TaskItem:
+def _task(place: str, old_id: str, row: Row, values: Values) -> TaskItem:
     status, tags = values.status(place, line_at(row, "status"))
     priority, priority_tags = values.priority(place, line_at(row, "priority"))
-    if status == TaskStatus.READY and (held := _held_back(row, now)):
-        status, tags = "backlog", [held]
-    if (kind := line_at(row, "issue_type")) not in ("", "task"):
+    kind, defer = line_at(row, "issue_type"), values.day(place, line_at(row, "defer_until"))
+    held = [tag for key, tag in _HELD_BY.items() if flag_at(row, key)]
+    if status == TaskStatus.READY and (held or kind in _NOT_WORK):
+        status, tags = TaskStatus.BACKLOG, held
+    if kind not in ("", "task"):
         tags.append(f"type:{kind}")
 
     parent, blockers, others = _edges(old_id, row)
@@ -147,6 +150,8 @@ def _task(place: str, old_id: str, row: Row, now: str, values: Values) -> TaskIt
         author=line_at(row, "created_by") or line_at(row, "owner") or None,
         created_at=values.time(place, text_at(row, "created_at")),
         updated_at=values.time(place, text_at(row, "updated_at") or text_at(row, "closed_at")),
+        defer=defer,
+        due=values.day(place, line_at(row, "due_at")),
         parent=_link(parent) if parent else None,
         blocked_by=tuple(map(_link, blockers)),
         mentions=tuple(_link(target) for _, target in others),
@@ -154,11 +159,25 @@ def _task(place: str, old_id: str, row: Row, now: str, values: Values) -> TaskIt
     )
 
 
-def _held_back(row: Row, now: str) -> str | None:
-    """Why beads would not offer an open issue as ready work."""
-    if (fields.time_of(text_at(row, "defer_until")) or now) > now:
-        return "deferred"
-    return "pinned" if flag_at(row, "pinned") else "template" * flag_at(row, "is_template") or None
+def _hold_children(found: Found) -> None:
+    """The board passes on a parent's blockers and deferral date, but not its being set aside."""
+    children: dict[str, list[int]] = {}
+    for position, task in enumerate(found.tasks):
+        if task.parent:
+            children.setdefault(task.parent.key, []).append(position)
+    held = [
+        (task.key, tag)
+        for task in found.tasks
+        for tag in ("deferred", "blocked")
+        if task.status == TaskStatus.BACKLOG and tag in task.tags
+    ]
+    while held:
+        key, tag = held.pop()
+        for position in children.pop(key, ()):
+            if (child := found.tasks[position]).status == TaskStatus.READY:
+                tags = fields.tags_of([*child.tags, f"parent-{tag}"])
+                found.tasks[position] = child._replace(status=TaskStatus.BACKLOG, tags=tags)
+            held.append((child.key, tag))
 
 
 def _edges(old_id: str, row: Row) -> tuple[str, list[str], list[tuple[str, str]]]:

@@ -1,203 +1,172 @@
 """One decision record, in the manner of Nygard, MADR, log4brains or Backlog.md."""
 
 import re
+from collections.abc import Iterator
+from enum import StrEnum
 from typing import NamedTuple
+from unicodedata import normalize
 
+from devtwin.model.markup import as_markdown
 from devtwin.model.text import clip, one_line
 from devtwin.transfer.readers import front_matter
-from devtwin.transfer.readers.fields import by_spelling, letters
-from devtwin.transfer.readers.outline import Section, outline
+from devtwin.transfer.readers.excerpt import DECISION, decision_in, excerpt, is_named
+from devtwin.transfer.readers.front_matter import Settings
+from devtwin.transfer.readers.languages import pattern, words
+from devtwin.transfer.readers.links import INLINE, Links
+from devtwin.transfer.readers.outline import Section, labelled, outline, statements
+from devtwin.transfer.readers.supersession import IN_PART, Supersession, in_english, supersessions
 
-BODY_BYTES = 700
-_STATEMENT_CHARACTERS = 1000
 
-_STANDINGS = by_spelling(
-    confirmed="accepted approved adopted agreed decided active implemented final done amended",
-    proposed="proposed pending draft wip open review discussion rfc deferred",
-    superseded="superseded superceded replaced",
-    ended="rejected deprecated obsolete withdrawn abandoned declined retired reverted cancelled",
+class Standing(StrEnum):
+    # In the order in which they are tried: 承認待ち is a proposal, and 承認 its acceptance.
+    PROPOSED = "proposed"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    SUPERSEDED = "superseded"
+    ACCEPTED = "accepted"
+    UNSTATED = "unstated"
+    UNKNOWN = "unknown"
+
+
+_STATUS, _DATE, _CONTEXT, _ABOUT_IT = map(pattern, ("status", "date", "context", "about it"))
+_VERBS = pattern("superseded by", "supersedes")
+_ANY_STANDING = "|".join(f"(?P<{each}>{words(each)})" for each in list(Standing)[:5])
+_STEP = re.compile(
+    rf"(?i)[\W\d_]*(?:(?:in|under|fully|{words('in part')}) ?)?(?:{_ANY_STANDING})(?P<rest>.*)"
 )
-_AFTER_A_STATUS = {"by", "on", "as", "at", "since", "because", "due", "favor", "favour", "see"}
-#: Headings over the decision itself, best first.
-_DECISION = ("decisionoutcome", "decision", "decisions", "chosenoption", "outcome", "proposal")
-_LINKS = ("links", "moreinformation", "related", "relateddecisions", "references", "seealso")
-_NUMBER = re.compile(r"\A(?:\[?(?:ADR|decision)[-_ #]*\d+\]?[.:]?|\d+[.:)]|0\d+|\d+(?= [-–—] ))"
-                     r"\s*(?:[-–—]\s+)?(?=\D)", re.IGNORECASE)  # fmt: skip
-_FIELD = re.compile(r"[\W_]*(status|date)[*_ ]*[:|][*_ |]*(.*)", re.IGNORECASE)
-_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()]*)\)")
-_IN_PART = re.compile(r"\b(?:part(?:ly|ial|ially)|in part|parts? of)\b", re.IGNORECASE)
-_SUPERSESSION = re.compile(
-    r"\b(?:(?P<by>(?:super[sc]eded|replaced)(?: (?:on|in) [\d-]+)?[ _-]by|super[sc]eded(?=:))"
-    r"|super[sc]edes|replaces)\b[*_:]*",
-    re.IGNORECASE,
-)
-_ABOUT_ITSELF = re.compile(
-    r"[\W_]*this (?:adr|decision|record)(?: is| was| has been| now)* super[sc]ede", re.IGNORECASE
+_NEXT_STEP = re.compile(r"(?i)[,;.→，；。、]|-+>|\b(?:then|now|later)\b")
+_ENDS_A_STEP = re.compile(r"(?i)\W*(?:$|\d|(?:on|as|at|since|because|due|in|see)\b)|[*_ ]*[(（]")
+_CHOSEN = re.compile(r"\[[xX]\] *(.+)|\*\*([^*]+)\*\*")
+_NUMBER = re.compile(r"\A(?:ADR:|\[?(?:ADR|decision)[-_ #]*\d+\]?[.:：]?|\d+[.:)：]|0\d+"
+                     r"|\d+(?= [-–—] ))\s*(?:[-–—]\s+)?(?=\D)", re.IGNORECASE)  # fmt: skip
+_PLACEHOLDER = re.compile(
+    rf"(?i)\[?ADR[-_ ]*(?:[xn#]{{2,}}|0*n)\b.*|(?:ADR.{{0,20}}[:–-] *)?"
+    rf"(?:\[[^\[\]]*\]|\{{.*\}}|<.*>|(?:(?:adr|decision) )?{words('template')})"
 )
 
 
 class Decision(NamedTuple):
     title: str
     body: str
+    #: The whole of it as Markdown, without front matter.
+    text: str
     #: As written, and empty if it has none.
     status: str
-    #: `confirmed`, `observed`, `proposed`, `superseded`, `ended` or `unknown`.
-    standing: str
-    partly_superseded: bool
+    standing: Standing
     date: str
-    #: The words that name other records.
-    superseded_by: list[str]
-    supersedes: list[str]
-    #: It has a status, or a heading over a decision.
-    recognised: bool
+    supersessions: list[Supersession]
+    #: It has a heading or a label over a decision.
+    decides: bool
+    is_template: bool
 
 
-def parse(text: str) -> Decision:
-    settings, rest = front_matter.split(text)
-    sections = outline(rest.replace("\N{NO-BREAK SPACE}", " "))
+def parse(text: str, path: str = ".md") -> Decision:
+    settings, text = front_matter.split(normalize("NFC", text))
+    text = as_markdown(path, text).strip("\n")
+    sections = outline(text)
     titled = sections[1:2] and not _is_part(sections[1]) and (
         sections[1].level == 1 or not settings.text("title")
     )  # fmt: skip
     head, parts = (sections[:2], sections[2:]) if titled else (sections[:1], sections[1:])
-    # Only what stands above the first section is the record's own; further down it is an example.
-    header = [line for each in head for line in _lines(each.prose + each.quotations)]
-    header += [each.heading for each in parts[:2] if _FIELD.match(each.heading)]
-    stated = settings.texts("status") or _under("status", parts) or _field("status", header)
-    status = _plain(" ".join(stated))[:_STATEMENT_CHARACTERS]
+    # Only the top and these sections speak of the record; elsewhere a status is an example.
+    own = [each for each in parts if each.level <= max(parts[0].level, 2)]
+    about = [each for each in own if is_named(each.heading, _STATUS)]
+    about += [each for each in own[:1] if is_named(each.heading, _ABOUT_IT)]
+    header = statements(p for each in head + about for p in each.prose + each.quotations)
+    header += [each.heading for each in parts[:2] + about]
+    stated = _value(_STATUS, settings, header, own)
+    is_choice, stated = _narrowed(stated)
+    status = clip(_plain(" ".join(stated)), 1000)
 
-    statements = [*_statements(stated), *header]
-    for key in ("superseded by", "superceded by", "supersedes", "supercedes"):
-        statements += [f"{key} {target}" for target in settings.texts(key)]
-    for each in parts:
-        said, closing = _statements(each.prose), letters(each.heading) in _LINKS
-        if _SUPERSESSION.fullmatch(each.heading):
-            statements += [f"{each.heading} {line}" for line in said]
-        statements += [s for s in said if _ABOUT_ITSELF.match(s) or (closing and _opens(s))]
-    superseded_by, supersedes = _supersessions(statements, stated)
-
-    partly = bool(_IN_PART.search(status) and re.search("(?i)super[sc]eded|replaced", status))
-    decision = _decision(parts)
-    blocks = decision or [b for s in head + parts if not _is_metadata(s) for b in _own_blocks(s)]
-    caveat = [f"Status: {clip(status, 200)}"] if partly or "amended by" in status.lower() else []
-    dates = settings.texts("date") or _field("date", header) or _under("date", parts)
+    links = Links(text)
+    stated = list(map(links.inline, stated))
+    found = list(dict.fromkeys(_supersessions(settings, stated, head + about, parts, links)))
+    replaced = {each.in_part for each in found if each.is_replaced}
+    standing = Standing.SUPERSEDED if replaced == {False} else _standing(stated, bool(found))
+    has_caveat = standing == Standing.ACCEPTED and (replaced or "amended by" in status.lower())
+    caveat = f"\n\nStatus: {clip(status, 200)}" if has_caveat else ""
+    decision = decision_in(head[:1] + parts) or decision_in([s._replace(heading="") for s in head])
+    heading = _plain(settings.text("title") or head[-1].heading)
     return Decision(
-        title=_NUMBER.sub("", _plain(settings.text("title") or head[-1].heading)),
-        body="\n\n".join([*_fitted(blocks), *caveat]),
+        title=_NUMBER.sub("", heading),
+        body=excerpt([each._replace(heading="") for each in head] + parts, decision) + caveat,
+        text=text,
         status=status,
-        standing="superseded" if superseded_by else _standing(stated, partly),
-        partly_superseded=partly,
-        date=_plain(dates[0]) if dates else "",
-        superseded_by=superseded_by,
-        supersedes=supersedes,
-        recognised=bool(stated or decision),
+        standing=standing,
+        date=_plain("".join(_value(_DATE, settings, header, own)[:1])),
+        supersessions=found,
+        decides=bool(decision),
+        is_template=is_choice or bool(_PLACEHOLDER.fullmatch(_NUMBER.sub("", heading))),
     )
 
 
-def _name(section: Section) -> str:
-    return letters(_NUMBER.sub("", section.heading))
-
-
-def _is_metadata(section: Section) -> bool:
-    return _name(section) in ("status", "date") or bool(_FIELD.match(section.heading))
+def standing_of(word: str) -> Standing:
+    return _standing([word], False)
 
 
 def _is_part(section: Section) -> bool:
-    known = ("context", "contextandproblemstatement", *_DECISION)
-    return _is_metadata(section) or _name(section) in known
-
-
-def _lines(paragraphs: list[str]) -> list[str]:
-    return [line[:_STATEMENT_CHARACTERS] for each in paragraphs for line in each.split("\n")]
-
-
-def _statements(paragraphs: list[str]) -> list[str]:
-    return [one_line(each[:_STATEMENT_CHARACTERS]) for each in paragraphs]
+    """Whether its heading is one of the usual ones, and not a title such as `Decision: use X`."""
+    is_title = section.level == 1 and any(value for _, value in labelled([section.heading]))
+    names = (_STATUS, _DATE) if is_title else (_STATUS, _DATE, _CONTEXT, DECISION)
+    return any(is_named(section.heading, each) for each in names)
 
 
 def _plain(text: str) -> str:
-    return one_line(_LINK.sub(r"\1", text).replace("**", ""))
+    return one_line(INLINE.sub(r"\1", text).replace("**", "")).strip("*")
 
 
-def _field(name: str, lines: list[str]) -> list[str]:
-    found = (each for each in map(_FIELD.match, lines) if each and each[1].lower() == name)
-    return [each[2].strip("|*_ ") for each in found][:1]
+def _value(
+    name: re.Pattern[str], settings: Settings, header: list[str], parts: list[Section]
+) -> list[str]:
+    """From the front matter, a field at the top, or a section of that name."""
+    keyed = (settings.texts(key) for key in settings if name.fullmatch(key))
+    fields = ([value] for label, value in labelled(header) if value and is_named(label, name))
+    under = (s.prose or s.quotations for s in parts if is_named(s.heading, name))
+    return next(filter(None, (*keyed, *fields, *under)), [])
 
 
-def _under(name: str, parts: list[Section]) -> list[str]:
-    """A deeper heading of that name belongs to one of the options."""
-    own = (each for each in parts if each.level <= max(parts[0].level, 2) and _name(each) == name)
-    return next((each.prose or each.quotations for each in own), [])
+def _narrowed(stated: list[str]) -> tuple[bool, list[str]]:
+    """Whether it lists the statuses to choose from; and if one of them is marked, that one."""
+    choices = re.split(r"[|/,\n]| or ", "\n".join(stated)[:1000])
+    bare = [step for each in choices if (step := _STEP.match(_CHOSEN.sub(r"\1\2", each)))]
+    is_history = any(re.search(r"\d{4}-\d\d", step["rest"]) for step in bare[:-1])
+    kinds = {each for step in bare for each in list(Standing)[:5] if step[each]}
+    ticked = [found[1] for found in map(_CHOSEN.match, stated) if found and found[1]]
+    if ticked or len(kinds) < 3 or is_history:
+        return False, ticked or stated
+    marked = [one or other for each in choices for one, other in _CHOSEN.findall(each)]
+    return (False, marked) if len(marked) == 1 else (True, [])
 
 
-def _own_blocks(section: Section) -> list[str]:
-    return [block for block in section.blocks if not any(map(_FIELD.match, _lines([block])))]
+def _supersessions(
+    settings: Settings, stated: list[str], top: list[Section], parts: list[Section], links: Links
+) -> Iterator[Supersession]:
+    for key in filter(_VERBS.fullmatch, settings):
+        for value in settings.texts(key):
+            yield from supersessions(f"{key} {links.inline(value)}", is_status=True, is_header=True)
+    for said in statements(stated):
+        yield from supersessions(said, is_status=True, is_header=True)
+    for section in top + parts:
+        is_header = any(section is each for each in top) or is_named(section.heading, _ABOUT_IT)
+        lead_in = f"{section.heading} " if _VERBS.fullmatch(section.heading.rstrip(":")) else ""
+        quotations = section.quotations if is_header else []
+        for said in statements(section.prose + quotations + section.listed):
+            if _VERBS.search(said := lead_in + said):
+                is_header = is_header or bool(lead_in)
+                yield from supersessions(links.inline(said), is_status=False, is_header=is_header)
 
 
-def _opens(statement: str) -> bool:
-    return bool(_SUPERSESSION.match(statement.lstrip("*_ ")))
-
-
-def _supersessions(statements: list[str], status: list[str]) -> tuple[list[str], list[str]]:
-    """The words after each `superseded by` and each `supersedes`, unless it is only in part."""
-    successors: list[str] = []
-    predecessors: list[str] = []
-    in_status = set(_statements(status))
-    for statement in dict.fromkeys(statements):
-        if statement in in_status or _opens(statement) or _ABOUT_ITSELF.match(statement):
-            # A link's label is another record's title, and may hold any of these words.
-            masked = _LINK.sub(lambda link: "#" * len(link[0]), statement)
-            verbs = [] if _IN_PART.search(masked) else list(_SUPERSESSION.finditer(masked))
-            ends = [*(verb.start() for verb in verbs[1:]), len(statement)]
-            for verb, end in zip(verbs, ends, strict=False):
-                target = statement[verb.end() : end].strip()
-                if letters(target) not in ("", "na", "none", "nothing"):
-                    (successors if verb["by"] else predecessors).append(target)
-    return successors, predecessors
-
-
-def _standing(stated: list[str], partly: bool) -> str:
+def _standing(stated: list[str], names_others: bool) -> Standing:
     """A status may be a history, as in `Accepted` and then `Deprecated`; its last word counts."""
-    standing = "unknown" if stated else "observed"
-    for line in _lines(stated):
-        line = re.sub(r"~~[^~]*~~", "", _LINK.sub("", line)).lower()
-        for step in re.split(r"[,;.→]|->|\b(?:then|now|later)\b", line):
-            words = [word for word in re.findall(r"[^\W\d_]+", step) if word not in ("in", "under")]
-            said = _STANDINGS.get(words[0]) if words else None
+    standing = Standing.UNKNOWN if stated else Standing.UNSTATED
+    for line in "\n".join(stated)[:4000].split("\n"):
+        line = re.sub(r"~~[^~]*~~", "", INLINE.sub("", in_english(line)))
+        for step in filter(None, map(_STEP.match, _NEXT_STEP.split(line))):
+            said = next(each for each in Standing if step[each])
             # After the first, such a word may open a mere remark: `Accepted, review in May`.
-            is_remark = said == "proposed" or not _AFTER_A_STATUS.issuperset(words[1:2])
-            if said and (standing == "unknown" or not is_remark):
+            is_remark = said == Standing.PROPOSED or not _ENDS_A_STEP.match(step["rest"])
+            if said == Standing.SUPERSEDED and IN_PART.search(line):
+                said, is_remark = Standing.ACCEPTED, True
+            if standing == Standing.UNKNOWN or not is_remark:
                 standing = said
-    if standing == "unknown" and any(map(_opens, stated)):
-        return "superseded" if re.search("(?i)ded|ced", stated[0][:12]) else "confirmed"
-    return "confirmed" if partly and standing in ("unknown", "superseded") else standing
-
-
-def _decision(parts: list[Section]) -> list[str]:
-    """The text under the decision's heading, with its subsections if it only leads in to them."""
-    names = list(map(_name, parts))
-    for start in (names.index(name) for name in _DECISION if name in names):
-        blocks = list(parts[start].blocks)
-        if not blocks or blocks[-1].endswith(":"):
-            for each in parts[start + 1 :]:
-                if each.level <= parts[start].level:
-                    break
-                blocks += [f"{each.heading.rstrip(':')}:", *each.blocks]
-        if blocks:
-            return blocks
-    return []
-
-
-def _fitted(blocks: list[str]) -> list[str]:
-    """The first blocks, ending at a line, a sentence or a word if they do not all fit."""
-    kept: list[str] = []
-    room = BODY_BYTES
-    for block in blocks:
-        if (size := len(block.encode()) + 2) > room:
-            if not kept or (room > BODY_BYTES // 3 and not block.startswith(("```", "~~~"))):
-                start = clip(block, room).removesuffix("…")
-                ends = (start.rfind(mark) + 1 for mark in ("\n", ". ", " "))
-                kept.append(start[: next((e for e in ends if e > len(start) // 2), None)].rstrip())
-            return [*kept[:-1], kept[-1] + ("\n…" if kept[-1].endswith(("```", "~~~")) else " …")]
-        kept.append(block)
-        room -= size
-    return kept
+    return Standing.ACCEPTED if standing == Standing.UNKNOWN and names_others else standing

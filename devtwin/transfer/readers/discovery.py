@@ -10,6 +10,7 @@ from devtwin.transfer.readers.files import SourcePath, is_inside, read_text
 
 BACKLOG_NAMES = ("backlog", ".backlog")
 BACKLOG_PARTS = ("tasks", "completed", "drafts", "archive", "decisions")
+BEADS_EXPORT = "bd export --include-memories -o"
 _BEADS_FILES = ("issues.jsonl", "beads.jsonl")
 _ADR_PARENTS = ("", "doc", "docs", "architecture", "doc/architecture", "docs/architecture")
 _ADR_FOLDER = re.compile(r"adrs?|(?:architecture[-_])?decision(?:s|[-_]records|[-_]log)", re.I)
@@ -21,7 +22,7 @@ def import_commands(folder: str, cwd: str) -> tuple[str, ...]:
     project = SourcePath(folder, os.path.relpath(folder, cwd))
     commands = []
     if (beads := project / ".beads").is_folder:
-        first = "" if beads_file(beads) else f"bd export -o {_typed(beads / _BEADS_FILES[0])} && "
+        first = "" if beads_file(beads) else f"{BEADS_EXPORT} {_typed(beads / _BEADS_FILES[0])} && "
         commands.append(f"{first}devtwin import beads {_typed(beads)}")
     if backlog := nested_backlog(project):
         commands.append(f"devtwin import backlog {_typed(backlog)}")

@@ -2,40 +2,44 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 from unicodedata import normalize
 
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.text import one_line, unix_lines
-from devtwin.model.times import stamp
+from devtwin.model.vocabulary import Priority, TaskStatus
+from devtwin.transfer.readers.dates import time_of
 
 Row = Mapping[str, Any]
+W = TypeVar("W")
 
 
-def by_spelling(**spellings: str) -> dict[str, str]:
-    return {each: word.replace("_", "-") for word, s in spellings.items() for each in s.split()}
+def _by_spelling(spellings: Mapping[W, str]) -> dict[str, W]:
+    return {each: word for word, listed in spellings.items() for each in listed.split()}
 
 
-_STATUSES = by_spelling(
-    backlog="backlog",
-    ready="ready todo open new",
-    in_progress="inprogress doing wip started active hooked",
-    review="review inreview needsreview codereview readyforreview",
-    done="done closed complete completed finished resolved",
+_STATUSES = _by_spelling(
+    {
+        TaskStatus.BACKLOG: "backlog",
+        TaskStatus.READY: "ready todo open new notstarted pending created planned readytostart",
+        TaskStatus.IN_PROGRESS: "inprogress doing wip started active hooked",
+        TaskStatus.REVIEW: "review inreview needsreview codereview readyforreview",
+        TaskStatus.DONE: "done closed complete completed finished resolved implemented fixed",
+    }
 )
 _SET_ASIDE = {"blocked", "deferred", "pinned", "draft", "onhold", "icebox", "someday"}
 _ABANDONED = {"wontdo", "wontfix", "cancelled", "canceled", "rejected", "duplicate", "abandoned"}
-_PRIORITIES = by_spelling(
-    critical="critical urgent highest blocker 0 p0",
-    high="high 1 p1",
-    normal="normal medium 2 p2",
-    low="low lowest 3 p3 4 p4",
+_ABANDONED |= {"superseded", "obsolete"}
+_PRIORITIES = _by_spelling(
+    {
+        Priority.CRITICAL: "critical urgent highest blocker 0 p0",
+        Priority.HIGH: "high 1 p1",
+        Priority.NORMAL: "normal medium 2 p2",
+        Priority.LOW: "low lowest 3 p3 4 p4",
+    }
 )
 _FIELD_TAG = re.compile(r"(project|status|priority) *: *", re.IGNORECASE)
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
-_MONTH_NAMES = ("%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y")
 
 
 @lru_cache(256)
@@ -48,7 +52,7 @@ def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", re.sub("['’]", "", normalize("NFKC", text).lower())).strip("-")
 
 
-def known_status(typed: str) -> str | None:
+def known_status(typed: str) -> TaskStatus | None:
     return _STATUSES.get(letters(typed))
 
 
@@ -60,7 +64,7 @@ def is_status(typed: str) -> bool:
     return any(letters(typed) in words for words in (_STATUSES, _ABANDONED, _SET_ASIDE))
 
 
-def known_priority(typed: str) -> str | None:
+def known_priority(typed: str) -> Priority | None:
     return _PRIORITIES.get(letters(typed))
 
 
@@ -73,39 +77,6 @@ def tags_of(labels: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(tags))
 
 
-@lru_cache(16)
-def time_of(typed: str) -> str | None:
-    """None if it is no time, or could be two, as 01/02/2024 could. With no zone it is UTC."""
-    if not 0 < len(typed) < 64:
-        return None
-    try:
-        moment = datetime.fromisoformat(typed)
-    except ValueError:
-        if (written := _written_time(typed.strip())) is None:
-            return None
-        moment = written
-    # Go writes the year 1 for a time that was never set.
-    if not 1900 < moment.year < 9000:
-        return None
-    return stamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
-
-
-def _written_time(typed: str) -> datetime | None:
-    try:
-        if day := _YEAR_FIRST.match(typed):
-            rest = typed[day.end() :].upper().removesuffix(" UTC")
-            return datetime.fromisoformat(f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}{rest}")
-    except ValueError:
-        return None
-    words = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", "", typed)
-    for shape in _MONTH_NAMES:
-        try:
-            return datetime.strptime(words, shape)
-        except ValueError:
-            continue
-    return None
-
-
 class Values:
     """Reads statuses, priorities and dates. One that makes no sense is noted, and costs no item."""
 
@@ -113,20 +84,20 @@ class Values:
         self._notes = notes
         self._unknown: set[tuple[str, str]] = set()
 
-    def status(self, place: str, typed: str) -> tuple[str, list[str]]:
+    def status(self, place: str, typed: str) -> tuple[TaskStatus, list[str]]:
         """The status, and a tag for what it leaves unsaid. One that is unknown is never ready."""
         word = letters(typed) if typed else "ready"
         if word in _STATUSES:
             return _STATUSES[word], []
         if not is_status(typed):
             self._note(place, "status", typed, "are in the backlog")
-        return "done" if word in _ABANDONED else "backlog", [slug(typed)]
+        return TaskStatus.DONE if word in _ABANDONED else TaskStatus.BACKLOG, [slug(typed)]
 
-    def priority(self, place: str, typed: str) -> tuple[str, list[str]]:
+    def priority(self, place: str, typed: str) -> tuple[Priority, list[str]]:
         if known := known_priority(typed or "normal"):
             return known, []
         self._note(place, "priority", typed, "are normal")
-        return "normal", [f"priority:{typed}"]
+        return Priority.NORMAL, [f"priority:{typed}"]
 
     def _note(self, place: str, field: str, typed: str, fate: str) -> None:
         if (field, typed) not in self._unknown:
@@ -141,6 +112,11 @@ class Values:
                 f"{place}: {typed[:40]!r} is not a date like 2027-01-31, so it was left out"
             )
         return time
+
+    def day(self, place: str, typed: str) -> str | None:
+        """The day as it was written: in UTC, a local midnight would fall on the one before."""
+        time = self.time(place, typed)
+        return time and (typed if re.match(r"\d{4}-\d\d-\d\d", typed) else time)[:10]
 
 
 def text_at(row: Row, key: str) -> str:

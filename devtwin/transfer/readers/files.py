@@ -132,10 +132,10 @@ def is_inside(file: SourcePath, folder: SourcePath) -> bool:
     return os.path.realpath(file.path).startswith(os.path.join(os.path.realpath(folder.path), ""))
 
 
-def why_unread(file: SourcePath, folder: SourcePath) -> str | None:
+def why_unread(file: SourcePath, folder: SourcePath, endings: tuple[str, ...]) -> str | None:
     """Why a file that was found in a folder is not read as a document."""
-    if not file.name.lower().endswith((".md", ".markdown", ".mdx")):
-        return "not Markdown"
+    if not file.name.lower().endswith(endings):
+        return "of another file type"
     if not is_inside(file, folder) or not file.is_file:
         return "not a file of this folder"
     return None

@@ -1,6 +1,7 @@
 """The YAML at the top of a Markdown file, which people edit by hand and often break."""
 
 import re
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import yaml
@@ -20,13 +21,21 @@ _CONFLICT = re.compile(r"(?m)^<{7} ")
 class Settings:
     """Values as text, by keys in any case and with any separator."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, pairs: Mapping[Any, Any]) -> None:
+        self._keys = [re.sub("[-_]", " ", str(key)) for key in pairs]
+        self._values = {letters(str(key)): value for key, value in pairs.items()}
+
+    @classmethod
+    def of_yaml(cls, text: str) -> "Settings":
         if len(text) > _MOST_CHARACTERS:
             raise too_large("its YAML is over the limit of 64 KiB")
         text = text.replace("\N{NO-BREAK SPACE}", " ")
         whole = _load(text)
-        pairs = whole if isinstance(whole, dict) else _key_by_key(text)
-        self._values = {letters(str(key)): value for key, value in pairs.items()}
+        return cls(whole if isinstance(whole, dict) else _key_by_key(text))
+
+    def __iter__(self) -> Iterator[str]:
+        """The keys, as words."""
+        return iter(self._keys)
 
     def __bool__(self) -> bool:
         return bool(self._values)
@@ -56,16 +65,16 @@ def split(text: str) -> tuple[Settings, str]:
     """A document's front matter, and the rest of it."""
     opening = _OPENING.match(text)
     if not opening:
-        return Settings(""), text
+        return Settings({}), text
     closing = _CLOSING.search(text, opening.end())
     if not closing:
         if _KEY.match(text, opening.end()):
             raise BadLineError(1, "its front matter has no closing ---")
-        return Settings(""), text
+        return Settings({}), text
     if conflict := _CONFLICT.search(text, 0, closing.start()):
         line = text.count("\n", 0, conflict.start()) + 1
         raise BadLineError(line, "it has a merge conflict; resolve that")
-    settings = Settings(text[opening.end() : closing.start()])
+    settings = Settings.of_yaml(text[opening.end() : closing.start()])
     return settings, text[closing.end() :] if settings else text
 
 

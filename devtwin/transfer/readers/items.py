@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
+from devtwin.model.vocabulary import Kind, Priority, RecordStatus, TaskStatus
+
 #: Told what is under way, how much of it is done, and of how much if that is known.
 Progress = Callable[[str, int, int | None], None]
 
@@ -17,6 +19,8 @@ class Link(NamedTuple):
     #: The target as the source spells it, and its key.
     name: str
     key: str
+    #: None for the source of the item that has the link.
+    source: str | None = None
 
 
 class CommentItem(NamedTuple):
@@ -34,13 +38,16 @@ class TaskItem(NamedTuple):
     aliases: tuple[str, ...]
     title: str
     body: str = ""
-    status: str = "ready"
-    priority: str = "normal"
+    status: TaskStatus = TaskStatus.READY
+    priority: Priority = Priority.NORMAL
     tags: tuple[str, ...] = ()
     assignee: str | None = None
     author: str | None = None
     created_at: str | None = None
     updated_at: str | None = None
+    #: Days, as YYYY-MM-DD.
+    defer: str | None = None
+    due: str | None = None
     parent: Link | None = None
     blocked_by: tuple[Link, ...] = ()
     #: Links that bear on no readiness. The body names them.
@@ -63,10 +70,14 @@ class RecordItem:
     place: str
     name: str
     key: str
-    kind: str
+    kind: Kind
     title: str
     body: str
-    status: str = "observed"
+    #: The whole document, of which the body is an excerpt.
+    text: str = ""
+    #: The key of the record that a link in that text leads to, if there is one.
+    linked: Callable[[str], str | None] = lambda link: None
+    status: RecordStatus = RecordStatus.OBSERVED
     created_at: str | None = None
     #: The file that it stands for.
     file: str | None = None
