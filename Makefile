@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 PYTEST := $(BIN)/pytest
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test check test-web test-forge stress bench bench-freshness bench-writers reference
+.PHONY: demo test check test-web test-forge test-hosts stress bench bench-freshness bench-writers reference
 
 demo: $(VENV)/.installed ## Show two clones of a small project and a real brief
 	@sh fixtures/demo.sh
@@ -23,6 +23,12 @@ test-web: $(VENV)/.installed-dev ## Drive the web pages in Chromium
 
 test-forge: $(VENV)/.installed-dev ## Sync over HTTP with a real Gitea
 	$(PYTEST) -q -m forge
+
+test-hosts: $(VENV)/.installed-dev ## Run the real coding agents against a scripted model
+	$(BIN)/python -m tests.hosts.programs
+	@[ -d .tools/powershell ] || command -v pwsh >/dev/null || \
+		micromamba create -qy -p $(abspath .tools/powershell) --override-channels -c conda-forge powershell
+	$(PYTEST) -q -m hosts
 
 stress: $(VENV)/.installed-dev ## Race, kill and starve writers, and count what is lost
 	$(PYTEST) -s -m stress

@@ -148,7 +148,7 @@ _ALL = (
             Hook.TOOL: ("postToolUse",),
             Hook.STOP: ("agentStop",),
         },
-        guides=("AGENTS.md", "CLAUDE.md", ".github/instructions"),
+        guides=("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/instructions"),
         trust="trust this folder when it asks",
         matchers={Hook.PERMISSION: f"^devtwin/{_TOOL}$"},
         hook_fields={"type": "command", "timeoutSec": _TIMEOUT_SECONDS},
@@ -164,7 +164,7 @@ _ALL = (
         user=Layout(*[".config/opencode/plugins/devtwin.js"] * 2),
         # It has no hooks of this kind. Its plugin calls them as Claude does.
         events=_CLAUDES_EVENTS,
-        guides=("AGENTS.md", "CLAUDE.md"),
+        guides=("AGENTS.md",),
     ),
 )
 HOSTS = {host.name: host for host in _ALL}

@@ -39,6 +39,7 @@ COMMANDS = {
     "Move in and out": {"import": "transfer", "export": "transfer"},
     "Set up": {
         "setup": "setup",
+        "plugin": "setup",
         "mcp": "mcp",
         "project": "projects",
         "scope": "personal",

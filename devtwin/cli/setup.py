@@ -1,4 +1,6 @@
-"""setup."""
+"""setup and plugin."""
+
+import os
 
 import click
 
@@ -37,3 +39,21 @@ def setup(call: Call, host: str, user: bool, **choices: bool) -> None:
     done = install.setup(site, host, **choices)
     steps = next_steps(done, on_path=is_on_path(), has_board=has_board)
     call.show({**plain(done), "next": steps}, lambda _: setup_text(done, steps))
+
+
+@command("plugin", "plugin claude", "plugin gemini ./devtwin-extension --stop")
+@click.argument("host", type=click.Choice(["claude", "gemini"], case_sensitive=False))
+@click.argument("folder", required=False)
+@options.flag("--stop", "Also add the Stop hook, which asks for commits and pushes.")
+def plugin(call: Call, host: str, folder: str | None, stop: bool) -> None:
+    """Write a Claude Code plugin or a Gemini CLI extension.
+
+    It holds what `setup --user` would add. This prints its folder, for the host to install from.
+    """
+    from devtwin.agents.setup.plugin import write_plugin
+    from devtwin.environment import pilot_path
+
+    usual = os.path.join(os.path.dirname(pilot_path(call.pilot)), "plugins", host, "devtwin")
+    path = os.path.abspath(call.path(folder) if folder else usual)
+    write_plugin(host, path, stop=stop)
+    call.show({"host": host, "folder": path}, lambda _: path)

@@ -127,8 +127,9 @@ def subagent(call: HookCall, repository: Repository, memory: SessionMemory) -> N
         memory.note(subagents=[*(memory.latest("subagents") or []), memory.subagent])
     if text := subagent_brief(session, memory):
         if call.host.delegating_tool:
-            prompt = f"{tool_input(call.payload).get('prompt', '')}\n\n{text}"
-            call.answer(**call.nested(tool_input={"prompt": prompt}))
+            given = tool_input(call.payload)
+            prompt = f"{given.get('prompt', '')}\n\n{text}"
+            call.answer(**call.nested(tool_input=given | {"prompt": prompt}))
         else:
             call.say(text)
 

@@ -2,14 +2,14 @@
 
 import json
 import os
+import socket
 import subprocess
-from pathlib import Path
+from contextlib import contextmanager
 
 from tests.hosts.scripted_model import ScriptedModel, Use
 from tests.support.world import ROOT, Clone
 
-#: Read before each test's environment is emptied.
-MODULES = Path(os.environ.get("DEVTWIN_HOSTS") or ROOT / ".tools/hosts") / "node_modules"
+MODULES = ROOT / ".tools/hosts/node_modules"
 KEY = "made-up"
 
 
@@ -21,37 +21,47 @@ def _installed(pattern):
 
 
 class Program:
+    #: Its name on npm, and the version that is tested.
+    package = version = ""
+
     def __init__(self, clone):
         self.clone, self.home = clone, Clone(os.environ["HOME"])
 
-    def call(self, *args, url="http://127.0.0.1:9", env=None):
+    def call(self, *args):
+        with ScriptedModel({}) as proxy:
+            return self.run(args, proxy.url)
+
+    def start(self, args, url):
         proxy = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), url)
         proxy |= dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1")
-        return subprocess.run(
-            [*map(str, self.executable()), *map(str, args)],
-            cwd=self.clone.path,
-            env=os.environ
-            | proxy
-            | {"PWD": str(self.clone.path)}
-            | self.environment(url)
-            | (env or {}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=400,
-        )
+        env = proxy | {"PWD": str(self.clone.path)} | self.environment(url)
+        return self.clone.start(*self.executable(), *args, env=env, stdin=subprocess.DEVNULL)
+
+    def run(self, args, url):
+        with self.start(args, url) as process:
+            try:
+                out, err = process.communicate(timeout=400)
+            finally:
+                process.kill()
+        return subprocess.CompletedProcess(args, process.returncode, out, err)
+
+    def find_tools(self, *names):
+        """What the model must do before it can call those tools."""
+        yield from ()
 
     def play(self, scripts, *more):
-        """One headless session. Every script must reach its end."""
+        """One headless session. Every script must get a turn."""
         with ScriptedModel(scripts) as model:
-            done = self.call(*self.arguments(next(iter(scripts)), model.url), *more, url=model.url)
+            done = self.run([*self.arguments(next(iter(scripts)), model.url), *more], model.url)
         if model.failures:
             raise model.failures[0]
-        assert not model.unfinished and not done.returncode, done.stdout + done.stderr
+        assert model.begun == set(scripts) and not done.returncode, done.stdout + done.stderr
         return done
 
 
 class Claude(Program):
+    package, version = "@anthropic-ai/claude-code", "2.1.358"
+
     def executable(self):
         return [_installed("@anthropic-ai/claude-code-*/claude")]
 
@@ -76,8 +86,15 @@ class Claude(Program):
         task = {"description": "look", "prompt": prompt, "subagent_type": "general-purpose"}
         return Use("Agent", task | {"run_in_background": False})
 
+    def find_tools(self, *names):
+        yield Use("ToolSearch", {"query": "devtwin", "max_results": 20})
+        if names:
+            yield Use("ToolSearch", {"query": "select:" + ",".join(names)})
+
 
 class Codex(Program):
+    package, version = "@openai/codex", "0.177.4"
+
     def executable(self):
         return [_installed("@openai/codex-*/vendor/*/bin/codex")]
 
@@ -115,6 +132,8 @@ class Codex(Program):
 
 
 class Gemini(Program):
+    package, version = "@google/gemini-cli", "0.72.0"
+
     def executable(self):
         return ["node", _installed("@google/gemini-cli/bundle/gemini.js")]
 
@@ -146,6 +165,8 @@ class Gemini(Program):
 
 
 class Copilot(Program):
+    package, version = "@github/copilot", "1.0.102"
+
     def executable(self):
         return [_installed("@github/copilot-*/copilot")]
 
@@ -177,6 +198,8 @@ class Copilot(Program):
 
 
 class OpenCode(Program):
+    package, version = "opencode-ai", "1.19.5"
+
     def executable(self):
         return [_installed("opencode-*-*/bin/opencode")]
 
@@ -192,6 +215,18 @@ class OpenCode(Program):
     def arguments(self, prompt, url):
         return ["run", "--model", "anthropic/claude-sonnet-4-5", prompt]
 
+    @contextmanager
+    def serving(self, url):
+        """The server behind its terminal interface. Gives its address."""
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        with self.start(["serve", "--hostname", "127.0.0.1", "--port", port], url) as server:
+            try:
+                assert any("listening" in line for line in server.stdout)
+                yield f"http://127.0.0.1:{port}"
+            finally:
+                server.kill()
+
     def shell(self, command):
         return Use("bash", {"command": command, "description": "run"})
 
@@ -203,3 +238,8 @@ class OpenCode(Program):
 
 
 PROGRAMS = {each.__name__.lower(): each for each in (Claude, Codex, Gemini, Copilot, OpenCode)}
+
+if __name__ == "__main__":
+    packages = (f"{each.package}@{each.version}" for each in PROGRAMS.values())
+    quietly = ("--ignore-scripts", "--no-fund", "--no-audit")
+    subprocess.run(["npm", "install", *quietly, "--prefix", MODULES.parent, *packages], check=True)

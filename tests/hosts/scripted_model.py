@@ -5,6 +5,7 @@ It is also the hosts' proxy, and refuses whatever they would send elsewhere.
 
 import json
 import threading
+from fnmatch import fnmatch
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from typing import NamedTuple
@@ -13,7 +14,7 @@ _IDS = count()
 
 
 class Use(NamedTuple):
-    """A call of the tool whose name is, or ends with, `tool`."""
+    """A call of the tool whose name is `tool`, or else ends with that pattern."""
 
     tool: str
     arguments: dict
@@ -24,6 +25,10 @@ class Request(NamedTuple):
     text: str
     #: The namespace of each tool on offer, by its name.
     tools: dict
+
+    def line(self, words):
+        """The first line that holds those words."""
+        return next((line for line in self.text.split("\n") if words in line), "")
 
 
 def _strings(value):
@@ -53,7 +58,7 @@ class ScriptedModel(ThreadingHTTPServer):
     def __init__(self, scripts):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.failures, self.unfinished = [], dict(scripts)
+        self.failures, self.unfinished, self.begun = [], dict(scripts), set()
         self._words, self._turn = list(scripts), threading.Lock()
         for script in scripts.values():
             next(script)
@@ -74,6 +79,7 @@ class ScriptedModel(ThreadingHTTPServer):
         with self._turn:
             # A request with no tools asks for a title or a summary.
             if tools and word in self.unfinished:
+                self.begun.add(word)
                 try:
                     return _resolved(self.unfinished[word].send(request), tools)
                 except StopIteration:
@@ -87,7 +93,8 @@ class ScriptedModel(ThreadingHTTPServer):
 def _resolved(step, tools):
     if isinstance(step, str):
         return step
-    names = [step.tool] if step.tool in tools else [n for n in tools if n.endswith(step.tool)]
+    like = [name for name in tools if fnmatch(f"{tools[name]} {name}", f"*{step.tool}")]
+    names = [step.tool] if step.tool in tools else like
     assert names, f"{step.tool} is not among {list(tools)}"
     return {"name": names[0], "namespace": tools[names[0]], "arguments": step.arguments}
 

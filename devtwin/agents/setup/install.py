@@ -108,11 +108,17 @@ def _bare(site: SetupTarget, host: Host, name: str, text: str) -> tuple[str, lis
         return settings.text, had
 
 
+def skill_files() -> dict[str, str]:
+    """The text of each shipped file, by its path in a folder of skills."""
+    paths = sorted(path for path in _SKILLS.glob("*/**/*") if path.is_file())
+    return {str(path.relative_to(_SKILLS)): path.read_text(encoding="utf-8") for path in paths}
+
+
 def _skills(site: SetupTarget, host: Host, receipt: Receipt) -> Iterator[tuple[_Edit, bool]]:
     """The copy of each shipped file, and whether someone has edited the one that is there."""
-    for source in sorted(path for path in _SKILLS.glob("*/**/*") if path.is_file()):
-        name = f"{site.layout(host).skills}/{source.relative_to(_SKILLS)}"
-        there, shipped = site.read(name), source.read_text(encoding="utf-8")
+    for path, shipped in skill_files().items():
+        name = f"{site.layout(host).skills}/{path}"
+        there = site.read(name)
         is_same = unix_lines(there or "") == shipped
         edited = there is not None and not is_same and not receipt.is_copy(name, there)
         yield _Edit(name, there, there if is_same else shipped, [SKILL]), edited
