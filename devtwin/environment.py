@@ -11,6 +11,7 @@ from devtwin.git.repository import Repository
 from devtwin.model.actor import Actor
 from devtwin.model.text import one_line
 from devtwin.store.board import Board
+from devtwin.store.clone_log import CloneLog
 from devtwin.store.git_log import GitLog
 from devtwin.store.locking import replace_file
 from devtwin.verbs.session import Session
@@ -147,8 +148,8 @@ def open_session(
     board = Board(GitLog(repository))
     if boards is not None:
         board = boards.setdefault(repository.location.common_dir, board)
-        assert isinstance(board.log, GitLog)
-        board.log.repository = repository
+        assert isinstance(board.log, CloneLog)
+        board.log.git.repository = repository
         board.refresh()
     if not isinstance(actor, Actor):
         actor = current_actor(repository, actor, host=host, session=session)

@@ -95,3 +95,12 @@ def _peek_at_pipe(most_bytes: int) -> bytes:
     with open(source, "rb", buffering=0) as copy, open(sink, "wb", buffering=0):
         size = ctypes.CDLL(None).tee(0, sink, ctypes.c_size_t(most_bytes), os.SPLICE_F_NONBLOCK)
         return copy.read(size) if size > 0 else b""
+
+
+def sync_folder(path: str) -> None:
+    """Make a rename in it survive a power cut."""
+    folder = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

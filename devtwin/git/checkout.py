@@ -20,6 +20,7 @@ class Checkout(NamedTuple):
         return (
             os.path.exists(f"{refs}/devtwin/log")
             or os.path.exists(f"{refs}/devtwin-remotes")
+            or os.path.exists(self.local_file("own.log"))
             or os.path.exists(os.path.join(self.common_dir, "reftable"))
             or b" refs/devtwin" in _read(os.path.join(self.common_dir, "packed-refs"))
         )
@@ -31,6 +32,7 @@ class Checkout(NamedTuple):
         loose = [f"{at}/{name}" for walk in walked for at, _, names in walk for name in names]
         small = [*sorted(loose), f"{common}/reftable/tables.list", f"{self.git_dir}/HEAD"]
         large = [f"{common}/packed-refs", f"{self.git_dir}/logs/HEAD"]
+        large += [self.local_file("own.log"), self.local_file("private.log")]
         return f"{crc32(repr([*map(_read, small), *map(file_version, large)]).encode()):08x}"
 
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from devtwin import posix
 from devtwin.model.errors import Code, DevtwinError
@@ -27,7 +27,12 @@ class GitProcess:
     """A git command that is already running, so that several can run side by side."""
 
     def __init__(
-        self, cwd: str, *args: str, interactive: bool = False, env: Mapping[str, str] | None = None
+        self,
+        cwd: str,
+        *args: str,
+        interactive: bool = False,
+        env: Mapping[str, str] | None = None,
+        stdin: IO[bytes] | None = None,
     ) -> None:
         self._outcome: Outcome | None = None
         self._process: subprocess.Popen[bytes] | None = None
@@ -44,7 +49,7 @@ class GitProcess:
                 ["git", *args],
                 cwd=cwd,
                 env={**os.environ, **settings, **(env or {})},
-                stdin=subprocess.DEVNULL,
+                stdin=stdin or subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 # In a session of its own git outlives a kill of ours, and so leaves no lock.

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+#: How the name of an entry ends if it stays in this clone.
+PRIVATE_ENTRY = "-private"
+
 
 class Position(NamedTuple):
     clock: int

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from devtwin.model.errors import Code, DevtwinError, damaged
 from devtwin.store import layout
 from devtwin.store.checkpoint import Checkpoint
+from devtwin.store.clone_log import CloneLog
+from devtwin.store.git_log import GitLog
 from devtwin.store.log import File, Gate, Log, Tips, UnknownTipError
 from devtwin.store.state import State
 
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 class Board:
     def __init__(self, log: Log) -> None:
-        self.log = log
+        self.log = CloneLog(log) if isinstance(log, GitLog) else log
         self._state: State | None = None
         self._caches: dict[str, Checkpoint] = {}
 
@@ -56,13 +58,12 @@ class Board:
         covered = State(checkpoint).tips
         checkpoint.rebuild = lambda: self.fold_from_nothing(covered, path)
         if covered != tips or State(checkpoint).unfetched:
-            added = self._growth(covered, tips)
+            added = self._growth(covered, tips := self.log.keep(tips))
             if added is None:
-                # The checkpoint may only be newer than our look at the refs. Or a fetch took a
-                # tip away, and what was once shown must stay.
-                tips = self.log.keep(covered)
-                added = self._growth(covered, tips)
+                # The checkpoint may only be newer than our look at the refs.
+                added = self._growth(covered, tips := self.log.keep(self.log.tips()))
             if added is None:
+                self._caches = {}
                 checkpoint = self.fold_from_nothing(tips, path)
             else:
                 from devtwin.store.catch_up import catch_up
@@ -74,9 +75,13 @@ class Board:
 
     def _growth(self, old: Tips, new: Tips) -> list[File] | None:
         """The files that were added, or None if the log did anything else than grow."""
+        from devtwin.store.tombstones import is_tombstone
+
         with suppress(UnknownTipError):
-            if not self.log.added(old.values(), new.values()):
-                return self.log.added(new.values(), old.values())
+            lost = self.log.added(old.values(), new.values())
+            if all(file.path == layout.FORMAT_PATH for file in lost):
+                added = self.log.added(new.values(), old.values())
+                return None if old and any(is_tombstone(file.path) for file in added) else added
         return None
 
     def fold_from_nothing(self, tips: Tips, save_at: str | None = None) -> Checkpoint:
@@ -99,17 +104,20 @@ class Board:
         via: str | None = None,
         gate: Gate | None = None,
         dry_run: bool = False,
+        any_format: bool = False,
     ) -> Iterator["Draft"]:
         """Lock, catch up and offer a draft. When the block ends, the draft is on disk."""
         from devtwin.store.draft import Draft
 
         with nullcontext() if dry_run else self.log.lock():
             base = self.refresh()
-            if base.format_version > layout.FORMAT_VERSION:
+            if base.format_version > layout.FORMAT_VERSION and not any_format:
                 raise DevtwinError(
                     Code.NEWER_FORMAT,
                     f"the board has format {base.format_version}, and this devtwin writes only "
-                    f"format {layout.FORMAT_VERSION}; upgrade devtwin to write to it",
+                    f"format {layout.FORMAT_VERSION}; upgrade devtwin to write to it. "
+                    "If there is no later one, a person can take the number back with "
+                    "`devtwin purge --format`",
                 )
             draft = Draft(self.log, base, actor, time, via)
             yield draft
@@ -120,5 +128,5 @@ class Board:
                 tips, summary = base.tips, draft.summary
                 # Only plain git can move the ref under our lock, and then this is one more merge.
                 while (moved := self.log.append(tips, files, summary, gate)) is None:
-                    tips = self.log.tips()
+                    tips = self.refresh().tips
                 self._advance(moved, written)

@@ -1,11 +1,13 @@
 """Brings a checkpoint from the tips that it covers to later ones."""
 
+from devtwin.model.events import LoggedEvent
 from devtwin.store import layout
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.fold import Fold
 from devtwin.store.log import File, Log, Tips
 from devtwin.store.reader import Reader, Written
 from devtwin.store.state import Facts, State
+from devtwin.store.tombstones import Erased, is_tombstone
 
 # No honest clock exceeds the number of entries. One far beyond it waits until the log has grown
 # that far, so it neither wins every merge nor drags later clocks up. A fixed ceiling would not
@@ -37,7 +39,11 @@ def catch_up(
         if reading.waits:
             waiting.append(list(file))
         unfetched += reading.unfetched
+    events += _private_events(state, reader, added)
     Fold(state, reader.content).apply(events)
+    tombstones = (f for f in added if is_tombstone(f.path) and not layout.is_private(f.path))
+    for path in Erased((file.path, log.read(file)) for file in tombstones):
+        state.erased.set(path, True)
 
     formats = (log.read(file) or b"" for file in log.find(tips, layout.FORMAT_PATH))
     unshared = log.unshared(tips)
@@ -50,6 +56,19 @@ def catch_up(
     )
     if facts != before:
         checkpoint.save()
+
+
+def _private_events(state: State, reader: Reader, added: list[File]) -> list[LoggedEvent]:
+    events = []
+    for file in added:
+        if file.path.startswith(f"{layout.PRIVATE}log/"):
+            reading = reader.entry(file)
+            events += reading.events
+            _note(state, file, reading.problem)
+    for logged in events:
+        state.private_ids.set(logged.event.id, True)
+        state.facts["private_clock"] = max(logged.clock, state.facts.get("private_clock", 0))
+    return events
 
 
 def _note(state: State, file: File, problem: str | None) -> None:

@@ -1,14 +1,18 @@
 """A write in the making: the events that will be one commit."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from devtwin.model import codec, limits
 from devtwin.model.credentials import refuse_credentials
+from devtwin.model.errors import invalid
 from devtwin.model.events import Event, LoggedEvent, RecordContent, TaskClaim, TaskRelease
-from devtwin.model.ids import sha256
+from devtwin.model.ids import sha256, short
+from devtwin.model.position import PRIVATE_ENTRY
+from devtwin.model.remedy import Remedy
 from devtwin.store import layout
 from devtwin.store.fold import Fold
 from devtwin.store.log import Log
@@ -16,6 +20,13 @@ from devtwin.store.reader import EntryHead, Reader, Written
 from devtwin.store.state import State
 
 _ENTRY_BYTES = 1024 * 1024
+_RECORD_ID = re.compile(rb"rec_[0-9a-f]{24}")
+
+
+class _Added(NamedTuple):
+    event: Event
+    data: bytes
+    private: bool
 
 
 class Draft:
@@ -24,7 +35,9 @@ class Draft:
         self.base = base
         self._head = EntryHead(clock=base.clock + 1, actor=actor, time=time, via=via)
         self._reader = Reader(log, base.tips)
-        self._events: list[tuple[Event, bytes]] = []
+        self._events: list[_Added] = []
+        self._private = set(base.private_ids)
+        self._private_clock = max(base.clock, base.facts.get("private_clock", 0)) + 1
         self._files: dict[str, bytes] = {}
         self._contents: dict[str, RecordContent] = {}
         self._start_folding()
@@ -38,27 +51,60 @@ class Draft:
     def savepoint(self, *, keep: bool) -> Iterator[None]:
         """Takes back what the block added if it raises, or is not to be kept."""
         events, files, kept = len(self._events), len(self._files), False
+        private = set(self._private)
         try:
             yield
             kept = keep
         finally:
             if not kept:
                 del self._events[events:]
+                self._private = private
                 self._files = dict(islice(self._files.items(), files))
                 self._start_folding()
 
-    def add(self, *events: Event, contents: tuple[RecordContent, ...] = ()) -> None:
-        """Add events and the record contents that they name: all of them or, on an error, none."""
-        encoded = [(event, _checked(event)) for event in events]
-        blobs = [(content, _checked(content) + b"\n") for content in contents]
-        self._events += encoded
-        for content, data in blobs:
-            self._contents[digest := sha256(data)] = content
-            self._files[layout.record_path(digest)] = data
+    def add(
+        self, *events: Event, contents: tuple[RecordContent, ...] = (), private: bool = False
+    ) -> None:
+        """Add events and the record contents that they name: all of them or, on an error, none.
+
+        With `private` they stay in this clone, as do all later events of the same record.
+        """
+        added = [
+            _Added(each, _checked(each), private or each.id in self._private) for each in events
+        ]
+        blobs = {}
+        for content in contents:
+            digest = sha256(data := _checked(content) + b"\n")
+            naming = [each for each in added if digest.encode() in each.data] or added
+            for is_private in {each.private for each in naming} or {private}:
+                blobs[(layout.PRIVATE if is_private else "") + layout.record_path(digest)] = data
+            self._contents[digest] = content
+        if any(path in self.base.erased for path in blobs):
+            raise invalid("exactly this text was purged from the board, and cannot be added again")
+        for data in (each.data for each in added if not each.private):
+            self._refuse_naming_private(data)
+        for data in (data for path, data in blobs.items() if not layout.is_private(path)):
+            self._refuse_naming_private(data)
+        self._private.update(each.event.id for each in added if each.private)
+        self._events += added
+        self._files |= blobs
+
+    def _refuse_naming_private(self, data: bytes) -> None:
+        for name in map(bytes.decode, _RECORD_ID.findall(data) if self._private else ()):
+            if name in self._private:
+                raise invalid(
+                    f"{short(name)} is private, and this write would reveal it to everyone; "
+                    "leave it out, or share it first",
+                    remedy=Remedy("record share", record=short(name)),
+                )
+
+    def stop_keeping_private(self, record_id: str) -> None:
+        self._private.discard(record_id)
 
     def add_file(self, path: str, data: bytes) -> None:
-        """Add a file of another log as it is."""
-        self._files[path] = data
+        """Add a file of another log as it is, unless it was purged."""
+        if path not in self.base.erased:
+            self._files[path] = data
 
     def _content(self, record_hash: str) -> RecordContent:
         return self._contents.get(record_hash) or self._reader.content(record_hash)
@@ -67,49 +113,59 @@ class Draft:
     def state(self) -> State:
         """The board as it will be, so that later steps of a batch see earlier ones."""
         if self._folded < len(self._events):
-            head = self._head
             self._fold.apply(
-                LoggedEvent(head.clock, "", position, head.actor, head.time, head.via, event)
-                for position, (event, _) in enumerate(self._events[self._folded :], self._folded)
+                self._logged(
+                    self._private_clock if each.private else self._head.clock, "", position, each
+                )
+                for position, each in enumerate(self._events[self._folded :], self._folded)
             )
             self._folded = len(self._events)
             self._state = State(self._state.checkpoint)
         return self._state
 
+    def _logged(self, clock: int, entry: str, position: int, added: _Added) -> LoggedEvent:
+        head, entry = self._head, entry + PRIVATE_ENTRY if added.private else entry
+        return LoggedEvent(clock, entry, position, head.actor, head.time, head.via, added.event)
+
     @property
     def events(self) -> list[Event]:
-        return [event for event, _ in self._events]
+        return [each.event for each in self._events]
 
     @property
     def summary(self) -> str:
-        return self._head.via or ", ".join(sorted({event.type for event, _ in self._events}))
+        shared = {each.event.type for each in self._events if not each.private}
+        return self._head.via or ", ".join(sorted(shared))
 
     def files(self) -> tuple[dict[str, bytes], Written]:
         """The files of this write, and what a reader would make of them."""
         files, entries, head = dict(self._files), {}, self._head
-        for clock, chunk in enumerate(self._chunks(), head.clock):
-            start = codec.serialise({**codec.encode(head), "clock": clock})[:-1]
-            data = b'%s,"events":[%s]}\n' % (start, b",".join(each for _, each in chunk))
-            files[path := layout.entry_path(clock, data)] = data
-            name = layout.entry_name(path)
-            assert name
-            entries[path] = [
-                LoggedEvent(*name, position, head.actor, head.time, head.via, event)
-                for position, (event, _) in enumerate(chunk)
-            ]
-        if files and self.base.format_version < layout.FORMAT_VERSION:
+        by_record: dict[str, list[_Added]] = {}
+        for each in self._events:
+            by_record.setdefault(each.event.id if each.private else "", []).append(each)
+        # A private record has entries of its own, so that sharing it can take them away whole.
+        for record, events in by_record.items():
+            prefix, first = (layout.PRIVATE, self._private_clock) if record else ("", head.clock)
+            for clock, chunk in enumerate(_chunks(events), first):
+                start = codec.serialise({**codec.encode(head), "clock": clock})[:-1]
+                data = b'%s,"events":[%s]}\n' % (start, b",".join(each.data for each in chunk))
+                name = layout.entry_name(path := layout.entry_path(clock, data))
+                assert name
+                files[prefix + path] = data
+                entries[prefix + path] = [self._logged(*name, *each) for each in enumerate(chunk)]
+        is_shared = not all(map(layout.is_private, files))
+        if is_shared and self.base.format_version < layout.FORMAT_VERSION:
             files[layout.FORMAT_PATH] = layout.FORMAT_FILE
         return files, Written(entries, self._contents)
 
-    def _chunks(self) -> Iterator[list[tuple[Event, bytes]]]:
-        start = size = 0
-        for end, (_, data) in enumerate(self._events):
-            if end > start and size + len(data) > _ENTRY_BYTES:
-                yield self._events[start:end]
-                start, size = end, 0
-            size += len(data)
-        if self._events:
-            yield self._events[start:]
+
+def _chunks(events: list[_Added]) -> Iterator[list[_Added]]:
+    start = size = 0
+    for end, each in enumerate(events):
+        if end > start and size + len(each.data) > _ENTRY_BYTES:
+            yield events[start:end]
+            start, size = end, 0
+        size += len(each.data)
+    yield events[start:]
 
 
 def content_hash(content: RecordContent) -> str:

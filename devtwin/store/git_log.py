@@ -2,7 +2,6 @@
 
 import errno
 import os
-import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -10,22 +9,24 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from devtwin.git import refs
-from devtwin.git.repository import LOG_REF, TRACKING_PREFIX, Repository
+from devtwin.git.repository import LOG_REF, Repository
 from devtwin.model import limits
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.store import layout
 from devtwin.store.identity import without_strangers
-from devtwin.store.locking import WAIT_SECONDS, is_locked, locked
+from devtwin.store.locking import WAIT_SECONDS, ReentrantLock, is_locked
 from devtwin.store.log import File, Gate, Tips, UnknownTipError
 
 # dulwich takes a third of a command's time to import, and a read of an unchanged board needs none.
 if TYPE_CHECKING:
     from devtwin.git.objects import NewObjects, Objects
+    from devtwin.store.file_log import FileLog
 
 COMMIT_PREFIX = "devtwin: "
-#: The local folder that names each entry whose write was reported as failed.
-FAILED = "failed"
-_KEPT = f"{TRACKING_PREFIX}kept@"
+#: The names of this clone's own logs: the safety copy, and what is private.
+OWN, PRIVATE = "own", "private"
+#: The local file that exists while an erasure is under way.
+UNFINISHED = "erasing.json"
 _MENDING_SECONDS = 2
 _SAVE_TRIES = 20
 
@@ -37,7 +38,9 @@ class GitLog:
         self.repository = repository
         self.checkpoint_path: str | None = repository.local_file("checkpoint.jsonl")
         self.lock_wait: float = WAIT_SECONDS
-        self._lock_holder: int | None = None
+        self._lock = ReentrantLock(repository.local_file("lock"))
+        #: Blobs that were read a moment ago and are about to be read once more.
+        self.just_read: dict[str, bytes] = {}
 
     @cached_property
     def objects(self) -> "Objects":
@@ -45,13 +48,40 @@ class GitLog:
 
         return Objects(self.repository)
 
+    def forget_objects(self) -> None:
+        """Drop what is remembered of objects, since some have been removed."""
+        self.__dict__.pop("objects", None)
+        self.just_read = {}
+
+    @cached_property
+    def own(self) -> "FileLog":
+        return self._file_log(OWN)
+
+    @cached_property
+    def private(self) -> "FileLog":
+        return self._file_log(PRIVATE)
+
+    def _file_log(self, name: str) -> "FileLog":
+        from devtwin.store.file_log import FileLog
+
+        return FileLog(self.repository.local_file(f"{name}.log"), name)
+
+    @property
+    def has_private_log(self) -> bool:
+        return os.path.exists(self.repository.local_file(f"{PRIVATE}.log"))
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the board is to stay in this clone, and so lives in the own log alone."""
+        return not self.repository.is_on("devtwin.sync", default=True)
+
     def _patiently(self, read: Callable[[], T]) -> T:
         """`git gc --prune=now` can take a write's objects, for the moment until it mends that."""
         deadline = time.monotonic() + _MENDING_SECONDS
         while True:
             with suppress(DevtwinError, UnknownTipError):
                 return read()
-            others_write = not self._lock_holder and is_locked(self.repository.local_file("lock"))
+            others_write = not self._lock.is_ours and is_locked(self._lock.path)
             if not others_write or time.monotonic() > deadline:
                 return read()
             time.sleep(0.01)
@@ -71,22 +101,20 @@ class GitLog:
             return False
         return True
 
-    def keep(self, shown: Tips) -> Tips:
-        tips = self.tips()
-        (was_local, fetched), (local, _) = split_tips(shown), split_tips(tips)
-        # No fetch shrinks the local ref. If that shrank too, someone meant to remove things.
-        with suppress(UnknownTipError):
-            if local and not self.added(was_local, local):
-                for tip in fetched:
-                    gone = self.added([tip], tips.values())
-                    if any(self._is_last_copy(file, tips) for file in gone):
-                        self.repository.run("update-ref", f"{_KEPT}{tip[:12]}/log", tip)
-                        tips = self.tips()
-        return tips
+    def keep(self, tips: Tips, wait: float | None = None) -> Tips:
+        from devtwin.store.keeping import keep
 
-    def _is_last_copy(self, file: File, tips: Tips) -> bool:
-        genuine = layout.is_genuine(file.path, self.read(file) or b"")
-        return genuine and file not in self.find(tips, file.path)
+        return keep(self, tips, wait)
+
+    def kept_tips(self) -> Tips:
+        """The tips, after any repair: the only ones that may be merged or pushed."""
+        try:
+            tips = self.tips()
+        except DevtwinError as error:
+            if error.code != Code.STORE_DAMAGED or not self.own.tips():
+                raise
+            tips = {}
+        return self.keep(tips)
 
     def _trees(self, tips: Collection[str]) -> set[str]:
         from devtwin.store.trees import board_tree
@@ -124,6 +152,8 @@ class GitLog:
     def read(self, file: File) -> bytes | None:
         from devtwin.git.objects import MissingObjectError, OversizedError
 
+        if data := self.just_read.pop(file.id, None):
+            return data
         try:
             data = self.objects.blob(file.id, most_bytes=limits.BLOB_BYTES)
         except OversizedError:
@@ -134,24 +164,17 @@ class GitLog:
         return data if len(data) <= limits.BLOB_BYTES else b""
 
     def unshared(self, tips: Tips) -> int | None:
-        theirs = [tip for ref, tip in tips.items() if ref != LOG_REF and not ref.startswith(_KEPT)]
+        _, theirs = split_tips(tips)
         if not theirs:
             return None
         return sum(layout.is_entry(file.path) for file in self.added(tips.values(), theirs))
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        if self._lock_holder == threading.get_ident():
-            yield
-            return
+    def lock(self, wait: float | None = None) -> Iterator[None]:
         self.require_writable()
-        with self._explained(), locked(self.repository.local_file("lock"), self.lock_wait):
+        with self._explained(), self._lock.held(self.lock_wait if wait is None else wait):
             self.repository.forget_tips()
-            self._lock_holder = threading.get_ident()
-            try:
-                yield
-            finally:
-                self._lock_holder = None
+            yield
 
     def require_writable(self) -> None:
         if not os.access(self.repository.location.common_dir, os.W_OK):
@@ -169,23 +192,7 @@ class GitLog:
         blobs = self.winners(local, incoming) | {path: new.blob(d) for path, d in files.items()}
         parents = local + list(filter(self.is_board, fetched if incoming or gate else ()))
         commit = self.commit(new, local, blobs, parents, message)
-        with self._noting_failure([blobs[path] for path in files if layout.is_entry(path)]):
-            return self.move(tips, commit, new, gate)
-
-    @contextmanager
-    def _noting_failure(self, entries: list[str]) -> Iterator[None]:
-        """A failed write may leave blobs, which a repair must not take for one that counted."""
-        notes = [self.repository.local_file(FAILED, blob) for blob in entries]
-        for note in filter(os.path.exists, notes):
-            os.remove(note)
-        try:
-            yield
-        except (DevtwinError, OSError):
-            with suppress(OSError):
-                os.makedirs(self.repository.local_file(FAILED), exist_ok=True)
-                for note in notes:
-                    open(note, "wb").close()
-            raise
+        return self.move(tips, commit, new, gate)
 
     def merge(self, over: str | None = None) -> Tips:
         """Make the local ref hold, and descend from, each fetched board.
@@ -193,7 +200,7 @@ class GitLog:
         It also descends from the ref `over`, whatever that holds, so as to replace it unforced.
         """
         while True:
-            tips = self.tips()
+            tips = self.kept_tips()
             local, fetched = split_tips(tips)
             if set(fetched) <= set(local):
                 return tips

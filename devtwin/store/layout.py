@@ -10,6 +10,9 @@ FORMAT_VERSION = 2
 FORMAT_PATH = "format.json"
 FORMAT_FILE = b'{"version":%d}\n' % FORMAT_VERSION
 
+#: What comes before the path of a file that stays in this clone. No commit has such a path.
+PRIVATE = "private/"
+
 _ENTRY = r"log/(?:.*/)?([0-9]{1,100})-([0-9a-f]{32})\.json"
 
 
@@ -26,6 +29,10 @@ def record_path(record_hash: str) -> str:
 def is_board(root: Set[str]) -> bool:
     """Whether a tree with these names at its root is a board. A later format may add others."""
     return root <= {FORMAT_PATH, "log", "records"} or root >= {FORMAT_PATH, "log"}
+
+
+def is_private(path: str) -> bool:
+    return path.startswith(PRIVATE)
 
 
 def is_entry(path: str) -> bool:

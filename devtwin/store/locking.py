@@ -1,6 +1,7 @@
 """Exclusive locks and whole-file writes that a killed process cannot leave half done."""
 
 import os
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -30,20 +31,51 @@ def locked(path: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
         yield
 
 
+class ReentrantLock:
+    """`locked`, for a thread that may hold it already."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._holder: int | None = None
+
+    @property
+    def is_ours(self) -> bool:
+        return self._holder == threading.get_ident()
+
+    @contextmanager
+    def held(self, wait: float = WAIT_SECONDS) -> Iterator[None]:
+        if self.is_ours:
+            yield
+            return
+        with locked(self.path, wait):
+            self._holder = threading.get_ident()
+            try:
+                yield
+            finally:
+                self._holder = None
+
+
 def is_locked(path: str) -> bool:
     with suppress(OSError), open(path, "rb") as file:
         return not posix.try_lock(file, shared=True)
     return False
 
 
-def replace_file(path: str, chunks: Iterable[bytes], *, mode: int = 0o666) -> None:
+def replace_file(
+    path: str, chunks: Iterable[bytes], *, mode: int = 0o666, durable: bool = False
+) -> None:
     """Readers see the old file or the new one, never a part."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             file.writelines(chunks)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(draft, path)
+        if durable:
+            posix.sync_folder(os.path.dirname(path))
     except BaseException:
         with suppress(OSError):
             os.remove(draft)

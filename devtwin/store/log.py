@@ -1,4 +1,4 @@
-"""The contract that both logs keep: a set of files that only grows."""
+"""The contract of every log: a set of files that grows, but for what tombstones name."""
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
@@ -26,8 +26,8 @@ class Log(Protocol):
     def tips(self) -> Tips:
         """The heads as they are now."""
 
-    def keep(self, shown: Tips) -> Tips:
-        """The heads as they are now, after saving what a fetch has taken from `shown`."""
+    def keep(self, tips: Tips) -> Tips:
+        """The heads once what `tips` hold is kept safe, and what they have lost is put back."""
 
     def added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
         """The files that one of `tips` has and none of `since` has."""

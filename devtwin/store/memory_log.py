@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 
 from devtwin.model import limits
 from devtwin.store.log import File, Gate, Tips, UnknownTipError
+from devtwin.store.tombstones import Erased
 
 
 class MemoryLog:
@@ -14,7 +15,7 @@ class MemoryLog:
     checkpoint_path: str | None = None
 
     def __init__(self) -> None:
-        self._files: list[File] = []
+        self._files: list[File | None] = []
         self._contents: dict[str, bytes] = {}
         self._places: dict[str, int] = {}
         self._lock = threading.RLock()
@@ -23,8 +24,8 @@ class MemoryLog:
         with self._lock:
             return {"memory": str(len(self._files))} if self._files else {}
 
-    def keep(self, shown: Tips) -> Tips:
-        return self.tips()
+    def keep(self, tips: Tips) -> Tips:
+        return tips
 
     def _length(self, tips: Collection[str]) -> int:
         for tip in tips:
@@ -33,7 +34,7 @@ class MemoryLog:
         return max(map(int, tips), default=0)
 
     def added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
-        return self._files[self._length(since) : self._length(tips)]
+        return list(filter(None, self._files[self._length(since) : self._length(tips)]))
 
     def find(self, tips: Tips, path: str) -> list[File]:
         there = self._places.get(path, len(self._files)) < self._length(tips.values())
@@ -55,9 +56,19 @@ class MemoryLog:
         if tips != self.tips():
             return None
         new = {path: data for path, data in files.items() if path not in self._contents}
+        erased = Erased(new.items())
+        # A replacement takes its original's place, so that it is no news.
+        heirs = {heir: old for old in erased for heir in erased.replacements(old) if heir in new}
+        moved = {old: heir for heir, old in heirs.items() if old in self._places}
+        last = sorted(new.keys() - moved.values())
         if gate:
-            gate(str(len(self._files) + len(new)))
+            gate(str(len(self._files) + len(last)))
         self._contents.update(new)
-        self._places.update({path: place for place, path in enumerate(new, len(self._files))})
-        self._files.extend(File(path, path) for path in new)
+        for old in self._places.keys() & set(erased):
+            place, heir = self._places.pop(old), moved.get(old)
+            del self._contents[old]
+            self._files[place] = File(heir, heir) if heir else None
+            self._places |= {heir: place} if heir else {}
+        self._places.update({path: place for place, path in enumerate(last, len(self._files))})
+        self._files.extend(File(path, path) for path in last)
         return self.tips()

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from devtwin.model import codec, limits
+from devtwin.model.checks import require
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import Event, LoggedEvent, RecordAdd, RecordContent, RecordRevalidate
+from devtwin.model.position import PRIVATE_ENTRY
 from devtwin.model.remedy import Remedy
 from devtwin.model.times import check_stamp
 from devtwin.store import layout
@@ -44,10 +46,13 @@ class EntryHead:
     actor: str
     time: str
     via: str | None = None
+    #: Of an entry that a purge rewrote: the hash that it first had, which keeps its place.
+    was: str | None = None
 
     def __attrs_post_init__(self) -> None:
         check_stamp(self.time)
         limits.check_names("actor", [self.actor, self.via or ""])
+        require(self.was is None or re.fullmatch("[0-9a-f]{32}", self.was), "hash", self.was)
 
 
 class Reading(NamedTuple):
@@ -116,7 +121,7 @@ class Reader:
         return event
 
     def _data(self, file: File) -> Any:
-        if layout.entry_name(file.path) is None:
+        if layout.entry_name(file.path.removeprefix(layout.PRIVATE)) is None:
             raise invalid("its name is not a clock and a hash")
         if (stored := self._log.read(file)) is None:
             raise UnfetchedError(file.path)
@@ -133,7 +138,8 @@ class Reader:
         return self._contents[record_hash]
 
     def _genuine(self, path: str) -> bytes:
-        copies = [self._log.read(file) for file in self._log.find(self._tips, path)]
+        find, tips = self._log.find, self._tips
+        copies = list(map(self._log.read, find(tips, path) or find(tips, layout.PRIVATE + path)))
         for data in copies:
             if data and layout.is_genuine(path, data):
                 return data
@@ -141,7 +147,7 @@ class Reader:
 
 
 def _parts(file: File, data: Any) -> tuple[EntryHead, str, list[Any]]:
-    name = layout.entry_name(file.path)
+    name = layout.entry_name(file.path.removeprefix(layout.PRIVATE))
     assert name
     head = codec.decode_stored(data, EntryHead)
     if head.clock != name[0]:
@@ -150,7 +156,8 @@ def _parts(file: File, data: Any) -> tuple[EntryHead, str, list[Any]]:
         raise invalid("it has no list of events")
     if len(data["events"]) > MOST_EVENTS:
         raise limits.too_large(f"it has over {MOST_EVENTS:,} events")
-    return head, name[1], data["events"]
+    suffix = PRIVATE_ENTRY if layout.is_private(file.path) else ""
+    return head, (head.was or "") + name[1] + suffix, data["events"]
 
 
 def parse_stored(data: bytes) -> Any:

@@ -27,6 +27,8 @@ class Facts(TypedDict, total=False):
     format: int
     clock: int
     entries: int
+    #: Apart, since a gap in the shared clocks would betray a private write.
+    private_clock: int
     #: The highest task number, and how many numbers have been given out.
     num: int
     nums: int
@@ -75,6 +77,9 @@ class State:
         self.forks = Table(checkpoint, "fork", 1, bool)
         #: A project's id to the number of its events.
         self.event_counts = Table(checkpoint, "count", 1, int)
+        #: The paths that tombstones name, and the records that stay in this clone.
+        self.erased = Table(checkpoint, "erased", 16, bool)
+        self.private_ids = Table(checkpoint, "private", 1, bool)
         #: A file of the log to what is wrong with it.
         self.problems = Table(checkpoint, "problem", 1, str)
 

@@ -1,1 +1,1 @@
-"""How clones exchange the log: remotes, transport, wiring into git, and repair."""
+"""How clones exchange the log: remotes, transport, and wiring into git."""

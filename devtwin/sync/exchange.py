@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import Code, DevtwinError
-from devtwin.store import layout
+from devtwin.store import erasing, layout
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
 from devtwin.store.log import Tips
 from devtwin.sync import wiring
@@ -97,10 +97,15 @@ class Exchange:
             tips = self._fetch_if_board(target)
             # A mover pushes the notice to the new ref first. One that is not there is false.
             there = tips.get(target.tracking_ref)
-            if not there or self._repository.run("merge-base", "--is-ancestor", notice, there)[0]:
+            if not there or not self._may_descend(there, notice):
                 return remote, self._fetch(remote)
             remote = target
         return remote, tips
+
+    def _may_descend(self, tip: str, notice: str) -> bool:
+        """A purge starts history again, and so leaves no way to tell."""
+        descends = self._repository.run("merge-base", "--is-ancestor", notice, tip).status == 0
+        return descends or bool(erasing.erased_at(self._log, self._log.tips()).tombstones)
 
     def _settle_at(self, remote: Remote) -> None:
         with self._log.lock():
@@ -130,28 +135,36 @@ class Exchange:
                 return ref
         return None
 
-    def push(self, commit: str, *, replace: bool = False) -> None:
-        """`replace` drops the remote's history, provided that its ref has not moved meanwhile."""
+    def push(self, commit: str) -> None:
         self._belonging.require_home()
         seen = self._log.tips().get(self.remote.tracking_ref)
         going = self._log.added([commit], [seen] if seen else [])
-        self._transport.push(self.remote, commit, seen, replace=replace)
+        self._transport.push(self.remote, commit, seen, lease=self._lease(commit, seen))
         self.sent.update(file.path for file in going if layout.is_entry(file.path))
+
+    def _lease(self, commit: str, seen: str | None) -> str | None:
+        """The remote's tip, if that holds what was purged and the commit has all else of it."""
+        if not (seen and (real := erasing.stood_in_for(self._log, seen))):
+            return None
+        if any(file.path != layout.FORMAT_PATH for file in self._log.added([seen], [commit])):
+            raise OvertakenError
+        return real
 
     def publish(self, tips: Tips) -> None:
         """Push until the remote has all that is here."""
         for attempt in self.attempts():
             tips = self.pull() if attempt else tips
             local, seen = tips.get(LOG_REF), tips.get(self.remote.tracking_ref)
-            if local is None or local == seen:
+            replaces = bool(erasing.stood_in_for(self._log, seen))
+            if local is None or (local == seen and not replaces):
                 return
-            if has_news := not seen or bool(self._log.added([local], [seen])):
+            if has_news := replaces or not seen or bool(self._log.added([local], [seen])):
                 self._belonging.require_home()
                 identify(self._log, self.remote.name)
             elif self._transport.signs:
                 return
             try:
-                self.push(self._log.tips()[LOG_REF])
+                self.push(self._log.kept_tips()[LOG_REF])
             except OvertakenError:
                 continue
             except DevtwinError as error:
@@ -184,7 +197,7 @@ class Exchange:
         self._transport.push(self.remote, notice, there, as_it_is=True)
         self.sent.update(file.path for file in going if layout.is_entry(file.path))
         try:
-            self._transport.push(left, notice, seen, as_it_is=True)
+            self._transport.push(left, notice, seen, lease=self._lease(notice, seen), as_it_is=True)
         except DevtwinError as error:
             # A host that refuses the old ref tells every other clone so, too.
             if error.code != Code.REF_REFUSED:

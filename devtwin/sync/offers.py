@@ -62,8 +62,8 @@ def push(log: GitLog, transport: Transport, branch: str, writes: list[File]) -> 
         if parents and not log.added([commit], parents):
             return
         try:
-            replace = bool(earlier and not parents)
-            transport.push_to(f"refs/heads/{branch}", commit, earlier, replace=replace)
+            lease = None if parents else earlier
+            transport.push_to(f"refs/heads/{branch}", commit, earlier, lease=lease)
             return
         except OvertakenError:
             continue

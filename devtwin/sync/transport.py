@@ -121,14 +121,14 @@ class Transport:
         commit: str,
         seen: str | None,
         *,
-        replace: bool = False,
+        lease: str | None = None,
         as_it_is: bool = False,
     ) -> None:
         """Move the remote's ref on from `seen`, where it was last found.
 
-        With `replace` the commit need not descend from `seen`, but the ref must still be there.
+        With a `lease` the commit replaces the remote's history, if the ref is still at that one.
         """
-        pushed = self.push_to(remote.ref, commit, seen, replace=replace, as_it_is=as_it_is)
+        pushed = self.push_to(remote.ref, commit, seen, lease=lease, as_it_is=as_it_is)
         # Git updates one tracking ref, and for a branch that is the one in refs/remotes/.
         self._repository.run("update-ref", remote.tracking_ref, pushed, seen or "")
 
@@ -138,12 +138,12 @@ class Transport:
         commit: str,
         seen: str | None,
         *,
-        replace: bool = False,
+        lease: str | None = None,
         as_it_is: bool = False,
     ) -> str:
         """The commit that went: the one given, or one of the same tree that the host accepts."""
-        parents = [seen] if seen and not replace else []
-        options = [f"--force-with-lease={ref}:{seen or ''}"] if replace else []
+        parents = [seen] if seen and not lease else []
+        options = [f"--force-with-lease={ref}:{lease}"] if lease else []
         going = commit if as_it_is else self.signed(commit, parents)
         outcome = self._push(options, f"{going}:{ref}")
         if going == commit and not as_it_is and outcome.status:

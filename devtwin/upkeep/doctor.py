@@ -15,9 +15,10 @@ from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.fault import FIX, Fault
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import counted
-from devtwin.store import layout
+from devtwin.store import layout, repair
+from devtwin.store.git_log import PRIVATE
 from devtwin.store.state import State
-from devtwin.sync import git_hooks, repair, urls, wiring
+from devtwin.sync import git_hooks, urls, wiring
 from devtwin.sync.remote import HOME, is_carried, sync_remote
 from devtwin.verbs.session import Session
 from devtwin.verbs.sharing import connect
@@ -109,35 +110,36 @@ def _locks(session: Session) -> Iterator[Fault]:
 
 def _refs(session: Session) -> Iterator[Fault]:
     repository, log = session.git, session.git_log
-    sound, broken = repair.survey(log)
+    broken = repair.broken_refs(log)
 
     def rebuild() -> None:
-        repair.rebuild(log)
+        repair.drop_broken_refs(log)
+        log.kept_tips()
         if sync_remote(repository):
             connect(session).pull(again=True)
 
     if broken:
         yield Fault(f"no whole board at {' or '.join(broken)}", rebuild)
-    elif repository.setting("devtwin.clone") and LOG_REF not in sound:
-        yield Fault(f"{LOG_REF} is gone", rebuild)
-    elif not sound:
-        yield Fault("this repository has no board yet", None, Remedy("init"))
+    elif not session.board.reopen().tips.keys() - {PRIVATE}:
+        if repository.setting("devtwin.clone"):
+            yield Fault(f"{LOG_REF} is gone", rebuild)
+        else:
+            yield Fault("this repository has no board yet", None, Remedy("init"))
 
 
 def _blobs(session: Session) -> Iterator[Fault]:
     log, repository = session.git_log, session.git
     tips = session.board.refresh().tips
     lacking = []
-    for file in log.added(tips.values(), ()):
+    log.forget_objects()
+    for file in log.added(log.tips().values(), ()):
         data = log.read(file)
         if data is None or (data and log.objects.blob_id(data) != file.id):
             lacking.append(file)
 
     def refetch() -> None:
-        exchange = connect(session)
-        for file in lacking:
-            repair.set_aside(log, file.id)
-        exchange.pull(again=True)
+        if repair.put_back(log, lacking):
+            connect(session).pull(again=True)
 
     if lacking:
         yield Fault(

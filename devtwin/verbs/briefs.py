@@ -10,6 +10,7 @@ from devtwin.briefing.digest import Digest, digest
 from devtwin.briefing.news import News
 from devtwin.model.project import Project
 from devtwin.model.record import Record
+from devtwin.store.clone_log import CloneLog
 from devtwin.sync.remote import sync_remote
 from devtwin.verbs import cursors
 from devtwin.verbs.cursors import Bookmark
@@ -143,9 +144,9 @@ def mark_read(session: Session) -> None:
 
 
 def still_known(session: Session, cursor: str) -> str | None:
-    """Git may have pruned a tip that a remote rewound. More news is better than none."""
+    """Git and the own log may both have lost a tip. More news is better than none."""
     if cursor == cursor_of(session.state):
         return cursor
     prefix, *tips = cursor.split(".")
-    known = [tip for tip in tips if session.git_log.objects.has(tip)]
+    known = [tip for tip in tips if isinstance(session.log, CloneLog) and session.log.knows(tip)]
     return ".".join([prefix, *known]) if known or not tips else None

@@ -14,6 +14,7 @@ from devtwin.model.actor import Actor
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
 from devtwin.store.board import Board
+from devtwin.store.clone_log import CloneLog
 from devtwin.store.git_log import GitLog
 from devtwin.store.log import Gate, Log
 from devtwin.store.state import State
@@ -42,7 +43,7 @@ class Session:
     ) -> None:
         self.board = log if isinstance(log, Board) else Board(log)
         self.log = self.board.log
-        self.repository = self.log.repository if isinstance(self.log, GitLog) else None
+        self.repository = self.log.git.repository if isinstance(self.log, CloneLog) else None
         self.actor = identity if isinstance(identity, Actor) else Actor.named(identity)
         self.scope, self.pilot, self.clock = scope, pilot, clock
         #: Whether git may ask for a password on the terminal.
@@ -100,9 +101,9 @@ class Session:
 
     @property
     def git_log(self) -> GitLog:
-        if not isinstance(self.log, GitLog):
+        if not isinstance(self.log, CloneLog):
             raise DevtwinError(Code.NOT_A_REPOSITORY, "this needs a repository; use Store.open")
-        return self.log
+        return self.log.git
 
     @property
     def git(self) -> Repository:

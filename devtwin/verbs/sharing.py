@@ -89,7 +89,7 @@ def sync(session: Session, *, accept_url: bool = False, accept_board: bool = Fal
         newly_shared or (accept_url and home != repository.setting(HOME))
     ):
         reach = wiring.reach(repository, remote)
-    came = log.added(after.values(), before.values())
+    came = session.log.added(after.values(), before.values())
     return Synced(
         remote.name,
         remote.ref,
@@ -127,9 +127,9 @@ def push_along(session: Session, pushed_to: str, pushed_refs: list[str]) -> int:
     remote = sync_remote(repository)
     if not remote or not f"{pushed_to}/".startswith(f"{remote.name}/") or remote.ref in pushed_refs:
         return 0
-    if not wiring.is_wired(repository) or LOG_REF not in log.tips():
-        return 0
     log.lock_wait = _HOOK_SECONDS / 2
+    if not wiring.is_wired(repository) or LOG_REF not in log.kept_tips():
+        return 0
     exchange = Exchange(log, remote, seconds=_HOOK_SECONDS)
     exchange.publish(exchange.start_offline())
     return len(exchange.sent)

@@ -1,4 +1,4 @@
-"""What any log must do. The one in memory and the one in git both pass every test."""
+"""What any log must do. Each kind passes every test."""
 
 import threading
 
@@ -7,6 +7,8 @@ import pytest
 from devtwin import DevtwinError, MemoryLog, Store
 from devtwin.git.repository import Repository
 from devtwin.model.limits import BLOB_BYTES
+from devtwin.store.clone_log import CloneLog
+from devtwin.store.file_log import FileLog
 from devtwin.store.git_log import GitLog
 from devtwin.store.log import UnknownTipError
 from tests.support.world import new_repository
@@ -14,11 +16,16 @@ from tests.support.world import new_repository
 A, B, C = "log/0/a.json", "log/0/b.json", "records/cc/cc.json"
 
 
-@pytest.fixture(params=["memory", "git"])
+@pytest.fixture(params=["memory", "git", "file", "clone", "local clone"])
 def log(request, tmp_path):
     if request.param == "memory":
         return MemoryLog()
-    return GitLog(Repository(new_repository(tmp_path / "bare", files=None).path))
+    if request.param == "file":
+        return FileLog(str(tmp_path / "own.log"), "own")
+    clone = new_repository(tmp_path / "bare", files=None)
+    clone.git("config", "devtwin.sync", request.param != "local clone")
+    log = GitLog(Repository(clone.path))
+    return log if request.param == "git" else CloneLog(log)
 
 
 def append(log, files, gate=None):

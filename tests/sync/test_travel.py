@@ -167,11 +167,12 @@ def test_a_clone_that_only_read_a_write_restores_it_to_a_remote_that_lost_it(tea
     assert ben.git("for-each-ref", "--format=%(refname)", "refs/devtwin-remotes") == TRACKING
 
 
-def test_a_board_whose_refs_were_all_deleted_does_not_come_back_from_the_checkpoint(team):
+def test_a_board_whose_refs_and_own_log_were_deleted_does_not_come_back_from_the_checkpoint(team):
     (ana,) = team.clones(1)
     team.shared_task("to be purged")
     for ref in (LOG, TRACKING):
         ana.git("update-ref", "-d", ref)
+    (ana.path / ".git/devtwin/own.log").unlink()
     assert ana.titles() == []
 
 

@@ -61,7 +61,6 @@ def test_a_healthy_clone_passes_every_check_and_a_fix_changes_nothing(ana):
 HARMS = {
     "a dangling ref": lambda c: c.write(f".git/{LOG}", NOWHERE + "\n"),
     "an empty ref": lambda c: c.write(f".git/{LOG}", ""),
-    "a deleted ref": lambda c: c.git("update-ref", "-d", LOG),
     "a ref to a blob": lambda c: c.git("update-ref", LOG, blob(c, b"x")),
     "a ref to code": lambda c: c.git("update-ref", LOG, "HEAD"),
     "a dangling tracking ref": lambda c: c.write(f".git/{TRACKING}", NOWHERE + "\n"),
@@ -83,14 +82,13 @@ def test_a_broken_ref_is_rebuilt_with_every_write(team, ana, harm):
     assert_sound(ana, team.join("ben"))
 
 
-@pytest.mark.parametrize("harm", ["a dangling ref", "a ref to a blob"])
-def test_a_write_to_a_broken_ref_names_the_repair_which_needs_no_remote(repo, harm):
+@pytest.mark.parametrize("harm", sorted(set(HARMS) - {"a lost older commit"}))
+def test_the_next_write_heals_a_broken_ref_unaided_and_with_no_remote(repo, harm):
     repo.store().create("only here")
     HARMS[harm](repo)
-    with pytest.raises(DevtwinError) as refusal:
-        repo.store().create("more")
-    assert "fixed   refs" in repo.paste(refusal.value.remedy)
-    assert repo.titles() == ["only here"]
+    repo.store().create("more")
+    assert repo.titles() == ["more", "only here"]
+    repo.git("fsck", "--connectivity-only", "--no-dangling")
 
 
 @pytest.mark.needs_git(2, 45)
@@ -106,7 +104,7 @@ def test_a_repair_does_not_bring_back_a_write_that_was_refused(ana):
     ana.paste("chmod a-w .git/refs/devtwin")
     assert "nothing was written" in ana.call(*devtwin, "task", "add", "failed", status=1).stderr
     ana.paste("chmod u+w .git/refs/devtwin")
-    HARMS["a deleted ref"](ana)
+    ana.git("update-ref", "-d", LOG)
     assert (problems(ana, fix=True), ana.titles()) == ([], ["shared", "unshared"])
 
 
@@ -115,7 +113,7 @@ def test_a_repair_does_not_bring_back_a_claim_that_the_remote_refused(team, ana)
     with pytest.raises(DevtwinError, match="not claimed"):
         ana.store().claim(1, sync=True)
     shutil.rmtree(ana.path / ".git/devtwin")
-    HARMS["a deleted ref"](ana)
+    ana.git("update-ref", "-d", LOG)
     assert (problems(ana, fix=True), ana.store().task(1).claim) == ([], None)
 
 
@@ -124,7 +122,7 @@ def test_a_repair_does_not_take_the_projects_own_files_for_entries(ana):
         (data,) = entry(creation("test data", number)).values()
         ana.write(f"{number}.json", data.replace(b": ", b":"))
         ana.paste(f"git add -A && git {keep}")
-    HARMS["a deleted ref"](ana)
+    ana.git("update-ref", "-d", LOG)
     assert (problems(ana, fix=True), ana.titles()) == ([], ["shared", "unshared"])
 
 
@@ -137,8 +135,15 @@ def test_a_damaged_blob_is_fetched_again(ana, harm):
     assert_sound(ana)
 
 
+def test_a_blob_that_was_never_shared_is_put_back_from_the_own_log(ana):
+    object_file(ana, last_entry(ana)).unlink()
+    assert (problems(ana), problems(ana, fix=True)) == (["blobs"], [])
+    assert_sound(ana)
+
+
 def test_a_blob_that_nobody_has_stays_a_problem_and_the_checkpoint_keeps_its_copy(ana):
     object_file(ana, last_entry(ana)).unlink()
+    (ana.path / ".git/devtwin/own.log").unlink()
     assert problems(ana, fix=True) == ["blobs"]
     assert ana.titles() == ["shared", "unshared"]
 

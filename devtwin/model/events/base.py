@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 from attrs import frozen
 
 from devtwin.model import limits
-from devtwin.model.position import Position
+from devtwin.model.position import PRIVATE_ENTRY, Position
 from devtwin.model.times import check_stamp
 
 
@@ -58,6 +58,10 @@ class LoggedEvent(NamedTuple):
     @property
     def order(self) -> Position:
         return Position(self.clock, self.entry, self.position)
+
+    @property
+    def is_private(self) -> bool:
+        return self.entry.endswith(PRIVATE_ENTRY)
 
     @property
     def author(self) -> str:

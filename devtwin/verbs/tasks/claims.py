@@ -94,7 +94,6 @@ def _next_ready(session: Session, tags: Sequence[str]) -> TaskCard:
 def _claim_by_push(
     session: Session, task: str | int | None, tags: Sequence[str], take: bool
 ) -> str:
-    from devtwin.sync.repair import GATED
     from devtwin.sync.transport import OvertakenError
     from devtwin.verbs.sharing import complete, connect
 
@@ -104,7 +103,7 @@ def _claim_by_push(
         for attempt in exchange.attempts():
             complete(session, exchange, exchange.pull() if attempt else exchange.start())
             with suppress(OvertakenError):
-                with session.write(via=GATED, gate=exchange.push):
+                with session.write(via="claim --sync", gate=exchange.push):
                     task_id = _claim(session, task, tags, take, synced=True)
                 break
     except DevtwinError as error:

@@ -1,0 +1,244 @@
+"""Makes this clone obey tombstones: in its refs, own log, caches, reflogs and objects.
+
+A commit that holds an erased file must not be an ancestor of any other, so history starts again
+without it. A fetched ref that holds one is moved to a stand-in, a commit of its other files, and
+the next push replaces the remote's ref with a lease on the real commit.
+
+Each step can be repeated, so the next command finishes what a killed one began.
+"""
+
+import glob
+import json
+import os
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+
+from devtwin.git import refs
+from devtwin.git.objects import NewObjects
+from devtwin.git.repository import LOG_REF, TRACKING_PREFIX
+from devtwin.store import layout
+from devtwin.store.git_log import COMMIT_PREFIX, UNFINISHED, GitLog
+from devtwin.store.locking import replace_file
+from devtwin.store.log import File, Tips
+from devtwin.store.tombstones import Erased, is_tombstone
+from devtwin.store.trees import board_tree, listing
+
+_STAND_INS = "stand-ins.json"
+_MOST_STAND_INS = 50
+_MOST_ANCESTORS = 200
+_CACHES = ("*.jsonl", "*.tmp", "freshness/*", "sessions/*.watch.json")
+
+
+def erased_at(log: GitLog, tips: Tips) -> Erased:
+    files = set()
+    for tree in filter(None, (board_tree(log.objects, tip) for tip in tips.values())):
+        if (folder := listing(log.objects, tree).get("erased")) and folder.is_tree:
+            names = listing(log.objects, folder.id).items()
+            files |= {File(f"erased/{name}", entry.id) for name, entry in names if entry.is_file}
+    return Erased((file.path, log.read(file)) for file in files)
+
+
+def is_erased(log: GitLog, erased: Erased, file: File) -> bool:
+    is_format = file.path == layout.FORMAT_PATH and bool(erased.tombstones)
+    return erased.takes_back(log.read(file)) if is_format else file.path in erased
+
+
+def _load(log: GitLog, name: str) -> dict[str, str]:
+    with suppress(OSError, ValueError, TypeError), open(log.repository.local_file(name)) as file:
+        return dict(json.load(file))
+    return {}
+
+
+def _save(log: GitLog, name: str, notes: Mapping[str, str]) -> None:
+    replace_file(log.repository.local_file(name), [json.dumps(notes).encode()], durable=True)
+
+
+def is_unfinished(log: GitLog) -> bool:
+    return os.path.exists(log.repository.local_file(UNFINISHED))
+
+
+def begin(log: GitLog, blobs: Iterable[str], written_here: Iterable[str] = ()) -> None:
+    """Note the blobs to remove, and the tombstones that were written knowing the whole board."""
+    notes = dict.fromkeys(blobs, "blob") | dict.fromkeys(written_here, "tombstone")
+    _save(log, UNFINISHED, _load(log, UNFINISHED) | notes)
+
+
+def were_replaced(log: GitLog, tips: Tips) -> bool:
+    return not set(_load(log, _STAND_INS).values()).isdisjoint(tips.values())
+
+
+def stood_in_for(log: GitLog, tip: str | None) -> str | None:
+    """The commit that the remote really has, if a tracking ref is at a stand-in."""
+    return _load(log, _STAND_INS).get(tip or "")
+
+
+def erase(log: GitLog, tips: Tips) -> bool:
+    """Whether there was anything to do. The caller holds the lock."""
+    own, erased = log.own, erased_at(log, tips)
+    copies = own.added(own.tips().values(), ())
+    known = {file.path: own.read(file) for file in copies if is_tombstone(file.path)}
+    erased.add(known.items())
+    listed = {ref: log.added([tip], ()) for ref, tip in tips.items()} if erased.tombstones else {}
+    stored = {file for files in listed.values() for file in files}
+    is_new = bool(erased.tombstones.keys() - known) or is_unfinished(log)
+    holds = any(is_erased(log, erased, file) for file in stored) or were_replaced(log, tips)
+    if not (is_new or (erased.tombstones and holds)):
+        return False
+
+    files = _contents([(file.path, own.read(file)) for file in copies], log, stored)
+    added = _replay(log, tips, listed, files, erased)
+    doomed = {file.id for file in stored if file.path in erased}
+    doomed |= {log.objects.blob_id(data) for path, data in files.items() if path in erased}
+    begin(log, doomed)
+    files = {path: data for path, data in (files | added).items() if path not in erased}
+    tainted = {ref for ref, tip in tips.items() if _is_tainted(log, tip, doomed)}
+    tainted |= {r for r, each in listed.items() if any(is_erased(log, erased, f) for f in each)}
+    tainted |= {ref for ref, tip in tips.items() if were_replaced(log, {ref: tip})}
+    # The local ref is first: until it has the replay's files, the originals are still needed.
+    if (
+        not log.is_local
+        and (added or tainted)
+        and not _move_local(log, tips, tainted, erased, added)
+    ):
+        return True
+    for ref in sorted(tainted if log.is_local else tainted - {LOG_REF}):
+        _stand_in(log, ref, tips[ref], listed.get(ref, []), stored, erased)
+    if erased.tombstones:
+        had = {file.path for file in copies}
+        new = {path: data for path, data in files.items() if path not in had or is_tombstone(path)}
+        new |= {
+            heir: files[heir]
+            for old in erased
+            for heir in erased.replacements(old)
+            if heir in files
+        }
+        if erased.takes_back(new.setdefault(layout.FORMAT_PATH, layout.FORMAT_FILE)):
+            new[layout.FORMAT_PATH] = layout.FORMAT_FILE
+        while own.append(own.tips(), new) is None:
+            continue
+    _finish(log, drop=is_new or bool(added))
+    return True
+
+
+def _contents(
+    copies: list[tuple[str, bytes | None]], log: GitLog, stored: Collection[File]
+) -> dict[str, bytes]:
+    files = {path: data for path, data in copies if data and layout.is_genuine(path, data)}
+    for file in sorted(stored):
+        if file.path not in files and (data := log.read(file)):
+            files[file.path] = data
+    return files
+
+
+def _replay(
+    log: GitLog,
+    tips: Tips,
+    listed: Mapping[str, list[File]],
+    files: dict[str, bytes],
+    erased: Erased,
+) -> dict[str, bytes]:
+    from devtwin.store.replay import replay
+
+    paths = {ref: {file.path for file in each} for ref, each in listed.items()}
+    written_here, unaware = _load(log, UNFINISHED), {}
+    for name, tombstone in erased.tombstones.items():
+        if files.keys().isdisjoint(tombstone.files):
+            continue
+        aware = [
+            each for each in paths.values() if name in each and each.isdisjoint(tombstone.files)
+        ]
+        if name in written_here:
+            aware.append(paths.get(LOG_REF, set()))
+        aware = aware or [_last_aware(log, tips, name, tombstone.files)]
+        unaware[name] = set(files).difference(*aware)
+    return replay(files, erased, unaware)
+
+
+def _last_aware(log: GitLog, tips: Tips, tombstone: str, gone: Collection[str]) -> set[str]:
+    """The files of the latest commit that obeyed a tombstone, before an old devtwin merged it."""
+    walk = ("rev-list", "--topo-order", f"-{_MOST_ANCESTORS}", *tips.values())
+    for commit in log.repository.run(*walk).out.split():
+        at = {commit: commit}
+        if log.is_board(commit) and log.find(at, tombstone):
+            if not any(log.find(at, path) for path in gone):
+                return {file.path for file in log.added([commit], ())}
+    return set()
+
+
+def _is_tainted(log: GitLog, tip: str, blobs: set[str]) -> bool:
+    """Someone may have removed a file with plain git, which leaves it in the history."""
+    walk = ("rev-list", "--objects", "--no-object-names", "--missing=print", tip)
+    return not blobs.isdisjoint(log.repository.run(*walk).out.replace("?", "").split())
+
+
+def _blobs(log: GitLog, new: NewObjects, files: Iterable[File], erased: Erased) -> dict[str, str]:
+    blobs = log.winners([], sorted(file for file in files if not is_erased(log, erased, file)))
+    blobs.setdefault(layout.FORMAT_PATH, new.blob(layout.FORMAT_FILE))
+    return blobs
+
+
+def _move_local(
+    log: GitLog, tips: Tips, tainted: set[str], erased: Erased, added: Mapping[str, bytes]
+) -> bool:
+    new = NewObjects(log.objects)
+    blobs = _blobs(log, new, log.added(tips.values(), ()), erased)
+    blobs |= {path: new.blob(data) for path, data in added.items()}
+    clean = [tip for ref, tip in tips.items() if ref not in tainted and log.is_board(tip)]
+    whole = (tip for tip in clean if dict(log.added([tip], ())) == blobs)
+    commit = next(whole, None) or log.commit(new, [], blobs, clean, "erase")
+    return log.move(tips, commit, new) is not None
+
+
+def _stand_in(
+    log: GitLog, ref: str, tip: str, files: list[File], stored: set[File], erased: Erased
+) -> None:
+    heirs = {
+        heir for file in files if file.path in erased for heir in erased.replacements(file.path)
+    }
+    new = NewObjects(log.objects)
+    blobs = _blobs(log, new, {*files, *(file for file in stored if file.path in heirs)}, erased)
+    # The subject may say that the board has moved.
+    subject = log.repository.run("for-each-ref", "--format=%(subject)", ref).out.strip()
+    commit = log.commit(new, [], blobs, [], f"{subject.removeprefix(COMMIT_PREFIX)}\n\nFor {tip}")
+    new.save()
+    earlier = _load(log, _STAND_INS)
+    if ref != LOG_REF:
+        _save(
+            log,
+            _STAND_INS,
+            dict([*earlier.items(), (commit, earlier.get(tip, tip))][-_MOST_STAND_INS:]),
+        )
+    # If a fetch has moved the ref meanwhile, the next round sees to it.
+    refs.swap(log.repository, ref, commit, tip)
+    new.save_any_pruned()
+
+
+def drop_caches(log: GitLog) -> None:
+    folder = glob.escape(log.repository.local_file())
+    for path in (path for pattern in _CACHES for path in glob.glob(os.path.join(folder, pattern))):
+        with suppress(OSError):
+            os.remove(path)
+
+
+def _finish(log: GitLog, *, drop: bool) -> None:
+    from devtwin.git.sweep import sweep
+
+    repository = log.repository
+    doomed = {blob for blob, kind in _load(log, UNFINISHED).items() if kind == "blob"}
+    if drop:
+        drop_caches(log)
+    if doomed:
+        # A board that lives on a branch is also fetched as that branch.
+        listing = ("for-each-ref", "--format=%(refname) %(objectname) %(subject)")
+        lines = repository.run(*listing, "refs/remotes/", "refs/devtwin/", TRACKING_PREFIX).out
+        for ref, tip, subject in (line.split(" ", 2) for line in lines.split("\n") if line):
+            if subject.startswith(COMMIT_PREFIX) or ref.startswith("refs/devtwin"):
+                repository.run("reflog", "expire", "--expire=all", ref)
+                if ref.startswith("refs/remotes/") and _is_tainted(log, tip, doomed):
+                    repository.run("update-ref", "-d", ref, tip)
+        sweep(repository, doomed)
+        for blob in doomed:
+            with suppress(FileNotFoundError):
+                os.remove(repository.local_file("damaged", blob))
+        log.forget_objects()
+    os.remove(repository.local_file(UNFINISHED))

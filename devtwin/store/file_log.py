@@ -1,0 +1,223 @@
+"""A log in one file of this clone, where no push, fetch, prune or history rewrite reaches.
+
+Each file of the log is a line, and a line that names the new tip ends each write:
+
+    +PATH CHECKSUM CONTENT
+    =TIP CHECKSUM NOTE
+
+What follows the last such line was cut short, and does not count.
+"""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, suppress
+from typing import NamedTuple
+from zlib import crc32
+
+from devtwin import posix
+from devtwin.model import limits
+from devtwin.store import layout
+from devtwin.store.locking import ReentrantLock, replace_file
+from devtwin.store.log import File, Gate, Tips, UnknownTipError
+from devtwin.store.tombstones import Erased, is_tombstone
+
+_HEADER = b"devtwin log 1\n"
+_FILE_LINE = re.compile(rb"\n\+(\S+) ([0-9a-f]{8}) ")
+_END_LINE = re.compile(rb"\n=(\w+) ([0-9a-f]{8}) (.*)(?=\n)")
+_TAIL_BYTES = 4096
+# Searching the whole file for a path is quicker than indexing it, unless many are wanted.
+_SEARCHES_BEFORE_INDEXING = 16
+
+
+class End(NamedTuple):
+    tip: str | None
+    #: Of a safety copy: the tips in git that hold exactly its files, if that is known.
+    note: Tips
+    offset: int
+
+
+class FileLog:
+    checkpoint_path: str | None = None
+
+    def __init__(self, path: str, name: str) -> None:
+        """`name` is the key of its tip, and how its tips and the ids of its files begin."""
+        self.path, self.name = path, name
+        self._lock = ReentrantLock(f"{path}.lock")
+        self._forget()
+
+    def _forget(self) -> None:
+        self._data = b""
+        self._index: dict[str, dict[str, int]] | None = None
+        self._searches = 0
+
+    def end(self) -> End:
+        with (
+            suppress(FileNotFoundError, NotADirectoryError),
+            open(posix.open_without_waiting(self.path), "rb") as file,
+        ):
+            size = os.fstat(file.fileno()).st_size
+            for start in (max(size - _TAIL_BYTES, 0), 0):
+                if ends := list(_ends(posix.read_at(file.fileno(), size - start, start))):
+                    return ends[-1]._replace(offset=start + ends[-1].offset)
+        return End(None, {}, 0)
+
+    def tips(self) -> Tips:
+        tip = self.end().tip
+        return {self.name: tip} if tip else {}
+
+    def _offset(self, tips: Collection[str]) -> int:
+        """Where the latest of those tips ends. Only a new tip has the file read again."""
+        offsets = [0]
+        for tip in tips:
+            line = b"\n=%s " % tip.encode()
+            if (offset := self._data.rfind(line)) < 0:
+                self._load()
+                if (offset := self._data.rfind(line)) < 0:
+                    raise UnknownTipError(tip)
+            offsets.append(offset)
+        return max(offsets)
+
+    def _load(self) -> None:
+        self._forget()
+        with suppress(FileNotFoundError), open(self.path, "rb") as file:
+            self._data = file.read()
+
+    def _span(self, tips: Collection[str], since: Collection[str]) -> tuple[int, int]:
+        self._offset([*tips, *since])  # Loading again would move the first answer.
+        return self._offset(since), self._offset(tips)
+
+    def added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
+        start, end = self._span(tips, since)
+        lines = _FILE_LINE.finditer(self._data, start, end)
+        files = dict.fromkeys(File(line[1].decode(), self._id(line[2])) for line in lines)
+        return [file for file in files if not start or self._places(file.path)[file.id] > start]
+
+    def _id(self, checksum: bytes) -> str:
+        return f"{self.name}-{checksum.decode()}"
+
+    def _places(self, path: str) -> dict[str, int]:
+        """Each id at a path, to where its content first begins."""
+        self._searches += 1
+        if self._index is None and self._searches > _SEARCHES_BEFORE_INDEXING:
+            self._index = {}
+            for line in _FILE_LINE.finditer(self._data):
+                places = self._index.setdefault(line[1].decode(), {})
+                places.setdefault(self._id(line[2]), line.end())
+        if self._index is not None:
+            return self._index.get(path, {})
+        lines = re.finditer(rb"\n\+%s ([0-9a-f]{8}) " % re.escape(path.encode()), self._data)
+        return {self._id(line[1]): line.end() for line in reversed(list(lines))}
+
+    def find(self, tips: Tips, path: str) -> list[File]:
+        end = self._offset(tips.values())
+        return sorted(File(path, each) for each, at in self._places(path).items() if at < end)
+
+    def read(self, file: File) -> bytes | None:
+        if file.id not in self._places(file.path):
+            self._load()
+        if (start := self._places(file.path).get(file.id)) is None:
+            return None
+        data = _unescaped(self._data[start : self._data.find(b"\n", start)])
+        is_sound = self._id(b"%08x" % crc32(data)) == file.id and len(data) <= limits.BLOB_BYTES
+        return data if is_sound else b""
+
+    def has(self, tip: str) -> bool:
+        try:
+            return bool(self._offset([tip]))
+        except UnknownTipError:
+            return False
+
+    def tip_noting(self, git_tip: str) -> str | None:
+        """The first tip whose note names that commit."""
+        self._offset(self.tips().values())
+        return next((end.tip for end in _ends(self._data) if git_tip in end.note.values()), None)
+
+    def keep(self, tips: Tips) -> Tips:
+        return tips
+
+    def unshared(self, tips: Tips) -> int | None:
+        return None
+
+    def lock(self) -> AbstractContextManager[object]:
+        return self._lock.held()
+
+    def append(
+        self,
+        tips: Tips,
+        files: Mapping[str, bytes],
+        message: str = "",
+        gate: Gate | None = None,
+        *,
+        note: Tips | None = None,
+        durable: bool = True,
+    ) -> Tips | None:
+        with self.lock():
+            end, tip = self.end(), self.name + os.urandom(8).hex()
+            if end.tip != tips.get(self.name):
+                return None
+            said = json.dumps(note or {}, separators=(",", ":")).encode()
+            last = b"=%s %08x %s\n" % (tip.encode(), crc32(said), said)
+
+            def ending() -> Iterator[bytes]:
+                if gate:
+                    gate(tip)
+                yield last
+
+            if any(map(is_tombstone, files)) or not (end.tip and os.access(self.path, os.W_OK)):
+                lines = (self._without_erased(end, files), ending())
+                replace_file(self.path, (line for part in lines for line in part), durable=durable)
+                self._forget()
+            else:
+                self._extend(end, [*map(_line, files, files.values())], ending(), durable)
+        return {self.name: tip}
+
+    def _extend(self, end: End, lines: list[bytes], last: Iterable[bytes], durable: bool) -> None:
+        with open(self.path, "r+b") as file:
+            file.truncate(file.seek(end.offset))
+            try:
+                file.writelines(lines)
+                file.flush()
+                file.writelines(last)
+                file.flush()
+                if durable:
+                    os.fsync(file.fileno())
+            except BaseException:
+                os.truncate(self.path, end.offset)
+                raise
+
+    def _without_erased(self, end: End, files: Mapping[str, bytes]) -> Iterator[bytes]:
+        """Every line, old and new. A replacement takes its original's place, so it is no news."""
+        self._load()
+        erased, written = Erased(files.items()), set[bytes]()
+        old = [line + b"\n" for line in self._data[: end.offset].split(b"\n")[1:-1]]
+        yield _HEADER
+        for line in [*old, *map(_line, files, files.values())]:
+            path = line[1 : line.find(b" ")].decode(errors="replace")
+            if path == layout.FORMAT_PATH and erased.takes_back(
+                _unescaped(line.split(b" ", 2)[2][:-1])
+            ):
+                continue
+            heirs = erased.replacements(path) if path in erased else None
+            for kept in (
+                [line] if heirs is None else [_line(p, files[p]) for p in heirs if p in files]
+            ):
+                if kept not in written:
+                    written.add(kept)
+                    yield kept
+
+
+def _ends(data: bytes) -> Iterator[End]:
+    for line in _END_LINE.finditer(data):
+        if b"%08x" % crc32(line[3]) == line[2]:
+            yield End(line[1].decode(), json.loads(line[3]), line.end() + 1)
+
+
+def _line(path: str, data: bytes) -> bytes:
+    escaped = data.replace(b"\x10", b"\x10e").replace(b"\n", b"\x10n")
+    return b"+%s %08x %s\n" % (path.encode(), crc32(data), escaped)
+
+
+def _unescaped(text: bytes) -> bytes:
+    return text.replace(b"\x10n", b"\n").replace(b"\x10e", b"\x10")
