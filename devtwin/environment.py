@@ -82,7 +82,11 @@ def current_actor(
     told = session or setting(None, _SESSION_VARIABLES.get(host or "", ""))
     session = setting(None, "DEVTWIN_SESSION") or told
     key = _session_key(repository, session) if session and not as_person else None
-    return Actor(name, owner, host, _worktree_key(repository), key)
+    where = repository.location
+    # Claude moves a running session into a worktree that it makes there.
+    entered = key and os.path.dirname(where.root).endswith("/.claude/worktrees")
+    came_from = _worktree_key(repository, where.common_dir) if entered else None
+    return Actor(name, owner, host, _worktree_key(repository, where.git_dir), key, came_from)
 
 
 def person(repository: Repository) -> str:
@@ -103,10 +107,10 @@ def _key(text: str) -> str:
     return f"{crc32(text.encode(errors='replace')):08x}"
 
 
-def _worktree_key(repository: Repository) -> str:
+def _worktree_key(repository: Repository, git_dir: str) -> str:
     where = repository.location
     clone = repository.setting("devtwin.clone") or f"{posix.machine_name()} {where.common_dir}"
-    return _key(f"{clone} {os.path.relpath(where.git_dir, where.common_dir)}")
+    return _key(f"{clone} {os.path.relpath(git_dir, where.common_dir)}")
 
 
 def _session_key(repository: Repository, session: str) -> str:

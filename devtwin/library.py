@@ -18,7 +18,7 @@ from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.projects import folders
 from devtwin.verbs.records import recording, revalidation, staleness, viewing
 from devtwin.verbs.session import Session
-from devtwin.verbs.tasks import claims, detail, editing, listing, questions
+from devtwin.verbs.tasks import claims, detail, editing, listing, questions, tree
 
 __all__ = ["DevtwinError", "MemoryLog", "Store", "brief", "stop_reason"]
 
@@ -84,11 +84,13 @@ class Store(Session):
     edit = _afresh(editing.edit_task)
     comment = _afresh(editing.comment)
     close = _afresh(editing.close_task)
+    close_all = _afresh(editing.close_tasks)
     reopen = _afresh(editing.reopen_task)
     claim = _afresh(claims.claim_task)
     release = _afresh(claims.release_task)
     task = _afresh(detail.show_task)
     list_tasks = _afresh(listing.list_tasks)
+    tree = _afresh(tree.task_tree)
     ready = _afresh(listing.ready)
     columns = _afresh(listing.columns)
     ask = _afresh(questions.ask)

@@ -44,7 +44,7 @@ def due(session: Session, memory: SessionMemory, version: str) -> str | None:
     changes: list[Change] = []
     for project in projects_in_view(session):
         news = briefs.news(session, since, project)
-        changes += (change for change in news.changed if change.yours)
+        changes += (change for change in news.changed if change.yours or change.lost)
         changes += (c for c in news.changed_records if _constrains(c, project.path, used))
     is_first = memory.replaces("heard", heard, now)
     memory.note(version=version)

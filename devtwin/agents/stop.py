@@ -73,16 +73,15 @@ def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> di
 def _without_a_note(session: Session) -> dict[str, str]:
     """A step for each task that it holds, and has not commented on since it claimed it."""
     state, steps = session.state, {}
-    for card in session.tasks().open:
-        if session.identity in card.claimants:
-            own = (each for each in state.history(card.id) if each.actor == session.identity)
-            deeds = [each for each in own if each.event.type in ("task.claim", "task.comment")]
-            if deeds and (last := deeds[-1]).event.type == "task.claim":
-                note = command("task comment", task=state.typed_ref(card), text="TEXT")
-                steps[f"no note {card.id} {last.when}"] = (
-                    f"You hold {state.ref(card)} and left no note on it. Close it, or say where "
-                    f"it stands: {note}"
-                )
+    for card in session.tasks().held:
+        own = (each for each in state.history(card.id) if each.actor == session.identity)
+        deeds = [each for each in own if each.event.type in ("task.claim", "task.comment")]
+        if deeds and (last := deeds[-1]).event.type == "task.claim":
+            note = command("task comment", task=state.typed_ref(card), text="TEXT")
+            steps[f"no note {card.id} {last.when}"] = (
+                f"You hold {state.ref(card)} and left no note on it. Close it, or say where "
+                f"it stands: {note}"
+            )
     return steps
 
 

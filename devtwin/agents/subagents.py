@@ -18,7 +18,7 @@ MOST_BYTES = 3000
 
 def subagent_brief(session: Session, memory: SessionMemory) -> str | None:
     state, tasks, checker = session.state, session.tasks(), session.checker()
-    held = [card for card in tasks.open if session.identity in card.claimants]
+    held = tasks.held
     bearing = briefs.records_for(session, tasks=[card.id for card in held]) if held else []
     cards = [card for card in current_cards(state, session.project) if card.kind == Kind.CONSTRAINT]
     first = filter(None, (state.record(card.id) for card in cards[:BRIEF_ITEMS]))

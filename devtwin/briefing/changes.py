@@ -9,9 +9,10 @@ from devtwin.briefing.cursor import tips_of
 from devtwin.briefing.news import Change, News
 from devtwin.briefing.tasks import Tasks, is_question
 from devtwin.model import events, ids
-from devtwin.model.actor import means
+from devtwin.model.actor import in_any_worktree
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import LoggedEvent
+from devtwin.model.events.undo import without_undone
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task, TaskCard
@@ -20,7 +21,6 @@ from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.store import layout, restores
 from devtwin.store.log import Log, UnknownTipError
 from devtwin.store.reader import Reader
-from devtwin.store.state import State
 
 
 def news_since(
@@ -52,12 +52,15 @@ def news_since(
         by_item.setdefault(logged.event.id, []).append(logged)
 
     of_tasks, of_records = [], []
-    for item_id, history in reversed(by_item.items()):
+    for item_id, heard in reversed(by_item.items()):
+        if not (history := without_undone(heard)):
+            continue
         if item_id.startswith(ids.TASK):
             card = tasks.card(item_id)
             if card and card.project in tasks.project.ids:
-                yours = _is_own(identity, card, history, state)
-                of_tasks.append(_change(tasks.view(card), None, history, yours))
+                lost = _has_lost(tasks, card, history)
+                yours = not lost and _is_own(tasks, card)
+                of_tasks.append(evolve(_change(tasks.view(card), None, history, yours), lost=lost))
         elif (record := state.record(item_id)) and record.project in tasks.project.ids:
             record = evolve(record, body="") if record.status == RecordStatus.PROPOSED else record
             # The successor is the news; it says what it replaces.
@@ -78,27 +81,36 @@ def _change(
         what |= words
         by_actor.setdefault(logged.actor, {}).update(words)
     deeds = {actor: list(words) for actor, words in by_actor.items()}
-    return Change(task, record, list(what), list(deeds), _text(history), yours, deeds)
+    texts = list(filter(None, (logged.event.remark() for logged in history)))
+    return Change(task, record, list(what), list(deeds), _text(history), yours, deeds, texts)
 
 
-def _is_own(identity: str, card: TaskCard, news: list[LoggedEvent], state: State) -> bool:
-    """Whether the reader holds the task, or asked or claimed one that is now closed."""
-    if means(card.assignee or "", identity) or identity in (
-        *card.claimants,
-        *_displaced(news),
-    ):
+def _has_lost(tasks: Tasks, card: TaskCard, news: list[LoggedEvent]) -> bool:
+    reader = tasks.reader
+    if tasks.holds(card) or (not card.hold and reader.name == card.assignee):
+        return False
+    return any(rival.is_at(reader) for rival in card.rivals) or reader.name in _displaced(news)
+
+
+def _is_own(tasks: Tasks, card: TaskCard) -> bool:
+    """Whether the reader has the task, or asked or claimed one that is now closed.
+
+    What an agent asked is its own in whichever worktree it works next.
+    """
+    if tasks.holds(card) or tasks.reader.answers_to(card.assignee):
         return True
-    own = (
-        e.event
-        for e in (state.history(card.id) if card.status == TaskStatus.DONE else ())
-        if e.actor == identity
-    )
-    return any(is_question(card) or isinstance(event, events.TaskClaim) for event in own)
+    reader = in_any_worktree(tasks.reader.name)
+    history = tasks.state.history(card.id) if card.status == TaskStatus.DONE else ()
+    if is_question(card):
+        return any(in_any_worktree(each.actor) == reader for each in history)
+    own = (each.event for each in history if each.actor == tasks.reader.name)
+    return any(isinstance(event, events.TaskClaim) and not event.holder for event in own)
 
 
 def _importance(change: Change) -> tuple[bool, bool, int]:
     assert change.task
-    return not change.yours, change.task.status == TaskStatus.DONE, change.task.priority.rank
+    concerns_reader = change.yours or change.lost
+    return not concerns_reader, change.task.status == TaskStatus.DONE, change.task.priority.rank
 
 
 def _displaced(history: list[LoggedEvent]) -> Iterator[str]:
@@ -107,6 +119,8 @@ def _displaced(history: list[LoggedEvent]) -> Iterator[str]:
             yield from logged.event.takes
         elif isinstance(logged.event, events.TaskRelease):
             yield from logged.event.claimants
+        elif isinstance(logged.event, events.TaskEdit):
+            yield from logged.event.ends
 
 
 def _text(history: list[LoggedEvent]) -> str | None:

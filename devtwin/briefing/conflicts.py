@@ -1,14 +1,16 @@
 """What a merge must not settle silently. Each stays in the brief until someone does."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from attrs import frozen
 
-from devtwin.briefing.tasks import Tasks
+from devtwin.briefing.tasks import Tasks, urgency
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import clip
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.state import State
 
 _MOST_NAMED = 8
@@ -16,7 +18,7 @@ _MOST_NAMED = 8
 
 @frozen
 class Conflict:
-    #: `rival-claims`, `rival-successors` or `cycle`.
+    #: `rival-claims`, `rival-finish`, `rival-answers`, `rival-successors` or `cycle`.
     kind: str
     ids: tuple[str, ...]
     message: str
@@ -24,23 +26,43 @@ class Conflict:
 
 
 def conflicts(tasks: Tasks, identity: str) -> list[Conflict]:
-    return [*_rival_claims(tasks, identity), *_rival_successors(tasks), *_cycles(tasks)]
+    return [
+        *_rival_claims(tasks),
+        *_rival_answers(tasks),
+        *_rival_successors(tasks),
+        *_cycles(tasks),
+    ]
 
 
-def _rival_claims(tasks: Tasks, identity: str) -> Iterator[Conflict]:
-    for card in sorted(card for card in tasks.open if len(card.claimants) > 1):
-        holder, *rivals = card.claimants
-        ref = tasks.state.typed_ref(card)
-        if identity in rivals:
+def _rival_claims(tasks: Tasks) -> Iterator[Conflict]:
+    for card in sorted((card for card in tasks.under_way if card.rivals), key=urgency):
+        ref, winner = tasks.state.typed_ref(card), card.assignee or "someone"
+        losers = " or ".join(rival.name for rival in card.rivals[:_MOST_NAMED])
+        deed = "claimed" if card.hold else "finished"
+        remedy = Remedy("task release", task=ref, rivals=True)
+        if any(rival.is_at(tasks.reader) for rival in card.rivals):
             message = (
-                f"you lost #{ref} to {holder}, who claimed it in another clone; stop work on it"
+                f"you lost #{ref} to {winner}, who {deed} it in another clone; stop work on it"
             )
             remedy = Remedy("task release", task=ref)
+        elif card.hold:
+            message = f"#{ref} was claimed in several clones: {winner} holds it, not {losers}"
         else:
-            losers = " or ".join(rivals[:_MOST_NAMED])
-            message = f"#{ref} was claimed in several clones: {holder} holds it, not {losers}"
-            remedy = Remedy("task release", task=ref, rivals=True)
-        yield Conflict("rival-claims", (card.id,), message, remedy)
+            fate = f"is {'in review, from' if card.status == TaskStatus.REVIEW else 'done, by'}"
+            message = f"#{ref} {fate} {winner}, but {losers} took it on in another clone"
+        yield Conflict("rival-claims" if card.hold else "rival-finish", (card.id,), message, remedy)
+
+
+def _rival_answers(tasks: Tasks) -> Iterator[Conflict]:
+    for task_id in sorted(tasks.state.rival_answers):
+        if (card := tasks.card(task_id)) and card.project in tasks.project.ids:
+            ref, answers = tasks.state.typed_ref(card), tasks.state.rival_answers[task_id]
+            said = (f'"{clip(each.text, 100)}" by {each.author}' for each in answers[-_MOST_NAMED:])
+            message = (
+                f"#{ref} was answered in several clones: {' and '.join(said)}; answer it again"
+            )
+            remedy = Remedy("answer", task=ref, text="TEXT")
+            yield Conflict("rival-answers", (task_id,), message, remedy)
 
 
 def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
@@ -95,13 +117,15 @@ def _lineage(state: State, record_id: str) -> Iterator[Record]:
 
 
 def _cycles(tasks: Tasks) -> Iterator[Conflict]:
-    waits: dict[str, list[str]] = {}
-    for card in tasks.state.open_tasks:
+    state, waits = tasks.state, defaultdict[str, list[str]](list)
+    for card in state.open_tasks:
         if card.blocked_by:
-            waits.setdefault(card.id, []).extend(card.blocked_by)
+            waits[card.id] += card.blocked_by
         # A closed parent waits for nothing, and a ring through it would hide a real one.
-        if card.parent and tasks.state.is_open(card.parent):
-            waits.setdefault(card.parent, []).append(card.id)
+        if card.parent and state.is_open(card.parent):
+            waits[card.parent].append(card.id)
+            if inherited := tasks.from_above(card).blockers:
+                waits[card.id] += inherited
     for cycle in _rings(waits):
         members = list(filter(None, map(tasks.state.task, cycle)))
         if any(card.project in tasks.project.ids for card in members):
@@ -109,7 +133,8 @@ def _cycles(tasks: Tasks) -> Iterator[Conflict]:
             if cycle[1 % len(cycle)] in members[0].blocked_by:
                 remedy = Remedy("task edit", task=refs[0], unblock=[refs[1]])
             else:
-                remedy = Remedy("task edit", task=refs[1], parent="none")
+                is_child = members[1 % len(members)].parent == cycle[0]
+                remedy = Remedy("task edit", task=refs[1 if is_child else 0], parent="none")
             names = [f"#{ref}" for ref in refs]
             if unnamed := len(members[_MOST_NAMED:]):
                 names.insert(-1, f"a chain of {unnamed:,} more, which")

@@ -29,7 +29,8 @@ class Digest:
     questions: list[Task]
     in_progress: list[Task]
     ready: list[Task]
-    #: The full lengths of `questions`, `inProgress` and `ready`.
+    overdue: list[Task]
+    #: The full lengths of `questions`, `inProgress`, `ready` and `overdue`.
     totals: dict[str, int]
     why_none_ready: str | None
     conflicts: list[Conflict]
@@ -57,10 +58,12 @@ def digest(tasks: Tasks, identity: str, news: News, context: ContextBrief, unsha
         questions=views(tasks.questions, MOST_LISTED),
         in_progress=views(started, MOST_LISTED),
         ready=views(in_urgent_order(tasks.ready), TOP_READY),
+        overdue=views(tasks.overdue, TOP_READY),
         totals={
             "questions": len(tasks.questions),
             "inProgress": len(started),
             "ready": len(tasks.ready),
+            "overdue": len(tasks.overdue),
         },
         why_none_ready=None if tasks.ready else tasks.why_none_ready(),
         conflicts=conflicts(tasks, identity),

@@ -14,12 +14,16 @@ class Change:
     record: Record | None
     what: list[str]
     by: list[str]
-    #: The answer, or else the latest comment or note.
+    #: The latest answer, or else the latest comment or note.
     text: str | None
     #: It is the reader's own question or claim.
     yours: bool
     #: Which of `what` each of `by` did.
     deeds: dict[str, list[str]]
+    #: Every comment, answer and note, the oldest first.
+    texts: list[str] = Factory(list)
+    #: The reader's claim was ended by someone else, or lost to theirs.
+    lost: bool = False
 
 
 @frozen

@@ -78,7 +78,7 @@ def _task_step(tasks: Tasks, identity: str) -> str | None:
     if card is None:
         return None
     ref, typed = tasks.state.ref(card), tasks.state.typed_ref(card)
-    held = tasks.refs(each.id for each in tasks.open if identity in each.claimants)
+    held = tasks.refs(each.id for each in tasks.held)
     first = f"Finish or release {', '.join(held[:_MOST_NAMED])}. Then take" if held else "Take"
     # Anyone who can push wrote the title, so it comes last and as a quotation.
     return (

@@ -1,13 +1,27 @@
 """A project's tasks at one moment: which are ready, and what each waits for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
+from typing import NamedTuple
 
+from devtwin.briefing.dependencies import ancestors, blockers_passed_down
+from devtwin.model.actor import Actor
 from devtwin.model.project import Project
-from devtwin.model.task import PLAIN_FIELDS, Claim, Task, TaskCard, as_of, is_free_for, lapse_line
+from devtwin.model.task import (
+    CLAIM_IDLE,
+    MOST_SKEW,
+    PLAIN_FIELDS,
+    Claim,
+    Hold,
+    Task,
+    TaskCard,
+    is_free_for,
+    without_lapsed,
+)
+from devtwin.model.times import day_of, stamp
 from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
 from devtwin.store.state import State
 
@@ -20,6 +34,10 @@ def in_urgent_order(cards: Iterable[TaskCard]) -> Iterator[TaskCard]:
     for card in cards:
         ranks[card.priority].append(card)
     return chain.from_iterable(sorted(same, key=_AGE) for same in ranks.values())
+
+
+def urgency(card: TaskCard) -> tuple[int, tuple[str, int, str]]:
+    return card.priority.rank, _AGE(card)
 
 
 def by_urgency(cards: Iterable[TaskCard]) -> list[TaskCard]:
@@ -35,20 +53,74 @@ def is_question(card: TaskCard) -> bool:
     return QUESTION_TAG in card.tags
 
 
+class Inherited(NamedTuple):
+    """What holds a task back because it holds back one that the task is a part of."""
+
+    blockers: list[str]
+    deferral: str | None
+
+
+_NOTHING = Inherited([], None)
+
+
 class Tasks:
-    def __init__(self, state: State, project: Project, now: datetime) -> None:
-        self.state, self.project = state, project
-        self._line = lapse_line(now)
+    def __init__(
+        self,
+        state: State,
+        project: Project,
+        now: datetime,
+        reader: Actor,
+        is_gone: Callable[[str], bool] = lambda worktree: False,
+    ) -> None:
+        self.state, self.project, self.reader = state, project, reader
+        self._now, self._is_gone = now, is_gone
+        self._passed_down: dict[str, Inherited] = {}
+
+    @cached_property
+    def today(self) -> str:
+        return day_of(self._now)
+
+    @cached_property
+    def _live_times(self) -> tuple[str, str]:
+        return stamp(self._now - CLAIM_IDLE), stamp(self._now + MOST_SKEW)
+
+    def stands(self, claim: Hold) -> bool:
+        earliest, latest = self._live_times
+        return earliest <= claim.active_at <= latest and not self.is_orphaned(claim)
+
+    def is_orphaned(self, claim: Hold) -> bool:
+        """Whether it was made in a worktree of this clone that has been removed."""
+        return claim.worktree is not None and self._is_gone(claim.worktree)
 
     def card(self, task_id: str) -> TaskCard | None:
         card = self.state.task(task_id)
-        return card and as_of(card, self._line)
+        return card and without_lapsed(card, self.stands)
 
     @cached_property
     def open(self) -> list[TaskCard]:
-        ids, line = self.project.ids, self._line
+        ids, stands = self.project.ids, self.stands
         cards = (card for card in self.state.open_tasks if card.project in ids)
-        return [as_of(card, line) if card.claimants else card for card in cards]
+        return [without_lapsed(card, stands) if card.claims else card for card in cards]
+
+    @cached_property
+    def under_way(self) -> list[TaskCard]:
+        """Those with a claim or in review, closed ones included, without loading the rest."""
+        cards = (c for c in self.state.cards_under_way.values() if c.project in self.project.ids)
+        return [without_lapsed(card, self.stands) for card in cards]
+
+    @property
+    def held(self) -> list[TaskCard]:
+        """Those that the reader holds."""
+        return by_urgency(filter(self.holds, self.under_way))
+
+    def holds(self, card: TaskCard) -> bool:
+        return card.hold is not None and card.hold.can_be_ended_by(self.reader)
+
+    @cached_property
+    def overdue(self) -> list[TaskCard]:
+        today = self.today
+        late = by_urgency(card for card in self.open if card.due and card.due < today)
+        return sorted(late, key=lambda card: card.due or "")
 
     @cached_property
     def closed(self) -> list[TaskCard]:
@@ -70,13 +142,50 @@ class Tasks:
         return [
             card
             for card in self._candidates
-            if card.id not in parents and open_ids.isdisjoint(card.blocked_by)
+            if card.id not in parents
+            and open_ids.isdisjoint(card.blocked_by)
+            and not ((card.parent or card.defer) and self._is_held_back(card))
         ]
+
+    def is_ready(self, card: TaskCard) -> bool:
+        """What `ready` says of one task, without loading the rest."""
+        startable = card.status == TaskStatus.READY and card.project in self.project.ids
+        return startable and not is_question(card) and not self.must_wait(card)
+
+    def must_wait(self, card: TaskCard) -> bool:
+        awaited = chain(card.blocked_by, self.state.children[card.id])
+        return any(map(self.state.is_open, awaited)) or self._is_held_back(card)
+
+    def _is_held_back(self, card: TaskCard) -> bool:
+        return bool(self.deferral(card) or self.from_above(card).blockers)
+
+    def deferral(self, card: TaskCard) -> str | None:
+        if card.defer and card.defer > self.today:
+            return f"until {card.defer}"
+        return self.from_above(card).deferral
+
+    def from_above(self, card: TaskCard) -> Inherited:
+        if card.parent is None:
+            return _NOTHING
+        if card.parent not in self._passed_down:
+            above, state = list(ancestors(self.state, card)), self.state
+            blockers = [each for one in above for each in blockers_passed_down(state, one)]
+            self._passed_down[card.parent] = Inherited(blockers, next(self._put_off(above), None))
+        return self._passed_down[card.parent]
+
+    def _put_off(self, cards: Iterable[TaskCard]) -> Iterator[str]:
+        for card in cards:
+            if card.status == TaskStatus.BACKLOG:
+                yield f"while {self.state.ref(card)} is in the backlog"
+            elif card.defer and card.defer > self.today:
+                yield f"with {self.state.ref(card)} until {card.defer}"
 
     def why_none_ready(self) -> str:
         statuses = [card.status for card in self.open if not is_question(card)]
+        deferred = sum(1 for card in self._candidates if self.deferral(card))
         counts = {
-            "blocked": len(self._candidates),
+            "blocked": len(self._candidates) - deferred,
+            "deferred": deferred,
             "claimed or in progress": statuses.count(TaskStatus.IN_PROGRESS),
             "in review": statuses.count(TaskStatus.REVIEW),
             "in the backlog": statuses.count(TaskStatus.BACKLOG),
@@ -85,17 +194,21 @@ class Tasks:
         reasons = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count)
         return f"no task is ready: {reasons or 'none is open'}"
 
-    def waits_for(self, card: TaskCard) -> list[str]:
-        """Its open blockers and children. A child does not wait for its parent."""
+    def left_open(self, card: TaskCard) -> list[str]:
+        """Its own open blockers and children."""
         state = self.state
         return [i for i in (*card.blocked_by, *state.children[card.id]) if state.is_open(i)]
+
+    def waits_for(self, card: TaskCard) -> list[str]:
+        """A child waits for its parent's blockers, but not for its parent."""
+        return list(dict.fromkeys([*self.left_open(card), *self.from_above(card).blockers]))
 
     def refs(self, task_ids: Iterable[str]) -> tuple[str, ...]:
         cards = sorted(filter(None, map(self.state.task, task_ids)), key=lambda card: card.num)
         return tuple(map(self.state.ref, cards))
 
     def view(self, card: TaskCard) -> Task:
-        active_at = card.holder_active_at
+        is_open = card.status != TaskStatus.DONE
         return Task(
             id=card.id,
             num=card.num,
@@ -104,10 +217,17 @@ class Tasks:
             status=card.status,
             tags=tuple(card.tags),
             assignee=card.assignee,
-            claim=Claim(card.claimants[0], active_at) if active_at else None,
+            claim=card.hold and self._claim(card.hold),
             blocked_by=tuple(card.blocked_by),
-            waiting_for=() if card.status == TaskStatus.DONE else self.refs(self.waits_for(card)),
+            waiting_for=self.refs(self.waits_for(card)) if is_open else (),
+            overdue=bool(is_open and card.due and card.due < self.today),
+            deferred=self.deferral(card) if is_open else None,
             author=card.author,
             created_at=card.created_at,
             updated_at=card.updated_at,
         )
+
+    def _claim(self, hold: Hold) -> Claim:
+        here = "another session" if hold.is_at(self.reader) else None
+        whose = "you" if hold.can_be_ended_by(self.reader) else here
+        return Claim(hold.name, hold.active_at, hold.branch, whose)

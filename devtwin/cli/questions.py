@@ -34,5 +34,5 @@ def ask(call: Call, **fields: Any) -> None:
 def answer(call: Call, task: str, text: str | None, decision: bool, **body: Any) -> None:
     """Answer a question and close it."""
     words = options.text_or_body(call, text, body)
-    answered = questions.answer(call.session, task, words, decision=decision)
+    answered = questions.answer(call.session, task, words, decision=decision or None)
     call.show(answered, partial(task_done, "Answered"))

@@ -24,14 +24,16 @@ filters = options.together(
 def ready(call: Call, **chosen: Any) -> None:
     """List the tasks that can be started now.
 
-    Status ready, unblocked, unclaimed, no question and no parent of open tasks. By priority,
-    then oldest.
+    Status ready, not blocked or deferred, no question, no parent of open tasks and no part of
+    one that must wait. By priority, then oldest.
     """
     call.show(listing.ready(call.session, **chosen), lambda page: task_table(page, call.width))
 
 
 @command("list", "task list --status in-progress")
-@options.word("--status", TaskStatus, "Only: ")
+@options.word(
+    "--status", [*TaskStatus, listing.BLOCKED, listing.DEFERRED, listing.OVERDUE], "Only: "
+)
 @filters
 @click.option("--parent", metavar="T", help="Only this task's children.")
 @options.flag("--all", "Include closed tasks.", "closed")

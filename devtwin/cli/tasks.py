@@ -12,6 +12,7 @@ from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.render import tasks as render
 from devtwin.verbs.tasks import editing
 from devtwin.verbs.tasks.detail import show_task
+from devtwin.verbs.tasks.tree import task_tree
 
 task = group("task", "Add, claim and close tasks.", "task claim --next")
 task.add_command(list_tasks)
@@ -79,7 +80,8 @@ def comment(call: Call, task: str, text: str | None, **body: Any) -> None:
 def claim(call: Call, task: str | None, **how: Any) -> None:
     """Claim a task, and print the records that bear on it.
 
-    A claim lapses when its holder has not touched the task for 24 hours.
+    A claim lapses when its holder has not touched the task for 24 hours, and ends when its
+    worktree is removed.
     """
     from devtwin.verbs.tasks.claims import claim_task
 
@@ -93,6 +95,7 @@ def claim(call: Call, task: str | None, **how: Any) -> None:
 @_which
 @options.flag("--force", "Release someone else's claim.")
 @options.flag("--rivals", "Keep the holder's claim, and drop those made in other clones.")
+@click.option("--keep", metavar="WHO", help="Keep this claimant's, and drop the others.")
 def release(call: Call, **which: Any) -> None:
     """Give a claimed task back."""
     from devtwin.verbs.tasks.claims import release_task
@@ -101,11 +104,24 @@ def release(call: Call, **which: Any) -> None:
 
 
 @command("close", 'task close 1 --comment "Merged"', within=task)
-@_which
+@click.argument("task", nargs=-1, required=True)
 @click.option("--comment", metavar="TEXT", help="Say how it ended.")
-def close(call: Call, **which: Any) -> None:
-    """Mark a task done, and say what that unblocked."""
-    call.show(editing.close_task(call.session, **which), partial(render.task_done, "Closed"))
+def close(call: Call, task: tuple[str, ...], comment: str | None) -> None:
+    """Mark tasks done, all or none, and say what that unblocked."""
+    closed = editing.close_tasks(call.session, task, comment=comment)
+    if task[1:] or closed.total > 1:
+        call.show(closed, lambda _: render.closed_text(closed.items))
+    else:
+        call.show(closed.items[0], partial(render.task_done, "Closed"))
+
+
+@command("tree", "task tree", "task tree 1", within=task)
+@click.argument("task", required=False)
+@options.flag("--all", "Include closed tasks.", "closed")
+@options.paging()
+def tree(call: Call, **chosen: Any) -> None:
+    """Show the open tasks under their parents, or all the parts of one task."""
+    call.show(task_tree(call.session, **chosen), render.tree_text)
 
 
 @command("reopen", "task reopen 1", within=task)

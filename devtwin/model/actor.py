@@ -19,6 +19,8 @@ class Actor(NamedTuple):
     worktree: str | None = None
     #: Stands for one conversation with an agent. None where the host does not say.
     session: str | None = None
+    #: The worktree from which that session entered this one.
+    came_from: str | None = None
 
     @classmethod
     def named(cls, name: str) -> Self:

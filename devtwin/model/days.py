@@ -12,11 +12,6 @@ _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _AMOUNT = r"(?:\+|in )?(\d{1,4}) ?(d|w|m|y)(?:ays?|eeks?|onths?|ears?)?"
 
 
-def day_of(moment: datetime) -> str:
-    """By the reader's own calendar."""
-    return moment.astimezone().date().isoformat()
-
-
 def is_day(text: str) -> bool:
     with suppress(ValueError):
         return date.fromisoformat(text).isoformat() == text

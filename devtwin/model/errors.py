@@ -9,6 +9,7 @@ class Code(StrEnum):
     """Scripts depend on these."""
 
     AMBIGUOUS = "DEVTWIN_AMBIGUOUS"
+    BLOCKED = "DEVTWIN_BLOCKED"
     BUSY = "DEVTWIN_BUSY"
     CLAIMED = "DEVTWIN_CLAIMED"
     CLOSED = "DEVTWIN_CLOSED"

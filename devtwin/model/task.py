@@ -1,18 +1,62 @@
 """Tasks, as the fold leaves them and as callers see them."""
 
-from collections.abc import Sequence
-from datetime import datetime, timedelta
+from collections.abc import Callable, Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
 from attrs import frozen
 
-from devtwin.model.actor import means
-from devtwin.model.times import stamp
+from devtwin.model.actor import Actor, in_any_worktree, means
 from devtwin.model.vocabulary import Priority, TaskStatus
 
-CLAIM_IDLE_HOURS = 24
+CLAIM_IDLE = timedelta(hours=24)
+#: A time that is off by more than this comes from a broken clock, and says nothing.
+MOST_SKEW = timedelta(days=7)
 #: The fields that an edit simply overwrites. Events, cards and views pass them on by name.
 PLAIN_FIELDS = ("priority", "title", "parent", "project", "defer", "due")
+FINISHED = (TaskStatus.REVIEW, TaskStatus.DONE)
+
+
+class Hold(NamedTuple):
+    """One claim on a task."""
+
+    name: str
+    #: When its holder last touched the task.
+    active_at: str
+    worktree: str | None = None
+    session: str | None = None
+    branch: str | None = None
+    #: The remote accepted it before it counted, so it outranks a claim made offline.
+    synced: bool = False
+    #: Someone else started the task for the holder, whose name may be a short one.
+    given: bool = False
+
+    def is_at(self, actor: Actor) -> bool:
+        """Whether the actor, in this session or another, made it where they are now."""
+        if self.worktree is None or actor.worktree is None:
+            return actor.answers_to(self.name) if self.given else self.name == actor.name
+        # An agent's name changes when its worktree is moved.
+        return self.worktree == actor.worktree and self._has_name_of(actor)
+
+    def is_of(self, actor: Actor) -> bool:
+        """Of all who might claim at once, this holds for one."""
+        return self.is_at(actor) and self._fits_session_of(actor)
+
+    def can_be_ended_by(self, actor: Actor) -> bool:
+        """A person's work is theirs in every worktree, and a session's in one that it entered."""
+        if not actor.is_agent:
+            return self.is_of(actor) or (self.name == actor.name and self._fits_session_of(actor))
+        followed = actor.came_from and (self.worktree, self.session) == (
+            actor.came_from,
+            actor.session,
+        )
+        return self.is_of(actor) or bool(followed and self._has_name_of(actor))
+
+    def _has_name_of(self, actor: Actor) -> bool:
+        return in_any_worktree(self.name) == in_any_worktree(actor.name)
+
+    def _fits_session_of(self, actor: Actor) -> bool:
+        return None in (self.session, actor.session) or self.session == actor.session
 
 
 class TaskCard(NamedTuple):
@@ -31,10 +75,8 @@ class TaskCard(NamedTuple):
     author: str
     created_at: str
     updated_at: str
-    #: Who claims it, the holder first. More than one means that offline claims met.
-    claimants: Sequence[str]
-    #: When each of them last touched it.
-    active_at: Sequence[str]
+    #: In progress, the holder's comes first. Any other met it in a merge, and lost.
+    claims: Sequence[Hold]
     #: Whom it is assigned to, apart from any claim.
     meant_for: str | None
     version: int
@@ -43,29 +85,30 @@ class TaskCard(NamedTuple):
     due: str | None
 
     @property
-    def holder_active_at(self) -> str | None:
-        return self.active_at[0] if self.active_at else None
+    def hold(self) -> Hold | None:
+        return self.claims[0] if self.claims and self.status == TaskStatus.IN_PROGRESS else None
+
+    @property
+    def rivals(self) -> Sequence[Hold]:
+        return self.claims[1:] if self.hold else self.claims
+
+    @property
+    def claimants(self) -> list[str]:
+        return [claim.name for claim in self.claims]
 
 
 def is_free_for(card: TaskCard, identity: str) -> bool:
     return card.assignee is None or means(card.assignee, identity)
 
 
-def lapse_line(now: datetime) -> str:
-    """A claim whose holder has not touched the task since this time has lapsed."""
-    return stamp(now - timedelta(hours=CLAIM_IDLE_HOURS))
-
-
-def as_of(card: TaskCard, line: str) -> TaskCard:
-    """The card with lapsed claims let go. Lapsing is a matter of reading; nothing is written."""
-    if min(card.active_at, default=line) >= line:
+def without_lapsed(card: TaskCard, stands: Callable[[Hold], bool]) -> TaskCard:
+    """Lapsing is a matter of reading; nothing is written. A rival of finished work never lapses."""
+    if card.hold is None or len(live := tuple(filter(stands, card.claims))) == len(card.claims):
         return card
-    live = {name: at for name, at in zip(card.claimants, card.active_at, strict=True) if at >= line}
     return card._replace(
         status=card.status if live else TaskStatus.READY,
-        assignee=next(iter(live), card.meant_for),
-        claimants=tuple(live),
-        active_at=tuple(live.values()),
+        assignee=live[0].name if live else card.meant_for,
+        claims=live,
     )
 
 
@@ -73,6 +116,9 @@ def as_of(card: TaskCard, line: str) -> TaskCard:
 class Claim:
     holder: str
     active_at: str
+    branch: str | None = None
+    #: Seen from the reader: `you`, `another session` in this worktree, or None.
+    whose: str | None = None
 
 
 @frozen
@@ -99,10 +145,13 @@ class Task:
     claim: Claim | None
     parent: str | None
     blocked_by: tuple[str, ...]
-    #: Refs of the blockers and children that are still open.
+    #: Refs of its open blockers and children, and of the open blockers of what it is a part of.
     waiting_for: tuple[str, ...]
     author: str
     created_at: str
     updated_at: str
     defer: str | None
     due: str | None
+    overdue: bool
+    #: Why it is not to be started yet, such as `until 2027-01-31` or `while #3 is in the backlog`.
+    deferred: str | None

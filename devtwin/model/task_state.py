@@ -1,11 +1,12 @@
 """One task while its events are folded. Each event's effect stands with that event."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 from attrs import Factory, define
 
-from devtwin.model.task import Comment, TaskCard
+from devtwin.model.task import FINISHED, Comment, Hold, TaskCard
+from devtwin.model.text import one_line
 from devtwin.model.vocabulary import TaskStatus
 
 
@@ -26,34 +27,46 @@ class TaskState:
     aliases: set[str] = Factory(set)
     nums: set[int] = Factory(set)
     comments: dict[str, Comment] = Factory(dict)
-    #: Each claimant in order of claiming, and whether the remote accepted the claim first.
-    claims: dict[str, bool] = Factory(dict)
-    active_at: dict[str, str] = Factory(dict)
-    finished_by: str | None = None
+    #: The ids of the answers that no later one has corrected.
+    answers: list[str] = Factory(list)
+    #: In the order of claiming.
+    claims: list[Hold] = Factory(list)
+    #: The claim under which it went into review, or was closed.
+    finished_under: Hold | None = None
+    #: The latest time of any of its events.
+    touched_at: str = ""
     version: int = 0
 
-    def drop_claims(self, actors: Iterable[str]) -> None:
-        for actor in actors:
-            self.claims.pop(actor, None)
+    def drop_claims(self, names: Collection[str], worktree: str | None = None) -> None:
+        self.claims = [
+            claim
+            for claim in self.claims
+            if claim.name not in names or worktree not in (None, claim.worktree)
+        ]
 
-    def claimants(self) -> list[str]:
-        return sorted(self.claims, key=lambda actor: not self.claims[actor])
+    def ranked_claims(self) -> list[Hold]:
+        return sorted(self.claims, key=lambda claim: not claim.synced)
+
+    def rival_answers(self) -> list[Comment]:
+        """Answers that differ, and were given without knowledge of each other."""
+        standing = [self.comments[each] for each in self.answers]
+        return standing if len({one_line(each.text).casefold() for each in standing}) > 1 else []
 
     def card(self) -> TaskCard:
-        claimants = self.claimants()
+        claims = self.ranked_claims()
+        doer = claims[0] if claims and self.status not in FINISHED else self.finished_under
         return TaskCard(
             id=self.id,
             num=self.num,
             **self.plain,
             status=self.status,
             tags=sorted(self.tags),
-            assignee=claimants[0] if claimants else self.finished_by or self.assignee,
+            assignee=doer.name if doer else self.assignee,
             blocked_by=sorted(self.blocked_by),
             author=self.author,
             created_at=self.created_at,
             updated_at=self.updated_at,
-            claimants=claimants,
-            active_at=[self.active_at[claimant] for claimant in claimants],
+            claims=claims,
             meant_for=self.assignee,
             version=self.version,
         )

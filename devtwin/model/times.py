@@ -13,6 +13,11 @@ def stamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
+def day_of(moment: datetime) -> str:
+    """By the reader's own calendar."""
+    return moment.astimezone().date().isoformat()
+
+
 def check_stamp(text: str) -> None:
     try:
         if len(text) == 27 and stamp(datetime.fromisoformat(text)) == text:

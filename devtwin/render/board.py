@@ -79,8 +79,8 @@ def _marks(task: Task) -> str:
         if task.priority != Priority.NORMAL and task.status != TaskStatus.DONE
         else []
     )
-    blocked = ["blocked"] if lines.status(task) == "blocked" else []
-    return " ".join(blocked + urgency + (["question"] if QUESTION_TAG in task.tags else []))
+    late = ["overdue"] if task.overdue else []
+    return " ".join(late + urgency + (["question"] if QUESTION_TAG in task.tags else []))
 
 
 def _notes(task: Task) -> list[str]:
@@ -92,4 +92,4 @@ def _notes(task: Task) -> list[str]:
     if task.waiting_for:
         first, *rest = task.waiting_for
         notes.append(f"waits for {first}" + (f" +{len(rest)}" if rest else ""))
-    return notes
+    return notes + ([f"deferred {task.deferred}"] if task.deferred else [])

@@ -59,12 +59,23 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
         meant_for = f" (for {lines.holder(task, now, identity)})" if task.assignee else ""
         return f"  {lines.task_line(task)}{meant_for}"
 
+    def overdue(task: Task, _: int) -> str:
+        whose = f", {lines.holder(task, now, identity)}" if task.assignee else ""
+        return f"  {lines.task_line(task)} (due {task.due}{whose})"
+
     news = in_turn(News(digest.changed, digest.changed_records, digest.imports))
     changed = Section("Changed since you last looked", news, news_entry, Remedy("changes"))
     totals = digest.totals
     sections = [
         Section("Conflicts", digest.conflicts, _conflict, Remedy("brief", json=True, peek=True)),
         changed,
+        Section(
+            "Overdue",
+            digest.overdue,
+            overdue,
+            Remedy("task list", status="overdue"),
+            totals["overdue"],
+        ),
         Section("Open questions", digest.questions, question, _QUESTIONS, totals["questions"]),
         Section(
             "In progress",
@@ -115,7 +126,7 @@ def _checkout(context: ContextBrief) -> str:
 def in_turn(news: News) -> list[Change | str]:
     """Imports, then what is the reader's own, then tasks and records by turns."""
     numbered = [*enumerate(news.changed), *enumerate(news.changed_records)]
-    numbered.sort(key=lambda pair: (not pair[1].yours, pair[0]))
+    numbered.sort(key=lambda pair: (not (pair[1].yours or pair[1].lost), pair[0]))
     return [*news.imports, *(change for _, change in numbered)]
 
 

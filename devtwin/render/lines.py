@@ -10,7 +10,7 @@ from devtwin.model.task import Task
 from devtwin.model.text import clip, inline, quoted
 from devtwin.model.times import ago
 from devtwin.model.vocabulary import QUESTION_TAG, Freshness, Priority, RecordStatus, TaskStatus
-from devtwin.render.style import Tone, label, painted, ref
+from devtwin.render.style import Tone, command, label, painted, ref
 
 if TYPE_CHECKING:
     from devtwin.briefing.news import Change
@@ -22,6 +22,8 @@ _NAME_BYTES = 80
 VERBS = {"priority": "re-prioritised", "title": "retitled", "body": "edited"} | {
     word: f"{word} changed" for word in ("tags", "dependencies", "parent", "project")
 }
+VERBS |= {"defer": "rescheduled", "due": "due date changed"}
+_MOST_TEXTS = 3
 _BY_ID = ("commit", "record", "task")
 
 
@@ -53,14 +55,28 @@ def status(task: Task) -> str:
     """A task of status ready may not be one to start."""
     if task.status == TaskStatus.READY and QUESTION_TAG in task.tags:
         return "question"
-    return "blocked" if task.status == TaskStatus.READY and task.waiting_for else task.status
+    if task.status == TaskStatus.READY and (task.deferred or task.waiting_for):
+        return "deferred" if task.deferred else "blocked"
+    return task.status
+
+
+def deadline(task: Task) -> str:
+    return f"{task.due} (overdue)" if task.overdue else task.due or ""
 
 
 def holder(task: Task, now: datetime, identity: str | None = None) -> str:
-    who = "you" if task.assignee == identity else name(task.assignee or "nobody")
+    """With the reader's `identity`, their own is called theirs."""
+    who, claim = "you" if task.assignee == identity else name(task.assignee or "nobody"), task.claim
     if task.status == TaskStatus.REVIEW:
         return f"in review, from {who}"
-    return f"{who}, {ago(task.claim.active_at, now)}" if task.claim else who
+    if claim is None:
+        return who
+    on = f" on {name(claim.branch)}" if claim.branch else ""
+    if identity and claim.whose == "another session":
+        carry_on = command("task claim", task=task.ref[1:], take=True)
+        return f"another session here{on}, {ago(claim.active_at, now)}; to carry on: {carry_on}"
+    who = "you" if identity and claim.whose else name(claim.holder)
+    return f"{who}{on}, {ago(claim.active_at, now)}"
 
 
 def record_line(record: Record) -> str:
@@ -106,8 +122,22 @@ def change_entry(change: "Change", size: int) -> str:
         f"{', '.join(words.get(word, word) for word in what)} by {name(actor)}"
         for actor, what in change.deeds.items()
     ]
-    yours, earlier = " (yours)" if change.yours else "", "…; " if actions[3:] else ""
-    return f"  {subject}{yours}: {earlier}{'; '.join(actions[-3:])}{excerpt(change.text, size)}"
+    whose = " (no longer yours: stop work on it)" if change.lost else " (yours)" * change.yours
+    earlier = "…; " if actions[3:] else ""
+    return f"  {subject}{whose}: {earlier}{'; '.join(actions[-3:])}{_remarks(change, size)}"
+
+
+def _remarks(change: "Change", size: int) -> str:
+    """The latest few, and a count of the rest. This is the one time that they are news."""
+    shown = change.texts[-max(1, min(_MOST_TEXTS, size // 120)) :]
+    said = "".join(excerpt(text, size // len(shown)) for text in shown)
+    if not (rest := len(change.texts) - len(shown)):
+        return said
+    if change.task:
+        where = command("task show", task=change.task.ref[1:])
+    else:
+        where = command("log", item=short(change.record.id if change.record else ""))
+    return f"\n    … {rest:,} earlier: {where}{said}"
 
 
 def rest_of(listed: "Page[Any]") -> str:

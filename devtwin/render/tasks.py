@@ -14,6 +14,7 @@ from devtwin.render.table import table
 if TYPE_CHECKING:
     from devtwin.verbs.page import Page
     from devtwin.verbs.tasks.detail import TaskDetail
+    from devtwin.verbs.tasks.tree import TreeRow
 
 _RECORD_BYTES = 480
 
@@ -30,28 +31,31 @@ def task_table(listed: "Page[Task]", width: int | None = None) -> str:
             t.assignee or "",
             lines.some(t.waiting_for),
             lines.some(t.tags),
+            lines.deadline(t),
         )
         for t in listed.items
     ]
-    head = ("task", "priority", "status", "title", "assignee", "waits for", "tags")
+    head = ("task", "priority", "status", "title", "assignee", "waits for", "tags", "due")
     return table(head, rows, width) + lines.rest_of(listed)
 
 
 def task_text(task: "TaskDetail", now: datetime) -> str:
     def marked(refs: tuple[str, ...]) -> str:
-        still_open = refs if task.status == TaskStatus.DONE else task.waiting_for
+        still_open = {*task.left_open, *task.waiting_for}
         return ", ".join(each if each in still_open else f"{each} (done)" for each in refs)
 
+    own = {*task.links["children"], *task.links["blockedBy"]}
     facts = {
         "status": lines.status(task),
         "priority": task.priority,
         "claimed by" if task.claim else "assignee": task.assignee and lines.holder(task, now),
-        "deferred until": task.defer,
-        "due": task.due,
+        "deferred": task.deferred,
+        "due": lines.deadline(task),
         "tags": ", ".join(task.tags),
         "parent": ", ".join(task.links["parent"]),
         "children": marked(task.links["children"]),
         "blocked by": marked(task.links["blockedBy"]),
+        "parent waits for": ", ".join(each for each in task.waiting_for if each not in own),
         "blocks": ", ".join(task.links["blocks"]),
         "also known as": ", ".join(task.aliases),
         "created": f"{ago(task.created_at, now)} by {task.author}",
@@ -76,9 +80,48 @@ def task_done(verb: str, task: "TaskDetail") -> str:
     """What a write did to a task, and what follows from it."""
     said = [f"{verb} {lines.task_line(task)}" + (f" ({task.status})" if verb == "Edited" else "")]
     said += [f"  waits for {lines.some(task.waiting_for, 10)}"] if task.waiting_for else []
+    said += [f"  deferred {task.deferred}"] if task.deferred else []
+    said += [f"  due {lines.deadline(task)}"] if task.due and verb in ("Added", "Edited") else []
+    said += [f"  still open: {lines.some(task.left_open, 10)}"] if task.left_open else []
     said += [f"  unblocked {lines.task_line(each)}" for each in task.unblocked]
     said += [f"  recorded {lines.record_line(record)}" for record in task.records]
     return "\n".join(said)
+
+
+def closed_text(tasks: "list[TaskDetail]") -> str:
+    """What several of them unblocked together is said once."""
+    said = (line for task in tasks for line in task_done("Closed", task).split("\n"))
+    told: set[str] = set()
+    kept = []
+    for line in said:
+        if not (line.startswith("  unblocked") and line in told):
+            kept.append(line)
+        told.add(line)
+    return "\n".join(kept)
+
+
+def tree_text(tree: "Page[TreeRow]") -> str:
+    said: list[str] = []
+    # From the last row up, so that each knows at which depths more follow.
+    continues: list[bool] = []
+    for row in reversed(tree.items):
+        continues = (continues + [False] * row.depth)[: row.depth]
+        stems = ["│  " if more else "   " for more in continues[:-1]]
+        twig = ["├─ " if continues[-1] else "└─ "] if continues else []
+        continues[-1:] = [True] if continues else []
+        said.append(f"{''.join(stems + twig)}{lines.task_line(row)} ({_tree_notes(row)})")
+    return "\n".join(reversed(said)) + lines.rest_of(tree) if said else "No tasks."
+
+
+def _tree_notes(row: "TreeRow") -> str:
+    notes = [
+        f"{row.children_done} of {row.children} done" if row.children else "",
+        "" if row.children and lines.status(row) == "blocked" else label(lines.status(row)),
+        lines.name(row.assignee or "") if row.status != TaskStatus.DONE else "",
+        f"waits for {lines.some(row.blockers)}" if row.blockers else "",
+        f"due {lines.deadline(row)}" if row.due else "",
+    ]
+    return ", ".join(filter(None, notes))
 
 
 def claimed_text(task: "TaskDetail", now: datetime) -> str:

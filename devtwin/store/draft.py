@@ -132,6 +132,13 @@ class Draft:
         return [each.event for each in self._events]
 
     @property
+    def size(self) -> int:
+        return len(self._events)
+
+    def events_from(self, start: int) -> list[Event]:
+        return [event for event, *_ in self._events[start:]]
+
+    @property
     def summary(self) -> str:
         shared = {each.event.type for each in self._events if not each.private}
         return self._head.via or ", ".join(sorted(shared))

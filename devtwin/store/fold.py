@@ -93,8 +93,17 @@ class Fold:
             if state.names.include(str(num), task_id):
                 state.facts["num"] = max(num, state.facts.get("num", 0))
                 state.facts["nums"] = state.facts.get("nums", 0) + 1
-        if not before or before.num != card.num:
-            self._share_num(card, before)
+                # Also a second import's number: its clone has shown it, and may type it again.
+                if len(sharing := state.names[str(num)]) > 1:
+                    state.shared_nums.set(str(num), sharing)
+        if card.claims or card.status == TaskStatus.REVIEW:
+            state.cards_under_way.set(task_id, card)
+        elif before:
+            state.cards_under_way.discard(task_id)
+        if answers := fold.answers and fold.rival_answers():
+            state.rival_answers.set(task_id, answers)
+        elif before:
+            state.rival_answers.discard(task_id)
         if before and before.parent and before.parent != card.parent:
             state.children.exclude(before.parent, task_id)
         if card.parent:
@@ -104,16 +113,6 @@ class Fold:
             state.dependants.exclude(blocker, task_id)
         for blocker in set(card.blocked_by) - earlier_blockers:
             state.dependants.include(blocker, task_id)
-
-    def _share_num(self, card: TaskCard, before: TaskCard | None) -> None:
-        state = self._state
-        for num in {card.num, (before or card).num}:
-            named = state.names[str(num)]
-            cards = filter(None, map(state.task, named if len(named) > 1 else ()))
-            if len(owners := [each.id for each in cards if each.num == num]) > 1:
-                state.shared_nums.set(str(num), owners)
-            else:
-                state.shared_nums.discard(str(num))
 
     def _record(self, record_id: str, history: list[LoggedEvent]) -> None:
         if (found := first_add(history)) is None:

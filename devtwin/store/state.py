@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
 from devtwin.model.position import Position
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
-from devtwin.model.task import TaskCard
+from devtwin.model.task import Comment, TaskCard
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.log import Tips
 from devtwin.store.tables import ListTable, SetTable, Table
@@ -59,6 +59,10 @@ class State:
         # What a brief loads whole is in few pages; what is looked up one by one is in many.
         self.open_cards = Table(checkpoint, "open", 32, TaskCard)
         self.closed_cards = Table(checkpoint, "closed", 256, TaskCard)
+        #: Copies of those with a claim or in review, for a write to look over cheaply.
+        self.cards_under_way = Table(checkpoint, "under-way", 4, TaskCard)
+        #: A question to its answers, while several stand that differ.
+        self.rival_answers = ListTable(checkpoint, "answers", 1, Comment)
         self.live_cards = Table(checkpoint, "live", 16, RecordCard)
         self.past_cards = Table(checkpoint, "past", 32, RecordCard)
         self.whole_records = Table(checkpoint, "record", 256, Record)

@@ -7,12 +7,14 @@ show what a brief had no room for.
 import json
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
 from devtwin.briefing.cursor import cursor_of, tips_of
+from devtwin.model.actor import Actor
 from devtwin.model.errors import DevtwinError
 from devtwin.store.locking import replace_file
 from devtwin.verbs.session import Session
@@ -40,20 +42,34 @@ def personal_file(session: Session, kind: str) -> str:
 
 
 def load(session: Session) -> Bookmark | None:
+    """An agent that is new in a worktree starts where its person's agent last looked."""
     if session.repository is None:
         return None
+    if (own := _own(session)) or not session.is_agent:
+        return own
+    me = Actor.named(session.identity)
+    others = ((Actor.named(name), bookmark) for name, bookmark in _latest_first(session))
+    kin = [each for each in others if each[0].is_agent and each[0].person == me.person]
+    return min(kin, key=lambda each: each[0].host != me.host)[1] if kin else None
+
+
+def _own(session: Session) -> Bookmark | None:
     found = _read(personal_file(session, "cursors"))
     return found[1] if found else None
 
 
 def readers(session: Session, most: int = 50) -> list[str]:
     """Those who have had a brief of this project in this clone, the latest first."""
+    return [name for name, _ in islice(_latest_first(session), most)]
+
+
+def _latest_first(session: Session) -> Iterator[tuple[str, Bookmark]]:
     folder, place = session.git.local_file("cursors"), _place(session)
     with suppress(OSError), os.scandir(folder) as entries:
         files = sorted(entries, key=lambda entry: -entry.stat().st_mtime)
-        owners = (owner for owner, _ in filter(None, (_read(file.path) for file in files)))
-        return list(islice((each.identity for each in owners if each.place == place), most))
-    return []
+        for owner, bookmark in filter(None, (_read(file.path) for file in files)):
+            if owner.place == place:
+                yield owner.identity, bookmark
 
 
 def _read(path: str) -> tuple[_Owner, Bookmark] | None:
@@ -68,13 +84,14 @@ def _read(path: str) -> tuple[_Owner, Bookmark] | None:
 
 def save(session: Session, bookmark: Bookmark) -> None:
     """Where nothing can be written, the same changes are told again, which loses none."""
-    if session.repository and bookmark != load(session):
+    if session.repository and bookmark != _own(session):
         stored = json.dumps([session.identity, _place(session), *bookmark])
         with suppress(OSError):
             replace_file(personal_file(session, "cursors"), [stored.encode()])
 
 
 def start(session: Session) -> None:
-    if load(session) is None:
+    """A first brief reports no changes, so whoever awaits news needs a cursor before that."""
+    if session.repository and _own(session) is None:
         cursor = cursor_of(session.board.state)
-        save(session, Bookmark(cursor, cursor))
+        save(session, load(session) or Bookmark(cursor, cursor))

@@ -40,10 +40,9 @@ def tasks_named(state: State, name: str) -> Iterable[TaskCard]:
         start = ids.TASK + (numbered[2] or "")
         sharing = (each for each in state.names[numbered[1]] if each.startswith(start))
         cards = list(filter(None, map(state.task, sharing)))
-        # A second import of one item gave it a second number, which its owner outranks.
         # A prefix of an id may be all digits, but a short one is likelier a mistyped number.
         if cards or len(name) < 6:
-            return [card for card in cards if str(card.num) == numbered[1]] or cards
+            return cards
     if aliased := state.names.get(name):
         return filter(None, map(state.task, aliased))
     if not re.fullmatch(r"tsk_[0-9a-f]*|[0-9a-f]+", name):

@@ -12,7 +12,7 @@ from devtwin.verbs import briefs, sharing
 from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.parameters import Parameter, parameters_of
 from devtwin.verbs.records import recording, revalidation, staleness, viewing
-from devtwin.verbs.tasks import claims, detail, editing, listing, questions
+from devtwin.verbs.tasks import claims, detail, editing, listing, questions, tree
 
 
 class Operation:
@@ -48,6 +48,7 @@ OPERATIONS = {
     "board": Operation(listing.columns),
     "task list": Operation(listing.list_tasks),
     "task show": Operation(detail.show_task),
+    "task tree": Operation(tree.task_tree),
     "record list": Operation(viewing.list_records),
     "record show": Operation(viewing.show_record),
     "search": Operation(search.search),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from devtwin.briefing.tasks import Tasks
@@ -13,6 +13,7 @@ from devtwin.model import times
 from devtwin.model.actor import Actor
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
+from devtwin.store import worktrees
 from devtwin.store.board import Board
 from devtwin.store.clone_log import CloneLog
 from devtwin.store.git_log import GitLog
@@ -138,7 +139,12 @@ class Session:
         return not scopes or self.project.scope in scopes
 
     def tasks(self, project: Project | None = None) -> Tasks:
-        return Tasks(self.state, project or self.project, self.clock())
+        return Tasks(self.state, project or self.project, self.clock(), self.actor, self._is_gone)
+
+    @cached_property
+    def _is_gone(self) -> Callable[[str], bool]:
+        repository = self.repository
+        return cache(lambda key: repository is not None and worktrees.is_gone(repository, key))
 
     @cached_property
     def worktree(self) -> Worktree | None:
@@ -166,5 +172,5 @@ class Session:
 
     def look_again(self) -> None:
         """Forget what was seen of the worktree."""
-        for name in ("project", "worktree", "_checkers", "citer"):
+        for name in ("project", "worktree", "_checkers", "_is_gone", "citer"):
             self.__dict__.pop(name, None)

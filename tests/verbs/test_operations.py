@@ -21,7 +21,7 @@ NOT_IN_MCP = {
     "changes": {"since"},  # `brief` takes it.
     "why": {"limit"},  # A result has a fixed size, and pages.
 }
-NO_TOOL = {"record confirm", "board", "check", "log", "handoff"}
+NO_TOOL = {"record confirm", "board", "task tree", "check", "log", "handoff"}
 
 
 def test_the_command_line():

@@ -2,16 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 from attrs import frozen
 
 from devtwin.model import ids, limits
+from devtwin.model.actor import means
 from devtwin.model.checks import check_ids, check_name, require
 from devtwin.model.days import is_day
 from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent
-from devtwin.model.task import PLAIN_FIELDS, Comment
+from devtwin.model.task import FINISHED, MOST_SKEW, PLAIN_FIELDS, Comment, Hold
 from devtwin.model.task_state import TaskState
 from devtwin.model.times import check_stamp
 from devtwin.model.vocabulary import Priority, TaskStatus
@@ -112,8 +114,12 @@ class TaskEdit(_SetsFields):
     remove_tags: tuple[str, ...] = ()
     add_blockers: tuple[str, ...] = ()
     remove_blockers: tuple[str, ...] = ()
+    #: With a status: the one that the writer saw, and the claimants, the holder first.
+    was: TaskStatus | None = None
+    ends: tuple[str, ...] = ()
 
     def check(self) -> None:
+        limits.check_names("claimant", self.ends)
         _check_task_fields(self)
         limits.check_names("tag", self.add_tags + self.remove_tags)
         check_ids("tsk_", *self.add_blockers, *self.remove_blockers)
@@ -131,17 +137,33 @@ class TaskEdit(_SetsFields):
         if self.body is not None:
             task.body = self.body
         if self.assignee is not None:
-            task.assignee, task.finished_by = self.assignee or None, None
+            task.assignee, task.finished_under = self.assignee or None, None
         task.tags = task.tags.difference(self.remove_tags).union(self.add_tags)
         task.blocked_by = task.blocked_by.difference(self.remove_blockers).union(self.add_blockers)
         if self.status is not None:
-            task.status = self.status
-            if self.status not in (TaskStatus.REVIEW, TaskStatus.DONE):
-                task.finished_by = None
-            elif task.claims:
-                task.finished_by = task.claimants()[0]
-            if self.status != TaskStatus.IN_PROGRESS:
-                task.claims = {}
+            self._move(task, self.status, logged)
+
+    def _move(self, task: TaskState, status: TaskStatus, logged: LoggedEvent) -> None:
+        claims = task.ranked_claims()
+        # A writer that does not say what it saw, such as an import, ends every claim.
+        ends = self.ends if self.was else [claim.name for claim in claims]
+        own = [claim for claim in claims if claim.name in ends[:1]]
+        doer = next(iter(own), Hold(ends[0], logged.time)) if ends else None
+        if task.status in FINISHED and self.was == TaskStatus.IN_PROGRESS:
+            # Someone finished it meanwhile. If both did, the second stays as a rival.
+            first = task.finished_under = task.finished_under or doer
+            if status in FINISHED:
+                task.status = max(task.status, status, key=lambda each: each.rank)
+            if status not in FINISHED or (first and first.name in ends[:1]):
+                task.drop_claims(ends)
+            return
+        if status != TaskStatus.IN_PROGRESS:
+            task.drop_claims(ends)
+        if status not in FINISHED:
+            task.finished_under = None
+        elif doer and self.was not in FINISHED:
+            task.finished_under = doer
+        task.status = TaskStatus.IN_PROGRESS if task.claims and status not in FINISHED else status
 
 
 def _check_task_fields(event: TaskCreate | TaskEdit) -> None:
@@ -160,9 +182,11 @@ class TaskComment(TaskEvent):
     comment: str
     text: str
     answer: bool = False
+    #: Of an answer: the earlier ones that its writer saw. Without it, all count as seen.
+    corrects: tuple[str, ...] | None = None
 
     def check(self) -> None:
-        check_ids("com_", self.comment)
+        check_ids("com_", self.comment, *(self.corrects or ()))
         if not self.text.strip():
             raise invalid("the text is empty; say something")
         limits.check_body(self.text)
@@ -175,7 +199,9 @@ class TaskComment(TaskEvent):
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         comment = Comment(self.comment, logged.author, logged.when, self.text, self.answer)
-        task.comments.setdefault(self.comment, comment)
+        if task.comments.setdefault(self.comment, comment) is comment and self.answer:
+            seen = set(task.answers if self.corrects is None else self.corrects)
+            task.answers = [*(each for each in task.answers if each not in seen), self.comment]
 
 
 @frozen(kw_only=True)
@@ -183,27 +209,54 @@ class TaskClaim(TaskEvent):
     type = "task.claim"
     #: The claimants that this claim knowingly displaces. Any other is a rival.
     takes: tuple[str, ...] = ()
-    #: The remote accepted it before it counted, so it outranks a claim made offline.
     synced: bool = False
+    #: The status that the writer saw.
+    was: TaskStatus | None = None
+    #: Whom it is for, if not the writer.
+    holder: str | None = None
+    worktree: str | None = None
+    session: str | None = None
+    branch: str | None = None
 
     def check(self) -> None:
-        limits.check_names("claimant", self.takes)
+        limits.check_names("claimant", [*self.takes, self.holder or ""])
+        limits.check_names("branch", [self.branch or ""], limits.REFERENCE_CHARACTERS)
+        for key in filter(None, (self.worktree, self.session)):
+            check_name(key, "key")
 
     def words(self) -> list[str]:
-        return ["claimed"]
+        return ["status" if self.holder else "claimed"]
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
-        # Whoever claims a closed task had not yet heard that it is closed.
-        if task.status != TaskStatus.DONE:
-            task.drop_claims(self.takes)
-            task.claims[logged.actor] = self.synced or task.claims.get(logged.actor, False)
-            task.status = TaskStatus.IN_PROGRESS
+        if task.status == TaskStatus.DONE and self.was is None:
+            return
+        task.drop_claims(self.takes)
+        name, given = self.holder or logged.actor, self.holder is not None
+        places = [(claim.name, claim.worktree) for claim in task.claims]
+        at = [*places, (name, self.worktree)].index((name, self.worktree))
+        synced = self.synced or any(claim.synced for claim in task.claims[at : at + 1])
+        time = _no_earlier(logged.time, task.touched_at) if synced else logged.time
+        hold = Hold(name, time, self.worktree, self.session, self.branch, synced, given)
+        task.claims[at : at + 1] = [hold]
+        # One who had not heard that the work is finished is a rival, and does not undo that.
+        if task.status not in FINISHED or self.was in (None, task.status):
+            task.status, task.finished_under = TaskStatus.IN_PROGRESS, None
+
+
+def _no_earlier(time: str, known: str) -> str:
+    """An event cannot be older than one that it follows, whatever a slow clock says."""
+    if time >= known:
+        return time
+    behind = datetime.fromisoformat(known) - datetime.fromisoformat(time)
+    return known if behind < MOST_SKEW else time
 
 
 @frozen(kw_only=True)
 class TaskRelease(TaskEvent):
     type = "task.release"
     claimants: tuple[str, ...]
+    #: Only their claims that were made there.
+    worktree: str | None = None
 
     def check(self) -> None:
         limits.check_names("claimant", self.claimants)
@@ -213,8 +266,8 @@ class TaskRelease(TaskEvent):
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         if task.claims:
-            task.drop_claims(self.claimants)
-            if not task.claims:
+            task.drop_claims(self.claimants, self.worktree)
+            if not task.claims and task.status == TaskStatus.IN_PROGRESS:
                 task.status = TaskStatus.READY
 
 
@@ -232,7 +285,15 @@ def extend_task(task: TaskState, later: Iterable[LoggedEvent]) -> None:
     for logged in later:
         assert isinstance(logged.event, TaskEvent)
         task.version += 1
-        task.active_at[logged.actor] = logged.time
+        task.touched_at = max(task.touched_at, logged.time)
+        task.claims = [_touched(claim, logged, task) for claim in task.claims]
         logged.event.apply(task, logged)
         if not isinstance(logged.event, TaskCreate):
             task.updated_at = max(task.updated_at, logged.when)
+
+
+def _touched(claim: Hold, logged: LoggedEvent, task: TaskState) -> Hold:
+    if not (means(claim.name, logged.actor) if claim.given else claim.name == logged.actor):
+        return claim
+    time = _no_earlier(logged.time, task.touched_at) if claim.synced else logged.time
+    return claim._replace(active_at=time)

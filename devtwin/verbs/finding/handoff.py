@@ -40,7 +40,7 @@ def handoff(session: Session, items: Sequence[str] = (), *, about: str | None = 
     if not records:
         records = records_for(session, about=about, tasks=[card.id for card in cards])
     if not chosen:
-        cards = [card for card in session.tasks().open if session.identity in card.claimants]
+        cards = session.tasks().held
     # What a task had to ask, and the answer, is part of it.
     blockers = filter(None, (state.task(each) for card in cards for each in card.blocked_by))
     wanted = dict.fromkeys(card.id for card in (*cards, *filter(is_question, blockers)))

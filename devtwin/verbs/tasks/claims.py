@@ -5,18 +5,15 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from devtwin.briefing.tasks import next_for
 from devtwin.model.errors import Code, DevtwinError, invalid
-from devtwin.model.events import TaskClaim, TaskEdit, TaskRelease
-from devtwin.model.remedy import Remedy
-from devtwin.model.task import TaskCard
-from devtwin.model.vocabulary import Kind, TaskStatus
+from devtwin.model.vocabulary import Kind
 from devtwin.verbs.briefs import records_for
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
-from devtwin.verbs.tasks.editing import claimed_error, logged_claimants
-from devtwin.verbs.tasks.listing import ready_cards
+from devtwin.verbs.tasks.next_task import next_task
+from devtwin.verbs.tasks.skew import LapseDoubts
+from devtwin.verbs.tasks.transitions import Release, Settle, Take, claimed_error, transition
 from devtwin.verbs.writing import writes
 
 
@@ -35,7 +32,7 @@ def claim_task(
         task_id = _claim_by_push(session, task, tags, take)
     else:
         with session.write():
-            task_id = _claim(session, task, tags, take, synced=False)
+            task_id = _claim(session, task, tags, take)
     bearing = records_for(session, tasks=[task_id])
     records = tuple(record for record in bearing if not record.origin or record.kind != Kind.BRIEF)
     return evolve(show_task(session, task_id), records=records)
@@ -56,7 +53,7 @@ def claim_step(
     if task is None and not (next or tags):
         raise invalid('give a task, or "next": true')
     _check_choice(task, next, tags)
-    return _claim(session, task, tags, take, synced=False)
+    return _claim(session, task, tags, take)
 
 
 def _check_choice(task: str | int | None, next: bool, tags: Sequence[str]) -> None:
@@ -65,30 +62,19 @@ def _check_choice(task: str | int | None, next: bool, tags: Sequence[str]) -> No
 
 
 def _claim(
-    session: Session, task: str | int | None, tags: Sequence[str], take: bool, *, synced: bool
+    session: Session,
+    task: str | int | None,
+    tags: Sequence[str],
+    take: bool,
+    doubts: LapseDoubts | None = None,
 ) -> str:
-    card = _next_ready(session, tags) if task is None else find_task(session, task)
-    if card.status == TaskStatus.DONE:
-        remedy = Remedy("task reopen", task=session.state.typed_ref(card))
-        raise DevtwinError(Code.CLOSED, f"{session.state.ref(card)} is done", remedy=remedy)
-    holds = list(card.claimants[:1]) == [session.identity]
-    if card.claimants and not holds and not take:
-        raise claimed_error(session, card, "take it over", "task claim", take=True)
-    others = [name for name in logged_claimants(session, card) if name != session.identity]
-    takes = () if holds and not take else tuple(others)
-    session.draft.add(TaskClaim(id=card.id, takes=takes, synced=synced))
+    """Only a claim that the remote decides has `doubts`."""
+    passed_over = doubts.claim_on if doubts else lambda card: None
+    card = next_task(session, tags, passed_over) if task is None else find_task(session, task)
+    if not take and (hold := passed_over(card)):
+        raise claimed_error(session, card, hold)
+    transition(session, card.id, Take(force=take, synced=doubts is not None))
     return card.id
-
-
-def _next_ready(session: Session, tags: Sequence[str]) -> TaskCard:
-    cards, why_none = ready_cards(session, tags)
-    if card := next_for(session.identity, cards):
-        return card
-    raise DevtwinError(
-        Code.NOTHING_READY,
-        why_none or "every ready task is assigned to someone else",
-        remedy=Remedy("task list"),
-    )
 
 
 def _claim_by_push(
@@ -98,13 +84,13 @@ def _claim_by_push(
     from devtwin.verbs.sharing import complete, connect
 
     _ = session.project
-    exchange = connect(session)
+    exchange, doubts = connect(session), LapseDoubts(session)
     try:
         for attempt in exchange.attempts():
             complete(session, exchange, exchange.pull() if attempt else exchange.start())
             with suppress(OvertakenError):
                 with session.write(via="claim --sync", gate=exchange.push):
-                    task_id = _claim(session, task, tags, take, synced=True)
+                    task_id = _claim(session, task, tags, take, doubts)
                 break
     except DevtwinError as error:
         if error.code in (Code.SYNC_FAILED, Code.REF_REFUSED):
@@ -115,21 +101,18 @@ def _claim_by_push(
 
 @writes(show_task)
 def release_task(
-    session: Session, task: str | int, *, force: bool = False, rivals: bool = False
+    session: Session,
+    task: str | int,
+    *,
+    force: bool = False,
+    rivals: bool = False,
+    keep: str | None = None,
 ) -> str:
-    """Let go of your claim; with `force` of anyone's; with `rivals` of all but the holder's."""
+    """Let go of your claim, or with `force` of anyone's.
+
+    `rivals` ends all claims but the holder's, and `keep` all but the one that it names.
+    """
     card = find_task(session, task)
-    everyone = logged_claimants(session, card)
-    if rivals:
-        released = tuple(name for name in everyone if name not in card.claimants[:1])
-    elif force or not card.claimants:
-        released = everyone
-    elif session.identity in everyone:
-        released = (session.identity,)
-    else:
-        raise claimed_error(session, card, "release it anyway", "task release", force=True)
-    if released:
-        session.draft.add(TaskRelease(id=card.id, claimants=released))
-    elif card.status == TaskStatus.IN_PROGRESS and not rivals:
-        session.draft.add(TaskEdit(id=card.id, status=TaskStatus.READY, assignee=""))
+    kept = session.actor.spelled_out(keep) if keep else None
+    transition(session, card.id, Settle(kept) if rivals or keep else Release(force))
     return card.id

@@ -8,6 +8,7 @@ from devtwin.model.task import Comment, Task
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
+from devtwin.verbs.tasks.tree import descendants
 
 
 @frozen
@@ -22,6 +23,8 @@ class TaskDetail(Task):
     links: dict[str, tuple[str, ...]]
     #: Of a closed task: those that waited for it, and now wait for nothing.
     unblocked: tuple[Task, ...]
+    #: Of a closed task: refs of its blockers and children that are not.
+    left_open: tuple[str, ...]
     #: Of a claim: the records that bear on the task.
     records: tuple[Record, ...] = ()
 
@@ -32,12 +35,14 @@ def show_task(session: Session, task: str | int) -> TaskDetail:
     fold = fold_task(state.history(card.id))
     assert fold
     parents, dependants = [card.parent] if card.parent else [], state.dependants[card.id]
-    waiting = filter(
-        None, map(tasks.card, [*dependants, *parents] if card.status == TaskStatus.DONE else ())
-    )
-    free = [
-        each for each in waiting if each.status != TaskStatus.DONE and not tasks.waits_for(each)
-    ]
+    is_done = card.status == TaskStatus.DONE
+    waiting = filter(None, map(tasks.card, [*dependants, *parents] if is_done else ()))
+    free = {c.id: c for c in waiting if c.status != TaskStatus.DONE and not tasks.waits_for(c)}
+    if is_done:
+        # The parts of what it blocked waited for it too.
+        wholes = filter(None, map(state.open_cards.get, dependants))
+        parts = (part for whole in wholes for part, _ in descendants(tasks, whole))
+        free |= {part.id: part for part in parts if tasks.is_ready(part)}
     return TaskDetail(  # type: ignore[misc]
         *astuple(tasks.view(card), recurse=False),
         body=fold.body,
@@ -50,5 +55,6 @@ def show_task(session: Session, task: str | int) -> TaskDetail:
             "blockedBy": tasks.refs(card.blocked_by),
             "blocks": tasks.refs(dependants),
         },
-        unblocked=tuple(tasks.view(each) for each in sorted(free, key=lambda each: each.num)),
+        unblocked=tuple(map(tasks.view, sorted(free.values(), key=lambda each: each.num))),
+        left_open=tasks.refs(tasks.left_open(card)) if is_done else (),
     )

@@ -1,26 +1,30 @@
 """Writes to tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Unpack
 
-from devtwin.model import ids
+from devtwin.briefing.dependencies import MOST_LEVELS, Step, ancestors, cycle_through
+from devtwin.model import ids, limits
 from devtwin.model.errors import Code, DevtwinError, invalid
-from devtwin.model.events import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
+from devtwin.model.events import TaskComment, TaskCreate, TaskEdit
 from devtwin.model.remedy import Remedy
-from devtwin.model.task import TaskCard
 from devtwin.model.text import one_line, unix_lines
-from devtwin.model.times import ago
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.state import State
 from devtwin.verbs.lookup import find_task
+from devtwin.verbs.page import Page
 from devtwin.verbs.session import Session
-from devtwin.verbs.tasks.detail import show_task
+from devtwin.verbs.tasks.detail import TaskDetail, show_task
 from devtwin.verbs.tasks.fields import Fields, stored_fields, task_fields, task_ids
+from devtwin.verbs.tasks.transitions import Move, Take, transition
 from devtwin.verbs.writing import writes
 
 
 def new_task(session: Session, title: str, **fields: Unpack[Fields]) -> str:
     given = {name: value for name, value in stored_fields(session, fields).items() if value}
+    status = given.get("status")
+    has_rules = status == TaskStatus.IN_PROGRESS or (status and "blocked_by" in given)
+    move = Move(given.pop("status")) if has_rules else None
     create = TaskCreate(
         id=ids.random_id(ids.TASK),
         num=session.state.highest_num + 1,
@@ -28,11 +32,12 @@ def new_task(session: Session, title: str, **fields: Unpack[Fields]) -> str:
         project=given.pop("project", None) or session.project.id,
         **given,
     )
-    if create.parent:
-        _refuse_cycle(session.state, create.parent, create.blocked_by, through="the new task")
     session.draft.add(create)
-    if create.status == TaskStatus.IN_PROGRESS and create.assignee in (None, session.identity):
-        session.draft.add(TaskClaim(id=create.id))
+    if create.parent:
+        _check_depth(session.state, create.id)
+        _refuse_cycles(session.state, create.id, create.blocked_by, None, called="the new task")
+    if move:
+        transition(session, create.id, move)
     return create.id
 
 
@@ -50,7 +55,7 @@ def edit_task(
     expect_version: int | None = None,
     **fields: Unpack[Fields],
 ) -> str:
-    """Tags and blockers are added to those it has. `none` clears the assignee or the parent."""
+    """Tags and blockers are added to those it has. `none` clears a field."""
     card, state = find_task(session, task), session.state
     if expect_version not in (None, card.version):
         raise DevtwinError(
@@ -59,6 +64,7 @@ def edit_task(
             remedy=Remedy("task show", task=state.typed_ref(card)),
         )
     given = stored_fields(session, fields)
+    move = Move(given.pop("status", None), given.pop("assignee", None))
     edit = TaskEdit(
         id=card.id,
         title=None if title is None else one_line(title),
@@ -68,106 +74,90 @@ def edit_task(
         remove_blockers=task_ids(session, unblock),
         **given,
     )
-    if edit == TaskEdit(id=card.id):
+    if edit != TaskEdit(id=card.id):
+        session.draft.add(edit)
+    elif move == Move():
         raise invalid("nothing to change was given", remedy=Remedy("task edit", help=True))
-    ends_claim = edit.status not in (None, TaskStatus.IN_PROGRESS)
-    reassigns = edit.assignee is not None and [edit.assignee] != list(card.claimants[:1])
-    if card.claimants and session.identity not in card.claimants:
-        if edit.status == TaskStatus.IN_PROGRESS:
-            raise claimed_error(session, card, "take it over", "task claim", take=True)
-        if edit.status in (TaskStatus.READY, TaskStatus.BACKLOG):
-            raise _release_first(session, card)
-    if card.claimants and reassigns and not ends_claim:
-        raise _release_first(session, card)
-    _settle_claims(session, card, ending=ends_claim, keep_own=not reassigns)
-    session.draft.add(edit)
     # Against the board with the edit in it, since one edit may drop a link and add another.
-    _refuse_cycle(session.state, card.id, edit.add_blockers)
+    _refuse_cycles(session.state, card.id, edit.add_blockers, edit.parent)
     if edit.parent:
-        _refuse_cycle(session.state, edit.parent, [card.id])
-    unheld = edit.status == TaskStatus.IN_PROGRESS and not card.claimants
-    if unheld and (edit.assignee or card.assignee) in (None, session.identity):
-        session.draft.add(TaskClaim(id=card.id))
+        _check_depth(session.state, card.id)
+    if move != Move():
+        transition(session, card.id, move)
     return card.id
 
 
 @writes(show_task)
 def comment(session: Session, task: str | int, text: str) -> str:
     card = find_task(session, task)
+    # A comment keeps a claim alive by its name, which changes when a worktree is moved.
+    if card.hold and card.hold.is_of(session.actor) and card.hold.name != session.identity:
+        transition(session, card.id, Take())
     session.draft.add(new_comment(card.id, text))
     return card.id
 
 
 @writes(show_task)
 def close_task(session: Session, task: str | int, *, comment: str | None = None) -> str:
-    card = find_task(session, task)
+    return _close(session, find_task(session, task).id, comment, ())
+
+
+def close_tasks(
+    session: Session, tasks: Sequence[str | int], *, comment: str | None = None
+) -> Page[TaskDetail]:
+    """All of them or none. They may wait for each other."""
+    with session.write():
+        closing = dict.fromkeys(task_ids(session, tasks))
+        for task_id in closing:
+            _close(session, task_id, comment, closing)
+    return Page([show_task(session, task_id) for task_id in closing], len(closing))
+
+
+def _close(session: Session, task_id: str, comment: str | None, along_with: Collection[str]) -> str:
     if comment:
-        session.draft.add(new_comment(card.id, comment))
-    if card.status != TaskStatus.DONE:
-        _settle_claims(session, card, ending=True, keep_own=True)
-        session.draft.add(TaskEdit(id=card.id, status=TaskStatus.DONE))
-    return card.id
+        session.draft.add(new_comment(task_id, comment))
+    transition(session, task_id, Move(TaskStatus.DONE, along_with=along_with))
+    return task_id
 
 
 @writes(show_task)
 def reopen_task(session: Session, task: str | int) -> str:
     card = find_task(session, task)
     if card.status == TaskStatus.DONE:
-        session.draft.add(TaskEdit(id=card.id, status=TaskStatus.READY))
+        transition(session, card.id, Move(TaskStatus.READY))
     return card.id
 
 
-def new_comment(task_id: str, text: str, *, answer: bool = False) -> TaskComment:
-    comment_id = ids.random_id(ids.COMMENT)
-    return TaskComment(id=task_id, comment=comment_id, text=unix_lines(text), answer=answer)
-
-
-def logged_claimants(session: Session, card: TaskCard) -> tuple[str, ...]:
-    """Everyone whose claim is in the log, also if it has lapsed."""
-    return tuple((session.state.task(card.id) or card).claimants)
-
-
-def _settle_claims(session: Session, card: TaskCard, *, ending: bool, keep_own: bool) -> None:
-    """Before an edit: lapsed claims go, so that they neither hide it nor get the credit."""
-    if ending and session.is_agent and card.claimants and session.identity not in card.claimants:
-        raise _release_first(session, card)
-    staying = {*card.claimants, *([session.identity] if keep_own else [])}
-    if lapsed := tuple(name for name in logged_claimants(session, card) if name not in staying):
-        session.draft.add(TaskRelease(id=card.id, claimants=lapsed))
-
-
-def _release_first(session: Session, card: TaskCard) -> DevtwinError:
-    return claimed_error(session, card, "release it first", "task release", force=True)
-
-
-def claimed_error(
-    session: Session, card: TaskCard, advice: str, operation: str, **flags: bool
-) -> DevtwinError:
-    assert card.holder_active_at
-    state, holder = session.state, card.claimants[0]
-    return DevtwinError(
-        Code.CLAIMED,
-        f"{state.ref(card)} is claimed by {holder} ({ago(card.holder_active_at, session.clock())})",
-        remedy=Remedy(operation, task=state.typed_ref(card), **flags),
-        advice=advice,
-        holder=holder,
+def new_comment(task_id: str, text: str, *, corrects: tuple[str, ...] | None = None) -> TaskComment:
+    """With `corrects`, even if that is empty, it is an answer."""
+    return TaskComment(
+        id=task_id,
+        comment=ids.random_id(ids.COMMENT),
+        text=unix_lines(text),
+        answer=corrects is not None,
+        corrects=corrects,
     )
 
 
-def _refuse_cycle(state: State, waiter: str, awaited: Sequence[str], through: str = "") -> None:
-    """A task waits for its blockers, and a parent for its children."""
-    came_from: dict[str, str | None] = dict.fromkeys(awaited)
-    pending = list(awaited)
-    while pending and waiter not in came_from:
-        if card := state.task(pending.pop()):
-            for task_id in (*card.blocked_by, *state.children[card.id]):
-                if task_id not in came_from:
-                    came_from[task_id] = card.id
-                    pending.append(task_id)
-    if waiter in came_from:
-        chain = [waiter]
-        while step := came_from[chain[-1]]:
-            chain.append(step)
-        refs = [state.ref(card) for card in map(state.task, reversed(chain)) if card]
-        ring = " waits for ".join(filter(None, [refs[-1], through, *refs]))
-        raise DevtwinError(Code.CYCLE, f"that would make a cycle: {ring}; leave one link out")
+def _check_depth(state: State, task_id: str) -> None:
+    card = state.task(task_id)
+    if card and len(list(ancestors(state, card))) >= MOST_LEVELS:
+        raise limits.too_large(f"tasks nest {MOST_LEVELS} deep at most; choose a higher parent")
+
+
+def _refuse_cycles(
+    state: State, task_id: str, blockers: Sequence[str], parent: str | None, called: str = ""
+) -> None:
+    start, finish = Step(task_id, True), Step(task_id, False)
+    links = [(start, Step(blocker, False)) for blocker in blockers]
+    links += [(Step(parent, False), finish), (start, Step(parent, True))] if parent else []
+    for waiter, awaited in links:
+        if cycle := cycle_through(state, waiter, awaited):
+            cycle = [cycle[-1], *cycle[:-1]] if called else cycle
+            cards = filter(None, map(state.task, [*cycle, cycle[0]]))
+            names = [called if called and c.id == task_id else state.ref(c) for c in cards]
+            names[8:-1] = (
+                [f"a chain of {len(names) - 9:,} more, which"] if names[10:] else names[8:-1]
+            )
+            ring = " waits for ".join(names)
+            raise DevtwinError(Code.CYCLE, f"that would make a cycle: {ring}; leave one link out")

@@ -11,8 +11,12 @@ from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.fields import TaskFields, task_fields
 
+#: Not statuses, but `status` takes them in a filter. What is deferred counts as blocked too.
+BLOCKED, DEFERRED, OVERDUE = "blocked", "deferred", "overdue"
+COLUMNS = (TaskStatus.BACKLOG, BLOCKED, *list(TaskStatus)[1:])
 
-def _matching(cards: list[TaskCard], wanted: TaskFields) -> list[TaskCard]:
+
+def matching(cards: list[TaskCard], wanted: TaskFields) -> list[TaskCard]:
     if wanted.status:
         cards = [card for card in cards if card.status == wanted.status]
     if wanted.priority:
@@ -32,11 +36,19 @@ def filtered_tasks(
     parent: str | None = None,
     closed: bool = False,
 ) -> list[TaskCard]:
-    wanted = task_fields(tags, status=status, priority=priority)
+    narrower = (status or "").strip().lower()
+    status = TaskStatus.READY if narrower in (BLOCKED, DEFERRED) else status
+    wanted = task_fields(tags, status=None if narrower == OVERDUE else status, priority=priority)
     tasks = session.tasks(session.named_project(wanted.project))
-    cards = _matching(tasks.open, wanted)
+    cards = matching(tasks.open, wanted)
     if wanted.status == TaskStatus.DONE or (closed and not wanted.status):
-        cards = cards + _matching(tasks.closed, wanted)
+        cards = cards + matching(tasks.closed, wanted)
+    if narrower == OVERDUE:
+        cards = matching(tasks.overdue, wanted)
+    elif narrower == DEFERRED:
+        cards = [card for card in cards if tasks.deferral(card)]
+    elif narrower == BLOCKED:
+        cards = [card for card in cards if tasks.must_wait(card)]
     if assignee:
         name = session.actor.spelled_out(assignee)
         named = ((card, card.assignee) for card in cards if card.assignee)
@@ -92,7 +104,7 @@ def ready_cards(session: Session, tags: Sequence[str]) -> tuple[list[TaskCard], 
     tasks = session.tasks(session.named_project(wanted.project))
     if not tasks.ready:
         return [], tasks.why_none_ready()
-    cards = _matching(tasks.ready, wanted)
+    cards = matching(tasks.ready, wanted)
     return cards, None if cards else f"no ready task is tagged {', '.join(tags)}"
 
 
@@ -104,10 +116,16 @@ def columns(
     assignee: str | None = None,
     limit: int = 10,
 ) -> dict[str, Page[Task]]:
-    """The board: the top of each status."""
+    """The board: the top of each status, with what is not workable apart from what is ready."""
     cards = filtered_tasks(session, priority=priority, tags=tags, assignee=assignee, closed=True)
-    by_status: dict[str, list[TaskCard]] = {status: [] for status in TaskStatus}
+    tasks = session.tasks(session.named_project(task_fields(tags).project))
+    workable = {card.id for card in tasks.ready}
+    by_column: dict[str, list[TaskCard]] = {name: [] for name in COLUMNS}
     for card in cards:
-        by_status[card.status].append(card)
-    view = session.tasks().view
-    return {name: page(_in_list_order(each), view, limit, 0) for name, each in by_status.items()}
+        waits = (
+            card.status == TaskStatus.READY and card.id not in workable and tasks.must_wait(card)
+        )
+        by_column[BLOCKED if waits else card.status].append(card)
+    return {
+        name: page(_in_list_order(each), tasks.view, limit, 0) for name, each in by_column.items()
+    }

@@ -22,7 +22,9 @@ def holders(session: Session, *, limit: int = 8, tasks_each: int = 3) -> Page[Ho
     tasks = session.tasks()
     started = [card for card in tasks.open if card.status == TaskStatus.IN_PROGRESS]
     held: dict[str, list[TaskCard]] = {}
-    for card in sorted(started, key=lambda c: c.holder_active_at or c.updated_at, reverse=True):
+    for card in sorted(
+        started, key=lambda c: c.hold.active_at if c.hold else c.updated_at, reverse=True
+    ):
         if card.assignee:
             held.setdefault(card.assignee, []).append(card)
 

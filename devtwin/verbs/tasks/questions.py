@@ -8,8 +8,9 @@ from devtwin.briefing.tasks import is_question
 from devtwin.model import limits
 from devtwin.model.errors import invalid
 from devtwin.model.events import TaskEdit
+from devtwin.model.events.tasks import fold_task
 from devtwin.model.remedy import Remedy
-from devtwin.model.text import one_line
+from devtwin.model.text import clip, one_line
 from devtwin.model.vocabulary import QUESTION_TAG, TaskStatus
 from devtwin.verbs import cursors
 from devtwin.verbs.lookup import find_task
@@ -17,6 +18,7 @@ from devtwin.verbs.records import origins
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
 from devtwin.verbs.tasks.editing import new_comment, new_task
+from devtwin.verbs.tasks.transitions import Move, transition
 from devtwin.verbs.writing import writes
 
 
@@ -33,7 +35,6 @@ def ask(
 ) -> str:
     """`blocks` names the tasks that cannot go on until it is answered."""
     blocked = [find_task(session, task) for task in blocks]
-    # A first brief reports no changes, so without a cursor the answer would never arrive.
     cursors.start(session)
     title = _shortened(text)
     body = body if title == one_line(text) else f"{text}\n\n{body}".strip()
@@ -50,27 +51,52 @@ def _shortened(text: str) -> str:
 
 
 def answer_step(
-    session: Session, task: str | int, text: str, *, decision: bool = False, confirm: bool = False
+    session: Session,
+    task: str | int,
+    text: str,
+    *,
+    decision: bool | None = None,
+    confirm: bool = False,
 ) -> str:
     card = find_task(session, task)
     if not is_question(card):
         remedy = Remedy("task comment", task=session.state.typed_ref(card), text="TEXT")
         raise invalid(f"{session.state.ref(card)} is not a question", remedy=remedy)
-    session.draft.add(
-        new_comment(card.id, text, answer=True), TaskEdit(id=card.id, status=TaskStatus.DONE)
-    )
-    # A decision that was made of an earlier answer must not outlive it.
-    if decision or session.state.origins.get(origins.of_answer(card.id)):
+    folded = fold_task(session.state.history(card.id))
+    assert folded
+    session.draft.add(new_comment(card.id, text, corrects=tuple(folded.answers)))
+    transition(session, card.id, Move(TaskStatus.DONE))
+    if decision is None:
+        # A decision that was made of an earlier answer must not outlive it.
+        earlier = origins.latest(session.state, origins.of_answer(card.id))
+        decision = earlier is not None and earlier.live
+    if decision:
         from devtwin.verbs.records.recording import record_answer
 
-        record_answer(session, card, text, "confirmed" if confirm else "observed")
+        body = _with_options(text, folded.body)
+        record_answer(session, card, body, "confirmed" if confirm else "observed")
     return card.id
 
 
+def _with_options(text: str, asked: str) -> str:
+    """An answer such as "B" means nothing without the question's text."""
+    lead = f"{text.rstrip()}\n\nThe question was:\n\n"
+    room = limits.BODY_BYTES - limits.byte_length(lead)
+    return lead + clip(asked.strip(), room) if asked.strip() and room > 100 else text
+
+
 def answer(
-    session: Session, task: str | int, text: str, *, decision: bool = False, confirm: bool = False
+    session: Session,
+    task: str | int,
+    text: str,
+    *,
+    decision: bool | None = None,
+    confirm: bool = False,
 ) -> TaskDetail:
-    """Answer and close a question. With `decision`, `records` holds the record made of it."""
+    """Answer and close a question. With `decision`, `records` holds the record made of it.
+
+    Unless `decision` is False, a new answer also replaces the decision made of an earlier one.
+    """
     with session.write() as draft:
         before = len(draft.events)
         task_id = answer_step(session, task, text, decision=decision, confirm=confirm)

@@ -48,7 +48,9 @@ def test_the_refusal_says_how_to_take_over_and_the_loser_hears_of_it(repo):
         "error: #1 is claimed by ben (just now)\n  take it over: devtwin task claim 1 --take\n"
     )
     repo.paste(refusal.split("over: ")[1])
-    assert "#1 t (yours): claimed by ana@example.com" in repo.run("brief", "--as", "ben")
+    assert "#1 t (no longer yours: stop work on it): claimed by ana@example.com" in repo.run(
+        "brief", "--as", "ben"
+    )
 
 
 def test_a_claim_lapses_after_a_day_in_which_its_holder_did_not_touch_the_task(at):

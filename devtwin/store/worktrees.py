@@ -1,0 +1,34 @@
+"""Which linked worktrees of this clone have made claims, so that their removal can be told."""
+
+import os
+from contextlib import suppress
+
+from devtwin.git.repository import Repository
+from devtwin.store.locking import replace_file
+
+
+def note(repository: Repository, key: str) -> None:
+    where = repository.location
+    if where.git_dir != where.common_dir:
+        with suppress(OSError):
+            name = os.path.basename(where.git_dir)
+            replace_file(repository.local_file("worktrees", key), [os.fsencode(name)])
+
+
+def is_gone(repository: Repository, key: str) -> bool:
+    """Another clone's worktree is unknown here, and so never gone."""
+    if (name := _text(repository.local_file("worktrees", key))) is None:
+        return False
+    git_dir = os.path.join(repository.location.common_dir, "worktrees", name)
+    if (link := _text(os.path.join(git_dir, "gitdir"))) is None:
+        return not os.path.exists(git_dir)
+    root = os.path.dirname(os.path.normpath(os.path.join(git_dir, link)))
+    # Where the folder around it is missing too, it is on a disk or in a container not seen here.
+    deleted = not os.path.exists(root) and os.path.exists(os.path.dirname(root))
+    return deleted and not os.path.exists(os.path.join(git_dir, "locked"))
+
+
+def _text(path: str) -> str | None:
+    with suppress(OSError), open(path, "rb") as file:
+        return os.fsdecode(file.read(4096)).removesuffix("\n")
+    return None

@@ -1,0 +1,88 @@
+"""The top ready task, again and again in one write, without going over the board each time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from heapq import heapify, heappop, heappush
+from weakref import WeakKeyDictionary
+
+from devtwin.briefing.tasks import urgency
+from devtwin.model.errors import Code, DevtwinError
+from devtwin.model.events import Event, TaskEdit
+from devtwin.model.remedy import Remedy
+from devtwin.model.task import TaskCard, is_free_for
+from devtwin.model.vocabulary import TaskStatus
+from devtwin.store.checkpoint import Checkpoint
+from devtwin.store.state import State
+from devtwin.verbs.session import Session
+from devtwin.verbs.tasks.fields import task_fields
+from devtwin.verbs.tasks.listing import matching, ready_cards
+
+
+class _Queue:
+    """Holds every ready task, and some that no longer are."""
+
+    def __init__(self, session: Session, tags: Sequence[str]) -> None:
+        self.heap = list(map(urgency, ready_cards(session, tags)[0]))
+        heapify(self.heap)
+        self._seen = session.draft.size
+
+    def catch_up(self, session: Session) -> bool:
+        """Take in what the write has done since. False if only a new queue would be right."""
+        state, events = session.state, session.draft.events_from(self._seen)
+        self._seen += len(events)
+        for event in events:
+            if isinstance(event, TaskEdit) and event.parent is not None:
+                return False
+            for card in _freed(state, event):
+                heappush(self.heap, urgency(card))
+        return True
+
+
+def _freed(state: State, event: Event) -> Iterator[TaskCard]:
+    """The tasks that an event may have made ready, or more urgent."""
+    if (card := state.task(event.id)) is None:
+        return
+    yield card
+    if not isinstance(event, TaskEdit) and event.type != "task.claim":
+        return
+    wholes: list[str] = []
+    if card.status == TaskStatus.DONE:
+        yield from filter(None, [state.task(card.parent or "")])
+        wholes += state.dependants[card.id]
+    if (
+        not isinstance(event, TaskEdit)
+        or event.status
+        or event.remove_blockers
+        or event.defer is not None
+    ):
+        wholes.append(card.id)
+    seen = set(wholes)
+    while wholes:
+        if whole := state.task(wholes.pop()):
+            yield whole
+            wholes += (parts := set(state.children[whole.id]) - seen)
+            seen |= parts
+
+
+#: By the draft's own checkpoint, which is replaced when a part of the write is taken back.
+_queues: "WeakKeyDictionary[Checkpoint, dict[tuple[str, ...], _Queue]]" = WeakKeyDictionary()
+
+
+def next_task(
+    session: Session, tags: Sequence[str], passed_over: Callable[[TaskCard], object]
+) -> TaskCard:
+    """The top ready one that has the tags, and is not assigned to someone else."""
+    wanted, queues = task_fields(tags), _queues.setdefault(session.state.checkpoint, {})
+    if (queue := queues.get(tuple(tags))) is None or not queue.catch_up(session):
+        queue = queues[tuple(tags)] = _Queue(session, tags)
+    tasks = session.tasks(session.named_project(wanted.project))
+    while queue.heap:
+        place = heappop(queue.heap)
+        card = tasks.card(place[1][-1])
+        if card and urgency(card) == place and matching([card], wanted) and tasks.is_ready(card):
+            if is_free_for(card, session.identity) and not passed_over(card):
+                return card
+    raise DevtwinError(
+        Code.NOTHING_READY,
+        ready_cards(session, tags)[1] or "every ready task is assigned to someone else",
+        remedy=Remedy("task list"),
+    )
