@@ -11,11 +11,13 @@ from devtwin.model.ids import short
 from devtwin.model.project import Project, is_within
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.remedy import Remedy
+from devtwin.model.task import Task
 from devtwin.model.vocabulary import STALE, Freshness, RecordStatus
 from devtwin.render import lines
 from devtwin.render.budget import Section, fit
 from devtwin.render.style import command
 from devtwin.search.places import citing, may_cite
+from devtwin.search.ties import ever_tied, tasks_tied
 from devtwin.verbs.session import Session
 
 MOST_BYTES = 2000
@@ -61,20 +63,24 @@ def on_files(
     cited: list[str] = []
     stale: list[Record] = []
     others: list[Record] = []
+    tasks: list[Task] = []
     for path in paths:
         found = {}
         for record in _records_citing(session, path):
             found[f"cites {record.id}"] = record
             if _is_stale_in(record, path):
                 found[f"stale {record.id} since {record.revalidated_at}"] = record
-        if new := memory.tell(found):
+        naming = {f"names {task.id}": task for task in _tasks_naming(session, path)}
+        if new := memory.tell([*found, *naming]):
+            tasks += (task for key, task in naming.items() if key in new)
             cited.append(os.path.join(session.git.root, path))
         for record in {record.id: record for key, record in found.items() if key in new}.values():
             (stale if _is_stale_in(record, path) else others).append(record)
     if not cited:
         return None
     names = [os.path.relpath(path, cwd) for path in cited]
-    head, tail = f"devtwin has records that cite {lines.some(names)}. {REMINDER}", ""
+    what = "records that cite" if stale or others else "open tasks that name"
+    head, tail = f"devtwin has {what} {lines.some(names)}. {REMINDER}", ""
     if stale:
         tail = "\n\n" + how_to_settle(stale)
     rest = Remedy("why", place=lines.title(os.path.relpath(cited[0], session.git.cwd)))
@@ -82,9 +88,10 @@ def on_files(
     sections = [
         Section(heading, stale, lines.record_entry, rest),
         Section("Records", others, lines.record_entry, rest),
+        Section("Open tasks", tasks, lambda task, _: f"  {lines.task_line(task)}", rest),
     ]
     fit(sections, MOST_BYTES - len((head + tail).encode()))
-    return f"{head}{sections[0]}{tail}{sections[1]}"
+    return f"{head}{sections[0]}{tail}{sections[1]}{sections[2]}"
 
 
 def how_to_settle(stale: Sequence[Record]) -> str:
@@ -121,12 +128,20 @@ def _records_citing(session: Session, path: str) -> Iterator[Record]:
     # Most files are cited by nothing, and that shows without waiting for `git status`.
     disk = Worktree(session.git, lambda: session.git_log.objects, Status(None, None, frozenset()))
     for project in projects_in_view(session, path):
-        current = (card for card in watched_cards(session) if card.project in project.ids)
-        if cards := may_cite(current, path, lambda: disk.read_disk(path)):
+        current = [card for card in watched_cards(session) if card.project in project.ids]
+        tied = ever_tied(state, path)
+        cards = may_cite(current, path, lambda: disk.read_disk(path))
+        if cards := cards + [card for card in current if card.id in tied]:
             checker = session.checker(project)
             labelled = map(checker.labelled, citing(state, checker, in_brief_order(cards), path))
             yield from filter(applies_here, labelled)
             checker.remember()
+
+
+def _tasks_naming(session: Session, path: str) -> Iterator[Task]:
+    cards = sorted(tasks_tied(session.state, path), key=lambda card: (card.priority.rank, card.num))
+    for project in projects_in_view(session, path) if cards else ():
+        yield from (session.tasks(project).view(c) for c in cards if c.project in project.ids)
 
 
 def _is_stale_in(record: Record, path: str) -> bool:

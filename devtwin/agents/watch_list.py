@@ -28,12 +28,12 @@ class WatchList(NamedTuple):
     errors: dict[str, str]
 
     @classmethod
-    def of(cls, cards: "Iterable[RecordCard]", version: str) -> Self:
+    def of(cls, cards: "Iterable[RecordCard]", tied: Iterable[str], version: str) -> Self:
         listed = list(cards)
         places = {place for card in listed for place in card.places}
         return cls(
             version,
-            list({place.path for place in places}),
+            list({place.path for place in places}.union(tied)),
             list({place.checksum for place in places if place.checksum is not None}),
             {card.id: _comparable(card.when) for card in listed if card.when},
         )

@@ -151,7 +151,7 @@ def meanwhile(
     if not session.state.projects:
         return []
     if watched is None:
-        watched = WatchList.of(reminders.watched_cards(session), version)
+        watched = WatchList.of(reminders.watched_cards(session), session.state.tied, version)
         watched.save(memory.watch_file)
     is_here = checkout_of(call.cwd) == memory.checkout
     elsewhere = "" if is_here else f" --cwd {shlex.quote(repository.root)}"

@@ -57,6 +57,7 @@ def task_text(task: "TaskDetail", now: datetime) -> str:
         "blocked by": marked(task.links["blockedBy"]),
         "parent waits for": ", ".join(each for each in task.waiting_for if each not in own),
         "blocks": ", ".join(task.links["blocks"]),
+        "names what is gone": ", ".join(task.lost_ties),
         "also known as": ", ".join(task.aliases),
         "created": f"{ago(task.created_at, now)} by {task.author}",
         "id": task.id,

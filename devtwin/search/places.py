@@ -8,6 +8,7 @@ from devtwin.evidence.lines import Text
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record, RecordCard
+from devtwin.search.ties import ever_tied, tie_width
 from devtwin.store.state import State
 
 
@@ -17,9 +18,10 @@ def citing(
     cards: Iterable[RecordCard],
     path: str,
     lines: tuple[int, int] | None = None,
+    symbol: str | None = None,
 ) -> list[Record]:
-    """Records that cite the file, those lines of it, or a folder around it. Narrowest first."""
-    return [record for _, record in citing_by_width(state, checker, cards, path, lines)]
+    """Records that cite or name the file, that part, or a folder around it. Narrowest first."""
+    return [record for _, record in citing_by_width(state, checker, cards, path, lines, symbol)]
 
 
 def citing_by_width(
@@ -28,10 +30,13 @@ def citing_by_width(
     cards: Iterable[RecordCard],
     path: str,
     lines: tuple[int, int] | None = None,
+    symbol: str | None = None,
 ) -> list[tuple[int, Record]]:
     """Each with how wide it cites: 0 for those lines, 1 for the file, more for each folder up."""
     ranked: list[tuple[int, int, Record]] = []
-    for card in _suspects(checker.worktree, list(cards), path):
+    cards, tied = list(cards), ever_tied(state, path)
+    suspects = _suspects(checker.worktree, cards, path) + [c for c in cards if c.id in tied]
+    for card in {card.id: card for card in suspects}.values():
         record = state.record(card.id)
         assert record
         widths = [
@@ -39,6 +44,7 @@ def citing_by_width(
             for source, verdict in zip(record.sources, checker.verdicts(record), strict=True)
             if source.path
         ]
+        widths.append(tie_width(record.ties, path, symbol))
         if known := [width for width in widths if width is not None]:
             ranked.append((min(known), len(ranked), record))
     return [(width, record) for width, _, record in sorted(ranked)]

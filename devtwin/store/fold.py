@@ -11,7 +11,7 @@ from devtwin.model.events import LoggedEvent, ProjectBind, RecordSupersede
 from devtwin.model.events.tasks import extend_task, fold_task
 from devtwin.model.events.undo import Undo, with_undone_blanked
 from devtwin.model.position import Position
-from devtwin.model.record import RecordCard
+from devtwin.model.record import RecordCard, tied_path
 from devtwin.model.task import TaskCard
 from devtwin.model.task_state import TaskState
 from devtwin.model.vocabulary import TaskStatus
@@ -28,11 +28,16 @@ class Fold:
     def apply(self, events: Iterable[LoggedEvent]) -> None:
         """Fold events in. One that was folded before changes nothing."""
         by_item: dict[str, dict[Position, LoggedEvent]] = {}
+        tied: dict[str, set[str]] = {}
         for logged in events:
             if isinstance(logged.event, ProjectBind):
                 self._bind(logged, logged.event)
             else:
                 by_item.setdefault(logged.event.id, {})[logged.order] = logged
+                for tie in getattr(logged.event, "ties", None) or ():
+                    tied.setdefault(tied_path(tie), set()).add(logged.event.id)
+        for path, items in tied.items():
+            self._state.tied.set(path, sorted(items.union(self._state.tied[path])))
         for item_id, arrived in by_item.items():
             if item_id.startswith(ids.TASK):
                 self._task(item_id, arrived)

@@ -75,6 +75,8 @@ class State:
         self.children = SetTable(checkpoint, "child", 32)
         #: A task to the tasks that name it as a blocker.
         self.dependants = SetTable(checkpoint, "dependant", 32)
+        #: A path to the imported items that have named it, and may since have stopped.
+        self.tied = SetTable(checkpoint, "tied", 8)
         #: An origin key to the records that have it, in the order of the log.
         self.origins = ListTable(checkpoint, "origin", 32, OriginVersion)
         #: Records that were superseded more than once, or by one that was already there.

@@ -12,6 +12,7 @@ from devtwin.transfer.records import RecordImport
 from devtwin.transfer.report import Imported, Report
 from devtwin.transfer.restore import restore
 from devtwin.transfer.tasks import TaskImport
+from devtwin.transfer.ties import Ties
 from devtwin.verbs.session import Session
 
 TOOLS = ("beads", "backlog", "adr", "github", "devtwin")
@@ -46,8 +47,9 @@ def import_from(
     found: Found = reader.read(source, times.stamp(session.clock()), progress)
     report = Report(found)
     with session.write(via=f"import {tool}", dry_run=dry_run):
-        TaskImport(session, tool, name, report).run(found, progress)
-        RecordImport(session, name, report).run(found.records, progress)
+        ties = Ties(session)
+        TaskImport(session, tool, name, report, ties).run(found, progress)
+        RecordImport(session, name, report, ties).run(found.records, progress)
         # Saving needs the most memory, and by then the draft has it all.
         del found
         progress("Saving", 0, None)

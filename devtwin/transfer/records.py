@@ -20,6 +20,7 @@ from devtwin.transfer.identities import imported_events
 from devtwin.transfer.readers.items import Progress, RecordItem, Skip
 from devtwin.transfer.readers.links import Links
 from devtwin.transfer.report import Report
+from devtwin.transfer.ties import Ties
 from devtwin.verbs.records import origins
 from devtwin.verbs.session import Session
 
@@ -43,11 +44,12 @@ class _Planned(NamedTuple):
 
 
 class RecordImport:
-    def __init__(self, session: Session, name: str | None, report: Report) -> None:
+    def __init__(self, session: Session, name: str | None, report: Report, ties: Ties) -> None:
         self._session, self._report, self._name = session, report, name
         self._state, self._project = session.draft.base, session.project
         self._prefix = f"import:{self._project.scope}/{self._project.path}:"
         self._taken: set[str] = set()
+        self._ties = ties
 
     def run(self, items: list[RecordItem], progress: Progress) -> None:
         self._taken = set(map(self._usual_origin, items))
@@ -145,14 +147,17 @@ class RecordImport:
         return _Planned(item, add.id, content, previous, add, _Said(item.status, False, False))
 
     def _document(self, of: _Planned, planned: dict[str, _Planned]) -> RecordDocument:
-        """The whole text, with each link to another decision leading to its record."""
+        """The places that it names, and its whole text with links to other records."""
 
         def record_id(link: str) -> str | None:
             target = planned.get(of.item.linked(link) or "")
             return target.id if target else None
 
         text = Links(of.item.text).redirected(of.item.text, record_id)
-        return RecordDocument(id=of.id, text=clip(text, BODY_BYTES))
+        text, earlier = clip(text, BODY_BYTES), of.previous.ties if of.previous else ()
+        said = text or f"{of.item.title}\n{of.item.body}"
+        ties = () if of.item.ended else self._ties.of(said, earlier, self._path(of.item))
+        return RecordDocument(id=of.id, text=text, ties=ties)
 
     def _said(self, record: Record) -> _Said:
         said = [logged.event for logged in imported_events(self._state, record.id)]

@@ -9,9 +9,11 @@ from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event, TaskComment, TaskCreate, TaskEdit
 from devtwin.model.task_state import TaskState
 from devtwin.model.vocabulary import TaskStatus
+from devtwin.search.ties import task_ties
 from devtwin.transfer.identities import MOST_SHARING_AN_ID, Identities, Placed
 from devtwin.transfer.readers.items import Found, Link, LooseLink, Progress, Skip, TaskItem
 from devtwin.transfer.report import Report
+from devtwin.transfer.ties import Ties
 from devtwin.verbs.session import Session
 
 # Beyond this a number is not counted as the board's highest, and later tasks could run into it.
@@ -20,11 +22,13 @@ _DELETED = "deleted"
 
 
 class TaskImport:
-    def __init__(self, session: Session, tool: str, name: str | None, report: Report) -> None:
+    def __init__(
+        self, session: Session, tool: str, name: str | None, report: Report, ties: Ties
+    ) -> None:
         self._draft, self._project, self._report = session.draft, session.project, report
         self._identities = Identities(self._draft.base, self._project, tool, name)
         #: Stands for an author whom the source does not name; whoever imports did not write it.
-        self._tool = tool
+        self._tool, self._ties = tool, ties
         self._placed: dict[tuple[str, str], list[Placed]] = {}
         #: For each new task that has been tried or checked, whether it can come in.
         self._sound: dict[str, bool] = {}
@@ -115,9 +119,20 @@ class TaskImport:
         kept = tuple(each for each in blockers if each and each not in (of.id, parent))
         return None if parent == of.id else parent, kept
 
+    def _new_ties(self, placed: Placed) -> tuple[str, ...] | None:
+        """None if they stay as they are. Nothing looks for a closed task from the code."""
+        item, before = placed.item, placed.earlier and placed.earlier.task
+        if item.status == TaskStatus.DONE:
+            return None
+        body = before.body if before and "body" in item.unstated else item.body
+        earlier = task_ties(self._draft.base, placed.id) if before else ()
+        ties = self._ties.of(f"{item.title}\n{body}", earlier)
+        return None if ties == tuple(earlier) else ties
+
     def _bring(self, placed: Placed) -> None:
         item, before = placed.item, placed.earlier and placed.earlier.task
         parent, blockers = self._links(placed)
+        ties = self._new_ties(placed)
         events: list[Event] = []
         changes: list[str] = []
         if before is None:
@@ -139,10 +154,11 @@ class TaskImport:
                     parent=parent,
                     blocked_by=blockers,
                     aliases=item.aliases,
+                    ties=ties,
                     updated_at=item.updated_at,
                 )
             )
-        elif changed := _differences(before, item, parent, blockers):
+        elif changed := _differences(before, item, parent, blockers, ties):
             assert placed.earlier
             # To the second, since a tool may have come to round its times.
             now, then = (item.updated_at or "")[:19], placed.earlier.changed_at[:19]
@@ -213,7 +229,11 @@ def _oldest_first(item: TaskItem) -> tuple[str, int, str]:
 
 
 def _differences(
-    before: TaskState, item: TaskItem, parent: str | None, blockers: tuple[str, ...]
+    before: TaskState,
+    item: TaskItem,
+    parent: str | None,
+    blockers: tuple[str, ...],
+    ties: tuple[str, ...] | None,
 ) -> dict[str, Any]:
     """The fields of the edit that leads from the last import to this one."""
     was = before.card()._asdict() | {"body": before.body, "assignee": before.assignee}
@@ -223,6 +243,7 @@ def _differences(
         for name in ("title", "body", "status", "priority", "assignee", "parent", "defer", "due")
         if was[name] != now[name] and name not in item.unstated
     }
+    changed |= {} if ties is None else {"ties": ties}
     sets = {
         "add_tags": set(item.tags) - before.tags,
         "remove_tags": set() if "tags" in item.unstated else before.tags - set(item.tags),

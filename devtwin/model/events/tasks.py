@@ -9,10 +9,11 @@ from attrs import frozen
 
 from devtwin.model import ids, limits
 from devtwin.model.actor import means
-from devtwin.model.checks import check_ids, check_name, require
+from devtwin.model.checks import check_ids, check_name, check_path, require
 from devtwin.model.days import is_day
 from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent
+from devtwin.model.record import tied_path
 from devtwin.model.task import FINISHED, MOST_SKEW, PLAIN_FIELDS, Comment, Hold
 from devtwin.model.task_state import TaskState
 from devtwin.model.times import check_stamp
@@ -37,6 +38,8 @@ class _SetsFields(TaskEvent):
     parent: str | None = None
     defer: str | None = None
     due: str | None = None
+    #: The places in the code that an imported task names.
+    ties: tuple[str, ...] | None = None
 
     def check_optional_fields(self) -> None:
         if self.assignee:
@@ -45,6 +48,10 @@ class _SetsFields(TaskEvent):
             check_ids(ids.TASK, self.parent)
         for day in filter(None, (self.defer, self.due)):
             require(is_day(day), "day", day)
+        if self.ties:
+            limits.check_names("tie", self.ties, limits.REFERENCE_CHARACTERS)
+            for tie in self.ties:
+                check_path(tied_path(tie))
 
     def plain_fields(self) -> dict[str, Any]:
         given = ((name, getattr(self, name)) for name in PLAIN_FIELDS)

@@ -8,8 +8,6 @@ from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.markup import MARKDOWN
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.transfer.readers import discovery, fields, front_matter
-from devtwin.transfer.readers.adr import read_decisions
-from devtwin.transfer.readers.backlog_text import fields_in_text
 from devtwin.transfer.readers.fields import Values, letters
 from devtwin.transfer.readers.files import (
     SourcePath,
@@ -72,7 +70,11 @@ def read(source: SourcePath, now: str, progress: Progress) -> Found:
             found.skipped.append(
                 Skip(file.name, None, reason or "with no task id in its name or front matter")
             )
-    read_decisions(decisions, found, progress)
+    if decisions:
+        # This loads a Markdown parser and the words of seven languages, which few backlogs need.
+        from devtwin.transfer.readers.adr import read_decisions
+
+        read_decisions(decisions, found, progress)
     if not (found.tasks or found.records or config or any(each.failed for each in found.skipped)):
         raise invalid(
             f"{source.name} is not a Backlog.md folder; name the one that holds tasks/, "
@@ -150,7 +152,11 @@ def _task(file: SourcePath, folders: set[str], config: Settings, values: Values)
     old_id = settings.text("id") or file_id or (stem if settings.text("title") else "")
     if not old_id:
         return None
-    title, settings = settings.text("title"), settings or fields_in_text(text)
+    title = settings.text("title")
+    if not settings:
+        from devtwin.transfer.readers.backlog_text import fields_in_text
+
+        settings = fields_in_text(text)
     if not title and (heading := re.match(r"\s*# +(.+)", text)):
         title, text = _TITLE_LABEL.sub("", heading[1].strip()), text[heading.end() :]
     title = title or stem.removeprefix(file_id).strip(" -").replace("-", " ") or old_id

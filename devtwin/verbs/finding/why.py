@@ -11,6 +11,7 @@ from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
 from devtwin.search.index import Index
 from devtwin.search.places import citing, names_path
+from devtwin.search.ties import tasks_tied
 from devtwin.verbs.page import PAGE_SIZE, page
 from devtwin.verbs.records.typed_places import split_place
 from devtwin.verbs.records.viewing import labelled
@@ -36,17 +37,19 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
     # In a monorepo, the innermost project knows most about a file.
     for project in sorted(session.projects_at(path), key=lambda each: -len(each.path)):
         checker = session.checker(project)
-        found += citing(state, checker, current_cards(state, project), path, where.lines)
+        found += citing(
+            state, checker, current_cards(state, project), path, where.lines, where.symbol
+        )
         checker.remember()
     records = page(found, partial(labelled, session), limit, 0)
-    tasks = _tasks_naming(session, where.path or "")
+    tasks = _tasks_naming(session, path, where.symbol)
     totals = {"records": records.total, "tasks": len(tasks)}
     named = page(tasks, session.tasks().view, limit, 0).items
     exists = os.path.lexists(os.path.join(session.git.root, where.path or ""))
     return Why(str(where), records.items, named, totals, exists)
 
 
-def _tasks_naming(session: Session, path: str) -> list[TaskCard]:
+def _tasks_naming(session: Session, path: str, symbol: str | None) -> list[TaskCard]:
     if not path:
         return []
     tasks, name = session.tasks(), path.rpartition("/")[2]
@@ -56,4 +59,5 @@ def _tasks_naming(session: Session, path: str) -> list[TaskCard]:
         for task_id, words in zip(found.ids, found.paths, strict=True)
         if name in words and any(names_path(word, path) for word in words.split())
     )
-    return by_urgency(card for card in cards if card and card.project in tasks.project.ids)
+    named = {card.id: card for card in [*cards, *tasks_tied(session.state, path, symbol)] if card}
+    return by_urgency(card for card in named.values() if card.project in tasks.project.ids)

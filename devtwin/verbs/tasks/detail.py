@@ -2,10 +2,12 @@
 
 from attrs import astuple, frozen
 
+from devtwin.evidence.ties import lost_ties
 from devtwin.model.events.tasks import fold_task
 from devtwin.model.record import Record
 from devtwin.model.task import Comment, Task
 from devtwin.model.vocabulary import TaskStatus
+from devtwin.search.ties import task_ties
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.tree import descendants
@@ -25,6 +27,9 @@ class TaskDetail(Task):
     unblocked: tuple[Task, ...]
     #: Of a closed task: refs of its blockers and children that are not.
     left_open: tuple[str, ...]
+    #: The places that an imported task names, and those of them that are gone.
+    ties: tuple[str, ...] = ()
+    lost_ties: tuple[str, ...] = ()
     #: Of a claim: the records that bear on the task.
     records: tuple[Record, ...] = ()
 
@@ -43,6 +48,7 @@ def show_task(session: Session, task: str | int) -> TaskDetail:
         wholes = filter(None, map(state.open_cards.get, dependants))
         parts = (part for whole in wholes for part, _ in descendants(tasks, whole))
         free |= {part.id: part for part in parts if tasks.is_ready(part)}
+    ties = tuple(task_ties(state, card.id))
     return TaskDetail(  # type: ignore[misc]
         *astuple(tasks.view(card), recurse=False),
         body=fold.body,
@@ -57,4 +63,6 @@ def show_task(session: Session, task: str | int) -> TaskDetail:
         },
         unblocked=tuple(map(tasks.view, sorted(free.values(), key=lambda each: each.num))),
         left_open=tasks.refs(tasks.left_open(card)) if is_done else (),
+        ties=ties,
+        lost_ties=lost_ties(session.worktree, ties) if ties else (),
     )

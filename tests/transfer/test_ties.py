@@ -1,0 +1,89 @@
+"""What an import names in the code is found from there, and only its loss matters."""
+
+import pytest
+
+from tests.support.agents import wired
+from tests.support.importing import beads, bring, counts, decisions, issue
+
+CODE = "class RetryPolicy:\n    def next_delay(self):\n        return 1\ndef unrelated(): pass\n"
+TEXT = (
+    "# Back off\n\n## Status\n\nAccepted\n\n## Decision\n\nWe wait longer each time.\n\n"
+    "## Notes\n\nSee `RetryPolicy.next_delay`, export.py and `src/jobs/`, as in [one](0001-a.md).\n"
+    "Not `src/planned.py`, `requests.get()` or `util.py`.\n"
+)
+
+
+@pytest.fixture
+def code(repo):
+    repo.write("src/net/retry.py", CODE)
+    repo.write("tests/test_retry.py", CODE)
+    for name in ("src/jobs/nightly.py", "src/jobs/util.py", "src/net/util.py"):
+        repo.write(name, "")
+    repo.write("docs/adr/0001-a.md", "# A\n\nStatus: Accepted\n\nWe begin.\n")
+    repo.write("docs/adr/0002-back-off.md", TEXT)
+    repo.commit()
+    return repo
+
+
+def decision(repo):
+    return repo.store().record(decisions(repo)["Back off"].id)
+
+
+def found_from(repo, place):
+    why = repo.store().why(place)
+    return [each.title for each in (*why.records, *why.tasks)]
+
+
+def test_a_decision_is_found_from_the_files_folders_and_symbols_that_it_names(code):
+    bring(code, "adr", "docs/adr")
+
+    assert decision(code).ties == (
+        "src/export.py",
+        "src/jobs/",
+        "src/net/retry.py#RetryPolicy.next_delay",
+    )
+    for place in (
+        "src/export.py",
+        "src/jobs/nightly.py",
+        "src/net",
+        "src/net/retry.py#RetryPolicy",
+    ):
+        assert found_from(code, place) == ["Back off"]
+    for place in ("src/search.py", "src/net/util.py", "src/net/retry.py#unrelated"):
+        assert found_from(code, place) == []
+    assert counts(bring(code, "adr", "docs/adr")) == {"unchanged": 2}
+
+
+def test_a_wide_folder_says_nothing_of_where_a_text_applies(code):
+    for number in range(60):
+        code.write(f"src/jobs/job_{number}.py", "")
+    code.commit()
+    bring(code, "adr", "docs/adr")
+
+    assert found_from(code, "src/jobs/nightly.py") == []
+
+
+def test_memories_and_open_tasks_are_tied_too(code):
+    memory = {"_type": "memory", "key": "delays", "value": "`next_delay()` is in seconds"}
+    task = issue("a-1", "Add jitter", description="To `RetryPolicy`, for src/jobs.")
+    beads(code, memory, task, issue("a-2", "Old", description="`RetryPolicy`", status="closed"))
+
+    assert found_from(code, "src/net/retry.py") == ["delays", "Add jitter"]
+    assert found_from(code, "src/jobs/nightly.py") == ["Add jitter"]
+
+    code.replace("src/net/retry.py", "RetryPolicy", "Backoff")
+    assert code.store().task("a-1").lost_ties == ("src/net/retry.py#RetryPolicy",)
+    assert "src/net/retry.py#RetryPolicy" in code.run("task", "show", "a-1")
+
+    beads(code, task | {"description": "Elsewhere."})
+    assert found_from(code, "src/jobs/nightly.py") == []
+
+
+def test_the_file_hook_tells_of_each_once(code):
+    bring(code, "adr", "docs/adr")
+    beads(code, issue("a-1", "Add jitter", description="In net/util.py"))
+    agent = wired(code)
+
+    assert "[decision, accepted] Back off" in agent.use("src/jobs/nightly.py")
+    assert "Add jitter" in agent.use("src/net/util.py")
+    assert [agent.use(f"src/{name}.py") for name in ("export", "net/util", "search")] == [None] * 3
