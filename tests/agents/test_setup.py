@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from devtwin import DevtwinError
+from devtwin.agents import hosts
 from devtwin.agents.setup import install
 from devtwin.agents.setup.json_text import JsonText
 from devtwin.hooks.installation import check_agents
 from tests.support.agents import HOSTS, SETTINGS, Agent, set_up
-from tests.support.world import Clone
+from tests.support.world import ROOT, Clone
 
 CLAUDE, GEMINI, CODEX = SETTINGS["claude"], SETTINGS["gemini"], ".codex/config.toml"
 THEIRS = {
@@ -125,6 +126,64 @@ def test_entries_that_the_user_wrote_for_devtwin_are_neither_doubled_nor_removed
     assert parts == ["prompt hook", "subagent hook", "permission hook", "tool hook", *["skill"] * 4]
     set_up(plain_repo, "claude", remove=True)
     assert contents(plain_repo.path) == before
+
+
+def test_a_set_up_by_the_first_release_is_brought_up_to_date(plain_repo):
+    def old(option):
+        line = f"command -v devtwin >/dev/null && devtwin brief --hook gemini{option} || true"
+        return {"hooks": [{"type": "command", "timeout": 20000, "command": line}]}
+
+    hooks = {
+        "SessionStart": [old("")],
+        "AfterTool": [{"matcher": "read_file|write_file|replace"} | old(" --after-tool")],
+        "AfterAgent": [old(" --stop")],
+    }
+    server = {"command": "devtwin", "args": ["mcp", "--agent", "gemini"]}
+    set_up(plain_repo, "gemini", stop=True)
+    new = json.loads(plain_repo.read(GEMINI))
+    plain_repo.write(GEMINI, json.dumps({"hooks": hooks, "mcpServers": {"devtwin": server}}))
+    set_up(plain_repo, "gemini")
+    assert json.loads(plain_repo.read(GEMINI)) == new
+
+    table = '[mcp_servers.devtwin]\ncommand = "devtwin"\nargs = ["mcp", "--agent", "codex"]\n'
+    plain_repo.write(CODEX, f"{table}\n[tui] # mine\n")
+    set_up(plain_repo, "codex")
+    entry = tomllib.loads(plain_repo.read(CODEX))["mcp_servers"]["devtwin"]
+    assert entry["default_tools_approval_mode"] == "approve"
+    plain_repo.replace(CODEX, '"approve"', '"prompt"')
+    assert set_up(plain_repo, "codex").files == [] and "[tui] # mine" in plain_repo.read(CODEX)
+
+
+def test_opencodes_plugin_is_renewed_but_a_strangers_file_in_its_place_is_kept(plain_repo):
+    name = ".opencode/plugins/devtwin.js"
+    set_up(plain_repo, "opencode", stop=True)
+    current = plain_repo.read(name)
+    plain_repo.replace(name, "20000", "10")
+    set_up(plain_repo, "opencode")
+    assert plain_repo.read(name) == current
+    plain_repo.write(name, "export const Mine = 1\n")
+    with pytest.raises(DevtwinError, match="not the plugin that setup writes"):
+        set_up(plain_repo, "opencode", remove=True)
+
+
+def test_a_plugin_holds_the_users_set_up_and_overwrites_no_other_folder(home):
+    here = Clone(home)
+    here.run("setup", "claude", "--user", "--stop")
+    for _ in range(2):
+        plugin = Clone(here.run("plugin", "claude", "--stop").strip())
+    assert json.loads(plugin.read("hooks/hooks.json")) == json.loads(here.read(CLAUDE))
+    skill = "skills/devtwin-record/SKILL.md"
+    assert plugin.read(skill) == here.read(f".claude/{skill}")
+    assert "holds other files" in here.error("plugin", "gemini", ".claude")["message"]
+
+
+def test_the_manual_lists_each_hosts_files_and_events():
+    manual = (ROOT / "docs/agents.md").read_text()
+    for host in hosts.HOSTS.values():
+        files = dict.fromkeys(f"`{name}`" for name in host.project)
+        assert f"| `{host.name}` | {', '.join(files)} |" in manual
+        events = (", ".join(host.events.get(hook, ["none"])) for hook in hosts.Hook)
+        assert f"| `{host.name}` | {' | '.join(events)} |" in manual
 
 
 def test_toml_is_restored_byte_for_byte(plain_repo):

@@ -197,3 +197,56 @@ def test_a_worktree_of_a_bare_clone_never_calls_pushed_work_unpushed(team):
     tree.commit()
     tree.git("push", "-q", "origin", "topic")
     assert unpushed(tree) == 0
+
+
+def test_a_file_that_another_session_wrote_is_left_to_that_session(repo):
+    reader, writer = wired(repo), Agent(repo, session="writer")
+    reader.start(), writer.start()
+    repo.write("draft.txt", "half")
+    writer.use("draft.txt", edit=True)
+    assert reader.stop() is None
+    assert "draft.txt" in writer.stop()
+    reader.shell("echo more >>draft.txt")
+    assert "draft.txt" in reader.stop()
+
+    repo.commit()
+    later = Agent(repo, session="later")
+    later.start()
+    repo.write("draft.txt", "changed by a script")
+    assert "draft.txt" in later.stop()
+
+
+def test_it_is_quiet_while_a_background_job_runs(repo):
+    repo.store().create("the build is red")
+    agent = wired(repo)
+    assert agent.stop(background_tasks=[{"id": "b1", "status": "running"}]) is None
+    assert agent.stop(background_tasks=[])
+
+
+def test_a_record_that_this_session_made_stale_is_mentioned_once_even_after_a_commit(repo):
+    store = repo.store()
+    store.add_record("Stale already", kind="fact", sources=["src/search.py:3-3"])
+    record = store.add_record("Lower case", kind="fact", sources=["src/search.py#normalise"])
+    repo.replace("src/search.py", "50", "20")
+    agent, reader = wired(repo), Agent(repo, session="reader")
+    agent.start(), reader.start()
+    repo.replace("src/search.py", "lower", "upper")
+    agent.use("src/search.py", edit=True)
+    repo.commit()
+    assert reader.stop() is None
+    told = agent.stop()
+    assert f"Your edits made {record.id[:12]} stale" in told and "Stale already" not in told
+    assert agent.stop() is None
+
+
+def test_a_claim_that_is_left_without_a_note_is_mentioned_once(repo):
+    agent, in_its_shell = wired(repo), {"CLAUDE_CODE_SESSION_ID": "s-1"}
+    for number in "12":
+        repo.store().create(f"task {number}")
+        repo.run("task", "claim", number, env=in_its_shell)
+    repo.run("task", "comment", "2", "Half way", env=in_its_shell)
+    assert agent.stop().splitlines()[1:-1] == [
+        "- You hold #1 and left no note on it. Close it, or say where it stands: "
+        "devtwin task comment 1 TEXT"
+    ]
+    assert agent.stop() is None
