@@ -73,6 +73,6 @@ def overview_text(found: Overview) -> str:
         whole = spelled(Remedy("brief", cwd=each.folder))
         return f"  {lines.name(each.folder)}: {', '.join(counts)}{''.join(tasks)}\n    all: {whole}"
 
-    head = f"This folder is no repository, but holds {counted(found.total, 'board')}."
+    head = f"This folder has no board. The repositories in it have {found.total:,}."
     section = Section("Repositories", found.repositories, entry, "ls", found.total)
     return f"{head}\n{REMINDER}{fit([section], MOST_BYTES - 200)}"

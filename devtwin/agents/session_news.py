@@ -1,10 +1,13 @@
 """Where a session's news begins, and the part of it that cannot wait for the next brief."""
 
+from collections.abc import Iterator
+
 from devtwin.agents.reminders import applies_here, note_told, projects_in_view
 from devtwin.agents.session_memory import SessionMemory
 from devtwin.briefing.context import REMINDER
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import Change
+from devtwin.briefing.tasks import Tasks
 from devtwin.model.errors import DevtwinError
 from devtwin.model.project import is_within
 from devtwin.model.remedy import Remedy
@@ -28,7 +31,8 @@ def begins(session: Session, memory: SessionMemory, *, again: bool) -> str:
 
 
 def caught_up(session: Session, memory: SessionMemory, version: str) -> None:
-    memory.note(heard=cursor_of(session.state), version=version)
+    held = [card.id for card in session.tasks().held]
+    memory.note(heard=cursor_of(session.state), version=version, held=held)
 
 
 def due(session: Session, memory: SessionMemory, version: str) -> str | None:
@@ -42,23 +46,38 @@ def due(session: Session, memory: SessionMemory, version: str) -> str | None:
     since = briefs.still_known(session, heard or _last_brief(session))
     used = {session.git.folder, *memory.files("read", "wrote")}
     changes: list[Change] = []
+    held: list[str] = []
+    taken: list[str] = []
+    had = memory.latest("held") or []
     for project in projects_in_view(session):
         news = briefs.news(session, since, project)
         changes += (change for change in news.changed if change.yours or change.lost)
         changes += (c for c in news.changed_records if _constrains(c, project.path, used))
+        tasks = session.tasks(project)
+        held += (card.id for card in tasks.held)
+        taken += _taken_by_a_namesake(tasks, had)
     is_first = memory.replaces("heard", heard, now)
-    memory.note(version=version)
-    if not (changes and is_first):
+    memory.note(version=version, held=held)
+    if not ((changes or taken) and is_first):
         return None
     shown, rest = changes[:_MOST_ITEMS], len(changes) - _MOST_ITEMS
     note_told(memory, (change.record for change in shown if change.record))
     return "\n".join(
         [
             f"devtwin has news for this session. {REMINDER}",
+            *taken,
             *(lines.change_entry(change, _QUOTED_BYTES) for change in shown),
             *([f"  … {rest:,} more: {spelled(Remedy('changes'))}"] if rest > 0 else []),
         ]
     )
+
+
+def _taken_by_a_namesake(tasks: Tasks, had: list[str]) -> Iterator[str]:
+    """Sessions in one worktree share a name, so what one does is not in another's news."""
+    for card in tasks.under_way:
+        if card.id in had and card.hold and card.hold.is_at(tasks.reader) and not tasks.holds(card):
+            task = lines.task_line(tasks.view(card))
+            yield f"  {task} (no longer yours: stop work on it): claimed by another session here"
 
 
 def _last_brief(session: Session) -> str:

@@ -45,9 +45,10 @@ def my_stop_reason(session: Session, memory: SessionMemory) -> str | None:
 
 def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> dict[str, str]:
     """A step for each record that held when the session began, and not after its edits."""
+    if not (edited := {*dirty, *memory.files("wrote")}):
+        return {}
     from devtwin.agents.reminders import watched_cards
 
-    edited = {*dirty, *memory.files("wrote")}
     around = {"/".join(p.split("/")[:n]) for p in edited for n in range(p.count("/") + 2)}
     if not any(place.path in around for card in watched_cards(session) for place in card.places):
         return {}

@@ -12,7 +12,7 @@ from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
 from devtwin.cli.terminal import print_text, style_of
 from devtwin.hooks import OUTSIDE_A_PROJECT
-from devtwin.model.errors import Code, DevtwinError
+from devtwin.model.errors import DevtwinError
 from devtwin.render import digest as render
 from devtwin.render.errors import error_text
 from devtwin.verbs import briefs
@@ -70,7 +70,7 @@ def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
     except DevtwinError as error:
         if error.code not in OUTSIDE_A_PROJECT:
             raise
-        if error.code == Code.NOT_A_REPOSITORY and _showed_boards_below(call):
+        if _showed_boards_below(call):
             return
         # A hook or a script hears nothing; a person at a terminal is told why.
         if sys.stdout.isatty():

@@ -15,14 +15,15 @@ class Checkout(NamedTuple):
         return os.path.join(self.common_dir, "devtwin", *names)
 
     def may_have_a_board(self) -> bool:
-        """False only if it has none. A reftable cannot be read without git."""
-        refs = os.path.join(self.common_dir, "refs")
-        return (
-            os.path.exists(f"{refs}/devtwin/log")
-            or os.path.exists(f"{refs}/devtwin-remotes")
-            or os.path.exists(self.local_file("own.log"))
-            or os.path.exists(os.path.join(self.common_dir, "reftable"))
-            or b" refs/devtwin" in _read(os.path.join(self.common_dir, "packed-refs"))
+        """False only if it has none."""
+        common = self.common_dir
+        signs = ("refs/devtwin/log", "refs/devtwin-remotes", "devtwin/own.log")
+        if any(os.path.exists(f"{common}/{sign}") for sign in signs):
+            return True
+        # A reftable leaves out as much of a name as it shares with the one before it.
+        tables = os.fsdecode(_read(f"{common}/reftable/tables.list")).split()
+        return b" refs/devtwin" in _read(f"{common}/packed-refs") or any(
+            b"twin" in _read(f"{common}/reftable/{table}") for table in tables
         )
 
     def version(self) -> str:
@@ -38,12 +39,19 @@ class Checkout(NamedTuple):
 
 def checkout_of(path: str) -> Checkout | None:
     """The worktree that holds a file or folder, whose path must be a real one."""
+    if named := os.environ.get("GIT_DIR"):
+        root = os.path.realpath(os.environ.get("GIT_WORK_TREE") or os.curdir)
+        return _checkout(root, named) if os.path.commonpath([root, path]) == root else None
     while not os.path.exists(entry := os.path.join(path, ".git")):
         if path == (path := os.path.dirname(path)):
             return None
-    git_dir = os.path.join(path, _link(entry).removeprefix("gitdir: ") or ".git")
+    return _checkout(path, entry)
+
+
+def _checkout(root: str, entry: str) -> Checkout:
+    git_dir = os.path.join(root, _link(entry).removeprefix("gitdir: ") or entry)
     common_dir = os.path.join(git_dir, _link(os.path.join(git_dir, "commondir")))
-    return Checkout(path, os.path.realpath(git_dir), os.path.realpath(common_dir))
+    return Checkout(root, os.path.realpath(git_dir), os.path.realpath(common_dir))
 
 
 def file_version(path: str) -> str:

@@ -22,7 +22,7 @@ class HookCall:
     ) -> None:
         """`written_for` is the host that `--hook` names. Without one, the answer is plain text."""
         self.hook, self.payload, self.options = hook, payload, options
-        self._written_for = written_for
+        self._written_for, self.has_answered = written_for, False
         # Copilot gives a subagent a session id of its own.
         self.session_id = text_at(
             payload,
@@ -105,7 +105,7 @@ class HookCall:
     def say(self, text: str) -> None:
         """Put the text before the model."""
         if self.host.name == "claude" and self._written_for is None:
-            print(text, flush=True)
+            self._print(text)
         else:
             nested = self.nested(additionalContext=text)
             self.answer(**{key: nested.get(key, text) for key in self.host.context_keys})
@@ -124,4 +124,8 @@ class HookCall:
         return {"hookSpecificOutput": {"hookEventName": event, **fields}}
 
     def answer(self, **fields: object) -> None:
-        print(json.dumps(fields), flush=True)
+        self._print(json.dumps(fields))
+
+    def _print(self, answer: str) -> None:
+        print(answer, flush=True)
+        self.has_answered = True

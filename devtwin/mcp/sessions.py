@@ -103,7 +103,9 @@ class Sessions:
     def boards_below(self, cwd: str | None, caller: Caller) -> Overview | None:
         """If the folder is one of repositories."""
         folder = os.path.realpath(self._folder_of(cwd, caller.roots))
-        if checkout_of(folder):
+        if (checkout := checkout_of(folder)) and (
+            checkout.may_have_a_board() or asks_for_devtwin(checkout.root)
+        ):
             return None
         opened = partial(self._open, host=caller.host)
         found = overview(folder, boards_below(folder), opened)

@@ -44,7 +44,15 @@ def test_a_send_back_arrives_at_the_next_tool_call(repo, agent):
 
 def test_a_claim_that_another_took_arrives(repo, agent):
     repo.run("task", "claim", "1", "--take", "--as", "ben")
-    assert "#1 Page the search" in (told := agent.shell("true")) and "ben" in told
+    assert "#1 Page the search (no longer yours: stop work on it)" in agent.shell("true")
+    assert agent.shell("true") is None
+
+
+def test_a_claim_that_another_session_in_the_worktree_took_arrives(repo, agent):
+    assert agent.shell("true") is None
+    repo.run("task", "claim", "1", "--take", env={"CLAUDE_CODE_SESSION_ID": "s-2"})
+    assert "#1 Page the search (no longer yours: stop work on it)" in agent.shell("true")
+    repo.store("ben").create("another")
     assert agent.shell("true") is None
 
 

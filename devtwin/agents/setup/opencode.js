@@ -54,6 +54,10 @@ export const Devtwin = async ({ client, directory }) => {
       parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
     },
 
+    "shell.env": async ({ sessionID }, { env }) => {
+      if (sessionID) env.DEVTWIN_SESSION = parents.get(sessionID) ?? sessionID
+    },
+
     "tool.execute.after": async ({ sessionID, tool, args }, result) => {
       const use = { tool_name: tool, tool_input: args, tool_response: result.output }
       const said = [await afterCompaction(sessionID), await run("tool hook", ["--after-tool"], sessionID, use)]
