@@ -16,7 +16,7 @@ from devtwin.upkeep import doctor, initialise
 from devtwin.verbs import batch, briefs, sharing
 from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.projects import folders
-from devtwin.verbs.records import recording, revalidation, staleness, viewing
+from devtwin.verbs.records import recording, restoring, revalidation, several, staleness, viewing
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks import claims, detail, editing, listing, questions, tree
 
@@ -103,6 +103,9 @@ class Store(Session):
     dispute = _afresh(recording.dispute)
     retire = _afresh(recording.retire)
     revalidate = _afresh(revalidation.revalidate)
+    restore = _afresh(restoring.restore)
+    promote = _afresh(restoring.promote)
+    update_records = _afresh(several.update_records)
     record = _afresh(viewing.show_record)
     list_records = _afresh(viewing.list_records)
 

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
+from devtwin.briefing import offers
+from devtwin.briefing.offers import Offer
+from devtwin.briefing.pending import by_branch
 from devtwin.evidence.check import Checker
 from devtwin.git.worktree import Worktree
 from devtwin.model.errors import Code, DevtwinError
@@ -59,6 +62,10 @@ class ContextBrief:
     unknown_ids: list[str]
     disputed_ids: list[str]
     omitted_ids: list[str]
+    #: Records that wait for code which this checkout lacks, and how many each branch has.
+    pending_ids: list[str]
+    pending_by_branch: dict[str, int]
+    offers: list[Offer]
     omitted_policy_ids: list[str]
     receipt: dict[str, Any]
     brief_hash: str
@@ -96,7 +103,9 @@ def context_brief(
     state: State, project: Project, checker: Checker, personal: Personal, focus: Focus | None = None
 ) -> ContextBrief:
     live = live_cards(state, project)
-    current = [card for card in live if card.status != RecordStatus.PROPOSED]
+    ended = {c.id: offer for c in live if c.branch and (offer := offers.branch_ended(state, c))}
+    current = [c for c in live if c.status != RecordStatus.PROPOSED and c.id not in ended]
+    pending = [card for card in state.pending_records if card.project in project.ids]
     warnings = worktree_warnings(checker.worktree) + _store_warnings(state)
     warnings += ["POLICY_UNREADABLE"] if personal.unreadable else []
 
@@ -118,6 +127,11 @@ def context_brief(
     policies += [policy for policy in optional if budget.take(len(policy["text"].encode()))]
 
     records = [checker.labelled(record) for record in map(state.record, chosen) if record]
+    offered = [
+        *offers.reverted(state, checker, records),
+        *ended.values(),
+        *offers.all_abandoned(state, pending),
+    ]
     checker.remember()
     omitted = [card.id for card in current if card.id not in chosen]
     receipt = {
@@ -140,6 +154,9 @@ def context_brief(
         unknown_ids=[card.id for card in current if card.kind == Kind.UNKNOWN],
         disputed_ids=[card.id for card in current if card.status == RecordStatus.DISPUTED],
         omitted_ids=omitted,
+        pending_ids=sorted(card.id for card in pending),
+        pending_by_branch=by_branch(state, pending),
+        offers=offered,
         omitted_policy_ids=[p["id"] for p in optional if p not in policies]
         + list(personal.unreadable),
         receipt=receipt,

@@ -15,6 +15,7 @@ from devtwin.verbs.records import viewing
 record = group("record", "Keep decisions, constraints and other knowledge.", "record list")
 
 _which = click.argument("record")
+_several = click.argument("record", nargs=-1, required=True)
 _sources = options.many(
     "--source",
     "sources",
@@ -25,7 +26,9 @@ _fields = options.together(
     options.body,
     options.word("--status", RecordStatus, "By default observed: "),
     _sources,
-    click.option("--branch", metavar="B", help="It applies only on this branch."),
+    click.option(
+        "--branch", metavar="B", help="It applies only on this branch, even after a merge."
+    ),
     click.option("--revision", metavar="R", help="It applies only at this commit."),
     click.option("--when", metavar="TEXT", help="Tell an agent when a command prints this text."),
 )
@@ -35,11 +38,19 @@ _note = click.option("--note", "--reason", metavar="TEXT", help="Say why.")
 
 def _write(call: Call, verb: str, done: str, fields: dict[str, Any]) -> None:
     # Reading records needs none of what writing them loads.
-    from devtwin.verbs.records import recording, revalidation
+    from devtwin.verbs.records import recording
 
-    run = revalidation.revalidate if verb == "revalidate" else getattr(recording, verb)
-    result = run(call.session, **options.given(call, fields))
+    result = getattr(recording, verb)(call.session, **options.given(call, fields))
     call.show(result, partial(render.record_done, done))
+
+
+def _update(call: Call, action: str, done: str, fields: dict[str, Any]) -> None:
+    from devtwin.verbs.records.several import update_records
+
+    typed = fields.pop("record")
+    result = update_records(call.session, action, typed, **options.given(call, fields))
+    text = "\n".join(render.record_done(done, each) for each in result.items)
+    call.show(result if typed[1:] else result.items[0], lambda _: text)
 
 
 @command(
@@ -94,6 +105,7 @@ def show(call: Call, record: str) -> None:
 @options.word("--status", RecordStatus, "Only: ")
 @options.word("--freshness", ("stale", *Freshness), "Only: ")
 @options.flag("--all", "Include superseded and retired records.", "past")
+@options.flag("--pending", "Only those that wait for code which this checkout lacks.")
 @options.paging()
 def list_records(call: Call, **chosen: Any) -> None:
     """List records in the order of a brief."""
@@ -102,32 +114,49 @@ def list_records(call: Call, **chosen: Any) -> None:
 
 
 @command("confirm", "record confirm rec_9431", within=record)
-@options.together(_which, _note, _guard)
+@options.together(_several, _note, _guard)
 def confirm(call: Call, **fields: Any) -> None:
     """Vouch for a record, or accept a proposed one."""
-    _write(call, "confirm", "Confirmed", fields)
+    _update(call, "confirm", "Confirmed", fields)
 
 
 @command("dispute", 'record dispute rec_9431 --note "The list is capped at 100"', within=record)
-@options.together(_which, _note, _guard)
+@options.together(_several, _note, _guard)
 def dispute(call: Call, **fields: Any) -> None:
     """Mark a record as doubted. Briefs then point it out."""
-    _write(call, "dispute", "Disputed", fields)
+    _update(call, "dispute", "Disputed", fields)
 
 
 @command("retire", "record retire rec_9431", within=record)
-@options.together(_which, _note, _guard)
+@options.together(_several, _note, _guard)
 def retire(call: Call, **fields: Any) -> None:
     """Take a record out of briefs, or reject a proposed one."""
-    _write(call, "retire", "Retired", fields)
+    _update(call, "retire", "Retired", fields)
 
 
 @command("revalidate", "record revalidate rec_9431", within=record)
-@options.together(_which, _sources, _guard)
+@options.together(_several, _sources, _guard)
 def revalidate(call: Call, **fields: Any) -> None:
     """Say that a record still holds, and bind it to today's files.
 
     Each source is traced by its symbol or by diff. A --source takes the place of the record's
     only file, of the stale source in the same file, or of one that cannot be traced.
     """
-    _write(call, "revalidate", "Revalidated", fields)
+    _update(call, "revalidate", "Revalidated", fields)
+
+
+@command("restore", "record restore rec_9431", within=record)
+@options.together(_several, _note, _guard)
+def restore(call: Call, **fields: Any) -> None:
+    """Bring back a retired, rejected or superseded record.
+
+    A successor that only stood in its place is superseded by it in turn.
+    """
+    _update(call, "restore", "Restored", fields)
+
+
+@command("promote", "record promote rec_9431", within=record)
+@options.together(_several, _guard)
+def promote(call: Call, **fields: Any) -> None:
+    """Let a record that is limited to a branch apply everywhere."""
+    _update(call, "promote", "Promoted", fields)

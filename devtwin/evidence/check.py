@@ -30,6 +30,8 @@ class Checker:
         self._verdicts: dict[str, list[Verdict]] = {}
 
     def labelled(self, record: Record) -> Record:
+        if record.pending:
+            return evolve(record, freshness=Freshness.DIFFERENT_BRANCH)
         verdicts = self.verdicts(record)
         return evolve(
             record,
@@ -38,6 +40,8 @@ class Checker:
         )
 
     def label(self, record: Record, verdicts: list[Verdict] | None = None) -> Freshness:
+        if record.pending:
+            return Freshness.DIFFERENT_BRANCH
         labels = [verdict.label for verdict in verdicts or self.verdicts(record)]
         return min([self._applicability(record), *labels], key=lambda label: label.rank)
 
@@ -56,7 +60,7 @@ class Checker:
 
     def _applicability(self, record: Record) -> Freshness:
         applies, worktree = record.applicability, self.worktree
-        if applies.branch and applies.branch != (worktree and worktree.branch):
+        if record.pending or (applies.branch and applies.branch != (worktree and worktree.branch)):
             return Freshness.DIFFERENT_BRANCH
         if applies.revision and applies.revision != (worktree and worktree.head):
             return Freshness.DIFFERENT_REVISION

@@ -23,6 +23,8 @@ _ACTIONS = {
     "revalidate": (Offer("record revalidate", {"action": "revalidate"}), "Revalidated"),
     "dispute": (Offer("record dispute", {"action": "dispute"}), "Disputed"),
     "retire": (Offer("record retire", {"action": "retire"}), "Retired"),
+    "restore": (Offer("record restore", {"action": "restore"}), "Restored"),
+    "promote": (Offer("record promote", {"action": "promote"}), "Promoted"),
     "supersede": (_KEEP, "Kept"),
 }
 _ADD_NOTES: Notes = {
@@ -31,7 +33,7 @@ _ADD_NOTES: Notes = {
     "sources": "path#Symbol, path:10-40, path, commit:, task:, url:",
     "status": _STATUSES,
     "when": "Error text that recalls it",
-    "branch": "If it holds only there",
+    "branch": "Rarely: records follow code by themselves",
 }
 
 
@@ -58,7 +60,8 @@ def add_record(session: Session, *, title: str, **arguments: Any) -> str:
 )
 def update_record(session: Session, *, record: str, action: str, **arguments: Any) -> str:
     """revalidate a stale record you checked still holds, dispute or retire one (say why in note),
-    or supersede it by an existing one. A confirmed record you can only dispute.
+    supersede it by an existing one, restore a past one, or promote one out of its branch. A
+    confirmed record you can only dispute.
     """
     if action.strip().lower() == "confirm":
         return record_done("Confirmed", recording.confirm(session, record))

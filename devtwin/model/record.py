@@ -18,6 +18,18 @@ class Applicability:
 
 
 @frozen
+class Pending:
+    """Where the code is that a record waits for."""
+
+    branch: str | None
+    author: str
+    #: It is on the main line, which this checkout is behind or apart from.
+    on_main: bool
+    #: Its branch is gone, and never merged.
+    abandoned: bool
+
+
+@frozen
 class Record:
     id: str
     record_hash: str
@@ -47,6 +59,12 @@ class Record:
     full_text: str = field(default="", metadata=INTERNAL)
     #: The places that an imported text names, as `file`, `folder/` or `file#symbol`.
     ties: tuple[str, ...] = ()
+    #: It was retired as a proposal.
+    rejected: bool = False
+    #: The branch that it is limited to was seen to have merged or gone.
+    branch_ended: bool = field(default=False, metadata=INTERNAL)
+    #: Set in a checkout that lacks the code that it is about.
+    pending: Pending | None = None
 
     @property
     def live(self) -> bool:
@@ -57,8 +75,12 @@ class Record:
     def standing(self) -> str:
         """Its status while it is live, and then what became of it."""
         if self.live:
-            return "accepted" if self.accepted else self.status
-        return "retired" if self.retired else "superseded"
+            return (
+                "accepted"
+                if self.accepted and self.status == RecordStatus.CONFIRMED
+                else self.status
+            )
+        return "rejected" if self.rejected else "retired" if self.retired else "superseded"
 
 
 def tied_path(tie: str) -> str:
@@ -84,3 +106,5 @@ class RecordCard(NamedTuple):
     places: Sequence[CitedPath]
     version: int
     when: str | None
+    #: The branch that it is limited to.
+    branch: str | None

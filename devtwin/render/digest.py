@@ -17,6 +17,7 @@ from devtwin.model.times import ago
 from devtwin.model.vocabulary import QUESTION_TAG, Freshness, RecordStatus
 from devtwin.render import lines
 from devtwin.render.budget import Section, fit
+from devtwin.render.offers import offer_entry
 from devtwin.render.style import Tone, command, painted, spelled
 from devtwin.render.table import table
 
@@ -181,8 +182,22 @@ def _context_sections(context: ContextBrief) -> list[Section]:
             proposal,
             listing.with_arguments(status="proposed"),
         ),
+        Section(
+            "Left behind by a branch",
+            context.offers,
+            offer_entry,
+            listing.with_arguments(pending=True),
+        ),
+        Section("Pending", [context] if context.pending_ids else [], _pending, listing),
         Section("Personal settings", _personal(context), _personal_entry, Remedy("context brief")),
     ]
+
+
+def _pending(context: ContextBrief, _: int) -> str:
+    counts = [f"{n:,} from {branch}" for branch, n in context.pending_by_branch.items()]
+    listing = command("record list", pending=True)
+    records = counted(len(context.pending_ids), "record")
+    return f"  {records} about code that is not here: {lines.some(counts, 4)} ({listing})"
 
 
 def _personal(context: ContextBrief) -> list[tuple[str, str]]:
@@ -200,6 +215,7 @@ def context_table(context: ContextBrief, width: int | None) -> str:
     rows = [(r.kind, r.standing, r.title, r.freshness) for r in context.records]
     counts: dict[str, Sized] = {
         "omitted": context.omitted_ids,
+        "pending": context.pending_ids,
         "to review": context.review,
         "disputed": context.disputed_ids,
         "unknown": context.unknown_ids,

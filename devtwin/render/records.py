@@ -10,6 +10,7 @@ from devtwin.model.text import counted, inline, quoted
 from devtwin.model.times import ago
 from devtwin.model.vocabulary import Freshness, RecordStatus
 from devtwin.render import lines
+from devtwin.render.offers import elsewhere_line, offer_entry, pending_place, pending_text
 from devtwin.render.style import Tone, command, painted, spelled
 from devtwin.render.table import table
 from devtwin.render.tasks import facts_text
@@ -24,8 +25,12 @@ _DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD}
 
 
 def record_table(listed: "Page[Record]", width: int | None = None) -> str:
-    rows = [(short(r.id), r.kind, r.standing, r.title, r.freshness) for r in listed.items]
-    head = ("record", "kind", "status", "title", "freshness")
+    rows = [[short(r.id), r.kind, r.standing, r.title, r.freshness] for r in listed.items]
+    head = ["record", "kind", "status", "title", "freshness"]
+    if any(record.pending for record in listed.items):
+        head.append("waits for")
+        for row, record in zip(rows, listed.items, strict=True):
+            row.append(pending_place(record.pending) if record.pending else "")
     return (table(head, rows, width) or "No records.") + lines.rest_of(listed)
 
 
@@ -36,6 +41,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
         "status": record.standing + " in its document" * (record.live and record.accepted),
         "note": record.note,
         "freshness": record.freshness,
+        "waits for": pending_text(record.pending) if record.pending else None,
         "branch": applies.branch,
         "revision": applies.revision,
         "cites": ", ".join(map(lines.source_line, record.sources)),
@@ -52,6 +58,8 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
     parts += [quoted(record.body)] if record.body.strip() else []
     parts += [f"The whole document\n{quoted(record.document)}"] if record.document else []
     parts += map(_change_text, record.changes)
+    parts += ["\n".join(map(elsewhere_line, record.elsewhere))] if record.elsewhere else []
+    parts += (offer_entry(offer, 0).lstrip() for offer in record.offers)
     if record.changes and record.live:
         renew = Remedy("record revalidate", record=short(record.id))
         who = ", the user can run" if record.needs_a_person else ""
@@ -86,6 +94,8 @@ def record_done(verb: str, record: "RecordDetail") -> str:
     if record.supersedes and verb == "Recorded":
         when = " once a person confirms it" if record.status == RecordStatus.PROPOSED else ""
         said.append(f"  supersedes {', '.join(map(short, record.supersedes))}{when}")
+    if record.waits_on:
+        said.append(f"  elsewhere this takes effect when {inline(record.waits_on)}")
     if record.dropped:
         again = command("record revalidate", record=short(record.id), sources=record.dropped[:5])
         said.append("It cites nothing, so it cannot go stale.")

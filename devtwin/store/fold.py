@@ -17,6 +17,7 @@ from devtwin.model.task_state import TaskState
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.record_fold import Contents, first_add, fold_record, record_card
 from devtwin.store.state import FolderBinding, OriginVersion, State
+from devtwin.store.variants import store_variants
 
 
 class Fold:
@@ -136,14 +137,14 @@ class Fold:
 
     def _store_record(self, history: Sequence[LoggedEvent], next_of_origin: str | None) -> None:
         state = self._state
-        record = fold_record(history, self._contents, next_of_origin)
-        assert record
+        record, variants = fold_record(history, self._contents, next_of_origin)
+        store_variants(state, record, variants)
         state.whole_records.set(record.id, record)
         here, gone = state.live_cards, state.past_cards
         if not record.live:
             here, gone = gone, here
         before = here.get(record.id) or gone.get(record.id)
-        card = record_card(record, len(history))
+        card = record_card(record, variants, len(history))
         self._recount(before, card)
         here.set(record.id, card)
         gone.discard(record.id)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from attrs import evolve
+
 from devtwin.model.events import (
     LoggedEvent,
     RecordAdd,
@@ -11,6 +13,7 @@ from devtwin.model.events import (
 from devtwin.model.events.records import RecordEvent, RecordState
 from devtwin.model.record import CitedPath, Record, RecordCard
 from devtwin.model.source import Source
+from devtwin.model.variants import Fate, Variants
 from devtwin.model.vocabulary import RecordStatus
 
 Contents = Callable[[str], RecordContent]
@@ -33,43 +36,60 @@ def confirmations(history: Sequence[LoggedEvent]) -> list[LoggedEvent]:
 
 def fold_record(
     history: Sequence[LoggedEvent], contents: Contents, next_of_origin: str | None = None
-) -> Record | None:
-    if (found := first_add(history)) is None:
-        return None
+) -> tuple[Record, Variants]:
+    """The record where every write to it has arrived, and what may be otherwise elsewhere."""
+    found = first_add(history)
+    assert found
     first, add = found
-    state = RecordState(add.hash, add.status, successors=set(filter(None, [next_of_origin])))
-    for logged in history:
+    state = RecordState(add.status)
+    state.fates += [Fate(successor=next_of_origin)] if next_of_origin else []
+    for logged in (first, *history):
         assert isinstance(logged.event, RecordEvent)
         logged.event.apply(state, logged)
-    content, revalidation = contents(state.content_hash), state.revalidation
-    return Record(
+    bindings = tuple(
+        evolve(each, sources=contents(each.hash).sources, confirmed=each.hash in state.confirmed)
+        for each in state.bindings
+    )
+    variants = Variants(
+        bindings=bindings,
+        status=state.status,
+        fates=tuple(state.fates),
+        works=state.tracked_works(),
+        note=state.note,
+    )
+    content = contents(bindings[-1].hash)
+    record = Record(
         id=add.id,
-        record_hash=f"sha256:{state.content_hash}",
+        record_hash="",
         project=add.project,
         kind=content.kind,
         status=state.status,
         title=content.title,
         body=content.body,
-        sources=content.sources,
+        sources=(),
         applicability=content.applicability,
         author=first.author,
         created_at=first.when,
         supersedes=content.supersedes,
-        superseded_by=tuple(sorted(state.successors)),
-        retired=state.retired or (state.rejected and state.status == RecordStatus.PROPOSED),
-        note=state.note,
-        revalidated_by=revalidation.author if revalidation else None,
-        revalidated_at=revalidation.when if revalidation else None,
+        superseded_by=(),
+        retired=False,
+        note=None,
+        revalidated_by=None,
+        revalidated_at=None,
         origin=add.origin,
         when=content.when,
         full_text=state.full_text,
         ties=state.ties,
         accepted=state.status == RecordStatus.CONFIRMED
         and all(logged.is_imported for logged in confirmations(history)),
+        branch_ended=state.branch_ended,
     )
+    return variants.resolved(record, variants.candidates(())[0], variants.in_effect(())), variants
 
 
-def record_card(record: Record, version: int) -> RecordCard:
+def record_card(record: Record, variants: Variants, version: int) -> RecordCard:
+    """Its places are those of every binding, since any of them may be a checkout's."""
+    sources = (source for binding in variants.bindings[::-1] for source in binding.sources)
     return RecordCard(
         record.id,
         record.project,
@@ -78,9 +98,10 @@ def record_card(record: Record, version: int) -> RecordCard:
         record.title,
         record.created_at,
         len(record.body.encode()),
-        [CitedPath(source.path, _checksum(source)) for source in record.sources if source.path],
+        list(dict.fromkeys(CitedPath(s.path, _checksum(s)) for s in sources if s.path)),
         version,
         record.when,
+        record.applicability.branch,
     )
 
 

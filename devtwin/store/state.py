@@ -6,10 +6,12 @@ from itertools import chain, groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
 
+from devtwin.model.basis import Absence, Work
 from devtwin.model.position import Position
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import Comment, TaskCard
+from devtwin.model.variants import Binding, Fate, Variants
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.log import Tips
 from devtwin.store.tables import ListTable, SetTable, Table
@@ -36,6 +38,9 @@ class Facts(TypedDict, total=False):
     waiting: list[list[str]]
     unfetched: int
     unshared: int
+    #: The sums of `variant_marks`, over all records and over those in `unlanded`.
+    variants: int
+    unlanded: int
 
 
 class FolderBinding(NamedTuple):
@@ -81,6 +86,15 @@ class State:
         self.origins = ListTable(checkpoint, "origin", 32, OriginVersion)
         #: Records that were superseded more than once, or by one that was already there.
         self.forks = Table(checkpoint, "fork", 1, bool)
+        #: A checksum of each record's `variants`, and the records that it has ever replaced.
+        self.variant_marks = Table(checkpoint, "mark", 8, int)
+        self.predecessors = SetTable(checkpoint, "predecessor", 4)
+        #: Records that wait to hear of a branch, to how many of their writes are off the main line.
+        self.unlanded = Table(checkpoint, "unlanded", 1, int)
+        #: Records that a person confirmed with only some of their bindings.
+        self.partly_confirmed = Table(checkpoint, "partly", 1, bool)
+        #: What may differ between checkouts, of the records in which anything may.
+        self.variants = Table(checkpoint, "variant", 128, Variants)
         #: A project's id to the number of its events.
         self.event_counts = Table(checkpoint, "count", 1, int)
         #: The paths that tombstones name, and the records that stay in this clone.
@@ -156,6 +170,58 @@ class State:
     @cached_property
     def past_records(self) -> list[RecordCard]:
         return self.past_cards.values()
+
+    @cached_property
+    def pending_records(self) -> list[RecordCard]:
+        """Those of `past_records` that only wait for their code. See `evidence.checkout`."""
+        return []
+
+    @cached_property
+    def absences(self) -> list[Absence]:
+        """The writes to records that have not arrived."""
+        return []
+
+    def absent(self, record_id: str) -> Sequence[Absence]:
+        return ()
+
+    def has_outlived_its_branch(self, card: RecordCard) -> bool:
+        return False
+
+    @property
+    def stored(self) -> "State":
+        """The board where every write has arrived, which is the same in every checkout."""
+        return self
+
+    @property
+    def variants_mark(self) -> int:
+        return self.facts.get("variants", 0)
+
+    @property
+    def unlanded_mark(self) -> int:
+        return self.facts.get("unlanded", 0)
+
+    def works(self, record_id: str) -> Sequence[Work]:
+        variants = self.variants.get(record_id)
+        return variants.works if variants else ()
+
+    def bindings_near(self, record_id: str) -> list[Binding]:
+        """A record's own, and those of the records just before and after it."""
+        variants = self.variants.get(record_id)
+        heirs = [fate.successor or "" for fate in variants.fates] if variants else []
+        record = self.stored.record(record_id)
+        earlier = [*self.predecessors[record_id], *(record.supersedes if record else ())]
+        found: list[Binding] = []
+        for each in dict.fromkeys([record_id, *heirs, *earlier]):
+            if variants := self.variants.get(each):
+                found += variants.bindings
+            elif record := self.whole_records.get(each):
+                found.append(Binding(hash=record.record_hash[7:], sources=record.sources))
+        return found
+
+    def fates(self, record_id: str) -> list[Fate]:
+        """What has taken a record out."""
+        variants = self.variants.get(record_id)
+        return variants.in_effect(()) if variants else []
 
     def task(self, task_id: str) -> TaskCard | None:
         return self.open_cards.get(task_id) or self.closed_cards.get(task_id)

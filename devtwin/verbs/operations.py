@@ -11,7 +11,7 @@ from typing import Any
 from devtwin.verbs import briefs, sharing
 from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.parameters import Parameter, parameters_of
-from devtwin.verbs.records import recording, revalidation, staleness, viewing
+from devtwin.verbs.records import recording, restoring, revalidation, staleness, viewing
 from devtwin.verbs.tasks import claims, detail, editing, listing, questions, tree
 
 
@@ -42,6 +42,8 @@ OPERATIONS = {
     "record dispute": Operation(recording.dispute),
     "record retire": Operation(recording.retire),
     "record revalidate": Operation(revalidation.revalidate),
+    "record restore": Operation(restoring.restore),
+    "record promote": Operation(restoring.promote),
     "brief": Operation(briefs.my_brief),
     "changes": Operation(briefs.changes),
     "ready": Operation(listing.ready),

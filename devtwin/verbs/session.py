@@ -7,12 +7,17 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from devtwin.briefing.tasks import Tasks
+from devtwin.evidence.branches import Branches
+from devtwin.evidence.checkout import Checkout, ledger_of
+from devtwin.evidence.ledger import Ledger
 from devtwin.git.repository import Repository
 from devtwin.git.worktree import Worktree
 from devtwin.model import times
 from devtwin.model.actor import Actor
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
+from devtwin.model.record import Record
+from devtwin.model.vocabulary import STALE
 from devtwin.store import worktrees
 from devtwin.store.board import Board
 from devtwin.store.clone_log import CloneLog
@@ -24,6 +29,7 @@ from devtwin.verbs import binding
 if TYPE_CHECKING:
     from devtwin.evidence.check import Checker
     from devtwin.evidence.cite import Citer
+    from devtwin.evidence.versions import Versions
     from devtwin.store.draft import Draft
 
 
@@ -50,6 +56,7 @@ class Session:
         #: Whether git may ask for a password on the terminal.
         self.interactive = False
         self._draft: Draft | None = None
+        self._checkout: Checkout | None = None
 
     @property
     def identity(self) -> str:
@@ -62,8 +69,35 @@ class Session:
 
     @property
     def state(self) -> State:
-        """The board, with the write under way if there is one."""
-        return self._draft.state if self._draft else self.board.state
+        """The board as it is in this checkout, with the write under way if there is one."""
+        stored = self._draft.state if self._draft else self.board.state
+        if self.repository is None or not stored.variants_mark:
+            return stored
+        if self._checkout is None or self._checkout.stored is not stored:
+            self._checkout = Checkout(stored, lambda: self._ledger, self._matches)
+        return self._checkout
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        branches = self.branches  # Its query runs while git looks at the worktree.
+        assert self.worktree
+        return ledger_of(self.worktree, branches, self.seconds)
+
+    def _matches(self, record: Record) -> bool:
+        verdicts = self.checker_of(record).verdicts(record)
+        return not any(verdict.label in STALE for verdict in verdicts)
+
+    @property
+    def seconds(self) -> int:
+        return int(self.clock().timestamp())
+
+    @cached_property
+    def branches(self) -> Branches:
+        return Branches(self.git)
+
+    @property
+    def versions(self) -> "Versions":
+        return self._ledger.versions
 
     @property
     def draft(self) -> "Draft":
@@ -97,6 +131,10 @@ class Session:
             self._draft = draft
             try:
                 yield draft
+                if self.repository and draft.events and not (dry_run or gate):
+                    from devtwin.verbs.arrivals import arrived
+
+                    draft.add(*arrived(self))
             finally:
                 self._draft = None
 
@@ -164,6 +202,11 @@ class Session:
             self._checkers[folder] = Checker(self.worktree, folder)
         return self._checkers[folder]
 
+    def checker_of(self, record: Record) -> "Checker":
+        """That of the record's project, which in a monorepo may not be the nearest."""
+        own = (project for project in self.state.projects if record.project in project.ids)
+        return self.checker(next(own, None))
+
     @cached_property
     def citer(self) -> "Citer":
         from devtwin.evidence.cite import Citer
@@ -172,5 +215,14 @@ class Session:
 
     def look_again(self) -> None:
         """Forget what was seen of the worktree."""
-        for name in ("project", "worktree", "_checkers", "_is_gone", "citer"):
+        self._checkout = None
+        for name in (
+            "project",
+            "worktree",
+            "_checkers",
+            "_ledger",
+            "branches",
+            "_is_gone",
+            "citer",
+        ):
             self.__dict__.pop(name, None)

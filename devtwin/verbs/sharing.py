@@ -14,6 +14,7 @@ from devtwin.sync import git_hooks, wiring
 from devtwin.sync.belonging import Consent
 from devtwin.sync.exchange import Exchange
 from devtwin.sync.remote import HOME, is_carried, is_local_only, required_remote, sync_remote
+from devtwin.verbs.arrivals import log_arrivals
 from devtwin.verbs.session import Session
 
 _HOOK_SECONDS = 10
@@ -69,6 +70,7 @@ def sync(session: Session, *, accept_url: bool = False, accept_board: bool = Fal
     exchange = connect(session, new_url=accept_url, other_board=accept_board)
     before, shared_before = session.board.refresh().tips, set(session.state.shared_nums)
     tips = complete(session, exchange, exchange.start())
+    tips = log.tips() if log_arrivals(session) else tips
     exchange.publish(tips)
     exchange.forget_other_remotes(tips)
     remote, after = exchange.remote, session.board.refresh().tips
@@ -131,6 +133,7 @@ def push_along(session: Session, pushed_to: str, pushed_refs: list[str]) -> int:
     if not wiring.is_wired(repository) or LOG_REF not in log.kept_tips():
         return 0
     exchange = Exchange(log, remote, seconds=_HOOK_SECONDS)
+    log_arrivals(session, pushed_refs)
     exchange.publish(exchange.start_offline())
     return len(exchange.sent)
 

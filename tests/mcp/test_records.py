@@ -68,7 +68,7 @@ def test_an_agent_withdraws_its_own_proposal_but_does_not_reject_anothers(atlas,
     theirs = atlas.store().add_record("Theirs", kind="fact", status="proposed").id
     own = id_in(agent.call("add_record", title="Mine", kind="fact", status="proposed"))
     assert "someone else's proposal" in agent.error("update_record", record=theirs, action="retire")
-    assert "retired] Mine" in agent.call("update_record", record=own, action="retire")
+    assert "rejected] Mine" in agent.call("update_record", record=own, action="retire")
 
 
 def test_a_stale_observation_shows_its_diff_and_the_calls_that_repair_it(atlas, agent, observed):

@@ -10,6 +10,7 @@ import attrs
 import pytest
 
 from devtwin.model import codec, limits, vocabulary
+from devtwin.model.basis import Basis, Edit
 from devtwin.model.events import EVENT_TYPES, Event, RecordContent
 from devtwin.model.plain import camel
 from devtwin.model.source import Fingerprint, Source
@@ -67,7 +68,7 @@ def test_each_event_is_listed_with_exactly_its_fields(name):
 
 
 def test_every_other_stored_field_and_word_is_described():
-    kinds = (EntryHead, Event, RecordContent, Source, Fingerprint)
+    kinds = (Basis, Edit, EntryHead, Event, RecordContent, Source, Fingerprint)
     names = {field.name for kind in kinds for field in attrs.fields(kind)}
     words = {camel(name) for name in names - {"freshness", "moved_to"}}
     words.update(vocabulary.Kind, vocabulary.Priority)

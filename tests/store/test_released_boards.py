@@ -47,7 +47,7 @@ def test_its_records_have_the_right_labels(old):
         "confirmed": ("confirmed", "current"),
         "disputed": ("disputed", "current"),
         "retired": ("retired", "current"),
-        "rejected": ("retired", "current"),
+        "rejected": ("rejected", "current"),
         "superseded": ("superseded", "current"),
         "duplicate": ("superseded", "current"),
         "proposed successor": ("proposed", "current"),

@@ -10,10 +10,12 @@ from devtwin.model.events.projects import ProjectBind
 from devtwin.model.events.records import (
     RecordAdd,
     RecordDocument,
+    RecordRestore,
     RecordRetire,
     RecordRevalidate,
     RecordSetStatus,
     RecordSupersede,
+    RecordTrack,
 )
 from devtwin.model.events.tasks import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
 from devtwin.model.events.undo import RecordUndo, TaskUndo
@@ -26,10 +28,12 @@ __all__ = [
     "RecordAdd",
     "RecordContent",
     "RecordDocument",
+    "RecordRestore",
     "RecordRetire",
     "RecordRevalidate",
     "RecordSetStatus",
     "RecordSupersede",
+    "RecordTrack",
     "RecordUndo",
     "TaskClaim",
     "TaskComment",
@@ -52,7 +56,9 @@ _EVENTS: list[type[Event]] = [
     RecordSetStatus,
     RecordRetire,
     RecordSupersede,
+    RecordRestore,
     RecordRevalidate,
+    RecordTrack,
     RecordDocument,
     RecordUndo,
 ]

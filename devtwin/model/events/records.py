@@ -1,29 +1,58 @@
 """What can happen to a record."""
 
 from abc import abstractmethod
+from datetime import datetime
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from devtwin.model import ids, limits
+from devtwin.model.basis import Basis, Work
 from devtwin.model.checks import HASH, check_ids, check_name, check_path, require
 from devtwin.model.events.base import Event, LoggedEvent
 from devtwin.model.record import tied_path
+from devtwin.model.variants import Binding, Fate
 from devtwin.model.vocabulary import RecordStatus
+
+_MOST_SIGHTINGS = 8
 
 
 @define
 class RecordState:
     """One record while its events are folded."""
 
-    content_hash: str
     status: RecordStatus
     note: str | None = None
-    retired: bool = False
-    rejected: bool = False
-    successors: set[str] = Factory(set)
-    revalidation: LoggedEvent | None = None
+    #: Their sources are filled in at the end.
+    bindings: list[Binding] = Factory(list)
+    #: The hashes of the bindings that a person vouched for.
+    confirmed: set[str] = Factory(set)
+    fates: list[Fate] = Factory(list)
+    works: dict[str, Work] = Factory(dict)
+    sightings: dict[str, dict[Basis, None]] = Factory(dict)
+    branch_ended: bool = False
     full_text: str = ""
     ties: tuple[str, ...] = ()
+
+    def rest_on(self, basis: Basis | None, action: str, logged: LoggedEvent) -> str | None:
+        """Note a write's basis, and return the id of the work that the write waits for."""
+        if basis is None:
+            return None
+        made = max(int(datetime.fromisoformat(logged.time).timestamp()), 0)
+        work = Work(
+            sightings=(basis,),
+            made=made,
+            record=logged.event.id,
+            action=action,
+            author=logged.author,
+        )
+        return basis.id if self.works.setdefault(basis.id, work).rests_on_code else None
+
+    def tracked_works(self) -> tuple[Work, ...]:
+        def tracked(work: Work) -> Work:
+            later = list(self.sightings.get(work.basis.id, ()))[-_MOST_SIGHTINGS:]
+            return evolve(work, sightings=(work.basis, *later))
+
+        return tuple(map(tracked, self.works.values()))
 
 
 @frozen(kw_only=True)
@@ -37,7 +66,14 @@ class RecordEvent(Event):
 
 
 @frozen(kw_only=True)
-class RecordAdd(RecordEvent):
+class BasedEvent(RecordEvent):
+    """One that takes effect only where the work that it rests on has arrived."""
+
+    basis: Basis | None = None
+
+
+@frozen(kw_only=True)
+class RecordAdd(BasedEvent):
     type = "record.add"
     project: str
     hash: str
@@ -55,6 +91,10 @@ class RecordAdd(RecordEvent):
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         """The first one begins the fold, and a later one adds nothing."""
+        if not record.bindings:
+            work = record.rest_on(self.basis, "added", logged)
+            record.bindings.append(Binding(hash=self.hash, work=work))
+            record.confirmed |= {self.hash} if self.status == RecordStatus.CONFIRMED else set()
 
 
 @frozen(kw_only=True)
@@ -62,8 +102,11 @@ class RecordSetStatus(RecordEvent):
     type = "record.status"
     status: RecordStatus
     note: str | None = None
+    #: Of a confirmation: the binding that the person saw. Without it, the latest.
+    hash: str | None = None
 
     def check(self) -> None:
+        require(self.hash is None or HASH.fullmatch(self.hash), "hash", self.hash)
         limits.check_body(self.note or "")
 
     def words(self) -> list[str]:
@@ -74,10 +117,12 @@ class RecordSetStatus(RecordEvent):
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         record.status, record.note = self.status, self.note
+        if self.status == RecordStatus.CONFIRMED:
+            record.confirmed.add(self.hash or record.bindings[-1].hash)
 
 
 @frozen(kw_only=True)
-class RecordRetire(RecordEvent):
+class RecordRetire(BasedEvent):
     type = "record.retire"
     note: str | None = None
     #: It turns down a proposal, and so yields to a confirmation made in another clone.
@@ -87,18 +132,18 @@ class RecordRetire(RecordEvent):
         limits.check_body(self.note or "")
 
     def words(self) -> list[str]:
-        return ["retired"]
+        return ["rejected" if self.rejects else "retired"]
 
     def remark(self) -> str | None:
         return self.note
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        record.retired |= not self.rejects
-        record.rejected, record.note = self.rejects, self.note
+        work = record.rest_on(self.basis, self.words()[0], logged)
+        record.fates.append(Fate(work=work, rejects=self.rejects, note=self.note))
 
 
 @frozen(kw_only=True)
-class RecordSupersede(RecordEvent):
+class RecordSupersede(BasedEvent):
     type = "record.supersede"
     successor: str
     #: The successor was not made for this, so in another clone it may have been superseded in turn.
@@ -112,22 +157,83 @@ class RecordSupersede(RecordEvent):
         return ["superseded"]
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        record.successors.add(self.successor)
+        work = record.rest_on(self.basis, "superseded", logged)
+        record.fates.append(Fate(work=work, successor=self.successor))
 
 
 @frozen(kw_only=True)
-class RecordRevalidate(RecordEvent):
-    type = "record.revalidate"
-    hash: str
+class RecordRestore(BasedEvent):
+    type = "record.restore"
+    #: What had taken the record out in the writer's checkout: each `Fate.name`.
+    undoes: tuple[str, ...]
+    note: str | None = None
 
     def check(self) -> None:
-        require(HASH.fullmatch(self.hash), "hash", self.hash)
+        require(self.undoes, "list of what it undoes", self.undoes)
+        limits.check_names("successor", self.undoes)
+        limits.check_body(self.note or "")
+
+    def words(self) -> list[str]:
+        return ["restored"]
+
+    def remark(self) -> str | None:
+        return self.note
+
+    def apply(self, record: RecordState, logged: LoggedEvent) -> None:
+        work = record.rest_on(self.basis, "restored", logged)
+        record.fates.append(Fate(work=work, undoes=self.undoes))
+
+
+@frozen(kw_only=True)
+class RecordRevalidate(BasedEvent):
+    type = "record.revalidate"
+    hash: str
+    #: The bindings that no longer count. Without it, as in format 1, the one before.
+    replaces: tuple[str, ...] | None = None
+    #: Whether a person renewed a confirmation by it. Without it, it keeps the status.
+    confirmed: bool | None = None
+
+    def check(self) -> None:
+        for name in (self.hash, *(self.replaces or ())):
+            require(HASH.fullmatch(name), "hash", name)
 
     def words(self) -> list[str]:
         return ["revalidated"]
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        record.content_hash, record.revalidation = self.hash, logged
+        latest = record.bindings[-1].hash
+        if latest in record.confirmed if self.confirmed is None else self.confirmed:
+            record.confirmed.add(self.hash)
+        replaces = (latest,) if self.replaces is None else self.replaces
+        work = record.rest_on(self.basis, "revalidated", logged)
+        record.bindings.append(
+            Binding(
+                hash=self.hash, work=work, replaces=replaces, author=logged.author, when=logged.when
+            )
+        )
+
+
+@frozen(kw_only=True)
+class RecordTrack(RecordEvent):
+    """What a clone has seen become of the work behind a write, for clones that cannot see it."""
+
+    type = "record.track"
+    #: A later sighting. Without one: the branch that the record is limited to has merged or gone.
+    sighting: Basis | None = None
+
+    def check(self) -> None:
+        """A basis checks itself."""
+
+    def words(self) -> list[str]:
+        if self.sighting is None:
+            return ["branch ended"]
+        return ["merged" if self.sighting.is_on_main else "tracked"]
+
+    def apply(self, record: RecordState, logged: LoggedEvent) -> None:
+        if self.sighting:
+            record.sightings.setdefault(self.sighting.id, {})[self.sighting] = None
+        else:
+            record.branch_ended = True
 
 
 @frozen(kw_only=True)

@@ -18,7 +18,7 @@ from devtwin.model.vocabulary import Kind, RecordStatus
 from devtwin.search.similar import near_duplicates
 from devtwin.store.draft import content_hash
 from devtwin.verbs.lookup import find_record
-from devtwin.verbs.records import origins
+from devtwin.verbs.records import following, origins
 from devtwin.verbs.records.confirmation import for_a_person, leave_to_a_person, needs_a_person
 from devtwin.verbs.records.sources import cite_all, commit_of
 from devtwin.verbs.records.viewing import RecordDetail, show_record
@@ -93,15 +93,19 @@ def supersede(
     if title is None:
         raise invalid("give the new record's title, or else the record to replace them by")
     old = _targets(session, targets, expect_hashes)
-    _status(session, status)
-    if any(needs_a_person(session, each) for each in old):
-        status = RecordStatus.PROPOSED
     content = _content(session, title, kind or old[0].kind, body, sources, branch, revision)
     _refuse_narrowing(old, content.applicability)
     # A better fix answers the same error.
     inherited = next((each.when for each in old if each.when), None)
     content = evolve(content, when=inherited if when is None else _error_text(when))
-    return _add(session, evolve(content, supersedes=tuple(each.id for each in old)), status)
+    return replace(session, old, content, status)
+
+
+def replace(session: Session, old: list[Record], content: RecordContent, status: str) -> str:
+    _status(session, status)
+    if any(needs_a_person(session, each) for each in old):
+        status = RecordStatus.PROPOSED
+    return _add(session, evolve(content, supersedes=tuple(each.id for each in old)), status, old)
 
 
 def supersede_by(
@@ -113,15 +117,20 @@ def supersede_by(
 def _supersede_by(
     session: Session, by: str, targets: Sequence[str], expect_hashes: Sequence[str]
 ) -> str:
-    heir, old = live_record(session, by), _targets(session, targets, expect_hashes)
+    heir = live_record(session, by)
+    old = _targets(session, targets, expect_hashes, but=heir.id)
     if heir.status == RecordStatus.PROPOSED or heir in old:
         raise invalid(f"{ids.short(heir.id)} is only proposed, or is itself a target")
     if heir.project not in session.project.ids:
         raise invalid(f"{ids.short(heir.id)} belongs to {heir.project}, whose briefs are others")
     _refuse_narrowing(old, heir.applicability)
+    following.refuse_pending(heir, "use")
     for each in old:
         leave_to_a_person(session, each, "supersede", by=ids.short(heir.id))
-        session.draft.add(events.RecordSupersede(id=each.id, successor=heir.id, existing=True))
+        basis = following.basis(session, ends=[each], builds_on=[each])
+        session.draft.add(
+            events.RecordSupersede(id=each.id, successor=heir.id, existing=True, basis=basis)
+        )
     return heir.id
 
 
@@ -130,20 +139,26 @@ def _refuse_narrowing(old: list[Record], applies: Applicability) -> None:
     if applies.level != "project" and (record := next(wider, None)):
         raise invalid(
             f"{ids.short(record.id)} applies to the whole project, and a successor for one "
-            f"{applies.level} would take it from all others; add the new record beside it, and "
-            "supersede once the work is merged"
+            f"{applies.level} would take it from all others; leave the limit out, since a "
+            "successor that rests on this branch's code waits for it anyway"
         )
 
 
 def _targets(
-    session: Session, targets: Sequence[str], expect_hashes: Sequence[str]
+    session: Session, targets: Sequence[str], expect_hashes: Sequence[str], but: str = ""
 ) -> list[Record]:
+    """Those named, and what the proposals among them would have replaced."""
     if not targets or isinstance(targets, str):
         raise invalid("name the records to supersede, as a list")
     old = list(
         {record.id: record for record in (live_record(session, t) for t in targets)}.values()
     )
     check_hashes(old, expect_hashes)
+    for each in old:
+        following.refuse_pending(each, "supersede")
+    proposed = (i for each in old if each.status == RecordStatus.PROPOSED for i in each.supersedes)
+    implied = filter(None, map(session.state.record, dict.fromkeys(proposed)))
+    old += [r for r in implied if r.live and not r.pending and r not in old and r.id != but]
     if other := next((each for each in old if each.project not in session.project.ids), None):
         raise invalid(f"{ids.short(other.id)} belongs to {other.project}; run this in its folder")
     return old
@@ -199,14 +214,21 @@ def record_answer(session: Session, question: TaskCard, text: str, status: str) 
     session.draft.add(add, contents=(content,))
 
 
-def _add(session: Session, content: RecordContent, status: str) -> str:
+def _add(session: Session, content: RecordContent, status: str, old: Sequence[Record] = ()) -> str:
     add = events.RecordAdd(
         id=ids.random_id(ids.RECORD),
         project=session.project.id,
         hash=content_hash(content),
         status=_status(session, status),
+        basis=following.basis(session, content, ends=old, builds_on=old),
     )
-    replaced = () if add.status == RecordStatus.PROPOSED else content.supersedes
+    # A proposal waits for a person, but takes the place of its author's earlier one at once.
+    replaced = (
+        each.id
+        for each in old
+        if add.status != RecordStatus.PROPOSED
+        or (each.status == RecordStatus.PROPOSED and not needs_a_person(session, each))
+    )
     supersessions = (events.RecordSupersede(id=each, successor=add.id) for each in replaced)
     session.draft.add(add, *supersessions, contents=(content,))
     return add.id
@@ -244,7 +266,10 @@ def _set_status(
     record = live_record(session, typed)
     check_hashes([record], [seen] if seen else [])
     if record.standing != status or note:
-        session.draft.add(events.RecordSetStatus(id=record.id, status=status, note=note or None))
+        binding = record.record_hash[7:] if status == RecordStatus.CONFIRMED else None
+        session.draft.add(
+            events.RecordSetStatus(id=record.id, status=status, note=note or None, hash=binding)
+        )
     if record.status == RecordStatus.PROPOSED and status == RecordStatus.CONFIRMED:
         session.draft.add(
             *(events.RecordSupersede(id=each, successor=record.id) for each in record.supersedes)
@@ -284,5 +309,8 @@ def retire(
     leave_to_a_person(session, found, "retire")
     if not found.retired:
         rejects = found.status == RecordStatus.PROPOSED
-        session.draft.add(events.RecordRetire(id=found.id, note=note or None, rejects=rejects))
+        basis = None if rejects or found.pending else following.basis(session, ends=[found])
+        session.draft.add(
+            events.RecordRetire(id=found.id, note=note or None, rejects=rejects, basis=basis)
+        )
     return found.id

@@ -1,6 +1,8 @@
 """Binds a record that still holds to today's content."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
 
 from devtwin.evidence.explain import follow
 from devtwin.model import events, ids
@@ -9,8 +11,11 @@ from devtwin.model.events import RecordContent
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.source import Source
+from devtwin.model.variants import Binding
 from devtwin.model.vocabulary import Freshness
 from devtwin.store.draft import content_hash
+from devtwin.store.record_fold import confirmations
+from devtwin.verbs.records import following
 from devtwin.verbs.records.confirmation import leave_to_a_person
 from devtwin.verbs.records.recording import check_hashes, live_record
 from devtwin.verbs.records.sources import cite_all
@@ -26,10 +31,12 @@ def revalidate(
     """Say that a record still holds, and bind it to today's content.
 
     A given source takes the place of the record's only file, of lines that it overlaps, of the one
-    stale source in its file, and of any that cannot be traced.
+    stale source in its file, or of one that cannot be traced.
     """
     found = live_record(session, record)
     check_hashes([found], [expect_hash] if expect_hash else [])
+    if not (found.pending and found.pending.abandoned):
+        following.refuse_pending(found, "revalidate")
     leave_to_a_person(session, found, "revalidate")
     given = cite_all(session, sources)
     kept = _kept(session, found, [source for source in given if source.path])
@@ -42,9 +49,40 @@ def revalidate(
         applicability=found.applicability,
         supersedes=found.supersedes,
     )
-    event = events.RecordRevalidate(id=found.id, hash=content_hash(content))
-    session.draft.add(event, contents=(content,))
+    session.draft.add(rebinding(session, found, content), contents=(content,))
     return found.id
+
+
+def rebinding(session: Session, record: Record, content: RecordContent) -> events.RecordRevalidate:
+    """Adds a binding. It replaces only those that cite other places and would never go stale."""
+    cited = {_place(source) for source in content.sources if source.path}
+    replaces = (
+        each.hash
+        for each in following.bindings_here(session, record)
+        if not session.checker().is_stale(_bound(record, each))
+        and {_place(s) for s in _as_today(session, _bound(record, each))} != cited
+    )
+    return events.RecordRevalidate(
+        id=record.id,
+        hash=content_hash(content),
+        replaces=tuple(replaces),
+        confirmed=not session.is_agent and bool(confirmations(session.state.history(record.id))),
+        basis=following.basis(session, content, builds_on=[record] if record.supersedes else []),
+    )
+
+
+def _bound(record: Record, binding: Binding) -> Record:
+    return evolve(record, record_hash=f"sha256:{binding.hash}", sources=binding.sources)
+
+
+def _as_today(session: Session, record: Record) -> Iterator[Source]:
+    for source, verdict in zip(record.sources, session.checker().verdicts(record), strict=True):
+        if source.path:
+            yield evolve(source, path=verdict.path or source.path, lines=verdict.lines)
+
+
+def _place(source: Source) -> tuple[object, ...]:
+    return source.path, source.symbol or source.lines
 
 
 def _kept(session: Session, record: Record, given: list[Source]) -> list[Source]:
@@ -53,19 +91,37 @@ def _kept(session: Session, record: Record, given: list[Source]) -> list[Source]
         return [source for source in record.sources if source.path is None]
     verdicts = zip(record.sources, session.checker().verdicts(record), strict=True)
     stale = [source for source, verdict in verdicts if verdict.label != Freshness.CURRENT]
-    kept = []
+    kept, lost, placed = [], [], set()
     for source in record.sources:
         today = _today(session, source) if source.path else source
-        if today is None and not given:
-            raise DevtwinError(
-                Code.SOURCE_NOT_FOUND,
-                f"{source} cannot be traced to today's files; say where it is now",
-                remedy=Remedy("record revalidate", record=ids.short(record.id), sources=["PATH"]),
-            )
         is_alone = source in stale and sum(each.path == source.path for each in stale) == 1
-        if today and not any(_replaces(each, today, is_alone) for each in given):
+        heirs = {each for each in given if today and _replaces(each, today, is_alone)}
+        placed |= heirs
+        if today is None:
+            lost.append(source)
+        elif not heirs:
             kept.append(today)
+    # A source that is named again as it stands takes the place of nothing.
+    new = {_place(each) for each in given if each not in placed}
+    if len(lost) > len(new):
+        raise _untraced(record, lost, len(new))
     return kept
+
+
+def _untraced(record: Record, lost: list[Source], given: int) -> DevtwinError:
+    names = ", ".join(map(str, lost[:5])) + (" and more" if lost[5:] else "")
+    advice = "say where it is now" if not lost[1:] else "say where each is now"
+    if given:
+        advice = (
+            f"that is {len(lost)} sources and you gave {given}; {advice}, or supersede the record"
+        )
+    return DevtwinError(
+        Code.SOURCE_NOT_FOUND,
+        f"{names} cannot be traced to today's files; {advice}",
+        remedy=Remedy(
+            "record revalidate", record=ids.short(record.id), sources=["PATH"] * len(lost)
+        ),
+    )
 
 
 def _replaces(given: Source, old: Source, only_stale_one_there: bool) -> bool:

@@ -6,7 +6,8 @@ from itertools import compress
 from attrs import astuple, field, frozen
 
 from devtwin.briefing.context import in_brief_order
-from devtwin.evidence.check import Checker
+from devtwin.briefing.offers import Offer, offers_for
+from devtwin.briefing.pending import Elsewhere, elsewhere
 from devtwin.evidence.explain import SourceChange, explain
 from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record, RecordCard
@@ -27,18 +28,17 @@ class RecordDetail(Record):
     confirmed_by: str | None = None
     #: Of an imported decision: its whole text, as Markdown.
     document: str | None = None
+    #: Writes to it whose code this checkout lacks.
+    elsewhere: tuple[Elsewhere, ...] = ()
+    offers: tuple[Offer, ...] = ()
+    #: If the last write to it rests on work that is not on the main line: what must happen to it.
+    waits_on: str | None = field(default=None, metadata=INTERNAL)
     #: Whether the reader is an agent that may not revalidate it.
     needs_a_person: bool = field(default=False, metadata=INTERNAL)
 
 
-def _own_checker(session: Session, record: Record) -> Checker:
-    """That of the record's project, which in a monorepo may not be the nearest."""
-    own = (project for project in session.state.projects if record.project in project.ids)
-    return session.checker(next(own, None))
-
-
 def labelled(session: Session, record: Record) -> Record:
-    return _own_checker(session, record).labelled(record)
+    return session.checker_of(record).labelled(record)
 
 
 def show_record(session: Session, record: str) -> RecordDetail:
@@ -46,22 +46,33 @@ def show_record(session: Session, record: str) -> RecordDetail:
     from devtwin.verbs.records.confirmation import confirmed_by, needs_a_person
 
     found = find_record(session, record)
-    checker = _own_checker(session, found)
+    checker = session.checker_of(found)
     found = checker.labelled(found)
-    stale = [source for source in found.sources if source.freshness in STALE]
+    stale = [source for source in found.sources if source.freshness in STALE and not found.pending]
     changes = tuple(explain(checker.files, source, checker.folder) for source in stale)
     return RecordDetail(  # type: ignore[misc]
         *astuple(found, recurse=False),
         changes=changes,
         confirmed_by=confirmed_by(session, found),
         document=found.full_text or None,
+        elsewhere=tuple(elsewhere(session.state, [found.id])),
+        offers=tuple(offers_for(session.state, checker, found)),
+        waits_on=_waits_on(session, found),
         needs_a_person=needs_a_person(session, found) is not None,
     )
+
+
+def _waits_on(session: Session, record: Record) -> str | None:
+    basis = getattr(session.state.history(record.id)[-1].event, "basis", None)
+    if not (basis and basis.edits):
+        return None
+    return "your changes arrive" if basis.worktree else f"{basis.branch or 'this work'} arrives"
 
 
 def filtered_records(
     session: Session, *, kind: str | None = None, status: str | None = None, past: bool = False
 ) -> list[RecordCard]:
+    """Those in force here, then those that wait for their code or, with `past`, all the rest."""
     state, own = session.state, session.project.ids
     kinds = [Kind.parse(kind)] if kind else Kind
     statuses = [RecordStatus.parse(status)] if status else RecordStatus
@@ -71,7 +82,9 @@ def filtered_records(
             c for c in cards if c.project in own and c.kind in kinds and c.status in statuses
         )
 
-    return chosen(state.live_records) + (chosen(state.past_records) if past else [])
+    return chosen(state.live_records) + chosen(
+        state.past_records if past else state.pending_records
+    )
 
 
 def list_records(
@@ -81,12 +94,19 @@ def list_records(
     status: str | None = None,
     freshness: str | None = None,
     past: bool = False,
+    pending: bool = False,
     limit: int = PAGE_SIZE,
     offset: int = 0,
 ) -> Page[Record]:
-    """In the order of a brief. `freshness` is a label or `stale`; `past` adds superseded ones."""
+    """In the order of a brief. `freshness` is a label or `stale`; `past` adds superseded ones.
+
+    `pending` keeps only those that wait for code which this checkout lacks.
+    """
     cards = filtered_records(session, kind=kind, status=status, past=past)
     checker = session.checker()
+    if pending:
+        waiting = {card.id for card in session.state.pending_records}
+        cards = [card for card in cards if card.id in waiting]
 
     def view(card: RecordCard) -> Record:
         return checker.labelled(whole(session, card))

@@ -1,0 +1,73 @@
+"""Records that the fate of a branch has left in the wrong state, and what would put each right."""
+
+from collections.abc import Iterable, Iterator
+
+from attrs import frozen
+
+from devtwin.briefing.conflicts import live_successors
+from devtwin.evidence.check import Checker
+from devtwin.model.ids import short
+from devtwin.model.record import Record, RecordCard
+from devtwin.model.remedy import Remedy
+from devtwin.model.vocabulary import Freshness
+from devtwin.store.state import State
+
+
+@frozen
+class Offer:
+    id: str
+    title: str
+    #: `abandoned`, `branch-ended` or `reverted`.
+    kind: str
+    reason: str
+    remedies: tuple[Remedy, ...]
+
+
+def offers_for(state: State, checker: Checker, record: Record) -> list[Offer]:
+    """Those about one record, or about what it replaced."""
+    card = state.live_cards.get(record.id) if record.live else None
+    heirs = filter(None, map(state.record, live_successors(state, record.id)))
+    found = [abandoned(record), card and branch_ended(state, card)]
+    found += (o for o in reverted(state, checker, heirs) if record.live or o.id == record.id)
+    return list(filter(None, found))
+
+
+def all_abandoned(state: State, pending: Iterable[RecordCard]) -> list[Offer]:
+    dropped = {each.record for each in state.absences if each.is_dropped}
+    records = (state.record(card.id) for card in pending if card.id in dropped)
+    return list(filter(None, map(abandoned, filter(None, records))))
+
+
+def abandoned(record: Record) -> Offer | None:
+    if not (record.live and record.pending and record.pending.abandoned):
+        return None
+    name = f"from {record.pending.branch} " if record.pending.branch else ""
+    reason = f"its code {name}never merged, and is gone"
+    return Offer(record.id, record.title, "abandoned", reason, _remedies(record.id, "retire"))
+
+
+def branch_ended(state: State, card: RecordCard) -> Offer | None:
+    if not (card.branch and state.has_outlived_its_branch(card)):
+        return None
+    reason = f"it is limited to {card.branch}, which has merged or gone"
+    remedies = _remedies(card.id, "promote", "retire")
+    return Offer(card.id, card.title, "branch-ended", reason, remedies)
+
+
+def reverted(state: State, checker: Checker, records: Iterable[Record]) -> Iterator[Offer]:
+    """Predecessors whose code is back, where that which replaced them had come with new code."""
+    for record in records:
+        if not (record.live and (earlier := state.predecessors[record.id])):
+            continue
+        outdated = {name for work in state.works(record.id) for name in work.basis.outdates}
+        for old in filter(None, map(state.record, earlier)):
+            is_undone = checker.is_stale(record) or old.record_hash[7:] in outdated
+            is_checked = any(source.fingerprint for source in old.sources)
+            if is_undone and is_checked and record.id in old.superseded_by and not old.pending:
+                if checker.label(old) == Freshness.CURRENT:
+                    reason = f"its code is back, and {short(record.id)} stands in its place"
+                    yield Offer(old.id, old.title, "reverted", reason, _remedies(old.id, "restore"))
+
+
+def _remedies(record_id: str, *actions: str) -> tuple[Remedy, ...]:
+    return tuple(Remedy(f"record {action}", record=short(record_id)) for action in actions)

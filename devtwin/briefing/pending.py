@@ -1,0 +1,50 @@
+"""What other branches have done to records, which has no effect here yet."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from attrs import frozen
+
+from devtwin.model.record import RecordCard
+from devtwin.store.state import State
+
+#: Stands for a branch where the code is on the main line, or was never on a branch.
+MAIN_LINE, NO_BRANCH = "the main line", "a detached HEAD"
+
+
+@frozen
+class Elsewhere:
+    record: str
+    #: `revalidated`, `superseded`, `retired` or `restored`.
+    action: str
+    branch: str
+    author: str
+    #: The record that would take its place.
+    successor: str | None = None
+
+
+def where(branch: str | None, is_on_main: bool) -> str:
+    return MAIN_LINE if is_on_main else branch or NO_BRANCH
+
+
+def elsewhere(state: State, records: Iterable[str]) -> Iterator[Elsewhere]:
+    """Work that was given up is left out."""
+    for record_id in records:
+        for each in state.absent(record_id):
+            if each.action != "added" and not each.is_dropped:
+                place = where(each.branch, each.is_on_main)
+                yield Elsewhere(record_id, each.action, place, each.author)
+        variants = state.variants.get(record_id)
+        heirs = (f.successor for f in variants.fates if f.successor) if variants else ()
+        for heir in filter(None, map(state.record, dict.fromkeys(heirs))):
+            if (waits := heir.pending) and not waits.abandoned and not heir.retired:
+                place = where(waits.branch, waits.on_main)
+                yield Elsewhere(record_id, "superseded", place, waits.author, heir.id)
+
+
+def by_branch(state: State, pending: Iterable[RecordCard]) -> dict[str, int]:
+    """How many of the pending records wait for each branch, the most first."""
+    last = {each.record: each for each in state.absences}
+    waits = (last[card.id] for card in pending)
+    counts = Counter(where(each.branch, each.is_on_main) for each in waits)
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))

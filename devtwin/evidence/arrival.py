@@ -1,0 +1,235 @@
+"""Whether a piece of work is in a commit's history, however it got there.
+
+A merge keeps the work's commit. A squash, a rebase and a cherry-pick keep only its content.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from devtwin.evidence.branches import Commit
+from devtwin.evidence.edits import is_in
+from devtwin.evidence.trail import Trail
+from devtwin.evidence.versions import Versions, hashed
+from devtwin.model.basis import Basis, Edit, Work
+from devtwin.model.project import is_within
+from devtwin.model.source import Source
+
+#: The sources of a binding that the work names; None if the board has no such binding.
+SourcesOf = Callable[[Work, str], Sequence[Source] | None]
+
+# Clocks differ, so a commit may bear an earlier date than its parent.
+_SKEW_SECONDS = 24 * 3600
+_MOST_VERSIONS = 500
+_MOST_OWN_VERSIONS = 20
+# Git compares every path that it is given with every entry, so beyond this it is quicker unaided.
+_MOST_PATHSPECS = 32
+
+
+class Arrival(NamedTuple):
+    arrived: bool
+    #: A commit that has the work: any history with it has the work too. None if that is unsure.
+    witness: str | None = None
+    #: Its place has changed here, so that news of its branch could show that it has arrived.
+    is_open: bool = False
+
+
+class History:
+    """The history of one commit."""
+
+    def __init__(self, versions: Versions, tip: str, sources_of: SourcesOf = lambda *_: None):
+        self.tip, self._versions, self.branches = tip, versions, versions.branches
+        self._sources_of = sources_of
+        self._changes: dict[str, list[tuple[Commit, str | None]]] = {}
+        self._read_since: dict[str, int] = {}
+        self._is_before = cache(self._is_before_base)
+
+    @cached_property
+    def trail(self) -> Trail:
+        history = cache(lambda tip: History(self._versions, tip))
+        return Trail(self._versions, lambda tip, basis: history(tip).witness(basis))
+
+    def find(self, works: Sequence[Work]) -> list[Arrival]:
+        """Many at once cost git hardly more than one."""
+        commits = {each.commit for work in works for each in work.sightings if not each.worktree}
+        held = self.branches.ancestors(commits, self.tip)
+        found = [
+            next((s.commit for s in work.sightings if s.commit in held and not s.worktree), None)
+            for work in works
+        ]
+        rest = [work for work, commit in zip(works, found, strict=True) if commit is None]
+        self._read_log([each for work in rest for each in work.sightings if each.edits])
+        return [
+            Arrival(True, commit) if commit else self._by_content(work)
+            for work, commit in zip(works, found, strict=True)
+        ]
+
+    def is_on_disk(self, work: Work) -> bool:
+        """Whether the worktree's uncommitted changes hold the work."""
+        versions, basis = self._versions, work.basis
+        if any(versions.has(None, each.edits) for each in work.sightings):
+            return True
+        if basis.edits and versions.lacks(None, work.latest.edits):
+            return False
+        is_telling = basis.fits or not basis.edits
+        return bool(is_telling and self.shows(None, work)) or self.trail.is_uncommitted_here(work)
+
+    def witness(self, basis: Basis) -> str | None:
+        """The commit that shows one sighting to be here, if there is one."""
+        if not basis.worktree and self.branches.ancestors([basis.commit], self.tip):
+            return basis.commit
+        return self._brought_by(basis)
+
+    def _by_content(self, work: Work) -> Arrival:
+        versions, basis = self._versions, work.basis
+        for each in work.sightings:
+            if commit := self._brought_by(each):
+                return Arrival(True, commit)
+        is_open = bool(basis.edits) and not versions.lacks(self.tip, work.latest.edits)
+        if is_open or not basis.edits:
+            if (basis.fits or not basis.edits) and self.shows(self.tip, work):
+                return Arrival(True, self.tip if basis.fits else None)
+        if not basis.edits and basis.fits and (commit := self._showed(work)):
+            return Arrival(True, commit)
+        if is_open or (basis.edits and self.trail.is_nameless(work)):
+            for each in self.trail.later(work):
+                if commit := self.witness(each):
+                    return Arrival(True, commit)
+        return Arrival(self._is_cut_off(work), None, is_open)
+
+    def shows(self, commit: str | None, work: Work) -> bool:
+        """Whether the records' own evidence there is as it was where the write was made."""
+        basis = work.basis
+        fits = self._sources_of(work, basis.fits) if basis.fits else ()
+        if fits is None or not (basis.fits or basis.outdates):
+            return False
+        return self._versions.matches(commit, fits) and not self._is_as_before(commit, work)
+
+    def _is_as_before(self, commit: str | None, work: Work) -> bool:
+        outdated = filter(None, (self._sources_of(work, each) for each in work.basis.outdates))
+        return any(self._versions.matches(commit, sources) for sources in outdated)
+
+    def _showed(self, work: Work) -> str | None:
+        """Evidence from the main line may have stood here until this branch changed it."""
+        branches, basis = self.branches, work.basis
+        paths = [
+            source.path or "" for source in hashed(self._sources_of(work, basis.fits or "") or ())
+        ]
+        own = [c.id for c in self._own if any(is_within(p, s) for p in c.changes for s in paths)]
+        commits = [branches.fork(self.tip), *own[:_MOST_OWN_VERSIONS]]
+        if branches.time_of(self.tip) > work.made and basis.commit not in self._ahead:
+            # The main line may have been rewritten, which keeps the dates.
+            commits += branches.commits("-1", f"--before=@{work.made} +0000", self.tip)
+        others = (commit for commit in commits if commit and commit != self.tip)
+        return next((commit for commit in others if self.shows(commit, work)), None)
+
+    @cached_property
+    def _ahead(self) -> set[str]:
+        main = self.branches.main_tip
+        return set(self.branches.commits(main, f"^{self.tip}") if main else ())
+
+    @cached_property
+    def _own(self) -> list[Commit]:
+        fork = self.branches.fork(self.tip)
+        span = [f"{fork}..{self.tip}"] if fork else [self.tip]
+        return [] if fork == self.tip else self.branches.log(f"-{_MOST_VERSIONS}", *span)
+
+    def _read_log(self, sightings: Collection[Basis]) -> None:
+        wanted = {
+            edit.path: each.time
+            for each in sorted(sightings, key=lambda each: -each.time)
+            for edit in each.edits
+            if self._read_since.get(edit.path, each.time + 1) > each.time
+        }
+        if not wanted:
+            return
+        since = min(wanted.values())
+        self._read_since |= dict.fromkeys(wanted, since)
+        self._changes |= {path: [] for path in wanted}
+        limit = f"--since=@{max(since - _SKEW_SECONDS, 0)} +0000"
+        paths = wanted if len(wanted) <= _MOST_PATHSPECS else ()
+        for commit in reversed(self.branches.log("--date-order", limit, self.tip, paths=paths)):
+            for path in wanted.keys() & commit.changes:
+                self._changes[path].append((commit, commit.changes[path]))
+
+    def _brought_by(self, basis: Basis) -> str | None:
+        """The commit by which the last of the edits came."""
+        self._read_log([basis])
+        commits = []
+        for edit in basis.edits:
+            if (commit := self._bringing(edit, basis)) is None:
+                break
+            commits.append(commit)
+        else:
+            return max(commits, key=lambda each: each.time).id if commits else None
+        # A file that a checkout is too old to have was not deleted there.
+        is_telling = any(edit.runs for edit in basis.edits) or self.branches.shallow_mark
+        return self.tip if is_telling and self._versions.has(self.tip, basis.edits) else None
+
+    def _bringing(self, edit: Edit, basis: Basis) -> Commit | None:
+        earliest = basis.time - _SKEW_SECONDS
+        recent = [each for each in self._changes[edit.path] if each[0].time >= earliest]
+        for commit, blob in recent[:_MOST_VERSIONS]:
+            if is_in(edit, self._versions.blob(blob)):
+                if not self._is_before(commit.id, commit.time, basis.base, basis.time):
+                    return commit
+        return None
+
+    def _is_before_base(self, commit: str, time: int, base: str | None, base_time: int) -> bool:
+        """Work that brings back old content did not arrive when that content first stood."""
+        if base and self.branches.known([base]):
+            return bool(self.branches.ancestors([commit], base))
+        return time < base_time
+
+    def _is_cut_off(self, work: Work) -> bool:
+        """Whether it reached the main line before the oldest commit of this shallow clone."""
+        branches = self.branches
+        landed = [each for each in work.sightings if each.is_on_main]
+        if not (landed and branches.shallow_mark):
+            return False
+        first, fork = min(landed, key=lambda each: each.time), branches.fork(self.tip)
+        if self._versions.worktree.objects.has(first.commit):
+            if branches.merge_base(first.commit, self.tip):
+                return False
+        lead = branches.time_of(fork or self.tip) - first.time
+        if lead < 0 or (lead > 0 and fork):
+            return lead > 0
+        untouched = self._versions.lacks(self.tip, work.latest.edits)
+        return not (untouched or self._is_as_before(self.tip, work))
+
+
+def work_of(versions: Versions, branch: str) -> Basis | None:
+    """All that a branch has beyond the main line, also after it was deleted here."""
+    branches = versions.branches
+    tips = branches.tips(branch) or [move.commit for move in branches.moves(branch)[:1]]
+    if not tips or branch == branches.main or (fork := branches.fork(tips[0])) is None:
+        return None
+    tip = tips[0]
+    if fork == tip and not _had_commits(versions, branch, tip):
+        return None
+    edits = versions.edits(fork, tip, versions.changed(fork, tip))
+    return Basis(branch=branch, commit=tip, base=fork, time=branches.time_of(fork), edits=edits)
+
+
+def _had_commits(versions: Versions, branch: str, tip: str) -> bool:
+    """A tip on the main line is that of a merged branch, or of one that has no commits yet."""
+    branches = versions.branches
+    made = (m for m in branches.moves(branch) if m.subject.startswith(("commit", "cherry-pick")))
+    return any(made) or branches.entry(tip, branches.main_tip or tip) != tip
+
+
+def has_ended(versions: Versions, branch: str) -> bool:
+    """Whether a branch has merged, or was here and is gone."""
+    branches = versions.branches
+    if not branches.tips(branch):
+        return bool(branches.moves(branch))
+    work = work_of(versions, branch)
+    return bool(work and merged(versions, work))
+
+
+def merged(versions: Versions, basis: Basis, tip: str | None = None) -> str | None:
+    """The commit that brought the work to the main line, if one has."""
+    if (tip := tip or versions.branches.main_tip) is None:
+        return None
+    [found] = History(versions, tip).find([Work(sightings=(basis,), made=basis.time)])
+    return found.witness and versions.branches.entry(found.witness, tip)

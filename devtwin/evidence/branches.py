@@ -1,0 +1,211 @@
+"""The repository's branches, and which of them is the main line."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import NamedTuple
+from zlib import crc32
+
+from devtwin.git.repository import Repository
+
+_REFS = "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/stash"
+_CHECKOUT = "checkout: moving from "
+_IDS_PER_CALL = 5000
+_MOST_MOVES = 2000
+
+
+class Move(NamedTuple):
+    """An entry of a reflog."""
+
+    commit: str
+    time: int
+    subject: str
+    branch: str | None
+
+    @property
+    def mark(self) -> int:
+        return crc32(f"{self.commit} {self.time} {self.subject}".encode(errors="replace"))
+
+
+class Commit(NamedTuple):
+    id: str
+    time: int
+    #: Each path that it changed, to its new blob; None if it was deleted.
+    changes: dict[str, str | None]
+
+
+class Branches:
+    """One look at the refs. It asks git for them at once, and waits only when they are needed."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self._query = repository.start("for-each-ref", *_REFS)
+        self.fork = cache(self._fork)
+        self.time_of = cache(self._time_of)
+        self.moves = cache(self._moves)
+        self.entry = cache(self._entry)
+        self.tips = cache(self._tips)
+
+    @cached_property
+    def mark(self) -> int:
+        """Changes whenever a branch moves, or another one becomes the main line."""
+        return crc32(f"{self._query.wait().out} {self.main}".encode(errors="replace"))
+
+    @cached_property
+    def _refs(self) -> dict[str, tuple[str, str]]:
+        lines = (line.split(" ") for line in self._query.wait().out.split("\n")[:-1])
+        return {name: (commit, target) for commit, name, target in lines}
+
+    @cached_property
+    def _remotes(self) -> list[str]:
+        names = (key[7:-4] for key in self.repository.config if _is_remote_url(key))
+        first = (self.repository.setting("devtwin.remote"), "origin")
+        return sorted(names, key=lambda name: (name != first[0], name != first[1], name))
+
+    def local_tip(self, branch: str | None) -> str | None:
+        return self._refs.get(f"refs/heads/{branch}", (None,))[0] if branch else None
+
+    def remote_tips(self, branch: str | None) -> list[str]:
+        refs = (self._refs.get(f"refs/remotes/{remote}/{branch}") for remote in self._remotes)
+        return [ref[0] for ref in refs if ref and branch]
+
+    def _tips(self, branch: str | None) -> list[str]:
+        """Its local tip, then those on remotes. Empty if there is no such branch."""
+        return list(
+            dict.fromkeys(filter(None, [self.local_tip(branch), *self.remote_tips(branch)]))
+        )
+
+    def names_at(self, commit: str | None) -> set[str]:
+        """The branches that point at a commit, for when HEAD is detached."""
+        folders = ["refs/heads/", *(f"refs/remotes/{remote}/" for remote in self._remotes)]
+        refs = [name for name, (tip, target) in self._refs.items() if tip == commit and not target]
+        return {ref[len(each) :] for ref in refs for each in folders if ref.startswith(each)}
+
+    @property
+    def has_stash(self) -> bool:
+        return "refs/stash" in self._refs
+
+    @cached_property
+    def main(self) -> str | None:
+        """The main line's name: `devtwin.main`, else the remote's HEAD, else main or master."""
+        if chosen := self.repository.setting("devtwin.main"):
+            name = chosen.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+            remote, _, branch = name.partition("/")
+            return branch if remote in self._remotes and not self.tips(name) else name
+        for remote in self._remotes:
+            if target := self._refs.get(f"refs/remotes/{remote}/HEAD", ("", ""))[1]:
+                return target.removeprefix(f"refs/remotes/{remote}/")
+        return next(filter(self.tips, ("main", "master")), None)
+
+    @cached_property
+    def main_tip(self) -> str | None:
+        """The main line as the team has it. Commits that were never pushed are not on it."""
+        return next(iter(self.remote_tips(self.main)), None) or self.local_tip(self.main)
+
+    def _fork(self, commit: str) -> str | None:
+        """The last commit of the main line that a commit has."""
+        if self.main_tip in (None, commit):
+            return self.main_tip
+        return self.merge_base(commit, self.main_tip)
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.repository.run("merge-base", one, other).out.strip() or None
+
+    def _time_of(self, commit: str) -> int:
+        printed = self.repository.run("rev-list", "--no-walk", "--timestamp", commit, "--").out
+        return int(printed.partition(" ")[0] or 0)
+
+    def commits(self, *arguments: str) -> list[str]:
+        return self.repository.run("rev-list", "--ignore-missing", *arguments, "--").out.split()
+
+    def known(self, commits: Collection[str]) -> set[str]:
+        """Those that this clone has."""
+        return {each for some in _chunks(commits) for each in self.commits("--no-walk", *some)}
+
+    def outside(self, commits: Collection[str], *tips: str) -> set[str]:
+        """Those that this clone has, and that none of the tips leads to."""
+        found = (self.commits(*some, "--not", *tips) for some in _chunks(commits))
+        return {each for listed in found for each in listed}.intersection(commits)
+
+    def ancestors(self, commits: Collection[str], tip: str) -> set[str]:
+        """Those that are in a tip's history."""
+        known = self.known(set(commits) - {tip})
+        return known - self.outside(known, tip) | {tip}.intersection(commits)
+
+    def _entry(self, commit: str, tip: str) -> str:
+        """The commit by which an ancestor entered the tip's own line: its merge, or itself."""
+        since = f"{commit}..{tip}"
+        own = self.repository.run("rev-list", "--first-parent", "--parents", since, "--").out
+        line = [each.split() for each in own.splitlines()]
+        if not line or line[-1][1:2] == [commit]:
+            return commit
+        later = set(self.commits("--ancestry-path", since))
+        return next((each[0] for each in reversed(line) if each[0] in later), commit)
+
+    def log(self, *arguments: str, paths: Collection[str] = ()) -> list[Commit]:
+        """Newest first. A merge has what it changed on its first parent."""
+        options = (
+            "-c log.follow=false -c log.showRoot=true --literal-pathspecs log --no-show-signature "
+            "--full-history --diff-merges=first-parent --raw --no-abbrev --no-renames --no-color "
+            "-z --format=%H/%ct"
+        )
+        command = ("-C", self.repository.root, *options.split(), *arguments, "--", *paths)
+        words, commits = iter(self.repository.run(*command).out.split("\0")[:-1]), []
+        for word in map(str.strip, words):
+            if not word.startswith(":"):
+                commit, _, time = word.partition("/")
+                commits.append(Commit(commit, int(time or 0), {}))
+            else:
+                blob = word.split()[3]
+                commits[-1].changes[next(words)] = blob if blob.strip("0") else None
+        return commits
+
+    def changed(self, old: str, new: str) -> list[str]:
+        options = ("diff-tree", "-r", "--name-only", "--no-renames", "-z", old, new)
+        return self.repository.run("-C", self.repository.root, *options).out.split("\0")[:-1]
+
+    @cached_property
+    def shallow_mark(self) -> int:
+        """Zero in a full clone. It changes when a shallow one is deepened."""
+        path = os.path.join(self.repository.location.common_dir, "shallow")
+        with suppress(OSError), open(path, "rb") as file:
+            return crc32(file.read())
+        return 0
+
+    def _moves(self, branch: str | None) -> list[Move]:
+        """Where a branch has been, newest first; or with None, this worktree's HEAD.
+
+        Deleting a branch deletes its reflog, but HEAD's still tells of the time spent on it.
+        """
+        if branch and not self.local_tip(branch):
+            return list(_last_life(move for move in self.moves(None) if move.branch == branch))
+        options = ("log", "-g", f"-{_MOST_MOVES}", "--no-show-signature", "--date=unix")
+        ref = f"refs/heads/{branch}" if branch else "HEAD"
+        printed = self.repository.run(*options, "--format=%H %gd %gs", ref, "--").out
+        on = branch or self.repository.run("branch", "--show-current").out.strip() or None
+        moves = []
+        for line in printed.split("\n")[:-1]:
+            commit, selector, subject = line.split(" ", 2)
+            moves.append(Move(commit, int(selector.rpartition("{")[2][:-1]), subject, on))
+            if not branch and subject.startswith(_CHECKOUT):
+                on = subject.removeprefix(_CHECKOUT).partition(" ")[0]
+        return moves
+
+
+def _last_life(moves: Iterator[Move]) -> Iterator[Move]:
+    """A name that is checked out at another commit than it was left at has been used again."""
+    later = None
+    for move in moves:
+        if later and later.subject.startswith(_CHECKOUT) and later.commit != move.commit:
+            return
+        yield (later := move)
+
+
+def _is_remote_url(key: str) -> bool:
+    return key.startswith("remote.") and key.endswith(".url")
+
+
+def _chunks(commits: Collection[str]) -> Iterator[list[str]]:
+    ids = sorted(commits)
+    return (ids[start : start + _IDS_PER_CALL] for start in range(0, len(ids), _IDS_PER_CALL))

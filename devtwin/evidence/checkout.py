@@ -1,0 +1,230 @@
+"""The board as it is in one checkout: each record with the writes that have arrived there."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+from zlib import crc32
+
+from attrs import evolve
+
+from devtwin.evidence.branches import Branches
+from devtwin.evidence.ledger import Ledger, all_of, with_folders
+from devtwin.git.worktree import Worktree
+from devtwin.model.basis import UNSEEN_SECONDS, Absence
+from devtwin.model.project import Project
+from devtwin.model.record import Pending, Record, RecordCard
+from devtwin.model.task import TaskCard
+from devtwin.model.variants import Binding, Fate, Variants
+from devtwin.store.state import State
+from devtwin.store.tables import ListTable, Table
+
+# Where a record belongs in a checkout.
+_LIVE, _PAST, _PENDING = "live", "past", "pending"
+
+
+def ledger_of(worktree: Worktree, branches: Branches, now: int) -> Ledger:
+    name = crc32(worktree.repository.location.git_dir.encode(errors="replace"))
+    return Ledger(f"{name:08x}", worktree, branches, now)
+
+
+class Checkout(State):
+    """Tasks are the same everywhere, so git is asked nothing until a record is."""
+
+    def __init__(
+        self, stored: State, ledger: Callable[[], Ledger], matches: Callable[[Record], bool]
+    ) -> None:
+        self._stored, self._open_ledger, self._matches = stored, ledger, matches
+        self._resolved: dict[str, Record] = {}
+        self._absent: dict[str, list[Absence]] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stored, name)
+
+    @property
+    def stored(self) -> State:
+        return self._stored
+
+    @cached_property
+    def projects(self) -> list[Project]:
+        return self._stored.projects
+
+    @cached_property
+    def open_tasks(self) -> list[TaskCard]:
+        return self._stored.open_tasks
+
+    @cached_property
+    def closed_tasks(self) -> list[TaskCard]:
+        return self._stored.closed_tasks
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return self._open_ledger()
+
+    def absent(self, record_id: str) -> Sequence[Absence]:
+        if record_id not in self._absent:
+            has_variants = record_id in self.variant_marks
+            at_head = self.ledger.absent(self._stored, record_id) if has_variants else ()
+            self._absent[record_id] = [each for each in at_head if not self._is_on_disk(each)]
+        return self._absent[record_id]
+
+    @cached_property
+    def absences(self) -> list[Absence]:
+        on_disk = self._on_disk
+        return [each for each in self._absent_at_head if (each.record, each.work) not in on_disk]
+
+    @cached_property
+    def _absent_at_head(self) -> list[Absence]:
+        return all_of(self.ledger.absences) if self._shelves_at_head is not None else []
+
+    @cached_property
+    def _on_disk(self) -> set[tuple[str, str]]:
+        near = self._absent_at_head if self.variants_mark and self._dirty else ()
+        return {(each.record, each.work) for each in near if self._is_on_disk(each)}
+
+    @cached_property
+    def _dirty(self) -> set[str]:
+        return with_folders(self.ledger.worktree.dirty)
+
+    def _is_on_disk(self, absence: Absence) -> bool:
+        """Whether uncommitted changes hold the work."""
+        if self._dirty.isdisjoint(absence.paths):
+            return False
+        work = next(w for w in self.works(absence.record) if w.basis.id == absence.work)
+        return self.ledger.history(self._stored, self.ledger.worktree.head or "").is_on_disk(work)
+
+    def record(self, record_id: str) -> Record | None:
+        if record_id in self._resolved:
+            return self._resolved[record_id]
+        record = self._stored.record(record_id)
+        if record is None or (variants := self.variants.get(record_id)) is None:
+            return record
+        absent = self.absent(record_id)
+        binding = self._binding(record, variants, variants.candidates(_ids(absent)))
+        record = variants.resolved(record, binding, self.fates(record_id))
+        if not self._exists(record_id, self.absent):
+            last = absent[-1]
+            waits = Pending(last.branch, last.author, last.is_on_main, last.is_dropped)
+            record = evolve(record, pending=waits)
+        return self._resolved.setdefault(record_id, record)
+
+    def _binding(self, record: Record, variants: Variants, candidates: list[Binding]) -> Binding:
+        if len(candidates) == 1:
+            return candidates[0]
+        vouched_first = sorted(candidates, key=lambda each: not each.confirmed)
+        fitting = (b for b in vouched_first if self._matches(variants.resolved(record, b, ())))
+        return next(fitting, candidates[0])
+
+    def fates(self, record_id: str) -> list[Fate]:
+        return self._fates(record_id, self.absent)
+
+    def _fates(self, record_id: str, absent: Callable[[str], Sequence[Absence]]) -> list[Fate]:
+        variants = self.variants.get(record_id)
+        if not (variants and variants.fates):
+            return []
+        return variants.in_effect(_ids(absent(record_id)), lambda i: self._exists(i, absent))
+
+    def _exists(self, record_id: str, absent: Callable[[str], Sequence[Absence]]) -> bool:
+        """Whether its add has arrived, or a later write that built on it, or a successor."""
+        seen, waiting = {record_id}, [record_id]
+        while waiting:
+            missing = _ids(absent(current := waiting.pop()))
+            variants = self.variants.get(current) if missing else None
+            if variants is None or variants.bindings[0].work not in missing:
+                return True
+            if any(w.rests_on_code and w.basis.id not in missing for w in variants.works):
+                return True
+            heirs = {f.successor for f in variants.fates if f.successor and f.work not in missing}
+            waiting += heirs - seen
+            seen |= heirs
+        return False
+
+    def _shelf(self, record_id: str, absent: Callable[[str], Sequence[Absence]]) -> str | None:
+        """None where that is the shelf that it has once everything has arrived."""
+        record, variants = self._stored.record(record_id), self.variants.get(record_id)
+        if record is None or variants is None:
+            return None
+        if not self._exists(record_id, absent):
+            return _PENDING if record.live else None
+        here = variants.resolved(record, variants.bindings[0], self._fates(record_id, absent))
+        return None if here.live == record.live else _LIVE if here.live else _PAST
+
+    @cached_property
+    def _shelves_at_head(self) -> Table[str] | None:
+        """The records that are on another shelf at HEAD. It is kept beside the ledger."""
+        if not self.variants_mark:
+            return None
+        ledger, stored = self.ledger, self._stored
+        touched = None if ledger.is_settled(stored) else ledger.settle(stored)
+        shelves = Table(ledger.memo, "shelf", 1, str)
+        if touched is not None:
+            at_head = ledger.absences.__getitem__
+            affected = self._with_predecessors(ledger.absences, ledger.absences)
+            for record_id in self._with_predecessors(touched, ledger.absences):
+                if record_id in affected and (shelf := self._shelf(record_id, at_head)):
+                    shelves.set(record_id, shelf)
+                else:
+                    shelves.discard(record_id)
+            ledger.memo.save()
+        return shelves
+
+    def _with_predecessors(self, records: Iterable[str], absent: ListTable[Absence]) -> set[str]:
+        """Those that they replace, and on through any that may itself not exist here."""
+        found = set(records)
+        waiting = list(found)
+        while waiting:
+            new = set(self.predecessors[waiting.pop()]) - found
+            waiting += filter(absent.__contains__, new)
+            found |= new
+        return found
+
+    @cached_property
+    def _shelves(self) -> dict[str, str | None]:
+        if self._shelves_at_head is None:
+            return {}
+        shelves: dict[str, str | None] = dict(self._shelves_at_head.items())
+        on_disk = (record_id for record_id, _ in self._on_disk)
+        for record_id in self._with_predecessors(on_disk, self.ledger.absences):
+            shelves[record_id] = self._shelf(record_id, self.absent)
+        return shelves
+
+    def _cards(self, *shelves: str) -> list[RecordCard]:
+        moved = (i for i, shelf in self._shelves.items() if shelf in shelves)
+        return [c for i in moved if (c := self.live_cards.get(i) or self.past_cards.get(i))]
+
+    def _staying(self, cards: list[RecordCard]) -> list[RecordCard]:
+        shelves = self._shelves
+        return [card for card in cards if not shelves.get(card.id)] if shelves else cards
+
+    @cached_property
+    def live_records(self) -> list[RecordCard]:
+        cards = self._staying(self._stored.live_records) + self._cards(_LIVE)
+        if unsure := set(self.partly_confirmed):
+            statuses = {r.id: r.status for r in map(self.record, unsure) if r}
+            cards = [c._replace(status=statuses[c.id]) if c.id in statuses else c for c in cards]
+        return cards
+
+    @cached_property
+    def past_records(self) -> list[RecordCard]:
+        return self._staying(self._stored.past_records) + self._cards(_PAST, _PENDING)
+
+    @cached_property
+    def pending_records(self) -> list[RecordCard]:
+        shelves = self._shelves
+        return [card for card in self._stored.live_records if shelves.get(card.id) == _PENDING]
+
+    def has_outlived_its_branch(self, card: RecordCard) -> bool:
+        ledger, branch = self.ledger, card.branch
+        if branch is None or branch in (ledger.worktree.branch, ledger.branches.main):
+            return False
+        if not ledger.branches.tips(branch):
+            age = ledger.now - datetime.fromisoformat(card.created_at).timestamp()
+            record = self._stored.record(card.id)
+            is_old = age > UNSEEN_SECONDS and not ledger.branches.shallow_mark
+            if is_old or (record and record.branch_ended):
+                return True
+        return ledger.has_ended(branch)
+
+
+def _ids(absences: Iterable[Absence]) -> set[str]:
+    return {absence.work for absence in absences}

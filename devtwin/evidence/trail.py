@@ -1,0 +1,148 @@
+"""What this clone knows of a piece of work since it was noted: committed, edited again, dropped."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from attrs import evolve
+
+from devtwin.evidence.branches import Move
+from devtwin.evidence.edits import is_partly_in
+from devtwin.evidence.versions import Versions
+from devtwin.model.basis import UNSEEN_SECONDS, Basis, Work
+
+_MOST_COMMITS_TRIED = 20
+
+
+class Trail:
+    def __init__(self, versions: Versions, holds: Callable[[str, Basis], object]) -> None:
+        """`holds` says whether a sighting is in a commit's history."""
+        self._versions, self._branches, self._holds = versions, versions.branches, holds
+
+    def later(self, work: Work) -> list[Basis]:
+        """The sightings that the log lacks, oldest first."""
+        found, latest = [], work.latest
+        if work.is_on_main or not latest.edits:
+            return []
+        if self._is_mine(latest) and (committed := self._committed(latest)):
+            found.append(latest := committed)
+        for branch, tip in self._tips_with(latest):
+            if not self._versions.has(tip, latest.edits):
+                found += filter(None, [self._edited(latest, branch, tip)])
+            break
+        noted = {(each.edits, each.worktree) for each in work.sightings}
+        return [each for each in found if not each.edits or (each.edits, None) not in noted]
+
+    def is_uncommitted_here(self, work: Work) -> bool:
+        """Whether it still lies in this worktree, perhaps edited again."""
+        latest = work.latest
+        if not self._is_mine(latest) or self._versions.lacks(None, latest.edits):
+            return False
+        since = self._moves_since(latest)
+        return self._survives(None, latest, since) and not self._committed(latest)
+
+    def _is_mine(self, basis: Basis) -> bool:
+        return basis.worktree is not None and basis.worktree == self._versions.worktree_id
+
+    def _moves_since(self, basis: Basis) -> list[Move]:
+        """Where HEAD has been since the write, oldest first."""
+        moves = self._branches.moves(None)
+        marks = [move.mark for move in moves]
+        return moves[: marks.index(basis.after)][::-1] if basis.after in marks else []
+
+    def _survives(self, commit: str | None, basis: Basis, since: Sequence[Move]) -> bool:
+        """After a reset or a stash, a change in the same place may be other work."""
+        return not any(map(_is_reset, since)) or any(
+            is_partly_in(edit, self._versions.seams(commit, edit.path)) for edit in basis.edits
+        )
+
+    def _committed(self, basis: Basis) -> Basis | None:
+        """The first commit made here since that changed the places of uncommitted work."""
+        versions, moves = self._versions, self._moves_since(basis)
+        made_here = [n for n, move in enumerate(moves) if move.subject.startswith("commit")]
+        for place in made_here[:_MOST_COMMITS_TRIED]:
+            commit, branch = moves[place].commit, moves[place].branch
+            before = moves[place - 1].commit if place else basis.commit
+            if versions.lacks(commit, basis.edits) or not versions.redone(
+                before, commit, basis.edits
+            ):
+                continue
+            if not self._survives(commit, basis, moves[:place]):
+                return None
+            is_same = versions.has(commit, basis.edits)
+            edits = (
+                basis.edits
+                if is_same
+                else versions.redone(basis.base or before, commit, basis.edits)
+            )
+            return evolve(
+                basis, branch=branch, commit=commit, worktree=None, after=None, edits=edits
+            )
+        return None
+
+    def _tips_with(self, basis: Basis) -> Iterator[tuple[str, str]]:
+        """Each branch and tip that has the work in some form."""
+        branches, versions = self._branches, self._versions
+        for branch in filter(None, dict.fromkeys([basis.branch, versions.worktree.branch])):
+            moves = [] if basis.worktree else branches.moves(branch)
+            commits = [move.commit for move in moves]
+            if basis.commit in commits and not versions.lacks(commits[0], basis.edits):
+                is_own = branch == basis.branch != branches.main
+                since = moves[: commits.index(basis.commit)]
+                if self._survives(commits[0], basis, since) or (
+                    is_own and self._has_own_edits(commits[0], basis)
+                ):
+                    yield branch, commits[0]
+        if basis.branch:
+            last = [move.commit for move in branches.moves(basis.branch)[:1]]
+            for tip in dict.fromkeys(last + branches.tips(basis.branch)):
+                if branches.fork(tip) != tip and self._holds(tip, basis):
+                    yield basis.branch, tip
+
+    def _has_own_edits(self, tip: str, basis: Basis) -> bool:
+        fork = self._branches.fork(tip)
+        return bool(fork and self._versions.redone(fork, tip, basis.edits))
+
+    def _edited(self, basis: Basis, branch: str, tip: str) -> Basis | None:
+        versions, fork = self._versions, self._branches.fork(tip) or basis.base
+        if fork is None:
+            return None
+        edits = versions.redone(fork, tip, basis.edits)
+        if fork != tip and not edits:
+            # The file was renamed, or the change taken back. It goes with the rest of the branch.
+            edits = versions.edits(fork, tip, versions.changed(fork, tip))
+        time = self._branches.time_of(fork)
+        return Basis(id=basis.id, branch=branch, commit=tip, base=fork, time=time, edits=edits)
+
+    def dropped(self, works: Sequence[Work], now: int) -> set[Work]:
+        """Those of these nameless works that no branch or worktree has left."""
+        if not works:
+            return set()
+        branches = self._branches
+        nameless = {w: [w.latest, *self.later(w)][-1] for w in works}
+        commits = {each.commit for each in nameless.values() if not each.worktree}
+        known = branches.known(commits)
+        unreachable = branches.outside(known, "--exclude=refs/devtwin*", "--all")
+
+        def is_dropped(work: Work, latest: Basis) -> bool:
+            if latest.branch != branches.main and branches.tips(latest.branch):
+                return self._is_mine(latest) and not branches.has_stash
+            if latest.commit in known and not latest.worktree:
+                return latest.commit in unreachable
+            if self._is_mine(latest):
+                return not branches.has_stash
+            clone = (self._versions.worktree_id or "").partition("/")[0]
+            if latest.branch not in (None, branches.main) and latest.worktree:
+                if latest.worktree.partition("/")[0] == clone:
+                    return True
+            return not branches.shallow_mark and now - work.made > UNSEEN_SECONDS
+
+        return {work for work, latest in nameless.items() if is_dropped(work, latest)}
+
+    def is_nameless(self, work: Work) -> bool:
+        """Whether it is off the main line, and on no branch that still exists."""
+        latest, branches = work.latest, self._branches
+        has_branch = latest.branch != branches.main and branches.tips(latest.branch)
+        return not work.is_on_main and (self._is_mine(latest) or not has_branch)
+
+
+def _is_reset(move: Move) -> bool:
+    return move.subject.startswith(("reset:", "branch: Reset"))

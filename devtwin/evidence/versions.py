@@ -1,0 +1,97 @@
+"""The versions of the project's files, in the worktree and in any commit, each read once."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from zlib import crc32
+
+from devtwin.evidence.branches import Branches
+from devtwin.evidence.edits import Seams, edit_between, is_in, is_untouched, lines_of
+from devtwin.evidence.files import Files
+from devtwin.evidence.locate import locate
+from devtwin.git.worktree import Worktree
+from devtwin.model.basis import MOST_EDITS, Edit
+from devtwin.model.source import Source
+from devtwin.store.locking import replace_file
+
+
+class Versions:
+    """Wherever a commit is asked for, None means the worktree as it stands."""
+
+    def __init__(self, worktree: Worktree, branches: Branches) -> None:
+        self.worktree, self.branches = worktree, branches
+        self.files = cache(self._files)
+        self.blob = cache(self._blob)
+
+    def _files(self, commit: str | None) -> Files:
+        return self.files(None).at(commit) if commit else Files(self.worktree)
+
+    def _blob(self, blob_id: str | None) -> Seams | None:
+        # What a partial clone lacks is no deleted file.
+        return Seams(self.worktree.blob(blob_id) or blob_id.encode()) if blob_id else None
+
+    def seams(self, commit: str | None, path: str) -> Seams | None:
+        worktree = self.files(commit).worktree
+        if path in worktree.dirty:
+            data = worktree.read_disk(path)
+            return None if data is None else Seams(data)
+        entry = worktree.committed(path)
+        return self.blob(entry.id if entry and not entry.is_tree else None)
+
+    def has(self, commit: str | None, edits: Sequence[Edit]) -> bool:
+        return bool(edits) and all(is_in(e, self.seams(commit, e.path)) for e in edits)
+
+    def lacks(self, commit: str | None, edits: Sequence[Edit]) -> bool:
+        """Whether all their places are as they were before them."""
+        return bool(edits) and all(is_untouched(e, self.seams(commit, e.path)) for e in edits)
+
+    def matches(self, commit: str | None, sources: Iterable[Source]) -> bool:
+        return all(locate(self.files(commit), source).path for source in hashed(sources))
+
+    def changed(self, base: str, commit: str | None) -> list[str]:
+        tip = commit or self.worktree.head
+        paths = self.branches.changed(base, tip) if tip and tip != base else []
+        return sorted({*paths, *(() if commit else self.worktree.dirty)})
+
+    def edits(self, base: str, commit: str | None, paths: Iterable[str]) -> tuple[Edit, ...]:
+        found: list[Edit] = []
+        for path in paths:
+            if edit := edit_between(path, self.seams(base, path), self.seams(commit, path)):
+                found.append(edit)
+            if len(found) == MOST_EDITS:
+                break
+        return tuple(found)
+
+    def redone(self, base: str, commit: str, edits: Sequence[Edit]) -> tuple[Edit, ...]:
+        """What a later commit has made of the places of those edits."""
+        found = []
+        for edit in edits:
+            old, new = self.seams(base, edit.path), self.seams(commit, edit.path)
+            found.append(edit_between(edit.path, old, new, lines_of(edit, old)))
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    @cached_property
+    def worktree_id(self) -> str | None:
+        """Tells this worktree from every other, and says nothing of the machine or its paths."""
+        location = self.worktree.repository.location
+        name = os.path.relpath(location.git_dir, location.common_dir).encode(errors="replace")
+        with suppress(OSError), open(self._clone_id_path) as file:
+            return f"{file.read(16)}/{crc32(name):08x}"
+        return None
+
+    def new_worktree_id(self) -> str | None:
+        """The same, for a write: the clone gets an id if it has none."""
+        if self.worktree_id is None:
+            replace_file(self._clone_id_path, [os.urandom(8).hex().encode()])
+            del self.worktree_id
+        return self.worktree_id
+
+    @property
+    def _clone_id_path(self) -> str:
+        return self.worktree.repository.local_file("clone-id")
+
+
+def hashed(sources: Iterable[Source]) -> list[Source]:
+    """Those whose content can be recognised."""
+    return [source for source in sources if source.fingerprint]

@@ -1,0 +1,120 @@
+"""The work that a write rests on. The write takes effect in checkouts where that has arrived."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attrs import frozen
+
+from devtwin.model import limits
+from devtwin.model.checks import HASH, check_path, require
+
+#: How much of a change is noted. Any part of it shows that it has arrived.
+MOST_EDITS = 20
+MOST_RUNS = 64
+#: Work that a clone has never had may only be unpushed or unfetched, until it is this old.
+UNSEEN_SECONDS = 14 * 24 * 3600
+_LAST_SECOND = 2**33
+
+
+@frozen
+class Edit:
+    """A change to one file, as checksums of its seams: the pairs of lines that are neighbours.
+
+    Git merges without a conflict only changes that do not touch, so the seams that a change made
+    survive a squash, a rebase and a cherry-pick, whatever else happened to the file.
+    """
+
+    path: str
+    #: Each stretch of new seams, as its first, its length and a checksum. A deletion has none.
+    runs: tuple[tuple[int, ...], ...] = ()
+    #: Some of the seams that it took away.
+    lost: tuple[int, ...] = ()
+
+
+@frozen(kw_only=True)
+class Basis:
+    #: Shared by the later sightings of the same work.
+    id: str = ""
+    branch: str | None = None
+    #: The commit that has the work; for uncommitted work, HEAD.
+    commit: str
+    #: Where the work left the main line. For work on the main line, `commit` itself.
+    base: str | None = None
+    #: When `base`, or else `commit`, was committed, in seconds since 1970.
+    time: int
+    #: HEAD, if the write was made on a branch but rests on none of that branch's commits.
+    head: str | None = None
+    #: Of uncommitted work: the worktree that has it, and a checksum of its reflog's last entry.
+    worktree: str | None = None
+    after: int | None = None
+    edits: tuple[Edit, ...] = ()
+    #: The binding that matches once the work is there, and those that no longer do.
+    fits: str | None = None
+    outdates: tuple[str, ...] = ()
+
+    def __attrs_post_init__(self) -> None:
+        limits.check_names("branch", [self.id, self.branch or "", self.worktree or ""])
+        require(0 <= self.time < _LAST_SECOND, "time", self.time)
+        for name in (self.commit, self.base, self.head, self.fits, *self.outdates):
+            require(name is None or HASH.fullmatch(name), "hash", name)
+        require(len(self.edits) <= MOST_EDITS, "number of edits", len(self.edits))
+        for edit in self.edits:
+            check_path(edit.path)
+            require(max(len(edit.runs), len(edit.lost)) <= MOST_RUNS, "edit", edit.path)
+            require(all(len(run) == 3 for run in edit.runs), "edit", edit.path)
+
+    @property
+    def is_on_main(self) -> bool:
+        return self.commit == self.base and not self.edits
+
+
+@frozen(kw_only=True)
+class Work:
+    """A basis, and what became of it."""
+
+    #: The basis, then each later sighting: edited again, committed, or on the main line.
+    sightings: tuple[Basis, ...]
+    #: When the write was made, in seconds since 1970.
+    made: int
+    #: Which record was `added`, `revalidated`, `superseded`, `retired` or `restored`, and by whom.
+    record: str = ""
+    action: str = ""
+    author: str = ""
+
+    @property
+    def basis(self) -> Basis:
+        return self.sightings[0]
+
+    @property
+    def latest(self) -> Basis:
+        """Where it was last seen off the main line, if it ever was."""
+        return next((each for each in reversed(self.sightings) if not each.is_on_main), self.basis)
+
+    @property
+    def is_on_main(self) -> bool:
+        return any(each.is_on_main for each in self.sightings)
+
+    @property
+    def rests_on_code(self) -> bool:
+        """If not, it applies everywhere, and only says on which branch the write was made."""
+        basis = self.basis
+        return bool(basis.edits or basis.fits or basis.outdates or not self.action)
+
+
+class Absence(NamedTuple):
+    """A write to a record that has not arrived."""
+
+    record: str
+    work: str
+    action: str
+    author: str
+    branch: str | None
+    paths: Sequence[str]
+    commits: Sequence[str]
+    #: It is on the main line, which the checkout is behind or apart from.
+    is_on_main: bool
+    #: No branch or worktree has it any more.
+    is_dropped: bool
+    #: Any move of a branch could change this row.
+    is_open: bool
+    has_branch: bool

@@ -1,0 +1,110 @@
+"""What a record is in one checkout, given which of the writes to it have arrived there."""
+
+from collections.abc import Callable, Collection
+
+from attrs import evolve, frozen
+
+from devtwin.model.basis import Work
+from devtwin.model.record import Record
+from devtwin.model.source import Source
+from devtwin.model.vocabulary import RecordStatus
+
+#: What a restore calls a retirement that rests on no work.
+RETIREMENT = "retirement"
+
+
+@frozen(kw_only=True)
+class Binding:
+    """One look at the code, under which the record held."""
+
+    hash: str
+    sources: tuple[Source, ...] = ()
+    #: The id of the work that it rests on.
+    work: str | None = None
+    #: Earlier bindings that no longer count, once this one has arrived.
+    replaces: tuple[str, ...] = ()
+    #: Whether a person vouched for the record with this evidence before them.
+    confirmed: bool = False
+    #: Of a revalidation: who made it, and when.
+    author: str | None = None
+    when: str | None = None
+
+
+@frozen(kw_only=True)
+class Fate:
+    """A supersession, a restore, or else a retirement."""
+
+    work: str | None = None
+    successor: str | None = None
+    #: The names of the earlier fates that a restore takes back.
+    undoes: tuple[str, ...] = ()
+    rejects: bool = False
+    note: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.successor or self.work or RETIREMENT
+
+
+@frozen(kw_only=True)
+class Variants:
+    """All of a record that may differ between checkouts, in the order of the log."""
+
+    bindings: tuple[Binding, ...]
+    status: RecordStatus
+    fates: tuple[Fate, ...] = ()
+    works: tuple[Work, ...] = ()
+    #: The reason given with the latest dispute or confirmation.
+    note: str | None = None
+
+    @property
+    def is_partly_confirmed(self) -> bool:
+        return len({binding.confirmed for binding in self.bindings}) > 1
+
+    @property
+    def can_differ(self) -> bool:
+        return bool(self.works or self.fates or self.bindings[1:])
+
+    def in_effect(
+        self, absent: Collection[str], exists: Callable[[str], bool] = lambda _: True
+    ) -> list[Fate]:
+        """The supersessions and retirements that hold where those works are absent."""
+        holding: dict[str, Fate] = {}
+        for fate in self.fates:
+            if fate.work in absent or (fate.successor and not exists(fate.successor)):
+                continue
+            for name in fate.undoes:
+                holding.pop(name, None)
+            # A rejection, which a confirmation overrules, never weakens a retirement.
+            if not (fate.undoes or (fate.rejects and fate.name in holding)):
+                holding[fate.name] = fate
+        return list(holding.values())
+
+    def candidates(self, absent: Collection[str]) -> list[Binding]:
+        """The bindings that count, the one to show if none matches first."""
+        counting: dict[str, Binding] = {}
+        for binding in self.bindings:
+            for name in () if binding.work in absent else binding.replaces:
+                counting.pop(name, None)
+            if not (binding.work in absent and binding.hash in counting):
+                counting.pop(binding.hash, None)
+                counting[binding.hash] = binding
+        return sorted(counting.values(), key=lambda each: each.work not in absent)[::-1]
+
+    def resolved(self, record: Record, binding: Binding, fates: Collection[Fate]) -> Record:
+        """The record as it reads with that binding and those fates."""
+        is_proposed = self.status == RecordStatus.PROPOSED
+        ends = [f for f in fates if not f.successor and (is_proposed or not f.rejects)]
+        is_unseen = self.status == RecordStatus.CONFIRMED and not binding.confirmed
+        return evolve(
+            record,
+            record_hash=f"sha256:{binding.hash}",
+            sources=binding.sources,
+            revalidated_by=binding.author,
+            revalidated_at=binding.when,
+            status=RecordStatus.OBSERVED if is_unseen else self.status,
+            superseded_by=tuple(sorted(fate.successor for fate in fates if fate.successor)),
+            retired=bool(ends),
+            rejected=bool(ends) and all(fate.rejects for fate in ends),
+            note=ends[-1].note if ends else self.note,
+        )

@@ -1,0 +1,32 @@
+"""What branches have done to records, and left to do, as text."""
+
+from devtwin.briefing.offers import Offer
+from devtwin.briefing.pending import Elsewhere, where
+from devtwin.model.ids import short
+from devtwin.model.record import Pending
+from devtwin.model.text import inline
+from devtwin.render import lines
+from devtwin.render.style import ref, spelled
+
+
+def pending_place(pending: Pending) -> str:
+    return lines.name(where(pending.branch, pending.on_main))
+
+
+def pending_text(pending: Pending) -> str:
+    fate = "which never merged" if pending.abandoned else "which is not here"
+    return f"code from {pending_place(pending)} ({lines.name(pending.author)}), {fate}"
+
+
+def elsewhere_line(each: Elsewhere) -> str:
+    heir = f" with {short(each.successor)}" if each.successor else ""
+    return (
+        f"On {lines.name(each.branch)}, {lines.name(each.author)} {each.action} "
+        f"{short(each.record)}{heir}, for code that is not here."
+    )
+
+
+def offer_entry(offer: Offer, _: int) -> str:
+    remedies = ", or ".join(map(spelled, offer.remedies))
+    subject = f"{ref(short(offer.id))} {lines.title(offer.title)}"
+    return f"  {subject}\n    {inline(offer.reason)}: {remedies}"

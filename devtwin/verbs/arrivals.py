@@ -1,0 +1,40 @@
+"""Logs what has reached the main line, so that clones with less history agree.
+
+Every write does it, and a sync or a push makes a write for it if there is anything to log.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from devtwin.evidence.branches import Branches
+from devtwin.model.errors import DevtwinError
+from devtwin.model.events import Event
+from devtwin.verbs.session import Session
+
+
+def log_arrivals(session: Session, pushed_refs: Collection[str] = ()) -> bool:
+    """Make a write of them, before a sync or a push. Says whether there were any."""
+    session.look_again()
+    # Sharing goes on also where writing cannot, as with a board of a later format.
+    with suppress(DevtwinError, OSError):
+        if session.board.refresh().projects and any(arrived(session, pushed_refs)):
+            with session.write(in_a_project=False) as draft:
+                # Asked again, since another process may have logged them meanwhile.
+                draft.add(*arrived(session, pushed_refs))
+            return True
+    return False
+
+
+def arrived(session: Session, pushed_refs: Collection[str] = ()) -> Iterator[Event]:
+    """The events that the log lacks. The board is the session's, with any write under way."""
+    if session.state.unlanded_mark:
+        from devtwin.verbs.records.tracking import sightings
+
+        yield from sightings(session, main_tip(session.branches, pushed_refs))
+
+
+def main_tip(branches: Branches, pushed_refs: Collection[str]) -> str | None:
+    """The main line as the team has it, or will have when this push is done."""
+    shared, local = branches.main_tip, branches.local_tip(branches.main)
+    is_pushed = f"refs/heads/{branches.main}" in pushed_refs
+    return local if is_pushed and local and branches.fork(local) == shared else shared

@@ -1,0 +1,84 @@
+"""What this clone can see, and the log does not say yet, of the work behind writes to records."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from devtwin.evidence.ledger import Ledger
+from devtwin.git.repository import Status
+from devtwin.git.worktree import Worktree
+from devtwin.model.basis import Basis
+from devtwin.model.events import RecordTrack
+from devtwin.store.state import State
+from devtwin.store.tables import Table
+from devtwin.verbs.session import Session
+
+if TYPE_CHECKING:
+    from devtwin.evidence.arrival import History
+
+
+def sightings(session: Session, main_tip: str | None) -> Iterator[RecordTrack]:
+    state, branches = session.state.stored, session.branches
+    status = Status(main_tip, branches.main, frozenset())
+    at_main = Worktree(session.git, lambda: session.git_log.objects, status)
+    ledger = Ledger("main", at_main, branches, session.seconds)
+    # Each worktree has a reflog of its own, and so may know more than the last that looked.
+    looked = Table(ledger.memo, "looked", 1, int)
+    worktree = session.git.location.git_dir
+    mark = crc32(f"{branches.mark} {main_tip} {state.unlanded_mark}".encode())
+    if looked.get(worktree) == mark:
+        return
+    records = [each for each in state.unlanded if each not in state.private_ids]
+    ledger.judge(state, records)
+    events = [
+        *_of_works(state, ledger, records),
+        *(RecordTrack(id=each) for each in records if _branch_has_ended(session, each)),
+    ]
+    if not events:
+        Table(ledger.memo, "looked", 1, int).set(worktree, mark)
+    ledger.memo.save()
+    yield from events
+
+
+def _of_works(state: State, ledger: Ledger, records: list[str]) -> Iterator[RecordTrack]:
+    branches, main_tip = ledger.versions.branches, ledger.worktree.head
+    history = ledger.history(state, main_tip or "")
+    # The tips of each waiting work's branch when it last had no news.
+    quiet = Table(ledger.memo, "quiet", 2, str)
+    landed = []
+    for record_id in records:
+        absent = {each.work: each for each in ledger.absences[record_id]}
+        tips = " ".join(tip for each in absent.values() for tip in branches.tips(each.branch))
+        tips += f" {state.variant_marks.get(record_id)}"
+        is_quiet = quiet.get(record_id) == tips and not any(a.is_open for a in absent.values())
+        if is_quiet and len(absent) >= (state.unlanded.get(record_id) or 0):
+            continue
+        later = []
+        for work in state.works(record_id):
+            if work.basis.id in absent:
+                later += history.trail.later(work)
+            elif work.rests_on_code and not work.is_on_main:
+                landed.append((record_id, work))
+        yield from (RecordTrack(id=record_id, sighting=each) for each in later)
+        if not later:
+            quiet.set(record_id, tips)
+    arrivals = history.find([work for _, work in landed])
+    for (record_id, work), arrival in zip(landed, arrivals, strict=True):
+        if arrival.witness:
+            yield RecordTrack(id=record_id, sighting=_landing(history, work.basis, arrival.witness))
+
+
+def _landing(history: "History", basis: Basis, witness: str) -> Basis:
+    branches = history.branches
+    commit = branches.entry(witness, history.tip)
+    time = branches.time_of(commit)
+    return Basis(id=basis.id, branch=branches.main, commit=commit, base=commit, time=time)
+
+
+def _branch_has_ended(session: Session, record_id: str) -> bool:
+    card = session.state.live_cards.get(record_id)
+    if not (card and card.branch) or (record := session.state.stored.record(record_id)) is None:
+        return False
+    from devtwin.evidence.arrival import has_ended
+
+    return not record.branch_ended and has_ended(session.versions, card.branch)
