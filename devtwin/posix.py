@@ -9,6 +9,8 @@ import sys
 from contextlib import suppress
 from typing import BinaryIO
 
+TERMINAL = "/dev/tty"
+
 read_at = os.pread
 user_id = os.getuid
 _GO_BETWEENS = ("sh", "bash", "dash", "zsh", "fish", "uv", "uvx")

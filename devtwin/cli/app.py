@@ -35,7 +35,13 @@ COMMANDS = {
         "log": "finding",
         "handoff": "finding",
     },
-    "Share": {"sync": "sharing", "doctor": "sharing", "deinit": "sharing", "pre-push": "pre_push"},
+    "Share": {
+        "sync": "sharing",
+        "purge": "purge",
+        "doctor": "sharing",
+        "deinit": "sharing",
+        "pre-push": "pre_push",
+    },
     "Move in and out": {"import": "transfer", "export": "transfer"},
     "Set up": {
         "setup": "setup",

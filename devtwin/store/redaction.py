@@ -28,11 +28,13 @@ _PROSE = frozenset(["title", "body", "text", "note", "fullText", "when"])
 _PROSE_SOURCES = ("url", "note", "command", "user")
 # A string may stand in these by chance, and they mean nothing once changed.
 _STRUCTURE = frozenset(
-    "type kind level status priority time at updatedAt due defer via project scope".split()
+    "type kind level status priority time at updatedAt due defer via project scope what".split()
 )
 _NAME = re.compile(r"(tsk|rec|com)_[0-9a-f]{24}")
-_DIGEST_KEYS = frozenset(
-    "hash was entry entries blob commit revision digest fingerprint binding basis".split()
+_DIGEST = re.compile(r"[0-9a-f]{8,}")
+# People type these, so there a run of hex digits may be the very secret.
+_TYPED = _PROSE | set(
+    "tags addTags removeTags aliases assignee actor by origin path symbol branch ties".split()
 )
 _HASH = re.compile(r"[0-9a-f]{64}")
 
@@ -63,8 +65,8 @@ def _mapped(data: Any, change: Callable[[str, str], str], key: str = "") -> Any:
 
 
 def _is_text(key: str, text: str) -> bool:
-    is_digest = key in _DIGEST_KEYS and re.fullmatch("[0-9a-f]+", text)
-    return not (key in _STRUCTURE or is_digest or (key not in _PROSE and _NAME.fullmatch(text)))
+    is_name = key not in _PROSE and _NAME.fullmatch(text)
+    return not (key in _STRUCTURE or is_name or (key not in _TYPED and _DIGEST.fullmatch(text)))
 
 
 def fields(data: Any) -> list[tuple[str, str]]:
@@ -118,6 +120,7 @@ class Rewriter:
         self.files = dict(files)
         self.gone: dict[str, str | None] = {}
         self.written: dict[str, bytes] = {}
+        self.dropped: list[bytes] = []
         #: Each task and record that was changed, to the names of the fields.
         self.touched: dict[str, set[str]] = {}
 
@@ -136,7 +139,7 @@ class Rewriter:
 
     def drop(self, path: str) -> None:
         self.gone[path] = None
-        del self.files[path]
+        self.dropped.append(self.files.pop(path))
 
     def replace(self, path: str, parsed: dict[str, Any]) -> str:
         """Returns the path of the replacement."""
@@ -166,11 +169,15 @@ class Rewriter:
                         owners.setdefault(text, set()).add(item_of(event))
         return owners
 
+    def entries_of(self, item: str) -> list[str]:
+        entries = self._of_kind("log/", self.files)
+        return [path for path, entry in entries if item in map(item_of, events_in(entry))]
+
     def scrub(
         self, paths: Collection[str], choose: Callable[[Collection[str]], Scrub | None]
     ) -> None:
         """`choose` gives the scrub for what belongs to some tasks, records or comments."""
-        owners, renamed = self.owners(), {}
+        owners, renamed, paths = self.owners(), {}, set(paths)
         for path, content in list(self._of_kind("records/", paths)):
             own, earlier = owners.get(hash_of(path), set()), content.get("supersedes")
             about = [*own, *(f"after {each}" for _, each in fields(earlier))]
@@ -207,12 +214,8 @@ class Rewriter:
 
     def rename_contents(self, renamed: Mapping[str, str]) -> None:
         """Make events name the replacements of contents."""
-
-        def change(key: str, text: str) -> str:
-            return text if key in _PROSE else renamed.get(text, text)
-
         for path, entry in list(self._of_kind("log/", self.files if renamed else ())):
-            if (after := _mapped(entry, change)) != entry:
+            if (after := with_hashes(entry, renamed)) != entry:
                 self.replace(path, after)
 
     def unite(self, paths: Collection[str]) -> str | None:
@@ -224,6 +227,10 @@ class Rewriter:
         for other in others:
             united = _common(united, other)
         return min(self.replace(path, united) for path in versions)
+
+
+def with_hashes(data: Any, renamed: Mapping[str, str]) -> Any:
+    return _mapped(data, lambda key, text: text if key in _PROSE else renamed.get(text, text))
 
 
 def hash_of(path: str) -> str:

@@ -6,6 +6,7 @@ An event's class holds its fields, their check, its wording and its effect.
 from devtwin.model.convert import register_variants
 from devtwin.model.events.base import Event, LoggedEvent
 from devtwin.model.events.content import RecordContent
+from devtwin.model.events.erase import RecordErase, TaskErase
 from devtwin.model.events.projects import ProjectBind
 from devtwin.model.events.records import (
     RecordAdd,
@@ -28,6 +29,7 @@ __all__ = [
     "RecordAdd",
     "RecordContent",
     "RecordDocument",
+    "RecordErase",
     "RecordRestore",
     "RecordRetire",
     "RecordRevalidate",
@@ -39,6 +41,7 @@ __all__ = [
     "TaskComment",
     "TaskCreate",
     "TaskEdit",
+    "TaskErase",
     "TaskRelease",
     "TaskUndo",
 ]
@@ -52,6 +55,7 @@ _EVENTS: list[type[Event]] = [
     TaskClaim,
     TaskRelease,
     TaskUndo,
+    TaskErase,
     RecordAdd,
     RecordSetStatus,
     RecordRetire,
@@ -61,6 +65,7 @@ _EVENTS: list[type[Event]] = [
     RecordTrack,
     RecordDocument,
     RecordUndo,
+    RecordErase,
 ]
 EVENT_TYPES = {kind.type: kind for kind in _EVENTS}
 register_variants(Event, EVENT_TYPES)

@@ -1,0 +1,37 @@
+"""Says in an item's history who erased text from it, and when. A tombstone does the erasing."""
+
+from attrs import frozen
+
+from devtwin.model import limits
+from devtwin.model.events.base import Event, LoggedEvent
+from devtwin.model.events.records import RecordEvent, RecordState
+from devtwin.model.events.tasks import TaskEvent
+from devtwin.model.task_state import TaskState
+
+
+@frozen(kw_only=True)
+class Erase(Event):
+    #: Where text was erased, such as `title` or `comment`.
+    what: tuple[str, ...] = ()
+
+    def check(self) -> None:
+        limits.check_names("word", self.what)
+
+    def words(self) -> list[str]:
+        return [f"purged {word}" for word in self.what] or ["purged"]
+
+
+@frozen(kw_only=True)
+class TaskErase(Erase, TaskEvent):
+    type = "task.erase"
+
+    def apply(self, task: TaskState, logged: LoggedEvent) -> None:
+        """The earlier events were rewritten."""
+
+
+@frozen(kw_only=True)
+class RecordErase(Erase, RecordEvent):
+    type = "record.erase"
+
+    def apply(self, record: RecordState, logged: LoggedEvent) -> None:
+        """The earlier events were rewritten."""

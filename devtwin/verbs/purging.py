@@ -1,0 +1,249 @@
+"""`purge`: erases text from the board and its history, here and then in every clone."""
+
+import json
+import re
+from collections.abc import Collection, Sequence
+
+from attrs import evolve, frozen
+
+from devtwin.model import ids, limits, times
+from devtwin.model.errors import Code, DevtwinError, invalid
+from devtwin.model.events import RecordErase, RecordRetire, TaskComment, TaskErase
+from devtwin.model.remedy import Remedy
+from devtwin.model.text import one_line, unix_lines
+from devtwin.store import layout, redaction
+from devtwin.store.clone_log import PURGE
+from devtwin.store.git_log import split_tips
+from devtwin.store.redaction import MARK, Rewriter
+from devtwin.store.tombstones import tombstone_file, tombstone_files
+from devtwin.verbs.lookup import find_item, find_task
+from devtwin.verbs.records import origins
+from devtwin.verbs.session import Session
+
+_FIELD_WORDS = {"text": "comment", "addTags": "tags", "removeTags": "tags", "by": "author"}
+
+
+@frozen
+class Erased:
+    id: str
+    ref: str
+    #: Without the text, if one string is erased.
+    title: str
+    what: tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Purge:
+    items: list[Erased]
+    #: How many files of the log are rewritten.
+    files: int
+    #: The remote is known to have some of them.
+    shared: bool
+    #: Pass it as `expect`, to erase only if this is still what would go.
+    token: str
+    #: The format number that is taken back.
+    format: int | None = None
+    #: Where the text still stands in this clone, out of reach.
+    left_in: tuple[str, ...] = ()
+    done: bool = False
+
+
+def preview(
+    session: Session, items: Sequence[str] = (), *, text: str | None = None, format: bool = False
+) -> Purge:
+    """What `purge` would erase. It changes nothing."""
+    session.board.refresh()
+    return _plan(session, items, text, format)[0]
+
+
+def purge(
+    session: Session,
+    items: Sequence[str] = (),
+    *,
+    text: str | None = None,
+    format: bool = False,
+    expect: str | None = None,
+) -> Purge:
+    """Erase the text of tasks, records and comments, or one string wherever it stands.
+
+    With `format`, take back a format number that was raised by mistake.
+    """
+    now = times.stamp(session.clock())
+    with session.board.write(session.identity, now, via=PURGE, any_format=format) as draft:
+        plan, rewriter, whole = _plan(session, items, text, format)
+        if expect not in (None, plan.token):
+            raise DevtwinError(
+                Code.OUTDATED, "the board has changed since the preview, so nothing was erased"
+            )
+        state, said = session.state.stored, {"actor": session.identity, "time": now}
+        for item in plan.items:
+            kind = TaskErase if item.id.startswith(ids.TASK) else RecordErase
+            draft.add(kind(id=item.id, what=item.what))
+            if item.id in whole and item.id in state.live_cards:
+                draft.add(RecordRetire(id=item.id))
+        named = sorted(each for each in whole if each not in state.private_ids)
+        files = {path: data for path, data in rewriter.written.items() if path in rewriter.files}
+        files |= tombstone_files(rewriter.gone, **said, items=named)
+        files.update(tombstone_file(**said, format=ids.sha256(each)) for each in _raised(session))
+        for path, data in files.items():
+            draft.add_file(path, data)
+    return evolve(plan, done=True, left_in=plan.left_in + _still_reached(session, rewriter))
+
+
+def _plan(
+    session: Session, items: Sequence[str], text: str | None, format: bool
+) -> tuple[Purge, Rewriter, set[str]]:
+    if session.is_agent:
+        raise DevtwinError(
+            Code.NEEDS_A_PERSON, "only a person can purge; tell them what should be erased"
+        )
+    if isinstance(items, str) or bool(items) + (text is not None) + format != 1:
+        raise invalid("give a list of tasks, records or comments, or one text, or the format")
+    if format:
+        return _take_back(session), Rewriter({}), set()
+    rewriter = _rewriter(session)
+    before, whole = dict(rewriter.files), set[str]()
+    left_in: list[str] = []
+    if text is None:
+        whole = {each for typed in items for each in _named(session, str(typed), rewriter)}
+        rewriter.scrub(
+            before, lambda about: None if whole.isdisjoint(about) else redaction.all_prose
+        )
+        scrub = redaction.occurrences(())
+    else:
+        scrub = redaction.occurrences(spellings := _spellings(text))
+        rewriter.scrub(before, lambda _: scrub)
+        _drop_damaged(rewriter, spellings)
+        names = (name for each in session.state.projects for name in (each.scope, *each.ids))
+        left_in += ["a project's id or scope"] * any(s in n for n in names for s in spellings)
+    if not rewriter.gone:
+        found = f"only {left_in[0]}, which cannot be erased," if left_in else "nothing on the board"
+        raise DevtwinError(Code.NOT_FOUND, f"{found} holds that text, so nothing was erased")
+    gone = sorted(rewriter.gone.keys() & before.keys())
+    erased = (_erased(session, *each, scrub) for each in sorted(rewriter.touched.items()))
+    plan = Purge(
+        items=list(filter(None, erased)),
+        files=len(gone),
+        shared=_is_shared(session, gone),
+        token=ids.sha256(" ".join(gone).encode())[:16],
+        left_in=tuple(left_in),
+    )
+    return plan, rewriter, whole
+
+
+def _rewriter(session: Session) -> Rewriter:
+    log, files = session.log, {}
+    for file in log.added(session.state.tips.values(), ()):
+        if (data := log.read(file)) is None:
+            raise DevtwinError(
+                Code.STORE_DAMAGED,
+                f"this clone lacks {file.path}, which may hold the text, so nothing was erased",
+                remedy=Remedy("sync"),
+            )
+        if file.path not in files or layout.is_genuine(file.path, data):
+            files[file.path] = data
+    return Rewriter(files)
+
+
+def _spellings(typed: str) -> set[str]:
+    """The text, and what a title or a body makes of it."""
+    text = typed.strip()
+    limits.check_body(text)
+    if len(text) < redaction.SHORTEST or text in MARK:
+        raise invalid(f"the text must have {redaction.SHORTEST} characters or more to be erased")
+    return {
+        each for each in (text, unix_lines(text), one_line(text)) if len(each) >= redaction.SHORTEST
+    }
+
+
+def _drop_damaged(rewriter: Rewriter, spellings: Collection[str]) -> None:
+    """No one reads such a file, and it cannot be rewritten."""
+    forms = [json.dumps(each, ensure_ascii=a)[1:-1] for each in spellings for a in (True, False)]
+    for path, data in list(rewriter.files.items()):
+        holds = any(form.encode() in data for form in forms)
+        if holds and path.startswith(("log/", "records/")) and not rewriter.parsed(path):
+            rewriter.drop(path)
+
+
+def _named(session: Session, typed: str, rewriter: Rewriter) -> list[str]:
+    """The item, and the decisions that copied their text from it."""
+    state, comment = session.state.stored, None
+    if nth := re.fullmatch(r"(.+)/([0-9]{1,9})", typed):
+        item = find_task(session, nth[1]).id
+        comments = list(_comments(session, item).values())
+        if not 0 < int(nth[2]) <= len(comments):
+            raise DevtwinError(Code.NOT_FOUND, f"{nth[1]} has no comment number {nth[2]}")
+        comment = comments[int(nth[2]) - 1]
+    elif typed.startswith(ids.COMMENT):
+        item, comment = _find_comment(session, typed, rewriter)
+    else:
+        item = find_item(session, typed).id
+    decisions = (state.record(each.record) for each in state.origins[origins.of_answer(item)])
+    copies = [r.id for r in decisions if r and (not comment or r.body == comment.text)]
+    return [comment.comment if comment else item, *copies]
+
+
+def _comments(session: Session, task_id: str) -> dict[str, TaskComment]:
+    events = (logged.event for logged in session.state.history(task_id))
+    return {event.comment: event for event in events if isinstance(event, TaskComment)}
+
+
+def _find_comment(session: Session, typed: str, rewriter: Rewriter) -> tuple[str, TaskComment]:
+    holding = (path for path, data in rewriter.files.items() if typed.encode() in data)
+    events = (each for path in holding for each in redaction.events_in(rewriter.parsed(path) or {}))
+    tasks = {
+        redaction.item_of(each) for each in events if str(each.get("comment")).startswith(typed)
+    }
+    found = [
+        (task, comment)
+        for task in tasks
+        for name, comment in _comments(session, task).items()
+        if name.startswith(typed)
+    ]
+    if len(found) > 1:
+        raise DevtwinError(Code.AMBIGUOUS, f"{typed!r} could be any of {len(found)} comments")
+    if not found:
+        raise DevtwinError(Code.NOT_FOUND, f"there is no comment {typed[:60]!r}")
+    return found[0]
+
+
+def _erased(session: Session, item: str, fields: set[str], scrub: redaction.Scrub) -> Erased | None:
+    state = session.state
+    if card := state.task(item):
+        ref, title, words = state.ref(card), card.title, _FIELD_WORDS
+    elif record := state.record(item):
+        ref, title, words = ids.short(item), record.title, _FIELD_WORDS | {"text": "document"}
+    else:
+        return None
+    what = sorted({words.get(field, field)[: limits.NAME_CHARACTERS] for field in fields})
+    return Erased(item, ref, scrub("title", title, MARK), tuple(what[: limits.LIST_ITEMS]))
+
+
+def _is_shared(session: Session, paths: Collection[str]) -> bool:
+    if session.repository is None:
+        return False
+    log = session.git_log
+    _, fetched = split_tips(log.tips())
+    return not {file.path for file in log.added(fetched, ())}.isdisjoint(paths)
+
+
+def _raised(session: Session) -> list[bytes]:
+    log = session.log
+    formats = (log.read(file) or b"" for file in log.find(session.state.tips, layout.FORMAT_PATH))
+    return [each for each in formats if (layout.format_version(each) or 0) > layout.FORMAT_VERSION]
+
+
+def _take_back(session: Session) -> Purge:
+    if not _raised(session):
+        raise DevtwinError(Code.NOT_FOUND, "the board's format is not above this devtwin's")
+    version = session.state.format_version
+    shared = _is_shared(session, [layout.FORMAT_PATH])
+    return Purge(items=[], files=1, shared=shared, token=str(version), format=version)
+
+
+def _still_reached(session: Session, rewriter: Rewriter) -> tuple[str, ...]:
+    if session.repository is None:
+        return ()
+    objects = session.git_log.objects
+    is_there = any(objects.has(objects.blob_id(data)) for data in rewriter.dropped)
+    return ("a commit that a ref or reflog of your own leads to",) * is_there
