@@ -8,6 +8,7 @@ from attrs import evolve
 
 from devtwin.evidence.files import Files, families
 from devtwin.evidence.locate import CHANGED, MISSING, UNBOUND, Verdict, locate
+from devtwin.evidence.ties import lost_ties
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
@@ -36,6 +37,7 @@ class Checker:
         return evolve(
             record,
             freshness=self.label(record, verdicts),
+            lost_ties=lost_ties(self.worktree, record.ties),
             sources=tuple(map(_labelled_source, record.sources, verdicts)),
         )
 

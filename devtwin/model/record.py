@@ -59,6 +59,8 @@ class Record:
     full_text: str = field(default="", metadata=INTERNAL)
     #: The places that an imported text names, as `file`, `folder/` or `file#symbol`.
     ties: tuple[str, ...] = ()
+    #: Those that are gone from this checkout. Found by a check, like its freshness.
+    lost_ties: tuple[str, ...] = ()
     #: It was retired as a proposal.
     rejected: bool = False
     #: The branch that it is limited to was seen to have merged or gone.

@@ -96,6 +96,7 @@ def record_entry(record: Record, size: int) -> str:
     """A record for a reader with little room: its line, its sources, and the start of its body."""
     sources = [source_line(source) for source in record.sources]
     cites = f"\n    cites {clip(', '.join(sources), max(size // 2, 200))}" if sources else ""
+    cites += f"\n    names what is gone: {some(record.lost_ties)}" if record.lost_ties else ""
     applies = record.applicability
     only = applies.branch or (applies.revision or "")[:12]
     reason = (

@@ -46,6 +46,8 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
         "revision": applies.revision,
         "cites": ", ".join(map(lines.source_line, record.sources)),
         "recalled by": record.when,
+        "names": ", ".join(tie for tie in record.ties if tie not in record.lost_ties),
+        "names what is gone": ", ".join(record.lost_ties),
         "supersedes": ", ".join(map(short, record.supersedes)),
         "superseded by": ", ".join(map(short, record.superseded_by)),
         "created": f"{ago(record.created_at, now)} by {record.author}",

@@ -54,6 +54,33 @@ def test_a_decision_is_found_from_the_files_folders_and_symbols_that_it_names(co
     assert counts(bring(code, "adr", "docs/adr")) == {"unchanged": 2}
 
 
+def test_an_edit_there_changes_nothing_and_a_loss_is_pointed_out(code):
+    bring(code, "adr", "docs/adr")
+    code.replace("src/net/retry.py", "return 1", "return 2")
+    code.write("src/jobs/weekly.py", "")
+    assert (decision(code).freshness, decision(code).lost_ties) == ("current", ())
+
+    code.replace("src/net/retry.py", "next_delay", "pause")
+    (code.path / "src/export.py").unlink()
+    code.commit()
+    bring(code, "adr", "docs/adr")
+    gone = "src/export.py, src/net/retry.py#RetryPolicy.next_delay"
+    assert f"names what is gone: {gone}" in code.run("brief")
+    assert gone in code.run("record", "show", decision(code).id)
+    assert (decision(code).freshness, code.store().check().items) == ("current", [])
+
+    code.replace("docs/adr/0002-back-off.md", "next_delay`, export.py", "pause`")
+    bring(code, "adr", "docs/adr")
+    assert decision(code).ties == ("src/jobs/", "src/net/retry.py#RetryPolicy.pause")
+
+
+def test_a_file_that_a_sparse_checkout_leaves_out_is_not_gone(code):
+    bring(code, "adr", "docs/adr")
+    code.git("sparse-checkout", "set", "docs")
+
+    assert decision(code).lost_ties == ()
+
+
 def test_a_wide_folder_says_nothing_of_where_a_text_applies(code):
     for number in range(60):
         code.write(f"src/jobs/job_{number}.py", "")
