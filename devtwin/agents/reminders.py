@@ -104,14 +104,15 @@ def how_to_settle(stale: Sequence[Record]) -> str:
 
 def on_failure(session: Session, memory: SessionMemory, record_ids: Sequence[str]) -> str | None:
     """Those records whose `when` text a command printed, once a context."""
-    found = list(filter(None, map(session.state.record, sorted(memory.tell(record_ids)))))
+    found = list(filter(None, map(session.state.record, sorted(memory.unheard(record_ids)))))
     labelled = [
         session.checker(project).labelled(record)
         for project in (projects_in_view(session) if found else ())
         for record in found
         if record.project in project.ids
     ]
-    if not (records := list(filter(applies_here, labelled))):
+    new = memory.tell([record.id for record in labelled if applies_here(record)])
+    if not (records := [record for record in labelled if record.id in new]):
         return None
     note_told(memory, records)
 

@@ -30,7 +30,9 @@ class SessionMemory:
         self.subagent = subagent
         readable = re.sub(r"[^A-Za-z0-9-]", "_", session_id[:64])
         self._worktree = _key(checkout.root)
-        stem = checkout.local_file("sessions", f"{readable}-{_key(f'{host} {session_id}')}")
+        self._stem = stem = checkout.local_file(
+            "sessions", f"{readable}-{_key(f'{host} {session_id}')}"
+        )
         self._journal = f"{stem}.{self._worktree}.jsonl"
         self.dirty_file = f"{stem}.{self._worktree}.dirty.json"
         #: The one file that the worktree's sessions share.
@@ -41,7 +43,15 @@ class SessionMemory:
         self._append(facts)
 
     def latest(self, fact: str) -> Any:
-        return next((entry[fact] for entry in reversed(self._entries) if fact in entry), None)
+        return _latest(self._entries, fact)
+
+    def latest_elsewhere(self, fact: str) -> Any:
+        """What the same session noted in the worktree that it was in last."""
+        with suppress(OSError), os.scandir(os.path.dirname(self._stem)) as files:
+            own = [f for f in files if f.path.startswith(self._stem) and f.name.endswith(".jsonl")]
+            own.sort(key=lambda file: file.stat().st_mtime_ns)
+            return _latest([entry for file in own for entry in _read(file.path)], fact)
+        return None
 
     def is_echo(self, event: str, registration: str) -> bool:
         """Whether another hook, such as one from Claude's settings, has answered this event."""
@@ -59,7 +69,7 @@ class SessionMemory:
     def replaces(self, fact: str, old: object, new: object) -> bool:
         """Change a fact, and say whether this hook was the one that changed it from `old`."""
         before = self._append({fact: new})
-        return next((entry[fact] for entry in reversed(before) if fact in entry), old) == old
+        return _latest(before, fact) in (None, old)
 
     def unheard(self, keys: Collection[str]) -> set[str]:
         """Those that this context has not been told."""
@@ -117,6 +127,10 @@ class SessionMemory:
         ids = [each.get("id") for each in self._entries]
         # What cannot be recorded cannot be ordered either.
         return self._entries[: ids.index(entry["id"])] if entry["id"] in ids else []
+
+
+def _latest(entries: list[Entry], fact: str) -> Any:
+    return next((entry[fact] for entry in reversed(entries) if fact in entry), None)
 
 
 def _key(text: str) -> str:

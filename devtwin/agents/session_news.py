@@ -43,7 +43,9 @@ def due(session: Session, memory: SessionMemory, version: str) -> str | None:
     if memory.latest("version") == version:
         return None
     heard, now = memory.latest("heard"), cursor_of(session.state)
-    since = briefs.still_known(session, heard or _last_brief(session))
+    since = briefs.still_known(
+        session, heard or memory.latest_elsewhere("heard") or _last_brief(session)
+    )
     used = {session.git.folder, *memory.files("read", "wrote")}
     changes: list[Change] = []
     held: list[str] = []

@@ -49,20 +49,22 @@ def start(call: HookCall, repository: Repository, memory: SessionMemory) -> None
 def _start(call: HookCall, repository: Repository, memory: SessionMemory) -> None:
     from devtwin.agents import own_changes
 
-    version, session = memory.checkout.version(), _open(call, repository)
-    if not session.state.projects and call.may_join(repository.root):
+    if not memory.checkout.may_have_a_board() and call.may_join(repository.root):
         from devtwin.verbs.joining import join
 
-        joined = join(session)
-        if joined.problem and not memory.is_echo("join", call.registration):
-            call.say(inline(f"devtwin {joined.problem}. To try again: {joined.remedy}"))
+        joined = join(_open(call, repository))
         # Another hook, or the MCP server, may have joined meanwhile.
-        version, session = memory.checkout.version(), _open(call, Repository(repository.cwd))
+        if not memory.checkout.may_have_a_board():
+            if joined.problem and not memory.is_echo("join", call.registration):
+                call.say(inline(f"devtwin {joined.problem}. To try again: {joined.remedy}"))
+            return
+        repository = Repository(repository.cwd, status=True)
+    if call.host.name == "claude":
+        environment.note_session_start(repository, call.session_id, call.source)
+    version, session = memory.checkout.version(), _open(call, repository)
     # The session may start outside every project of this board, and walk into one later.
     if not session.state.projects or memory.is_echo(f"start {call.source}", call.registration):
         return
-    if call.host.name == "claude":
-        environment.note_session_start(repository, call.session_id, call.source)
     # After a compaction, what is dirty may well be the session's own work.
     if not call.continues_a_session or (call.source != "compact" and not memory.latest("began")):
         own_changes.note_start(session, memory)

@@ -161,6 +161,10 @@ def test_opencodes_plugin_is_renewed_but_a_strangers_file_in_its_place_is_kept(p
     plain_repo.replace(name, "20000", "10")
     set_up(plain_repo, "opencode")
     assert plain_repo.read(name) == current
+    formatted = current.replace('", "', '",\n  "').replace('"', "'").replace("\n", "\r\n")
+    plain_repo.write(name, "\ufeff" + formatted)
+    again = set_up(plain_repo, "opencode")
+    assert (again.files, again.stop) == ([], True)
     plain_repo.write(name, "export const Mine = 1\n")
     with pytest.raises(DevtwinError, match="not the plugin that setup writes"):
         set_up(plain_repo, "opencode", remove=True)

@@ -58,7 +58,7 @@ def test_a_remote_that_does_not_answer_gets_one_line_with_what_to_run(team):
 def test_a_reftable_shows_whether_there_is_a_board_and_when_it_changes(tmp_path):
     repo = new_repository(tmp_path / "atlas", "--ref-format=reftable")
     agent = wired(repo)
-    assert agent.use("README.md") is None and not (repo.path / ".git/devtwin").exists()
+    assert agent.use("README.md") is None and not (repo.path / ".git/devtwin/sessions").exists()
     repo.store().init()
     shutil.rmtree(repo.path / ".git/devtwin")
     assert agent.use("src/search.py") is None

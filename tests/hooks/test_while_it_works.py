@@ -34,6 +34,19 @@ def test_an_answer_arrives_once_and_is_still_news_to_the_next_session(repo, agen
     assert "Fifty" in Agent(repo, session="s-2").start()
 
 
+def test_in_a_worktree_that_it_enters_it_hears_what_is_new_and_nothing_twice(repo, agent):
+    repo.store("ben").add_record("No new packages", kind="constraint")
+    assert "No new packages" in agent.prompt()
+    repo.git("worktree", "add", "-q", ".claude/worktrees/paging")
+    repo.store("ben").comment(1, "Mind the last page")
+    told = Agent(repo / ".claude/worktrees/paging").prompt()
+    assert "Mind the last page" in told and "No new packages" not in told
+
+
+def test_after_a_clear_the_brief_still_shows_the_claim_as_its_own(repo, agent):
+    assert "#1 Page the search (you" in Agent(repo, session="s-2").start("clear")
+
+
 def test_a_send_back_arrives_at_the_next_tool_call(repo, agent):
     repo.run("task", "edit", "1", "--status", "review", env=CLAUDE)
     assert agent.shell("true") is None

@@ -118,18 +118,21 @@ def test_claude_records_and_closes_in_a_worktree_that_it_entered(team):
     def script():
         yield
         yield from program.find_tools("EnterWorktree")
-        yield Use("EnterWorktree", {"name": "paging"})
         yield Use("claim_task", {"task": "1"})
+        yield Use("EnterWorktree", {"name": "paging"})
+        yield Use("add_task", {"title": "Claimed inside"})
+        yield Use("claim_task", {"task": "2"})
         yield program.shell("sh edit.sh")
         source = ["src/search.py#normalise"]
         yield Use("add_record", {"title": "Upper case", "kind": "decision", "sources": source})
-        yield program.shell("devtwin task close 1")
+        yield program.shell("devtwin task close 1 2")
         yield "Done."
 
     program.play({"PROMPT": script()})
     (record,) = tree.store().list_records(kind="decision").items
     assert record.sources[0].blob == tree.git("hash-object", "src/search.py")
-    assert (record.freshness, tree.store().task(1).status) == ("current", "done")
+    assert record.freshness == "current"
+    assert [tree.store().task(number).status for number in (1, 2)] == ["done", "done"]
     assert clone.json("record", "show", record.id)["freshness"] != "current"
 
 

@@ -11,7 +11,6 @@ from typing import Any
 
 from devtwin.agents.hosts import HOOK_OPTIONS, Hook, Host
 from devtwin.agents.setup.json_text import JsonText, Path
-from devtwin.model.text import unix_lines
 
 SERVER = "MCP server"
 
@@ -214,15 +213,16 @@ class PluginFile:
     """OpenCode's plugin, which holds the hooks and the server. The whole file is devtwin's."""
 
     _TEMPLATE = FilePath(__file__).with_name("opencode.js")
-    _PARTS = r"(?m)^const PARTS = (\[.*\])"
+    _PARTS = r"const PARTS = \[([^]]*)\]"
 
     def __init__(self, text: str, *, user: bool) -> None:
         self.text, self._user = text, user
         listed = re.search(self._PARTS, text)
         if text.strip() and not (listed and "`devtwin setup opencode`" in text):
             raise ValueError("it is not the plugin that setup writes")
-        self._parts: list[str] = json.loads(listed[1]) if listed else []
-        self._is_outdated = unix_lines(text) != self._written()
+        self._parts = re.findall(r"\w[\w ]*", listed[1]) if listed else []
+        # A formatter's changes do not count.
+        self._is_outdated = re.findall(r"\w+", text) != re.findall(r"\w+", self._written())
 
     def has(self, part: str) -> bool:
         return part in self._parts
