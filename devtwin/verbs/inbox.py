@@ -1,17 +1,20 @@
-"""What waits for a person: conflicts, questions, tasks in review and proposals."""
+"""What waits for a person: conflicts, questions, tasks in review, proposals and disputes."""
 
 from collections.abc import Iterable
+from copy import copy
 from typing import NamedTuple
 
 from attrs import frozen
 
 from devtwin.briefing.conflicts import Conflict, conflicts
-from devtwin.briefing.context import in_brief_order
-from devtwin.briefing.tasks import Tasks, by_urgency, is_question
+from devtwin.briefing.context import live_cards
+from devtwin.briefing.tasks import by_urgency, is_question
+from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
-from devtwin.model.task import Task, TaskCard
+from devtwin.model.task import Comment, Task, TaskCard
 from devtwin.model.vocabulary import RecordStatus, TaskStatus
-from devtwin.verbs.page import Page, page
+from devtwin.search.similar import near_duplicates
+from devtwin.verbs.records import origins
 from devtwin.verbs.records.viewing import RecordDetail, show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
@@ -24,10 +27,11 @@ class Waiting(NamedTuple):
     questions: list[TaskCard]
     reviews: list[TaskCard]
     proposals: list[RecordCard]
+    disputes: list[RecordCard]
 
     @property
     def total(self) -> int:
-        return len(self.conflicts) + len(self.questions) + len(self.reviews) + len(self.proposals)
+        return sum(len(getattr(self, part)) for part in self._fields)
 
 
 @frozen
@@ -40,72 +44,100 @@ class Question:
 @frozen
 class Proposal:
     record: RecordDetail
+    #: Those that it names as replaced, of which some may have gone since.
     replaces: list[Record]
+    similar: list[Record]
 
 
 @frozen
-class Dispute:
+class ConflictDetail:
     """A conflict, with the tasks and the records that it is about."""
 
     conflict: Conflict
-    tasks: list[Task]
+    tasks: list[TaskDetail]
     records: list[RecordDetail]
     #: The record that `records` each superseded. A ring of successors has none.
     replaced: Record | None
-    claimants: tuple[str, ...]
+    #: Who has the task, and then who else took it on.
+    claimants: list[str]
+    answers: list[Comment]
+    #: Whether a decision was made of one of those answers.
+    is_decided: bool
 
 
 def waiting(session: Session) -> Waiting:
-    tasks, own = session.tasks(), session.project.ids
-    proposed = (c for c in session.state.live_records if c.status == RecordStatus.PROPOSED)
-    proposals = in_brief_order(card for card in proposed if card.project in own)
-    in_review = by_urgency(
-        c for c in tasks.open if c.status == TaskStatus.REVIEW and not is_question(c)
+    tasks = session.tasks()
+    in_review = (c for c in tasks.under_way if c.status == TaskStatus.REVIEW and not is_question(c))
+    return Waiting(
+        conflicts(tasks, session.identity),
+        tasks.questions,
+        by_urgency(in_review),
+        _oldest_first(session, RecordStatus.PROPOSED),
+        _oldest_first(session, RecordStatus.DISPUTED),
     )
-    return Waiting(conflicts(tasks, session.identity), tasks.questions, in_review, proposals)
 
 
-def questions(session: Session, found: Waiting, limit: int, offset: int) -> Page[Question]:
+def _oldest_first(session: Session, status: RecordStatus) -> list[RecordCard]:
+    """So that one which arrives pushes none aside."""
+    own = session.project.ids
+    cards = (c for c in session.state.live_records if c.status == status and c.project in own)
+    return sorted(cards, key=lambda card: (card.created_at, card.id))
+
+
+def other_projects(session: Session) -> list[Session]:
+    """The same session, in each other project of its scope."""
+
+    def within(project: Project) -> Session:
+        other = copy(session)
+        other.project = project
+        return other
+
+    return [within(project) for project in session.projects_at("")[1:]]
+
+
+def question(session: Session, card: TaskCard) -> Question:
     tasks = session.tasks()
-
-    def view(card: TaskCard) -> Question:
-        dependants = _views(tasks, session.state.dependants[card.id])
-        return Question(
-            show_task(session, card.id), [t for t in dependants if t.status != TaskStatus.DONE]
-        )
-
-    return page(found.questions, view, limit, offset)
+    dependants = filter(None, map(tasks.card, session.state.dependants[card.id]))
+    held_up = [tasks.view(each) for each in dependants if each.status != TaskStatus.DONE]
+    return Question(show_task(session, card.id), held_up)
 
 
-def reviews(session: Session, found: Waiting, limit: int, offset: int) -> Page[TaskDetail]:
-    return page(found.reviews, lambda card: show_task(session, card.id), limit, offset)
+def proposal(session: Session, card: RecordCard) -> Proposal:
+    record = show_record(session, card.id)
+    return Proposal(record, _records(session, record.supersedes), similar(session, record))
 
 
-def proposals(session: Session, found: Waiting, limit: int, offset: int) -> Page[Proposal]:
-    def view(card: RecordCard) -> Proposal:
-        record = show_record(session, card.id)
-        return Proposal(record, list(filter(None, map(session.state.record, record.supersedes))))
-
-    return page(found.proposals, view, limit, offset)
+def similar(session: Session, record: Record) -> list[Record]:
+    """Live records that say nearly the same, other than those proposed in its place."""
+    found = near_duplicates(session.state, live_cards(session.state, session.project), record)
+    return [each for each in found if record.id not in each.supersedes]
 
 
-def disputes(session: Session, found: Waiting, limit: int, offset: int) -> Page[Dispute]:
-    return page(found.conflicts, lambda each: _dispute(session, each), limit, offset)
+def proposed_successors(session: Session, found: Waiting, record_id: str) -> list[Record]:
+    proposals = _records(session, (card.id for card in found.proposals))
+    return [each for each in proposals if record_id in each.supersedes]
 
 
-def disputes_over(session: Session, found: Waiting, task_id: str) -> list[Dispute]:
-    return [_dispute(session, each) for each in found.conflicts if task_id in each.ids]
-
-
-def _dispute(session: Session, conflict: Conflict) -> Dispute:
-    tasks = session.tasks()
-    named = list(filter(None, map(session.state.record, conflict.ids)))
+def conflict_detail(session: Session, conflict: Conflict) -> ConflictDetail:
+    named = _records(session, conflict.ids)
     forked = conflict.kind == "rival-successors" and any(each.live for each in named)
     replaced = named.pop(0) if forked else None
-    records = [show_record(session, each.id) for each in named]
-    claimants = [name for card in map(tasks.card, conflict.ids) if card for name in card.claimants]
-    return Dispute(conflict, _views(tasks, conflict.ids), records, replaced, tuple(claimants))
+    cards = list(filter(None, map(session.tasks().card, conflict.ids)))
+    decision = origins.latest(session.state, origins.of_answer(conflict.ids[0]))
+    return ConflictDetail(
+        conflict,
+        [show_task(session, card.id) for card in cards],
+        [show_record(session, each.id) for each in named],
+        replaced,
+        [name for card in cards[:1] for name in _contenders(card)],
+        [each for card in cards[:1] for each in session.state.rival_answers[card.id]],
+        bool(decision and decision.live),
+    )
 
 
-def _views(tasks: Tasks, task_ids: Iterable[str]) -> list[Task]:
-    return [tasks.view(card) for card in map(tasks.card, task_ids) if card]
+def _contenders(card: TaskCard) -> list[str]:
+    return [name for name in (card.assignee, *(rival.name for rival in card.rivals)) if name]
+
+
+def _records(session: Session, record_ids: Iterable[str]) -> list[Record]:
+    return list(filter(None, map(session.state.record, record_ids)))

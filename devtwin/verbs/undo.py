@@ -1,48 +1,39 @@
 """Taking back a write of one's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-
-from attrs import Factory, define
 
 from devtwin.model import ids
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import RecordAdd, RecordRetire, RecordUndo, TaskUndo
-from devtwin.model.events.undo import is_blanked
+from devtwin.model.events.undo import Undo
 from devtwin.verbs.session import Session
 
 
-@define
-class Write:
-    clock: int
-    #: The tasks and records that it changed.
-    items: list[str] = Factory(list)
-
-
 @contextmanager
-def undoable(session: Session) -> Iterator[Write]:
-    """A write. Once the block has ended, what it yields can be given to `undo`."""
+def undoable(session: Session) -> Iterator[dict[str, int]]:
+    """A write. Once the block has ended, it has yielded the version of each item that changed."""
     with session.write() as draft:
-        write, start = Write(draft.base.clock + 1), len(draft.events)
-        yield write
-        write.items = list(dict.fromkeys(event.id for event in draft.events[start:]))
+        versions: dict[str, int] = {}
+        start = draft.size
+        yield versions
+        for event in draft.events_from(start):
+            versions[event.id] = len(session.state.history(event.id))
 
 
-def undo(session: Session, write: Write) -> None:
-    """Only while it is the last that happened to its items. A record that it made is retired."""
+def undo(session: Session, versions: Mapping[str, int]) -> None:
+    """Only while the write is the last that happened to its items. A record it made is retired."""
     with session.write() as draft:
         state = session.state
-        for item in write.items:
+        for item, version in versions.items():
             history = state.history(item)
-            last = history[-1] if history else None
-            is_last = last and (last.clock, last.actor) == (write.clock, session.identity)
-            if not (last and is_last) or is_blanked(last):
+            last = history[-1] if history and len(history) == version else None
+            if last is None or last.actor != session.identity or isinstance(last.event, Undo):
                 card = state.task(item)
                 name = state.ref(card) if card else ids.short(item)
-                raise DevtwinError(
-                    Code.OUTDATED, f"{name} has changed since, so nothing was undone"
-                )
-            events = [each.event for each in history if each.order[:2] == last.order[:2]]
+                message = f"{name} has changed since, so nothing was undone"
+                raise DevtwinError(Code.OUTDATED, message)
+            events = [each.event for each in history if each.entry == last.entry]
             if isinstance(events[0], RecordAdd):
                 draft.add(RecordRetire(id=item, note="Undone"))
                 continue

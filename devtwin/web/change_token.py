@@ -5,16 +5,19 @@ import time
 from zlib import crc32
 
 from devtwin.git.repository import Repository
+from devtwin.store.clone_log import CloneLog
+from devtwin.store.git_log import GitLog
 from devtwin.store.log import Tips
-from devtwin.verbs.records.overview import worktree_mark
+from devtwin.verbs.records.overview import worktree_checksum
 
 # In a huge worktree `git status` is slow. It gets no more than one part in this many of the time.
 _REST = 10
 
 
-class Pulse:
+class ChangeToken:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self._log, self._log_lock = CloneLog(GitLog(repository)), threading.Lock()
         self._lock = threading.Lock()
         self._worktree = ""
         self._next_look = 0.0
@@ -27,8 +30,9 @@ class Pulse:
                 self._look()
             finally:
                 self._lock.release()
-        self._repository.forget_tips()
-        return self.at(self._repository.tips())
+        with self._log_lock:
+            self._repository.forget_tips()
+            return self.at(self._log.tips())
 
     def at(self, tips: Tips) -> str:
         """With the last look at the worktree, so at worst a page is fetched once too often."""
@@ -37,5 +41,5 @@ class Pulse:
     def _look(self) -> None:
         if (start := time.monotonic()) < self._next_look:
             return
-        self._worktree = worktree_mark(self._repository.root, self._repository.status())
+        self._worktree = worktree_checksum(self._repository.root, self._repository.status())
         self._next_look = start + _REST * (time.monotonic() - start)

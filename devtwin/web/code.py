@@ -12,9 +12,9 @@ from pygments.lexer import Lexer
 from pygments.lexers import TextLexer, get_all_lexers, get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, String
 
-from devtwin.model.text import inert
+from devtwin.model.text import clip, inert
 
-_LINE_CHARACTERS = 400
+_LINE_BYTES = 400
 _COLOURS = {
     Comment: "comment",
     Keyword: "keyword",
@@ -59,7 +59,7 @@ def _languages() -> dict[str, str]:
 
 def diff_lines(diff: str) -> list[DiffLine]:
     """A unified diff without its header. Where a line replaces another, the change is marked."""
-    lines = [line[:_LINE_CHARACTERS] for line in inert(diff).split("\n")]
+    lines = [clip(line, _LINE_BYTES) for line in inert(diff).split("\n")]
     if not lines[0].startswith("--- "):
         return [DiffLine("note", escape(line)) for line in lines]
     runs = [(sign, list(run)) for sign, run in groupby(lines[3:], key=lambda line: line[:1])]

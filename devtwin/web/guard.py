@@ -41,7 +41,7 @@ class Guard:
             await send(message)
 
         app = self._refusal(scope) or self._app
-        await app({**scope, "root_path": f"/{self._key}"}, receive, send_with_headers)
+        await app(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> PlainTextResponse | None:
         headers = Headers(scope=scope)

@@ -10,38 +10,42 @@ from devtwin.verbs.finding.history import LogLine
 _VERBS = {
     "commented": "commented on",
     "observed": "marked as observed",
-    "title": "retitled",
 }
 _FIELDS = {"body": "description", "closed": "status", "dependencies": "blockers"}
 
 
-class Deed(NamedTuple):
+class Predicate(NamedTuple):
     verb: str
     rest: str = ""
 
 
-def deed(line: LogLine) -> Deed:
+def predicate(line: LogLine) -> Predicate:
     event = line.event
+    if line.type.endswith(".undo"):
+        undone = ", ".join(_FIELDS.get(word, word) for word in event.get("what", ()))
+        return Predicate("undid a change to", f"({undone})")
     match line.what:
         case ("status",):
-            return Deed("moved", f"to {status_name(event['status'])}")
+            return Predicate("moved", f"to {status_name(event['status'])}")
+        case ("title",):
+            return Predicate("retitled", f"“{event['title']}”")
         case ("priority",):
-            return Deed("gave", f"{event['priority']} priority")
+            return Predicate("gave", f"{event['priority']} priority")
         case ("assignee",):
             name = event["assignee"]
-            return Deed("assigned", f"to {name}") if name else Deed("unassigned")
+            return Predicate("assigned", f"to {name}") if name else Predicate("unassigned")
         case ("superseded",):
-            return Deed("superseded", f"with {short(event['successor'])}")
+            return Predicate("superseded", f"with {short(event['successor'])}")
         case ("created",) if event.get("status") == "proposed":
-            return Deed("proposed")
+            return Predicate("proposed")
         case ("created",) if QUESTION_TAG in event.get("tags", ()):
-            return Deed("asked")
+            return Predicate("asked")
         case ("created",) if line.type == "record.add":
-            return Deed("recorded")
+            return Predicate("recorded")
         case ("dependencies",) if not event.get("removeBlockers"):
-            return Deed("added a blocker to")
+            return Predicate("added a blocker to")
         case ("dependencies",) if not event.get("addBlockers"):
-            return Deed("removed a blocker from")
-        case (word,) if word in ("title", "closed") or line.type != "task.edit":
-            return Deed(_VERBS.get(word, word))
-    return Deed("edited", f"({', '.join(_FIELDS.get(word, word) for word in line.what)})")
+            return Predicate("removed a blocker from")
+        case (word,) if word == "closed" or line.type != "task.edit":
+            return Predicate(_VERBS.get(word, word))
+    return Predicate("edited", f"({', '.join(_FIELDS.get(word, word) for word in line.what)})")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from functools import cache, partial
+from posixpath import dirname
 from typing import Any
 from urllib.parse import quote, urlencode
 from zlib import crc32
@@ -12,27 +13,35 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from devtwin.model import ids, times, vocabulary
+from devtwin.model.actor import Actor
 from devtwin.model.text import counted, inert
 from devtwin.render import lines
 from devtwin.render.board import status_name
-from devtwin.verbs.guarded_writes import record_mark
+from devtwin.verbs.guarded_writes import checksum
 from devtwin.web.code import coloured, diff_lines
-from devtwin.web.markdown import markdown, outside_link
-from devtwin.web.sentences import deed
+from devtwin.web.markdown import MOST_CHARACTERS, Links, as_html, linked, outside_link
+from devtwin.web.offers import button
+from devtwin.web.sentences import predicate
 from devtwin.web.site import Site
 
-_AGENT = re.compile(r"(?P<name>[^@]+\+[a-z]+@.+)-[0-9a-f]{4}")
 _HUES = 8
 _RECENT = timedelta(days=30)
 
 
 def render(template: str, site: Site, values: Mapping[str, Any]) -> bytes:
-    return _templates(site).get_template(template).render(values).encode(errors="replace")
+    page, clashes = _templates(site).get_template(template), site.names.clashes
+    html = page.render(values)
+    if site.names.clashes != clashes:
+        # A name was shortened before its namesake came up.
+        html = page.render(values)
+    return html.encode(errors="replace")
 
 
 @cache
 def _templates(site: Site) -> Environment:
-    root = f"/{site.key}"
+    def markdown(text: str, *, most: int = MOST_CHARACTERS, **settings: Any) -> Markup:
+        return as_html(text, Links(site.root, site.highest_num, **settings), most)
+
     templates = Environment(
         loader=PackageLoader("devtwin.web"),
         autoescape=True,
@@ -43,27 +52,31 @@ def _templates(site: Site) -> Environment:
         auto_reload=False,
     )
     templates.globals |= {
-        "root": root,
+        "root": site.root,
+        "top": f"/{site.key}",
+        "button": button,
         "project": site.project,
         "me": site.identity,
         "words": vocabulary,
     }
     templates.filters |= {
-        "markdown": partial(markdown, root=root),
+        "markdown": markdown,
+        "linked": lambda text: linked(inert(text), Links(site.root, site.highest_num)),
+        "folder": dirname,
         "query": partial(urlencode, errors="replace"),
         "quote": partial(quote, safe="", errors="replace"),
         "ago": _ago,
         "local_time": _local_time,
-        "marked": _marked,
-        "short_name": partial(_short_name, me=site.identity),
+        "highlighted": _highlighted,
+        "short_name": site.names.shown,
         "number": "{:,}".format,
         "short": ids.short,
         "label": status_name,
         "shown_status": lines.status,
-        "is_agent": lambda name: bool(_AGENT.fullmatch(name)),
+        "is_agent": lambda name: Actor.named(name).is_agent,
         "hue": lambda name: crc32(name.encode(errors="replace")) % _HUES,
     }
-    for function in (coloured, counted, deed, diff_lines, outside_link, record_mark):
+    for function in (checksum, coloured, counted, diff_lines, outside_link, predicate):
         templates.filters[function.__name__] = function
     return templates
 
@@ -79,7 +92,7 @@ def _ago(stamp: str) -> str:
     return times.ago(stamp, now) if recent else _local_time(stamp, "%-d %b %Y")
 
 
-def _marked(text: str, query: str) -> Markup:
+def _highlighted(text: str, query: str) -> Markup:
     """The text with the words of a search marked."""
     words = sorted(re.findall(r"\w+", query[:200]), key=len, reverse=True)
     parts = (
@@ -95,11 +108,3 @@ def _local_time(stamp: str, shape: str) -> str:
     moment = datetime.fromisoformat(stamp)
     # At the very ends of the calendar, another time zone would be off it.
     return (moment.astimezone() if 1 < moment.year < 9999 else moment).strftime(shape)
-
-
-def _short_name(identity: str, me: str) -> str:
-    """To Ana she is `ana`, her agent is `claude@auth-fix`, and Ben's is `ben+claude@auth-fix`."""
-    if agent := _AGENT.fullmatch(identity):
-        return agent["name"].removeprefix(me.partition("@")[0] + "+")
-    name, _, domain = identity.partition("@")
-    return name if name and "." in domain else identity

@@ -28,7 +28,7 @@ def shared(tmp_path_factory):
         yield repo, server
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser(tmp_path_factory):
     from playwright.sync_api import expect, sync_playwright
 
@@ -44,6 +44,7 @@ def browser(tmp_path_factory):
 def page(browser):
     """A tab in which no script may fail and nothing may run into the content security policy."""
     page = browser.new_page()
+    page.set_default_timeout(15_000)
     faults = []
     page.on("pageerror", faults.append)
     page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))

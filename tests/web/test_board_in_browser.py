@@ -109,7 +109,6 @@ def test_a_record_is_written_disputed_and_retired(shared, page):
     page.get_by_label("Note").fill("Not in Turkish")
     page.get_by_role("button", name="Dispute").click()
     expect(page.locator(".notice")).to_have_text("Disputed. Not in Turkish")
-    page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Retire").click()
     expect(page.locator(".notice")).to_contain_text("This record was retired")
     assert repo.store().record(page.url.rpartition("/")[2]).retired

@@ -1,11 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import WAITING, press
+
 pytestmark = pytest.mark.web
-
-
-def press(place, name):
-    place.get_by_role("button", name=name, exact=True).click()
 
 
 def test_a_question_is_answered_in_place_and_becomes_a_decision(repo, serve, page):
@@ -27,7 +25,7 @@ def test_an_answer_being_typed_outlives_other_writes_and_even_its_question(repo,
     page.goto(serve(repo).url)
     page.get_by_label("Answer to #1").fill("Spa")
     robot.ask("Which port?", priority="critical")
-    expect(page.locator(".item h3")).to_have_text(["Which port?", "Tabs or spaces?"])
+    expect(page.locator(f"{WAITING} h3")).to_have_text(["Which port?", "Tabs or spaces?"])
     page.keyboard.type("ces")
     repo.store("ben").answer(1, "Tabs")
     expect(page.get_by_text("This has changed elsewhere")).to_be_visible()
@@ -37,7 +35,7 @@ def test_an_answer_being_typed_outlives_other_writes_and_even_its_question(repo,
     expect(page.locator(".problem")).to_contain_text("#1 was answered by ben")
     expect(page.locator(".problem pre")).to_have_text("Tabs")
     press(page, "Save mine anyway")
-    expect(page.locator(".item h3")).to_have_text(["Which port?"])
+    expect(page.locator(f"{WAITING} h3")).to_have_text(["Which port?"])
     assert [comment.text for comment in repo.store().task(1).comments] == ["Tabs", "Spaces"]
 
 
@@ -49,9 +47,9 @@ def test_proposals_are_confirmed_or_rejected(repo, serve, page):
     rejected.get_by_label("Note").fill("It is not so")
     page.keyboard.press("Enter")
     press(page.locator(f"#proposal-{good.id}"), "Confirm")
-    expect(page.locator(".item h3")).to_have_text(["Bad"])
+    expect(page.locator(f"{WAITING} h3")).to_have_text(["Bad"])
     press(rejected, "Reject")
-    expect(page.locator(".item")).to_have_count(0)
+    expect(page.locator(WAITING)).to_have_count(0)
     good, bad = map(repo.store().record, (good.id, bad.id))
     assert (good.status, bad.retired, bad.note) == ("confirmed", True, "It is not so")
 
@@ -64,7 +62,7 @@ def test_stale_records_show_their_diff_and_are_revalidated_or_superseded(repo, s
     repo.replace("src/search.py", "= 50", "= 20")
     expect(page.locator(f"#stale-{size.id} mark")).to_have_text(["50", "20"])
     press(page.locator(f"#stale-{paged.id}"), "Revalidate")
-    expect(page.locator(".item h3")).to_have_text(["Pages hold 50"])
+    expect(page.locator(f"{WAITING} h3")).to_have_text(["Pages hold 50"])
     page.get_by_role("link", name="Supersede…").click()
     page.get_by_label("Title").fill("Pages hold 20")
     press(page, "Supersede")

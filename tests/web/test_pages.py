@@ -35,7 +35,7 @@ def test_long_lists_come_a_page_at_a_time(shared):
     pages = [server.get(f"tasks?tag=many&offset={offset}") for offset in (0, 50)]
     assert re.findall(r">item (\d+)<", "".join(pages)) == [str(n) for n in range(60)]
     assert 'tasks?tag=many&amp;offset=50">Next' in pages[0]
-    assert server.get("activity").count('<li class="event') == 50
+    assert server.get("activity").count('class="event') == 50
 
 
 def test_cited_code_is_shown_only_from_files_that_git_sees(shared, tmp_path):
@@ -84,10 +84,10 @@ def test_a_folder_of_a_monorepo_is_served_with_sources_typed_from_its_top(plain_
     server = serve(deep)
     form = server.get(f"records/{old.id}/supersede")
     sources = re.search(r'name="sources"[^>]*>(.*?)<', form)[1]
-    mark = re.search(r'name="seen_mark" value="(\w+)', form)[1]
+    seen = re.search(r'name="seen_checksum" value="(\w+)', form)[1]
     assert sources == "lib/limits.py#allowed"
     fields = {"title": "Some may", "kind": "fact", "status": "confirmed", "sources": sources}
-    reply = server.post(f"records/{old.id}/supersede", seen_mark=mark, **fields)
+    reply = server.post(f"records/{old.id}/supersede", seen_checksum=seen, **fields)
     new = deep.store().record(reply.json()["location"].removeprefix("/records/"))
     assert (new.supersedes, str(new.sources[0])) == ((old.id,), "api/lib/limits.py#allowed")
 

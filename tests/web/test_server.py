@@ -10,7 +10,7 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    "path", ["/", "/board", "/static/base.css", "/pulse", "/guess/board", "/é"]
+    "path", ["/", "/board", "/static/base.css", "/change-token", "/guess/board", "/é"]
 )
 def test_nothing_is_served_without_the_key(shared, path):
     reply = shared[1].request("GET", path.replace("é", "%C3%A9"))

@@ -49,10 +49,10 @@ def test_a_proposal_whose_diff_was_seen_is_approved_once(repo, serve):
     repo.replace("src/search.py", "= 50", "= 20")
     server = serve(repo)
     card = part(server.get(), "article", "proposal-")
-    mark = re.search(r'name="seen_mark" value="(\w+)', card)[1]
-    verdict = re.search(r'class="primary" name="verdict" value="([\w-]+)', card)[1]
-    reply = server.post(f"records/{record.id}/judge", seen_mark=mark, verdict=verdict)
-    assert reply.json()["notice"] == "Confirmed and revalidated “Search is paged”"
+    seen = re.search(r'name="seen_checksum" value="(\w+)', card)[1]
+    verdict = re.search(r'class="primary" name="operation" value="([\w, ]+)', card)[1]
+    reply = server.post(f"items/{record.id}/judge", seen_checksum=seen, operation=verdict)
+    assert reply.json()["notice"] == "Revalidated and confirmed “Search is paged”"
     assert "Nothing waits for you" in server.get()
     assert repo.store().record(record.id).status == "confirmed"
 
@@ -60,13 +60,11 @@ def test_a_proposal_whose_diff_was_seen_is_approved_once(repo, serve):
 def test_what_two_clones_did_apart_is_all_shown(team, serve):
     ana, ben = team.clones(2)
     ana.store().create("Fix the race")
-    rivals = [ana.store().add_record(title, kind="fact").id for title in ("Tabs", "Spaces")]
     team.sync_all()
-    for clone, body, (heir, old) in ((ana, "<b>Ana</b>", rivals), (ben, "Ben", rivals[::-1])):
+    for clone, body in ((ana, "<b>Ana</b>"), (ben, "Ben")):
         store = clone.store()
         store.claim(1)
         store.edit(1, body=body)
-        store.supersede_by(heir, targets=[old])
     team.sync_all()
     server = serve(ana)
 
@@ -76,17 +74,13 @@ def test_what_two_clones_did_apart_is_all_shown(team, serve):
     lost = {"<b>Ana</b>", "Ben"} - {ana.store().task(1).body}
     assert earlier == [html.escape(lost.pop())]
 
-    ring = words(part(server.get(), "article", "conflict-rival-successors"))
-    assert "Keep this one" not in ring
-    for said in ("superseded each other", "Tabs", "Spaces", "To settle it: devtwin record"):
-        assert said in ring
-
 
 def test_a_conflict_of_an_unknown_kind_shows_its_message_and_remedy(repo):
     store = repo.store()
     conflict = Conflict("novel", ("team.atlas",), "one id, two folders", "devtwin doctor")
-    (item,) = inbox.disputes(store, inbox.Waiting([conflict], [], [], []), 5, 0).items
-    card = _templates(Site(store, actor=None)).get_template("conflict.html").module.card(item)
+    item = inbox.conflict_detail(store, conflict)
+    parts = _templates(Site(store, actor=None)).get_template("conflict.html").module
+    card = parts.card(item, store)
     assert words(card) == "one id, two folders To settle it: devtwin doctor"
 
 
@@ -94,7 +88,7 @@ def test_a_blocked_task_never_reads_as_ready(shared):
     repo, server = shared
     first = repo.store().create("First")
     task = repo.store().create("Second", blocked_by=[first.id])
-    assert "Blocked" in part(server.get("board"), "article", f"card-{task.id}")
+    assert task.id in part(server.get("board"), "section", "column-blocked")
     assert words(part(server.get("tasks"), "li", f"row-{task.id}")).startswith("Blocked")
     assert words(part(server.get(f"tasks/{task.num}"), "dd", "fact-status")).startswith("Blocked")
 

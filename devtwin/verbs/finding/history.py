@@ -1,15 +1,18 @@
 """The log, as people read it."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from attrs import frozen
 
 from devtwin.model import codec, ids
-from devtwin.model.events import LoggedEvent, ProjectBind
+from devtwin.model.events import LoggedEvent, ProjectBind, TaskComment
+from devtwin.model.events.undo import is_blanked
 from devtwin.store import layout
 from devtwin.store.reader import Reader
+from devtwin.store.state import State
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.session import Session
@@ -36,24 +39,35 @@ def log(
 ) -> Page[LogLine]:
     """The history of one task or record, or of the whole project. The latest comes first."""
     state, project = session.state, session.project
-
-    def view(logged: LoggedEvent) -> LogLine:
-        event, ref, title = logged.event, logged.event.id, ""
-        if card := state.task(event.id):
-            ref, title = state.ref(card), card.title
-        elif record := state.record(event.id):
-            ref, title = ids.short(record.id), record.title
-        what, data = tuple(event.words()), codec.encode(event)
-        head = (logged.clock, logged.when, logged.author, event.type, event.id)
-        return LogLine(*head, ref, title, what, event.remark(), logged.via, data)
-
+    view = partial(log_line, state)
     if item is not None:
-        return page(state.history(find_item(session, item).id)[::-1], view, limit, offset)
+        return page(_of_item(state, find_item(session, item).id), view, limit, offset)
     # Only the entries that reach this page are read; the fold has kept the count.
     wanted = max(offset, 0) + limit + 1 if limit > 0 else None
     found = page(list(islice(_latest_first(session), wanted)), view, limit, offset)
     total = sum(state.event_counts.get(each) or 0 for each in project.ids)
     return Page(found.items, max(total, found.total), found.next_offset)
+
+
+def log_line(state: State, logged: LoggedEvent) -> LogLine:
+    event, ref, title = logged.event, logged.event.id, ""
+    if card := state.task(event.id):
+        ref, title = state.ref(card), card.title
+    elif record := state.record(event.id):
+        ref, title = ids.short(record.id), record.title
+    what, data = tuple(event.words()), codec.encode(event)
+    head = (logged.clock, logged.when, logged.author, event.type, event.id)
+    return LogLine(*head, ref, title, what, event.remark(), logged.via, data)
+
+
+def place_of(session: Session, task_id: str, comment: str) -> int:
+    """The offset of a comment in its task's log, or 0 if it has no such comment."""
+    events = enumerate(logged.event for logged in _of_item(session.state, task_id))
+    return next((n for n, e in events if isinstance(e, TaskComment) and e.comment == comment), 0)
+
+
+def _of_item(state: State, item_id: str) -> list[LoggedEvent]:
+    return [logged for logged in reversed(state.history(item_id)) if not is_blanked(logged)]
 
 
 def _latest_first(session: Session) -> Iterator[LoggedEvent]:

@@ -11,7 +11,7 @@ from attrs import frozen
 from devtwin.briefing.context import current_cards
 from devtwin.git.repository import Status
 from devtwin.model.record import Record, RecordCard
-from devtwin.model.vocabulary import Freshness, one_of
+from devtwin.model.vocabulary import Freshness, RecordStatus, one_of
 from devtwin.search.index import Documents, Index
 from devtwin.search.ranking import matches
 from devtwin.search.words import terms
@@ -19,12 +19,15 @@ from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.records.viewing import filtered_records, whole
 from devtwin.verbs.session import Session
 
-#: The labels in three groups. `unchecked` cannot be told in this checkout.
+#: The labels in three groups. `unchecked` cites no code, or cannot be told in this checkout.
 GROUPS = ("current", "stale", "unchecked")
+_PAST = ("superseded", "retired", "rejected")
+#: What a list can be narrowed to: a live record's status, or what became of a past one.
+STANDINGS = (*RecordStatus, "accepted", *_PAST)
 _TEXT_CHARACTERS = 400
 
 
-def worktree_mark(root: str, status: Status) -> str:
+def worktree_checksum(root: str, status: Status) -> str:
     """Changes with HEAD, with the branch, and with every save of a file that git sees."""
     facts: list[object] = [status.head, status.branch]
     for path in sorted(status.dirty):
@@ -39,45 +42,44 @@ class KnownFreshness:
     """Each record's group. A server keeps one, and so checks anew only after a change."""
 
     def __init__(self) -> None:
-        self._mark = ""
+        self._checksum = ""
         self._groups: dict[tuple[str, int], str] = {}
 
     def of(self, session: Session, cards: Sequence[RecordCard]) -> list[str]:
         checker, worktree = session.checker(), session.worktree
         assert worktree
         status = Status(worktree.head, worktree.branch, worktree.dirty)
-        if (mark := worktree_mark(session.git.root, status)) != self._mark:
-            self._mark, self._groups = mark, {}
+        if (checksum := worktree_checksum(session.git.root, status)) != self._checksum:
+            self._checksum, self._groups = checksum, {}
         for card in cards:
             if (card.id, card.version) not in self._groups:
-                record = whole(session, card)
-                is_current = checker.label(record) == Freshness.CURRENT
-                group = (
-                    "stale"
-                    if checker.is_stale(record)
-                    else "current"
-                    if is_current
-                    else "unchecked"
-                )
-                self._groups[card.id, card.version] = group
+                self._groups[card.id, card.version] = _group(session, card)
         checker.remember()
         return [self._groups[card.id, card.version] for card in cards]
 
 
+def _group(session: Session, card: RecordCard) -> str:
+    checker, record = session.checker(), whole(session, card)
+    if checker.is_stale(record):
+        return "stale"
+    return "current" if card.places and checker.label(record) == Freshness.CURRENT else "unchecked"
+
+
 @frozen
-class Survey:
+class Overview:
     records: Page[Record]
     #: How many would be listed under each of GROUPS.
     counts: dict[str, int]
 
 
 def stale_records(session: Session, known: KnownFreshness) -> list[RecordCard]:
-    """Those that briefs carry, in their order."""
-    cards = current_cards(session.state, session.project)
+    """Those that briefs carry, in their order. A disputed one waits as a dispute."""
+    carried = current_cards(session.state, session.project)
+    cards = [card for card in carried if card.status != RecordStatus.DISPUTED]
     return _in_group(cards, known.of(session, cards), "stale")
 
 
-def survey(
+def overview(
     session: Session,
     known: KnownFreshness,
     *,
@@ -88,9 +90,12 @@ def survey(
     past: bool = False,
     limit: int = PAGE_SIZE,
     offset: int = 0,
-) -> Survey:
+) -> Overview:
     """The best match first, or with no text in the order of a brief."""
-    cards = filtered_records(session, kind=kind, status=status, past=past)
+    standing = status and one_of(STANDINGS, status, "status")
+    cards = filtered_records(session, kind=kind, past=past or standing in _PAST)
+    if standing:
+        cards = [card for card in cards if whole(session, card).standing == standing]
     if text:
         cards = _matching(session, cards, text)
     groups = known.of(session, cards)
@@ -98,7 +103,7 @@ def survey(
         cards = _in_group(cards, groups, one_of(GROUPS, freshness, "freshness"))
     listed = page(cards, lambda c: session.checker().labelled(whole(session, c)), limit, offset)
     counts = Counter(groups)
-    return Survey(listed, {group: counts[group] for group in GROUPS})
+    return Overview(listed, {group: counts[group] for group in GROUPS})
 
 
 def _in_group(cards: list[RecordCard], groups: list[str], wanted: str) -> list[RecordCard]:

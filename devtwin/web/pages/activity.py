@@ -1,43 +1,36 @@
-"""The log, and the search over everything."""
+"""What happened, and the search over everything."""
 
-import re
-from contextlib import suppress
 from typing import Any
 
-from devtwin.model.errors import DevtwinError
-from devtwin.model.record import Record
-from devtwin.model.task import Task, TaskCard
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.search.words import terms
-from devtwin.verbs.finding import history
-from devtwin.verbs.finding.search import search
-from devtwin.verbs.lookup import find_item
+from devtwin.verbs.finding.activity import ActivityKind, activity
 from devtwin.verbs.page import PAGE_SIZE, Page
-from devtwin.web.routes import Visit, page
+from devtwin.web.routes import page
+from devtwin.web.visit import Visit
 
 _HITS = 20
+_MOST_ACTORS = 50
 
 
 @page("/activity", "activity.html")
-def show_log(visit: Visit) -> dict[str, Any]:
-    return {"log": history.log(visit.session, offset=visit.offset()), "size": PAGE_SIZE}
+def show_activity(visit: Visit) -> dict[str, Any]:
+    session, timeline = visit.session, visit.site.timeline
+    chosen = {name: visit.get(name) for name in ("actor", "item", "kind")}
+    try:
+        log = activity(session, timeline, **chosen, limit=PAGE_SIZE, offset=visit.offset())
+    except DevtwinError as error:
+        # The filter is sent while an id is still being typed.
+        if error.code not in (Code.NOT_FOUND, Code.AMBIGUOUS):
+            raise
+        log = Page([], 0, reason=error.message)
+    actors = timeline.actors(session)[:_MOST_ACTORS]
+    return {"log": log, "size": PAGE_SIZE, "actors": actors, "kinds": ActivityKind}
 
 
 @page("/search", "search.html", worktree=True)
 def show_hits(visit: Visit) -> dict[str, Any]:
-    session, text = visit.session, visit["q"].strip()
-    hits = (
-        search(session, text, past=True, limit=_HITS, offset=visit.offset())
-        if terms(text)
-        else Page([], 0)
-    )
-    return {"hits": hits, "size": _HITS, "named": _named(visit, text)}
-
-
-def _named(visit: Visit, text: str) -> Task | Record | None:
-    """The task or record that the text is the number or id of."""
-    if not re.fullmatch(r"#?\d+(-[0-9a-f]+)?|(rec|tsk)_[0-9a-f]+", text):
-        return None
-    with suppress(DevtwinError):
-        item = find_item(visit.session, text)
-        return visit.session.tasks().view(item) if isinstance(item, TaskCard) else item
-    return None
+    text, hits = visit["q"].strip(), Page[Any]([], 0)
+    if terms(text):
+        hits = visit.run("search", text=text, past=True, limit=_HITS, offset=visit.offset())
+    return {"hits": hits, "size": _HITS}

@@ -1,13 +1,20 @@
 """What an identity would be told now, and what it would not."""
 
+import re
+from contextlib import suppress
 from typing import Any
 
+from devtwin.model.errors import DevtwinError
+from devtwin.model.task import Task
 from devtwin.model.text import one_line
 from devtwin.render.digest import MOST_BYTES, digest_text
 from devtwin.verbs import briefs, cursors
+from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import page as paged
+from devtwin.verbs.session import Session
 from devtwin.verbs.tasks import people
-from devtwin.web.routes import Visit, page
+from devtwin.web.routes import page
+from devtwin.web.visit import Visit
 
 _PAGE_SIZE = 15
 
@@ -15,13 +22,17 @@ _PAGE_SIZE = 15
 @page("/brief", "brief.html", worktree=True)
 def show_brief(visit: Visit) -> dict[str, Any]:
     session = visit.session
-    reader = people.acting_as(session, one_line(visit["as"]) or session.identity)
-    digest = briefs.my_brief(reader, about=visit.get("for"))
+    known = dict.fromkeys([session.identity, *cursors.readers(session), *people.assignees(session)])
+    typed = session.actor.spelled_out(one_line(visit["as"]) or "me")
+    reader = people.acting_as(session, visit.site.names.meant(typed, known))
+    task = _task_named(session, visit["for"].strip())
+    digest = briefs.my_brief(
+        reader, task=task.id if task else None, about=None if task else visit.get("for")
+    )
     told = digest_text(digest, reader.clock())
     unsaid = [*told.crowded_out, *digest.context.omitted_ids]
-    briefed = cursors.readers(session)
-    known = dict.fromkeys([session.identity, *briefed, *people.assignees(session)])
     return {
+        "task": task,
         "reader": reader.identity,
         "known": list(known),
         "has_cursor": cursors.load(reader) is not None,
@@ -32,3 +43,11 @@ def show_brief(visit: Visit) -> dict[str, Any]:
         "left_out": paged(unsaid, session.state.record, _PAGE_SIZE, visit.offset()),
         "size": _PAGE_SIZE,
     }
+
+
+def _task_named(session: Session, text: str) -> Task | None:
+    """A word such as `face` could start an id too, but is likelier a word."""
+    if re.fullmatch(r"\S*\d\S*", text) or session.state.names.get(text.lower()):
+        with suppress(DevtwinError):
+            return session.tasks().view(find_task(session, text))
+    return None

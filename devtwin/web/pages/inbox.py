@@ -1,60 +1,85 @@
 """The inbox, and what is done from it."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from attrs import evolve
 
 from devtwin.model.text import counted
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.render.sharing import synced_text
-from devtwin.verbs import guarded_writes, inbox, sharing
+from devtwin.verbs import inbox
+from devtwin.verbs.guarded_writes import show_item, unchanged
 from devtwin.verbs.page import page as paged
-from devtwin.verbs.records.viewing import show_record
-from devtwin.verbs.tasks import people
-from devtwin.web.routes import Done, Visit, action, page
+from devtwin.verbs.records.overview import stale_records
+from devtwin.verbs.tasks import editing, people
+from devtwin.web.pages.judging import left_open
+from devtwin.web.replies import Done
+from devtwin.web.routes import action, page, with_undo
+from devtwin.web.visit import Visit
 
 _PAGE_SIZE = 5
 
 
 @page("/", "inbox.html", worktree=True)
 def show_inbox(visit: Visit) -> dict[str, Any]:
-    session, waiting = visit.session, visit.waiting
-    stale = visit.stale()
-
-    def offset(name: str, total: int) -> int:
-        """Dealing with the last item of a page turns back to the one before."""
-        return max(min(visit.offset(name), (total - 1) // _PAGE_SIZE * _PAGE_SIZE), 0)
-
-    totals = {name: len(found) for name, found in waiting._asdict().items()} | {"stale": len(stale)}
-    at = {name: offset(name, total) for name, total in totals.items()}
+    session = visit.session
+    found: dict[str, Sequence[Any]] = {**visit.waiting._asdict(), "stale": visit.stale()}
+    views: dict[str, Callable[[Any], object]] = {
+        "conflicts": partial(inbox.conflict_detail, session),
+        "questions": partial(inbox.question, session),
+        "proposals": partial(inbox.proposal, session),
+    }
+    parts, offsets = {}, {}
+    for name, rows in found.items():
+        # Dealing with the last item of a page turns back to the one before.
+        last_page = max(len(rows) - 1, 0) // _PAGE_SIZE * _PAGE_SIZE
+        offsets[name] = min(visit.offset(name), last_page)
+        view = views.get(name, lambda card: show_item(session, card.id))
+        parts[name] = paged(rows, view, _PAGE_SIZE, offsets[name])
+    elsewhere = {
+        other.project.id: inbox.waiting(other).total
+        + len(stale_records(other, visit.site.freshness))
+        for other in inbox.other_projects(session)
+    }
     return {
-        "conflicts": inbox.disputes(session, waiting, _PAGE_SIZE, at["conflicts"]),
-        "questions": inbox.questions(session, waiting, _PAGE_SIZE, at["questions"]),
-        "reviews": inbox.reviews(session, waiting, _PAGE_SIZE, at["reviews"]),
-        "proposals": inbox.proposals(session, waiting, _PAGE_SIZE, at["proposals"]),
-        "stale": paged(stale, lambda r: show_record(session, r.id), _PAGE_SIZE, at["stale"]),
-        "offsets": at,
+        "parts": parts,
+        "offsets": offsets,
         "size": _PAGE_SIZE,
+        "elsewhere": elsewhere,
         "holders": people.holders(session, limit=5),
         "worktree": session.worktree,
     }
 
 
 @action("/tasks/{task}/answer")
+@with_undo
 def answer(visit: Visit) -> Done:
+    """A person's answer, so a decision made of it is confirmed."""
     decision = bool(visit["decision"])
-    question = guarded_writes.answer(
-        visit.session,
-        visit["task"],
-        visit["text"],
-        seen_status=visit["seen_status"],
-        decision=decision,
-    )
+    with unchanged(visit.session, visit["task"], visit["seen_checksum"]):
+        question = visit.run("answer", decision=decision, confirm=True)
     return Done(f"Answered {question.ref}" + (", and recorded the decision" if decision else ""))
+
+
+@action("/tasks/{task}/review")
+@with_undo
+def review(visit: Visit) -> Done:
+    session, note = visit.session, visit.get("comment")
+    with unchanged(session, visit["task"], visit["seen_checksum"]) as task:
+        if visit["verdict"] == "close":
+            closed = visit.run("task close")
+            return Done(f"Closed {closed.ref}{left_open(closed)}")
+        if note:
+            editing.comment(session, task.id, note)
+        sent = editing.edit_task(session, task.id, status=TaskStatus.READY)
+    return Done(f"Sent {sent.ref} back" + (f" to {sent.assignee}" if sent.assignee else ""))
 
 
 @action("/sync", lane="sync")
 def sync(visit: Visit) -> Done:
-    done = sharing.sync(visit.session)
+    done = visit.run("sync")
     # The terminal's line on conflicts points to a command; here the inbox lists them.
     waiting = f" The inbox has {counted(done.conflicts, 'conflict')}." if done.conflicts else ""
     return Done(synced_text(evolve(done, conflicts=0)) + waiting)

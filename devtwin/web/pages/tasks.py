@@ -2,26 +2,32 @@
 
 from collections import Counter
 from typing import Any
+from urllib.parse import urlencode
 
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.task import Task
 from devtwin.render.board import status_name
 from devtwin.verbs import guarded_writes, inbox
 from devtwin.verbs.finding import history
+from devtwin.verbs.operations import OPERATIONS
 from devtwin.verbs.page import PAGE_SIZE
-from devtwin.verbs.tasks import claims, editing, listing, people
+from devtwin.verbs.tasks import people
 from devtwin.verbs.tasks.detail import show_task
 from devtwin.verbs.tasks.links import task_links
-from devtwin.web.routes import Done, Visit, action, page
+from devtwin.verbs.tasks.tree import task_tree
+from devtwin.web.pages.judging import left_open
+from devtwin.web.replies import Done
+from devtwin.web.routes import action, page, with_undo
+from devtwin.web.visit import Visit
 
 _COLUMN_SIZE = 15
 _HISTORY_SIZE = 30
+_MOST_PARTS = 20
 _MOST_TAGS = 50
 
 
-def _filters(visit: Visit) -> dict[str, Any]:
-    tag = visit.get("tag")
-    tags = [tag] if tag else []
-    return {"priority": visit.get("priority"), "assignee": visit.get("assignee"), "tags": tags}
+def _tags(visit: Visit) -> list[str]:
+    return list(filter(None, [visit.get("tag")]))
 
 
 def _choices(visit: Visit) -> dict[str, Any]:
@@ -39,35 +45,52 @@ def _page_of(task: Task) -> str:
 @page("/board", "board.html")
 def show_board(visit: Visit) -> dict[str, Any]:
     return _choices(visit) | {
-        "columns": listing.columns(visit.session, **_filters(visit), limit=_COLUMN_SIZE),
+        "columns": visit.run("board", tags=_tags(visit), limit=_COLUMN_SIZE),
         "holders": people.holders(visit.session),
     }
 
 
 @page("/tasks", "tasks.html")
 def list_tasks(visit: Visit) -> dict[str, Any]:
-    chosen = _filters(visit)
-    chosen |= {"status": visit.get("status"), "parent": visit.get("parent")}
-    listed = listing.list_tasks(visit.session, **chosen, closed=True, offset=visit.offset())
+    which = {"status": None, "closed": False} if visit["status"] == "open" else {"closed": True}
+    place = {"limit": PAGE_SIZE, "offset": visit.offset()}
+    listed = visit.run("task list", tags=_tags(visit), **which, **place)
     return _choices(visit) | {"listed": listed, "size": PAGE_SIZE}
+
+
+@page("/tree", "tasks.html")
+def show_tree(visit: Visit) -> dict[str, Any]:
+    listed = visit.run("task tree", limit=PAGE_SIZE, offset=visit.offset())
+    return {"listed": listed, "size": PAGE_SIZE, "tags": [], "assignees": []}
 
 
 @page("/tasks/new", "task_form.html")
 def new_task(visit: Visit) -> dict[str, Any]:
-    blank = dict.fromkeys(("title", "body", "assignee", "parent", "tags", "blockers"), "")
-    form = blank | {"status": "ready", "priority": "normal"}
-    return _choices(visit) | {"task": None, "form": {k: visit[k] or v for k, v in form.items()}}
+    usual = {"status": "ready", "priority": "normal"}
+    form = {name: visit[name] or usual.get(name, "") for name in OPERATIONS["task add"].parameters}
+    return _choices(visit) | {"task": None, "form": form}
 
 
 @page("/tasks/{task}", "task.html")
-def one_task(visit: Visit) -> dict[str, Any]:
+def one_task(visit: Visit) -> dict[str, Any] | str:
     session = visit.session
-    task = show_task(session, visit["task"])
+    try:
+        task = show_task(session, visit["task"])
+    except DevtwinError as error:
+        if error.code != Code.AMBIGUOUS:
+            raise
+        return "/search?" + urlencode({"q": visit["task"]})
+    offset = visit.offset()
+    if comment := visit.query.pop("comment", None):
+        offset = history.place_of(session, task.id, comment) // _HISTORY_SIZE * _HISTORY_SIZE
+    conflicts = (each for each in visit.waiting.conflicts if task.id in each.ids)
     return {
         "task": task,
-        "disputes": inbox.disputes_over(session, visit.waiting, task.id),
+        "conflicts": [inbox.conflict_detail(session, each) for each in conflicts],
         "links": task_links(session, task.id),
-        "history": history.log(session, task.id, limit=_HISTORY_SIZE, offset=visit.offset()),
+        "parts": task_tree(session, task.id, limit=_MOST_PARTS, offset=1),
+        "history": history.log(session, task.id, limit=_HISTORY_SIZE, offset=offset),
+        "offset": offset,
         "size": _HISTORY_SIZE,
     }
 
@@ -80,41 +103,25 @@ def edit_form(visit: Visit) -> dict[str, Any]:
 
 @action("/tasks")
 def create(visit: Visit) -> Done:
-    task = editing.add_task(
-        visit.session,
-        visit["title"],
-        body=visit["body"],
-        status=visit.get("status"),
-        priority=visit.get("priority"),
-        assignee=visit.get("assignee"),
-        parent=visit.get("parent"),
-        tags=guarded_writes.listed(visit["tags"]),
-        blocked_by=guarded_writes.listed(visit["blockers"]),
-    )
+    task = visit.run("task add")
     return Done(f"Created {task.ref}", _page_of(task))
 
 
 @action("/tasks/{task}/edit")
+@with_undo
 def revise(visit: Visit) -> Done:
-    seen = {name[5:]: text for name, text in visit.fields.items() if name.startswith("seen_")}
-    task = guarded_writes.revise_task(visit.session, visit["task"], seen, visit.fields)
-    if "title" in visit.fields:
+    fields = visit.fields
+    seen = {k.removeprefix("seen_"): text for k, text in fields.items() if k.startswith("seen_")}
+    task = guarded_writes.revise_task(visit.session, visit["task"], seen, fields)
+    if "sheet" in fields:
         return Done(f"Saved {task.ref}", _page_of(task))
-    if "status" in visit.fields:
-        return Done(f"Moved {task.ref} to {status_name(task.status)}")
-    if "priority" in visit.fields:
+    if "status" in fields:
+        return Done(f"Moved {task.ref} to {status_name(task.status)}{left_open(task)}")
+    if "priority" in fields:
         return Done(f"{task.ref} now has {task.priority} priority")
     return Done(f"Saved {task.ref}")
 
 
 @action("/tasks/{task}/comment")
 def comment(visit: Visit) -> Done:
-    return Done(f"Commented on {editing.comment(visit.session, visit['task'], visit['text']).ref}")
-
-
-@action("/tasks/{task}/release")
-def release(visit: Visit) -> Done:
-    rivals = bool(visit["rivals"])
-    with guarded_writes.same_holder(visit.session, visit["task"], visit["seen_holder"]):
-        task = claims.release_task(visit.session, visit["task"], force=True, rivals=rivals)
-    return Done(f"{task.ref} stays with {task.assignee}" if rivals else f"Released {task.ref}")
+    return Done(f"Commented on {visit.run('task comment').ref}")

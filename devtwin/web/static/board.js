@@ -1,12 +1,18 @@
 // Dragging a card and the keys on one both press a button of its menu.
 
+import { whenSent } from "./forms.js";
 import { isShortcut } from "./keys.js";
 
-function choose(card, field, pick) {
-  const buttons = [...card.querySelectorAll(`button[name="${field}"]`)];
-  const current = buttons.findIndex((button) => button.ariaPressed === "true");
-  const chosen = pick(buttons, current);
-  if (chosen && chosen !== buttons[current]) chosen.form.requestSubmit(chosen);
+let chosenSoFar = Promise.resolve();
+
+/** Each choice waits for those before it, and then starts from where they left the card. */
+function choose({ id }, field, pick) {
+  chosenSoFar = chosenSoFar.then(whenSent).then(() => {
+    const buttons = [...(document.getElementById(id)?.querySelectorAll(`button[name="${field}"]`) ?? [])];
+    const current = buttons.findIndex((button) => button.ariaPressed === "true");
+    const chosen = pick(buttons, current);
+    if (chosen && chosen !== buttons[current]) chosen.form.requestSubmit(chosen);
+  });
 }
 
 function highlight(column) {
@@ -25,13 +31,13 @@ document.addEventListener("dragstart", ({ target, dataTransfer }) => {
 });
 
 document.addEventListener("dragover", (event) => {
-  const column = dragged() && event.target.closest?.(".column");
+  const column = dragged() && event.target.closest?.(".column[data-status]");
   highlight(column);
   if (column) event.preventDefault();
 });
 
 document.addEventListener("drop", (event) => {
-  const column = dragged() && event.target.closest?.(".column");
+  const column = dragged() && event.target.closest?.(".column[data-status]");
   if (!column) return;
   event.preventDefault();
   choose(dragged(), "status", (all) => all.find((each) => each.value === column.dataset.status));

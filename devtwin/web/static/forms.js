@@ -1,23 +1,147 @@
 // Sends forms without leaving the page, so that a refusal never costs what was typed.
 
+import { button, element, root, settle } from "./dom.js";
 import { refresh } from "./live.js";
 
 const NOTICE_MS = 4000;
+const UNDO_MS = 12_000;
 const FILTER_MS = 200;
 const LABELS = { body: "description" };
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
+/** The fields that were typed in, even if they were then put back as they were. */
+const touched = new WeakSet();
+/** Of each form whose reply was lost: the token by which the server knows it again. */
+const tokens = new WeakMap();
+let latestUndo = null;
+let sending = Promise.resolve();
+
+/** Resolves once the form being sent, if any, is answered and the page shows its effect. */
+export const whenSent = () => sending;
+
+export const undoLatest = () => latestUndo?.isConnected && latestUndo.click();
+
+function toast(className, children, ms = 0) {
+  const shown = element("div", `toast ${className}`, ...children);
+  shown.onclick = ({ target }) => target.closest("button, a") || (getSelection().isCollapsed && shown.remove());
+  document.getElementById("toasts").replaceChildren(shown);
+  const leave = () => (shown.matches(":hover, :focus-within") ? setTimeout(leave, NOTICE_MS) : shown.remove());
+  // A failure stays until it is clicked, as it may name a command to copy.
+  if (ms) setTimeout(leave, Math.max(ms, 70 * shown.textContent.length));
+}
+
+function outcome({ notice, undo }) {
+  if (undo) latestUndo = offered(undo);
+  return [element("span", "", notice), ...(undo ? [latestUndo] : [])];
+}
+
+const announce = (answer) => toast("", outcome(answer), answer.undo ? UNDO_MS : NOTICE_MS);
+
+/** A link, or a button that makes one write. */
+function offered({ label, path, fields }) {
+  if (!fields) return Object.assign(element("a", "button small", label), { href: root + path });
+  const made = button(label, async () => {
+    if (made.ariaBusy) return;
+    made.ariaBusy = "true";
+    const answer = await post(made, root + path, new URLSearchParams(fields));
+    made.ariaBusy = null;
+    if (!answer.ok) return toast("failure", explanation(answer));
+    made.closest(".problem")?.remove();
+    announce(answer);
+    await refresh().catch(() => {});
+  });
   return made;
 }
 
-function toast(className, ...children) {
-  const shown = element("div", `toast ${className}`, ...children);
-  shown.onclick = () => getSelection().isCollapsed && shown.remove();
-  document.getElementById("toasts").replaceChildren(shown);
-  // A failure stays until it is clicked, as it may name a command to copy.
-  if (!className) setTimeout(() => shown.remove(), Math.max(NOTICE_MS, 70 * shown.textContent.length));
+async function post(sender, address, body) {
+  if (!tokens.has(sender)) tokens.set(sender, crypto.randomUUID());
+  body.set("token", tokens.get(sender));
+  try {
+    const response = await fetch(address, { method: "POST", body });
+    const isJson = response.headers.get("content-type").includes("json");
+    const answer = isJson ? await response.json() : { message: await response.text() };
+    tokens.delete(sender);
+    return { ok: response.ok, ...answer };
+  } catch {
+    return { message: "The server did not answer, so this may not have been saved. Sending it again is safe." };
+  }
+}
+
+function explanation({ message, remedy, offer }) {
+  const advice = offer ? [offered(offer)] : remedy ? [element("p", "", "In a terminal: ", element("code", "", remedy))] : [];
+  return [element("p", "", message), ...advice];
+}
+
+/** Shows what stands there now, and offers to write all the same. */
+function showProblem(form, submitter, answer) {
+  const problem = Object.assign(element("div", "problem", ...explanation(answer)), { role: "alert" });
+  for (const [name, text] of Object.entries(answer.shown ?? {})) {
+    problem.append(element("p", "eyebrow", `Their ${LABELS[name] ?? name}`), element("pre", "", text || "(empty)"));
+  }
+  const clashes = Object.entries(answer.now ?? {});
+  const resend = (keepTheirs) => () => {
+    for (const [name, text] of clashes) {
+      form.elements[`seen_${name}`].value = text;
+      if (keepTheirs) form.elements[name].value = text;
+    }
+    form.requestSubmit(submitter);
+  };
+  const choices = clashes.length ? [button("Save mine anyway", resend(false))] : [];
+  if (clashes.length && clashes.every(([name]) => form.elements[name])) choices.push(button("Keep theirs", resend(true)));
+  if (choices.length) problem.append(element("p", "actions", ...choices));
+  form.querySelector(".outdated")?.remove();
+  form.append(problem);
+  problem.scrollIntoView({ block: "nearest" });
+}
+
+/** A field that the person left alone is not sent, so whatever others wrote there stays. */
+function contents(form, submitter) {
+  const body = new URLSearchParams(new FormData(form, submitter));
+  for (const field of form.querySelectorAll("input, textarea, select")) {
+    const seen = `seen_${field.name}`;
+    if (body.has(seen) && !touched.has(field)) [field.name, seen].forEach((name) => body.delete(name));
+  }
+  return body;
+}
+
+function clear(form) {
+  form.reset();
+  delete form.dataset.typed;
+  form.querySelector(".outdated")?.remove();
+  for (const field of form.elements) touched.delete(field);
+}
+
+async function send(form, submitter) {
+  const body = contents(form, submitter);
+  if (form.querySelector(".problem:focus-within")) (submitter ?? form.querySelector("button")).focus();
+  form.querySelector(".problem")?.remove();
+  form.ariaBusy = "true";
+  const texts = [...form.querySelectorAll("input, textarea")];
+  for (const field of texts) field.readOnly = true;
+  const answer = await post(form, form.action, body);
+  for (const field of texts) field.readOnly = false;
+  const menu = form.closest(".menu[open]");
+  menu?.querySelector("summary").focus();
+  menu?.removeAttribute("open");
+  if (answer.location) {
+    delete form.dataset.typed;
+    sessionStorage.setItem("answer", JSON.stringify(answer));
+    return location.assign(root + answer.location);
+  }
+  const card = answer.ok && form.closest(".item");
+  if (card) settle(card, ...outcome(answer));
+  if (answer.ok) {
+    clear(form);
+  } else if (form.matches("[data-typed], .sheet")) {
+    form.dataset.typed = "";
+    showProblem(form, submitter, answer);
+  } else {
+    toast("failure", explanation(answer));
+  }
+  if (answer.ok && !card) announce(answer);
+  await refresh().catch(() => {});
+  // A card that still waits for something has no room for the outcome.
+  if (card && !card.matches(".settled")) announce(answer);
+  form.ariaBusy = null;
 }
 
 function isTyped(form) {
@@ -28,73 +152,10 @@ function isTyped(form) {
   });
 }
 
-async function post(form, submitter) {
-  try {
-    const body = new URLSearchParams(new FormData(form, submitter));
-    const response = await fetch(form.action, { method: "POST", body });
-    const isJson = response.headers.get("content-type").includes("json");
-    return { ok: response.ok, ...(isJson ? await response.json() : { message: await response.text() }) };
-  } catch {
-    return { message: "The server does not answer, so this may not have been saved." };
-  }
-}
-
-function explanation({ message, remedy }) {
-  const advice = remedy ? [element("p", "", "In a terminal: ", element("code", "", remedy))] : [];
-  return [element("p", "", message), ...advice];
-}
-
-/** Shows what stands there now, and offers to write all the same. */
-function showProblem(form, submitter, answer) {
-  const problem = element("div", "problem", ...explanation(answer));
-  problem.role = "alert";
-  for (const [name, text] of Object.entries(answer.shown ?? {})) {
-    problem.append(element("p", "eyebrow", `Their ${LABELS[name] ?? name}`), element("pre", "", text || "(empty)"));
-  }
-  const seen = Object.entries(answer.now ?? {});
-  if (seen.length) {
-    const insist = Object.assign(element("button", "small", "Save mine anyway"), { type: "button" });
-    insist.onclick = () => {
-      for (const [name, text] of seen) form.elements[`seen_${name}`].value = text;
-      form.requestSubmit(submitter);
-    };
-    problem.append(insist);
-  }
-  form.append(problem);
-  problem.scrollIntoView({ block: "nearest" });
-}
-
-async function send(form, submitter) {
-  form.querySelector(".problem")?.remove();
-  form.ariaBusy = "true";
-  const texts = [...form.querySelectorAll("input, textarea")];
-  for (const field of texts) field.readOnly = true;
-  const answer = await post(form, submitter);
-  for (const field of texts) field.readOnly = false;
-  form.closest("details")?.removeAttribute("open");
-  if (answer.ok) delete form.dataset.typed;
-  if (answer.location) {
-    sessionStorage.setItem("notice", answer.notice);
-    return location.assign(document.body.dataset.root + answer.location);
-  }
-  if (answer.ok) {
-    form.reset();
-    toast("", answer.notice);
-  } else if (form.matches("[data-typed], .sheet")) {
-    form.dataset.typed = "";
-    showProblem(form, submitter, answer);
-  } else {
-    toast("failure", ...explanation(answer));
-  }
-  await refresh().catch(() => {});
-  form.ariaBusy = null;
-}
-
 async function filter(form) {
   const given = [...new FormData(form)].filter(([, value]) => value);
-  const address = form.action + (given.length ? `?${new URLSearchParams(given)}` : "");
-  history.replaceState(null, "", address);
-  await refresh(address);
+  history.replaceState(null, "", form.action + (given.length ? `?${new URLSearchParams(given)}` : ""));
+  await refresh();
 }
 
 document.addEventListener("submit", (event) => {
@@ -104,17 +165,17 @@ document.addEventListener("submit", (event) => {
     filter(form);
   } else if (form.method === "post") {
     event.preventDefault();
-    const question = submitter?.dataset.confirm;
-    if (!form.ariaBusy && (!question || confirm(question))) send(form, submitter);
+    if (!form.ariaBusy) sending = send(form, submitter);
   }
 });
 
 let filtering;
-document.addEventListener("input", ({ target: { form } }) => {
+document.addEventListener("input", ({ target: field, target: { form } }) => {
   if (form?.matches("[data-filters]")) {
     clearTimeout(filtering);
     filtering = setTimeout(filter, FILTER_MS, form);
   } else if (form?.method === "post") {
+    touched.add(field);
     form.toggleAttribute("data-typed", isTyped(form));
   }
 });
@@ -123,10 +184,10 @@ addEventListener("beforeunload", (event) => {
   if (document.querySelector("form[data-typed]")) event.preventDefault();
 });
 
-// The browser's Back may bring back a form as it was while it was being sent.
-addEventListener("pageshow", () => {
-  for (const form of document.forms) form.ariaBusy = null;
+// The browser's Back may bring back a form as it was when it was sent.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted && document.querySelector("form[aria-busy]")) location.reload();
 });
 
-if (sessionStorage.getItem("notice")) toast("", sessionStorage.getItem("notice"));
-sessionStorage.removeItem("notice");
+if (sessionStorage.getItem("answer")) announce(JSON.parse(sessionStorage.getItem("answer")));
+sessionStorage.removeItem("answer");

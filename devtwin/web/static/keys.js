@@ -1,5 +1,10 @@
 // Keys that work on every page, and menus.
 
+import { root } from "./dom.js";
+import { undoLatest } from "./forms.js";
+
+const MARGIN_PX = 8;
+
 const help = document.getElementById("keys");
 let previousKey = "";
 
@@ -12,9 +17,28 @@ export function isShortcut(event) {
 
 function step(by) {
   const items = [...document.querySelectorAll("[data-item]")];
-  const here = document.activeElement.closest(".item, .card, .row, .event");
-  const place = items.indexOf(here?.querySelector("[data-item]"));
-  items[place < 0 ? 0 : place + by]?.focus();
+  const place = items.indexOf(focusedItem()?.querySelector("[data-item]"));
+  const ahead = by > 0 || place < 0 ? items.slice(place + 1) : items.slice(0, place).reverse();
+  ahead.find((item) => !item.closest(".settled"))?.focus();
+}
+
+const focusedItem = () => document.activeElement.closest(".item, .card, .row, .event");
+
+/** An open menu floats above everything, and within the window. */
+function placeMenu() {
+  const menu = document.querySelector(".menu[open]");
+  if (!menu) return;
+  const [summary, list] = menu.children;
+  const { left, right, bottom } = summary.getBoundingClientRect();
+  const within = (wanted, size, room) => `${Math.max(Math.min(wanted, room - size - MARGIN_PX), MARGIN_PX)}px`;
+  list.style.top = within(bottom + 4, list.offsetHeight, innerHeight);
+  list.style.left = within(menu.closest(".card") ? right - list.offsetWidth : left, list.offsetWidth, innerWidth);
+}
+
+/** A note may be the reason for any of its buttons, so no key picks one. */
+function sendFrom(field) {
+  if (field.matches("[data-note]")) field.form.querySelector("button").focus();
+  else field.form.requestSubmit(field.form.querySelector("button:not([type])"));
 }
 
 function closeMenus(except) {
@@ -28,10 +52,11 @@ function closeMenus(except) {
 const SHORTCUTS = {
   "/": () => document.querySelector("#find input").select(),
   "?": () => help.showModal(),
-  c: () => location.assign(`${document.body.dataset.root}/tasks/new`),
-  e: () => document.getElementById("edit")?.click(),
+  c: () => location.assign(`${root}/tasks/new`),
+  e: () => (focusedItem()?.querySelector("[data-edit]") ?? document.getElementById("edit"))?.click(),
   j: () => step(1),
   k: () => step(-1),
+  u: undoLatest,
 };
 
 document.addEventListener("keydown", (event) => {
@@ -40,11 +65,9 @@ document.addEventListener("keydown", (event) => {
   if (key === "Escape") {
     closeMenus();
     if (target.matches("input, textarea")) target.blur();
-  } else if (key === "Enter" && target.matches("[data-no-enter]")) {
-    // The note may be the reason for either button, so Enter must not pick one.
+  } else if (key === "Enter" && target.form && target.matches(event.ctrlKey || event.metaKey ? "input, textarea, select" : "[data-note]")) {
     event.preventDefault();
-  } else if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.matches("textarea")) {
-    target.form.requestSubmit();
+    sendFrom(target);
   } else if (isShortcut(event)) {
     const tab = previousKey === "g" && document.querySelector(`[data-go="${CSS.escape(key)}"]`);
     const action = tab ? () => tab.click() : SHORTCUTS[key];
@@ -59,4 +82,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", ({ target }) => {
   closeMenus(target.closest(".menu"));
   if (target.closest(".me")) help.showModal();
+  if (target.closest("summary")) requestAnimationFrame(placeMenu);
 });
+addEventListener("scroll", placeMenu, true);
+addEventListener("resize", placeMenu);

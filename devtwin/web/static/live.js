@@ -1,43 +1,63 @@
 // Follows what other processes write.
 
+import { root } from "./dom.js";
 import { morph } from "./morph.js";
+import { disturbedList, isAimedAt, keepingStill } from "./steady.js";
 
 const POLL_MS = 700;
 // Even with no write, "5 minutes ago" grows old and claims lapse.
 const OLDEST_MS = 60_000;
 
 const page = document.getElementById("page");
-let pulse = page.dataset.pulse;
+const waiting = document.getElementById("waiting");
+let token = page.dataset.changeToken;
 let fetchedAt = Date.now();
 let latest = 0;
+/** Whether something that the last refresh had to leave alone can now follow. */
+let canCatchUp = () => false;
 
-/** Shows the page at that address in place of this one. Says whether it could. */
-export async function refresh(address = location.href) {
+const isBusy = () => document.querySelector(".dragged, form[aria-busy]:not(#sync)");
+
+/** Shows the page as it is now. News holds back for what is aimed at; the person's own doing does not. */
+export async function refresh({ isNews = false } = {}) {
   const turn = ++latest;
-  const response = await fetch(address);
+  const response = await fetch(location.href);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!response.ok || turn !== latest) return false;
-  const focused = document.activeElement;
-  morph(page, fresh.getElementById("page"));
+  if (turn !== latest || (isNews && isBusy())) return false;
+  if (!response.ok && response.status !== 404) return true;
+  if (document.querySelector(".dragged")) return false;
+  const list = isNews && disturbedList(fresh);
+  const held = [];
+  const isHeld = (each) => isNews && (each === list || (each.matches("form") && isAimedAt(each))) && held.push(each);
   document.title = fresh.title;
+  keepingFocus(() => keepingStill(() => morph(page, fresh.getElementById("page"), { isNews, isHeld })));
+  const entry = list && list.querySelector(":is(.card, .row, .event):is(:hover, :has([open]))");
+  canCatchUp = () => held.some((each) => (each === list ? !entry?.matches(":hover, :has([open])") : !isAimedAt(each)));
+  waiting.hidden = !list;
   fetchedAt = Date.now();
-  if (document.activeElement !== focused) {
-    // It was moved, or as with a card in another column, made anew.
-    (focused.isConnected ? focused : document.getElementById(focused.id))?.focus();
-  }
   return true;
+}
+
+/** What had the focus may be moved, or made anew, or gone. Then the nearest control gets it. */
+function keepingFocus(change) {
+  const focused = document.activeElement;
+  const around = [];
+  for (let each = focused; page.contains(each); each = each.parentElement) around.push(each);
+  change();
+  if (document.activeElement !== document.body) return;
+  const kept = around.map((each) => (each.isConnected ? each : document.getElementById(each.id))).find(Boolean);
+  const controls = "[data-item], button, summary, a[href]";
+  (kept?.tabIndex >= 0 || kept === focused ? kept : kept?.querySelector(controls))?.focus({ preventScroll: true });
 }
 
 async function poll() {
   try {
-    if (!document.hidden && !document.querySelector(".dragged")) {
-      const response = await fetch(`${document.body.dataset.root}/pulse`);
+    if (!document.hidden && !isBusy()) {
+      const response = await fetch(`${root}/change-token`);
       const now = await response.text();
       document.getElementById("offline").hidden = response.status !== 403;
-      if (response.ok && (now !== pulse || Date.now() - fetchedAt > OLDEST_MS)) {
-        await refresh();
-        [pulse, fetchedAt] = [now, Date.now()];
-      }
+      const isDue = now !== token || canCatchUp() || Date.now() - fetchedAt > OLDEST_MS;
+      if (response.ok && isDue && !isBusy() && (await refresh({ isNews: true }))) [token, fetchedAt] = [now, Date.now()];
     }
   } catch {
     document.getElementById("offline").hidden = false;
@@ -45,4 +65,5 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
+waiting.onclick = () => refresh();
 setTimeout(poll, POLL_MS);

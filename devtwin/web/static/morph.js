@@ -1,39 +1,54 @@
 // Makes the page match a fresh copy of itself, in place, so that focus, scrolling, open menus
 // and above all typed text are left as they are.
 
-const TYPED = "form[data-typed]";
-// What the browser or our scripts put on an element, and the server knows nothing of.
-const OURS = new Set(["open", "aria-busy"]);
+import { element, settle } from "./dom.js";
 
-export function morph(old, fresh) {
+// What the browser or our scripts put on an element, and the server knows nothing of.
+const OURS = new Set(["open", "aria-busy", "style"]);
+// A form's fields and what it says was seen belong together, so neither is changed alone.
+const BEGUN = "form[data-typed], form.sheet";
+
+/** `isHeld` says what must stay as it is for now. With `isNews`, changed forms say so. */
+export function morph(old, fresh, rules) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.data !== fresh.data) old.data = fresh.data;
-  } else if (old.matches(TYPED)) {
-    // Its hidden fields stay too: they say what the writer saw.
-    old.querySelector(".orphaned")?.remove();
-  } else if (!old.isEqualNode(fresh)) {
+    return;
+  }
+  const hasChanged = old.matches("form:not(.choices)") && seen(old) !== seen(fresh);
+  const isBegun = old.matches(BEGUN);
+  if (isBegun && !hasChanged) old.querySelector(".outdated")?.remove();
+  if (!isBegun && !old.isEqualNode(fresh) && !rules.isHeld(old)) {
     for (const name of old.getAttributeNames()) {
       if (!fresh.hasAttribute(name) && !OURS.has(name)) old.removeAttribute(name);
     }
     for (const { name, value } of fresh.attributes) {
       if (old.getAttribute(name) !== value) old.setAttribute(name, value);
     }
-    morphChildren(old, fresh);
+    morphChildren(old, fresh, rules);
   }
+  if (hasChanged && (rules.isNews || isBegun)) warn(old, "This has changed since it was first shown. Read it again.");
 }
 
-function morphChildren(old, fresh) {
+const seen = (form) => [...form.querySelectorAll('[name^="seen_"]')].map((field) => field.value).join("\0");
+
+function warn(form, text) {
+  if (form.querySelector(".problem")) return;
+  const note = form.querySelector(".outdated") ?? form.appendChild(element("p", "outdated notice"));
+  note.textContent = text;
+}
+
+function morphChildren(old, fresh, rules) {
   const partners = pair([...old.childNodes], [...fresh.childNodes]);
   const paired = new Set(partners.values());
   for (const node of [...old.childNodes]) {
-    if (!paired.has(node)) discard(node);
+    if (!paired.has(node)) discard(node, rules);
   }
   let place = old.firstChild;
   for (const [node, partner] of partners) {
     while (place && !paired.has(place)) place = place.nextSibling;
     if (partner && partner === place) place = place.nextSibling;
     else old.insertBefore(partner ?? node, place);
-    if (partner) morph(partner, node);
+    if (partner) morph(partner, node, rules);
   }
 }
 
@@ -48,22 +63,23 @@ function pair(olds, freshes) {
 }
 
 function kind(node) {
-  if (node.id) return `#${node.id}`;
-  return `${node.nodeName} ${node.nodeName === "OPTION" ? node.value : node.classList?.[0]}`;
+  const id = node.getAttribute?.("id");
+  if (id) return `#${id}`;
+  return `${node.nodeName} ${/^(OPTION|BUTTON)$/.test(node.nodeName) ? node.value : node.classList?.[0]}`;
 }
 
-/** Someone else has dealt with it. If there is typed text in it, that much stays. */
-function discard(node) {
-  const typed = node.querySelectorAll ? [...node.querySelectorAll(TYPED)] : [];
-  if (node.matches?.(TYPED)) typed.push(node);
-  if (!typed.length) return node.remove();
-  for (const item of node.querySelectorAll(".item, .pager")) {
-    if (!item.querySelector(TYPED)) item.remove();
+/** It is gone from the fresh page. What was typed in, judged or aimed at stays all the same. */
+function discard(node, rules) {
+  if (node.nodeType !== Node.ELEMENT_NODE) return node.remove();
+  if (node.matches(".settled, .outdated")) return;
+  if (node.matches(".group") && node.querySelector(".item")) {
+    for (const part of node.querySelectorAll(":scope > :not(header), .count")) discard(part, rules);
+    if (!node.querySelector(".item")) node.remove();
+    return;
   }
-  for (const form of typed.filter((each) => !each.querySelector(".orphaned"))) {
-    const note = document.createElement("p");
-    note.className = "orphaned notice";
-    note.textContent = "This has changed elsewhere. It stays here because of what you typed.";
-    form.prepend(note);
-  }
+  const typed = node.matches(BEGUN) ? [node] : [...node.querySelectorAll(BEGUN)];
+  for (const form of typed) warn(form, "This has changed elsewhere. It stays here because of what you typed.");
+  if (typed.length || rules.isHeld(node)) return;
+  if (node.matches(".item:is(:hover, :focus-within)")) settle(node, "This has changed elsewhere, and has left this list.");
+  else node.remove();
 }
