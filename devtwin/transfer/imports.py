@@ -49,7 +49,9 @@ def import_from(
     with session.write(via=f"import {tool}", dry_run=dry_run):
         ties = Ties(session)
         TaskImport(session, tool, name, report, ties).run(found, progress)
-        RecordImport(session, name, report, ties).run(found.records, progress)
+        records = RecordImport(session, name, report, ties)
+        records.run(found.records, progress)
+        records.withdraw(found.not_decisions)
         # Saving needs the most memory, and by then the draft has it all.
         del found
         progress("Saving", 0, None)

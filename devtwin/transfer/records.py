@@ -24,6 +24,8 @@ from devtwin.transfer.ties import Ties
 from devtwin.verbs.records import origins
 from devtwin.verbs.session import Session
 
+_VERDICTS = (events.RecordSetStatus, events.RecordRetire, events.RecordSupersede)
+
 
 class _Said(NamedTuple):
     """What earlier imports have said of a record."""
@@ -75,6 +77,18 @@ class RecordImport:
                 f"{counted(outside, 'decision')} came from outside this repository and cannot go "
                 "stale; for that, move the files into it and import them again"
             )
+
+    def withdraw(self, templates: list[RecordItem]) -> None:
+        """Retire what an earlier import took for a decision, unless someone has kept it since."""
+        for item in templates:
+            record = origins.latest(self._state, self._usual_origin(item))
+            if (
+                record
+                and record.live
+                and all(e.is_imported for e in self._state.history(record.id))
+            ):
+                self._session.draft.add(events.RecordRetire(id=record.id, note=item.ended))
+                self._report.notes.append(f"{item.place} is no decision, so its record was retired")
 
     def _fail(self, item: RecordItem, error: DevtwinError) -> None:
         self._report.skip(Skip(item.place, item.name[:80], error.message, failed=True))
@@ -132,7 +146,8 @@ class RecordImport:
         if previous:
             said = self._said(previous)
             revived = said.ended and not item.ended
-            if origins.says_the_same(previous, content) and not revived:
+            stands = origins.says_the_same(previous, content) or self._is_judged(previous, content)
+            if stands and not revived:
                 return _Planned(item, previous.id, content, previous, None, said)
             # A next version would be a second successor, which is a conflict. So it starts afresh.
             origin += "+" * said.superseded
@@ -145,6 +160,15 @@ class RecordImport:
             at=item.created_at,
         )
         return _Planned(item, add.id, content, previous, add, _Said(item.status, False, False))
+
+    def _is_judged(self, previous: Record, content: RecordContent) -> bool:
+        """A better excerpt of a file that has not changed must not undo someone's verdict on it."""
+        history = self._state.history(previous.id)
+        is_touched = any(
+            not each.is_imported and isinstance(each.event, _VERDICTS) for each in history
+        )
+        is_cited = any(source.fingerprint for source in content.sources)
+        return is_touched and is_cited and not _has_changed(previous.sources, content.sources)
 
     def _document(self, of: _Planned, planned: dict[str, _Planned]) -> RecordDocument:
         """The places that it names, and its whole text with links to other records."""
@@ -182,6 +206,7 @@ class RecordImport:
             supersedes = tuple(dict.fromkeys([*previous.supersedes, *replaces]))
             if _has_changed(previous.sources, content.sources) or supersedes != previous.supersedes:
                 others = previous.sources[len(content.sources) :]
+                content = evolve(content, title=previous.title, body=previous.body)
                 contents = (
                     evolve(content, sources=content.sources + others, supersedes=supersedes),
                 )

@@ -6,6 +6,7 @@ from devtwin.briefing.context import NOTICE
 from devtwin.transfer.readers.decision import parse
 from devtwin.transfer.readers.excerpt import BODY_BYTES
 from tests.support.importing import EXAMPLES, TOKEN, bring, counts, decisions, failures, standings
+from tests.support.released import Released
 
 
 def adr(clone, name, status, decision="We do it.", more=""):
@@ -206,3 +207,23 @@ def test_the_whole_text_is_searched_and_read_and_its_links_lead_to_records(repo)
     adr(repo, "0001-a", "Accepted", "We do it better.")
     run(repo)
     assert f"[a]({decisions(repo)['a'].id})" in repo.store().record(b.id).document
+
+
+def test_importing_again_mends_what_the_first_release_misread_and_keeps_verdicts(plain_repo):
+    repo, old = plain_repo, Released(plain_repo.path)
+    french = "# {}\n\n* Statut : {}\n\n## Contexte\n\nLent.\n\n## Décision\n\nVarnish.\n"
+    files = {"0-modèle": "Accepté", "1-a": "Rejeté", "2-b": "Accepté", "3-c": "Accepté"}
+    for name, status in files.items():
+        repo.write(f"docs/adr/{name}.md", french.format(name[2:], status))
+    adr(repo, "4-d", "Accepted")
+    repo.commit()
+    old.run("init")
+    old.run("import", "adr", "docs/adr")
+    assert standings(repo) == dict.fromkeys(["modèle", *"abc"], "observed") | {"d": "confirmed"}
+    assert decisions(repo)["d"].standing == "accepted"
+
+    repo.store().retire(decisions(repo)["c"].id)
+    run(repo)
+    live = {title: (r.standing, r.body) for title, r in decisions(repo).items() if r.live}
+    assert live == {"b": ("accepted", "Varnish."), "d": ("accepted", "We do it.")}
+    assert counts(run(repo)) == {"unchanged": 4, "skipped": 1}

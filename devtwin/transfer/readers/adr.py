@@ -81,6 +81,20 @@ def read_decisions(
             found.skipped.append(Skip(place_of(file, error), None, error.message, failed=True))
         else:
             found.skipped.append(Skip(file.name, None, reason))
+            if reason in ("template", "index"):
+                path, ended = os.path.realpath(file.path), f"Its file is only the folder's {reason}"
+                found.not_decisions.append(
+                    RecordItem(
+                        place=file.name,
+                        name=stem,
+                        key=path,
+                        kind=Kind.DECISION,
+                        title=stem,
+                        body="",
+                        file=path,
+                        ended=ended,
+                    )
+                )
     found.records += [record for record, _ in decisions.values()]
     index = DecisionIndex([record for record, _ in decisions.values()])
     _supersede(decisions, index, found)

@@ -112,5 +112,7 @@ class Found:
     skipped: list[Skip] = Factory(list)
     #: Tasks that the source has deleted. They matter only if an earlier import brought them in.
     deleted: list[TaskItem] = Factory(list)
+    #: Skipped templates and indexes, which likewise matter only after an earlier import.
+    not_decisions: list[RecordItem] = Factory(list)
     loose_links: list[LooseLink] = Factory(list)
     notes: list[str] = Factory(list)
