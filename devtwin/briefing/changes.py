@@ -53,7 +53,8 @@ def news_since(
 
     of_tasks, of_records = [], []
     for item_id, heard in reversed(by_item.items()):
-        if not (history := without_undone(heard)):
+        history = [e for e in without_undone(heard) if not isinstance(e.event, events.TaskBranch)]
+        if not history:
             continue
         if item_id.startswith(ids.TASK):
             card = tasks.card(item_id)

@@ -5,25 +5,31 @@ from datetime import datetime
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from devtwin.briefing.dependencies import ancestors, blockers_passed_down
 from devtwin.model.actor import Actor
 from devtwin.model.project import Project
 from devtwin.model.task import (
     CLAIM_IDLE,
+    FINISHED,
     MOST_SKEW,
     PLAIN_FIELDS,
     Claim,
     Hold,
     Task,
     TaskCard,
+    TaskWork,
+    Unmerged,
     is_free_for,
     without_lapsed,
 )
-from devtwin.model.times import day_of, stamp
+from devtwin.model.times import day_of, seconds, stamp
 from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
 from devtwin.store.state import State
+
+if TYPE_CHECKING:
+    from devtwin.evidence.task_work import Fate, Merges
 
 _AGE = itemgetter(*map(TaskCard._fields.index, ("created_at", "num", "id")))
 
@@ -71,9 +77,10 @@ class Tasks:
         now: datetime,
         reader: Actor,
         is_gone: Callable[[str], bool] = lambda worktree: False,
+        merges: "Callable[[], Merges | None]" = lambda: None,
     ) -> None:
         self.state, self.project, self.reader = state, project, reader
-        self._now, self._is_gone = now, is_gone
+        self._now, self._is_gone, self._merges = now, is_gone, merges
         self._passed_down: dict[str, Inherited] = {}
 
     @cached_property
@@ -208,7 +215,7 @@ class Tasks:
         return tuple(map(self.state.ref, cards))
 
     def view(self, card: TaskCard) -> Task:
-        is_open = card.status != TaskStatus.DONE
+        is_open, work = card.status != TaskStatus.DONE, self._work(card)
         return Task(
             id=card.id,
             num=card.num,
@@ -222,6 +229,9 @@ class Tasks:
             waiting_for=self.refs(self.waits_for(card)) if is_open else (),
             overdue=bool(is_open and card.due and card.due < self.today),
             deferred=self.deferral(card) if is_open else None,
+            branch=work and work.branch,
+            merged_in=self._merged.get(card.id) if work and is_open else None,
+            builds_on=self._builds_on(card) if is_open else (),
             author=card.author,
             created_at=card.created_at,
             updated_at=card.updated_at,
@@ -231,3 +241,33 @@ class Tasks:
         here = "another session" if hold.is_at(self.reader) else None
         whose = "you" if hold.can_be_ended_by(self.reader) else here
         return Claim(hold.name, hold.active_at, hold.branch, whose)
+
+    def _work(self, card: TaskCard) -> TaskWork | None:
+        if card.hold:
+            return TaskWork(card.hold.branch) if card.hold.branch else None
+        return self.state.task_work.get(card.id) if card.status in FINISHED else None
+
+    def _fates(self, cards: Iterable[TaskCard]) -> "list[tuple[TaskCard, TaskWork, Fate]]":
+        pairs = [(card, work) for card in cards if (work := self._work(card))]
+        merges = self._merges() if pairs else None
+        fates = merges.fates([work for _, work in pairs]) if merges else ()
+        return [(*pair, fate) for pair, fate in zip(pairs, fates, strict=False)]
+
+    @cached_property
+    def _merged(self) -> dict[str, str]:
+        """A merge from before the claim is of other work, on a branch that is used again."""
+        return {
+            card.id: fate.commit
+            for card, _, fate in self._fates(self.under_way)
+            if fate.commit and fate.time >= (seconds(card.hold.since) if card.hold else 0)
+        }
+
+    def _builds_on(self, card: TaskCard) -> tuple[Unmerged, ...]:
+        state = self.state
+        blockers = (each for one in (card, *ancestors(state, card)) for each in one.blocked_by)
+        noted = [each for each in blockers if not state.is_open(each) and each in state.task_work]
+        return tuple(
+            Unmerged(state.ref(blocker), work.branch)
+            for blocker, work, fate in self._fates(filter(None, map(state.task, noted)))
+            if fate.is_known and not fate.commit
+        )

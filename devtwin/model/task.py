@@ -7,6 +7,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from devtwin.model.actor import Actor, in_any_worktree, means
+from devtwin.model.basis import Basis
 from devtwin.model.vocabulary import Priority, TaskStatus
 
 CLAIM_IDLE = timedelta(hours=24)
@@ -15,6 +16,7 @@ MOST_SKEW = timedelta(days=7)
 #: The fields that an edit simply overwrites. Events, cards and views pass them on by name.
 PLAIN_FIELDS = ("priority", "title", "parent", "project", "defer", "due")
 FINISHED = (TaskStatus.REVIEW, TaskStatus.DONE)
+TRAILER = "Devtwin-Closes"
 
 
 class Hold(NamedTuple):
@@ -30,6 +32,8 @@ class Hold(NamedTuple):
     synced: bool = False
     #: Someone else started the task for the holder, whose name may be a short one.
     given: bool = False
+    #: When it was first made.
+    since: str = ""
 
     def is_at(self, actor: Actor) -> bool:
         """Whether the actor, in this session or another, made it where they are now."""
@@ -57,6 +61,12 @@ class Hold(NamedTuple):
 
     def _fits_session_of(self, actor: Actor) -> bool:
         return None in (self.session, actor.session) or self.session == actor.session
+
+
+class TaskWork(NamedTuple):
+    branch: str
+    #: What that branch had when the task was finished, for clones that never get the branch.
+    basis: Basis | None = None
 
 
 class TaskCard(NamedTuple):
@@ -122,6 +132,14 @@ class Claim:
 
 
 @frozen
+class Unmerged:
+    """A closed task whose work has not reached the main line."""
+
+    ref: str
+    branch: str
+
+
+@frozen
 class Comment:
     id: str
     author: str
@@ -155,3 +173,9 @@ class Task:
     overdue: bool
     #: Why it is not to be started yet, such as `until 2027-01-31` or `while #3 is in the backlog`.
     deferred: str | None
+    #: Where its work is, or was when it was finished.
+    branch: str | None
+    #: Of one under way: the commit that has brought that branch to the main line.
+    merged_in: str | None
+    #: Those that it waited for, and whose work is still on a branch.
+    builds_on: tuple[Unmerged, ...]

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import Factory, define
 
-from devtwin.model.task import FINISHED, Comment, Hold, TaskCard
+from devtwin.model.task import FINISHED, Comment, Hold, TaskCard, TaskWork
 from devtwin.model.text import one_line
 from devtwin.model.vocabulary import TaskStatus
 
@@ -33,6 +33,10 @@ class TaskState:
     claims: list[Hold] = Factory(list)
     #: The claim under which it went into review, or was closed.
     finished_under: Hold | None = None
+    #: Where it was finished, until that is logged as merged.
+    work: TaskWork | None = None
+    #: The commits that brought its work to the main line.
+    merges: list[str] = Factory(list)
     #: The latest time of any of its events.
     touched_at: str = ""
     version: int = 0

@@ -13,6 +13,11 @@ def stamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
+def seconds(time: str) -> int:
+    """Since 1970, as git counts."""
+    return int(datetime.fromisoformat(time).timestamp())
+
+
 def day_of(moment: datetime) -> str:
     """By the reader's own calendar."""
     return moment.astimezone().date().isoformat()

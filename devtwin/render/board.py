@@ -36,6 +36,8 @@ def board_text(columns: "Mapping[str, Page[Task]]", width: int | None, *, filter
     headings = {status: _heading(status, column) for status, column in columns.items()}
     taken = sum(len(headings[status]) for status in columns if status not in used)
     share = ((width or 0) - taken - len(_GAP) * (len(columns) - 1)) // len(used)
+    if share < _NARROWEST and len(used) < len(columns):
+        return board_text(used, width, filtered=filtered)
     if share < _NARROWEST:
         return "\n\n".join(_section(status, column, width) for status, column in used.items())
     widths = [min(share, _WIDEST) if s in used else len(headings[s]) for s in columns]

@@ -54,11 +54,12 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
         return f"  {lines.task_line(task)} ({asker}, {ago(task.created_at, now)})"
 
     def started(task: Task, _: int) -> str:
-        return f"  {lines.task_line(task)} ({lines.holder(task, now, identity)})"
+        holder = lines.holder(task, now, identity)
+        return f"  {lines.task_line(task)} ({holder}){lines.work_notes(task)}"
 
     def ready(task: Task, _: int) -> str:
         meant_for = f" (for {lines.holder(task, now, identity)})" if task.assignee else ""
-        return f"  {lines.task_line(task)}{meant_for}"
+        return f"  {lines.task_line(task)}{meant_for}{lines.work_notes(task)}"
 
     def overdue(task: Task, _: int) -> str:
         whose = f", {lines.holder(task, now, identity)}" if task.assignee else ""

@@ -64,14 +64,39 @@ def deadline(task: Task) -> str:
     return f"{task.due} (overdue)" if task.overdue else task.due or ""
 
 
+def merged_note(task: Task) -> str:
+    return f"{name(task.branch or '')} has merged in {task.merged_in[:7]}" if task.merged_in else ""
+
+
+def unmerged(task: Task) -> str:
+    return some([f"{each.ref} on {each.branch}" for each in task.builds_on])
+
+
+def work_notes(task: Task) -> str:
+    """What git says of its work or of that before it, on lines of their own."""
+    notes = [f"builds on work that has not merged: {unmerged(task)}"] if task.builds_on else []
+    if task.merged_in:
+        close = command("task close", task=task.ref[1:])
+        notes.append(f"{merged_note(task)}; if that was all of it: {close}")
+    return "".join(f"\n    {note}" for note in notes)
+
+
+def side_branch(task: Task) -> str:
+    return name(task.branch) if task.branch and task.branch not in ("main", "master") else ""
+
+
+def _on_branch(task: Task) -> str:
+    return side_branch(task) and f" on {side_branch(task)}"
+
+
 def holder(task: Task, now: datetime, identity: str | None = None) -> str:
     """With the reader's `identity`, their own is called theirs."""
     who, claim = "you" if task.assignee == identity else name(task.assignee or "nobody"), task.claim
     if task.status == TaskStatus.REVIEW:
-        return f"in review, from {who}"
+        return f"in review, from {who}{_on_branch(task)}"
     if claim is None:
         return who
-    on = f" on {name(claim.branch)}" if claim.branch else ""
+    on = _on_branch(task)
     if identity and claim.whose == "another session":
         carry_on = command("task claim", task=task.ref[1:], take=True)
         return f"another session here{on}, {ago(claim.active_at, now)}; to carry on: {carry_on}"

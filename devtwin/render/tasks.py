@@ -32,11 +32,19 @@ def task_table(listed: "Page[Task]", width: int | None = None) -> str:
             lines.some(t.waiting_for),
             lines.some(t.tags),
             lines.deadline(t),
+            _whereabouts(t),
         )
         for t in listed.items
     ]
-    head = ("task", "priority", "status", "title", "assignee", "waits for", "tags", "due")
+    head = ("task", "priority", "status", "title", "assignee", "waits for", "tags", "due", "branch")
     return table(head, rows, width) + lines.rest_of(listed)
+
+
+def _whereabouts(task: Task) -> str:
+    if task.builds_on and not task.branch:
+        return f"builds on {lines.unmerged(task)}"
+    is_open = task.status != TaskStatus.DONE
+    return lines.merged_note(task) or (lines.side_branch(task) if is_open else "")
 
 
 def task_text(task: "TaskDetail", now: datetime) -> str:
@@ -49,6 +57,9 @@ def task_text(task: "TaskDetail", now: datetime) -> str:
         "status": lines.status(task),
         "priority": task.priority,
         "claimed by" if task.claim else "assignee": task.assignee and lines.holder(task, now),
+        "branch": lines.merged_note(task) or (None if task.claim else task.branch),
+        "merged in": ", ".join(commit[:12] for commit in task.merges),
+        "builds on": lines.unmerged(task),
         "deferred": task.deferred,
         "due": lines.deadline(task),
         "tags": ", ".join(task.tags),
@@ -84,7 +95,9 @@ def task_done(verb: str, task: "TaskDetail") -> str:
     said += [f"  deferred {task.deferred}"] if task.deferred else []
     said += [f"  due {lines.deadline(task)}"] if task.due and verb in ("Added", "Edited") else []
     said += [f"  still open: {lines.some(task.left_open, 10)}"] if task.left_open else []
-    said += [f"  unblocked {lines.task_line(each)}" for each in task.unblocked]
+    said += [
+        f"  unblocked {lines.task_line(each)}{lines.work_notes(each)}" for each in task.unblocked
+    ]
     said += [f"  recorded {lines.record_line(record)}" for record in task.records]
     return "\n".join(said)
 
@@ -132,4 +145,5 @@ def claimed_text(task: "TaskDetail", now: datetime) -> str:
         if entries
         else ""
     )
-    return f"Claimed {task_text(task, now)}{heading}" + "\n".join(entries)
+    trailer = f"\n\nTo close it when the work merges, end a commit's message with\n  {task.trailer}"
+    return f"Claimed {task_text(task, now)}{trailer}{heading}" + "\n".join(entries)

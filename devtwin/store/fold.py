@@ -106,6 +106,10 @@ class Fold:
             state.cards_under_way.set(task_id, card)
         elif before:
             state.cards_under_way.discard(task_id)
+        if fold.work:
+            state.task_work.set(task_id, fold.work)
+        elif before:
+            state.task_work.discard(task_id)
         if answers := fold.answers and fold.rival_answers():
             state.rival_answers.set(task_id, answers)
         elif before:

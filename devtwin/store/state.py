@@ -10,7 +10,7 @@ from devtwin.model.basis import Absence, Work
 from devtwin.model.position import Position
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
-from devtwin.model.task import Comment, TaskCard
+from devtwin.model.task import Comment, TaskCard, TaskWork
 from devtwin.model.variants import Binding, Fate, Variants
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.log import Tips
@@ -66,6 +66,8 @@ class State:
         self.closed_cards = Table(checkpoint, "closed", 256, TaskCard)
         #: Copies of those with a claim or in review, for a write to look over cheaply.
         self.cards_under_way = Table(checkpoint, "under-way", 4, TaskCard)
+        #: A finished task to where its work is, until that is logged as merged.
+        self.task_work = Table(checkpoint, "task-work", 64, TaskWork)
         #: A question to its answers, while several stand that differ.
         self.rival_answers = ListTable(checkpoint, "answers", 1, Comment)
         self.live_cards = Table(checkpoint, "live", 16, RecordCard)

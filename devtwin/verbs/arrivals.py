@@ -9,20 +9,35 @@ from contextlib import suppress
 from devtwin.evidence.branches import Branches
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event
-from devtwin.verbs.session import Session
+from devtwin.verbs.session import FROM_GIT, Session
+from devtwin.verbs.tasks.following import unlogged
+from devtwin.verbs.tasks.transitions import transition
 
 
 def log_arrivals(session: Session, pushed_refs: Collection[str] = ()) -> bool:
     """Make a write of them, before a sync or a push. Says whether there were any."""
     session.look_again()
+    logged = False
     # Sharing goes on also where writing cannot, as with a board of a later format.
     with suppress(DevtwinError, OSError):
-        if session.board.refresh().projects and any(arrived(session, pushed_refs)):
+        logged = bool(session.board.refresh().highest_num) and log_for_tasks(session, pushed_refs)
+        if session.board.state.projects and any(arrived(session, pushed_refs)):
             with session.write(in_a_project=False) as draft:
                 # Asked again, since another process may have logged them meanwhile.
                 draft.add(*arrived(session, pushed_refs))
             return True
-    return False
+    return logged
+
+
+def log_for_tasks(session: Session, pushed_refs: Collection[str] = ()) -> bool:
+    """A write of its own, made first, since what is closed decides what the next may do."""
+    tip = main_tip(session.branches, pushed_refs)
+    if not unlogged(session, tip):
+        return False
+    with session.write(via=FROM_GIT, in_a_project=False):
+        for task_id, wish in unlogged(session, tip):
+            transition(session, task_id, wish)
+    return True
 
 
 def arrived(session: Session, pushed_refs: Collection[str] = ()) -> Iterator[Event]:

@@ -10,7 +10,7 @@ from devtwin.briefing.tasks import Tasks
 from devtwin.evidence.branches import Branches
 from devtwin.evidence.checkout import Checkout, ledger_of
 from devtwin.evidence.ledger import Ledger
-from devtwin.git.repository import Repository
+from devtwin.git.repository import Repository, Status
 from devtwin.git.worktree import Worktree
 from devtwin.model import times
 from devtwin.model.actor import Actor
@@ -29,8 +29,12 @@ from devtwin.verbs import binding
 if TYPE_CHECKING:
     from devtwin.evidence.check import Checker
     from devtwin.evidence.cite import Citer
+    from devtwin.evidence.task_work import Merges
     from devtwin.evidence.versions import Versions
     from devtwin.store.draft import Draft
+
+#: The `via` of a write that logs what git says of tasks.
+FROM_GIT = "git"
 
 
 class Session:
@@ -126,6 +130,10 @@ class Session:
         if in_a_project:
             # A repository with no board is refused before any file is made in it.
             _ = self.project
+        if self.repository and self.board.state.highest_num and not dry_run and via != FROM_GIT:
+            from devtwin.verbs.arrivals import log_for_tasks
+
+            log_for_tasks(self)
         now = times.stamp(self.clock())
         with self.board.write(self.identity, now, via=via, gate=gate, dry_run=dry_run) as draft:
             self._draft = draft
@@ -177,7 +185,26 @@ class Session:
         return not scopes or self.project.scope in scopes
 
     def tasks(self, project: Project | None = None) -> Tasks:
-        return Tasks(self.state, project or self.project, self.clock(), self.actor, self._is_gone)
+        return Tasks(
+            self.state,
+            project or self.project,
+            self.clock(),
+            self.actor,
+            self._is_gone,
+            lambda: self.merges,
+        )
+
+    @cached_property
+    def merges(self) -> "Merges | None":
+        from devtwin.evidence.task_work import Merges
+
+        if (repository := self.repository) is None:
+            return None
+        # Only commits are read, so git need not look at the files on disk.
+        no_files = Status(None, None, frozenset())
+        return Merges(
+            self.branches, lambda: Worktree(repository, lambda: self.git_log.objects, no_files)
+        )
 
     @cached_property
     def _is_gone(self) -> Callable[[str], bool]:
@@ -223,6 +250,7 @@ class Session:
             "_ledger",
             "branches",
             "_is_gone",
+            "merges",
             "citer",
         ):
             self.__dict__.pop(name, None)

@@ -22,22 +22,23 @@ def store():
 
 def test_columns_stand_side_by_side_where_they_fit(store):
     assert board_text(store.columns(), 100, filtered=False) == snapshot("""\
-Backlog (0)   Ready (2)                In progress (1)          Review (0)   Done (1)
-───────────   ──────────────────────   ──────────────────────   ──────────   ──────────────────────
-              #2 blocked               #1 high                               #4
-              検索結果をページごとに   Page through the                      Drop the old importer
-              表示して、件数も出す     results of a search
-              waits for #1             → ana@example.com
-
-              #3
-              Export to Excel\
+Blocked (1)              Ready (1)                In progress (1)          Done (1)
+──────────────────────   ──────────────────────   ──────────────────────   ──────────────────────
+#2                       #3                       #1 high                  #4
+検索結果をページごとに   Export to Excel          Page through the         Drop the old importer
+表示して、件数も出す                              results of a search
+waits for #1                                      → ana@example.com\
 """)
 
 
 def test_a_narrow_terminal_gets_one_column_below_the_other(store):
+    store.create("Import from Excel")
     assert board_text(store.columns(limit=1), 60, filtered=False) == snapshot("""\
+Blocked (1)
+  #2    検索結果をページごとに表示して、件数…   waits for #1
+
 Ready (2)
-  #2    blocked  検索結果をページごとに表示し…  waits for #1
+  #3    Export to Excel
   … 1 more: devtwin task list --status ready
 
 In progress (1)
@@ -69,4 +70,6 @@ def test_the_command_says_why_it_is_empty_and_filters(repo):
     repo.store().create("Export to Excel", tags=["export"])
     assert repo.run("board", "--tag", "search") == "No task matches.\n"
     totals = {status: column["total"] for status, column in repo.json("board").items()}
-    assert totals == {"backlog": 0, "ready": 1, "in-progress": 0, "review": 0, "done": 0}
+    assert totals == dict.fromkeys(["backlog", "blocked", "in-progress", "review", "done"], 0) | {
+        "ready": 1
+    }

@@ -25,7 +25,9 @@ def do_and_undo(store, act):
 
 def test_a_released_claim_goes_back_to_its_holder(ana, ben):
     ana.create("Port the tests")
-    before = ben.claim(1)
+    ben.claim(1)
+    ana.sync()
+    before = ana.task(1)
     do_and_undo(ana, lambda: ana.release(1, force=True))
     after = ana.task(1)
     assert (after.status, after.claim) == ("in-progress", before.claim)

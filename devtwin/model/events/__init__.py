@@ -18,6 +18,7 @@ from devtwin.model.events.records import (
     RecordSupersede,
     RecordTrack,
 )
+from devtwin.model.events.task_work import TaskBranch, TaskMerge
 from devtwin.model.events.tasks import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
 from devtwin.model.events.undo import RecordUndo, TaskUndo
 
@@ -37,11 +38,13 @@ __all__ = [
     "RecordSupersede",
     "RecordTrack",
     "RecordUndo",
+    "TaskBranch",
     "TaskClaim",
     "TaskComment",
     "TaskCreate",
     "TaskEdit",
     "TaskErase",
+    "TaskMerge",
     "TaskRelease",
     "TaskUndo",
 ]
@@ -54,6 +57,8 @@ _EVENTS: list[type[Event]] = [
     TaskComment,
     TaskClaim,
     TaskRelease,
+    TaskBranch,
+    TaskMerge,
     TaskUndo,
     TaskErase,
     RecordAdd,

@@ -9,12 +9,13 @@ from attrs import frozen
 
 from devtwin.model import ids, limits
 from devtwin.model.actor import means
+from devtwin.model.basis import Basis
 from devtwin.model.checks import check_ids, check_name, check_path, require
 from devtwin.model.days import is_day
 from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent
 from devtwin.model.record import tied_path
-from devtwin.model.task import FINISHED, MOST_SKEW, PLAIN_FIELDS, Comment, Hold
+from devtwin.model.task import FINISHED, MOST_SKEW, PLAIN_FIELDS, Comment, Hold, TaskWork
 from devtwin.model.task_state import TaskState
 from devtwin.model.times import check_stamp
 from devtwin.model.vocabulary import Priority, TaskStatus
@@ -124,8 +125,12 @@ class TaskEdit(_SetsFields):
     #: With a status: the one that the writer saw, and the claimants, the holder first.
     was: TaskStatus | None = None
     ends: tuple[str, ...] = ()
+    #: With `review` or `done`: where the work is.
+    branch: str | None = None
+    basis: Basis | None = None
 
     def check(self) -> None:
+        limits.check_names("branch", [self.branch or ""], limits.REFERENCE_CHARACTERS)
         limits.check_names("claimant", self.ends)
         _check_task_fields(self)
         limits.check_names("tag", self.add_tags + self.remove_tags)
@@ -167,9 +172,10 @@ class TaskEdit(_SetsFields):
         if status != TaskStatus.IN_PROGRESS:
             task.drop_claims(ends)
         if status not in FINISHED:
-            task.finished_under = None
-        elif doer and self.was not in FINISHED:
-            task.finished_under = doer
+            task.finished_under = task.work = None
+        elif self.was not in FINISHED:
+            task.finished_under = doer or task.finished_under
+            task.work = TaskWork(self.branch, self.basis) if self.branch else task.work
         task.status = TaskStatus.IN_PROGRESS if task.claims and status not in FINISHED else status
 
 
@@ -243,11 +249,12 @@ class TaskClaim(TaskEvent):
         at = [*places, (name, self.worktree)].index((name, self.worktree))
         synced = self.synced or any(claim.synced for claim in task.claims[at : at + 1])
         time = _no_earlier(logged.time, task.touched_at) if synced else logged.time
-        hold = Hold(name, time, self.worktree, self.session, self.branch, synced, given)
+        since = next((claim.since for claim in task.claims[at : at + 1]), time)
+        hold = Hold(name, time, self.worktree, self.session, self.branch, synced, given, since)
         task.claims[at : at + 1] = [hold]
         # One who had not heard that the work is finished is a rival, and does not undo that.
         if task.status not in FINISHED or self.was in (None, task.status):
-            task.status, task.finished_under = TaskStatus.IN_PROGRESS, None
+            task.status, task.finished_under, task.work = TaskStatus.IN_PROGRESS, None, None
 
 
 def _no_earlier(time: str, known: str) -> str:

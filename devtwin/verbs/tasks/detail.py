@@ -5,7 +5,7 @@ from attrs import astuple, frozen
 from devtwin.evidence.ties import lost_ties
 from devtwin.model.events.tasks import fold_task
 from devtwin.model.record import Record
-from devtwin.model.task import Comment, Task
+from devtwin.model.task import TRAILER, Comment, Task
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.search.ties import task_ties
 from devtwin.verbs.lookup import find_task
@@ -25,6 +25,10 @@ class TaskDetail(Task):
     links: dict[str, tuple[str, ...]]
     #: Of a closed task: those that waited for it, and now wait for nothing.
     unblocked: tuple[Task, ...]
+    #: The commits that brought its work to the main line.
+    merges: tuple[str, ...]
+    #: The line for a commit's message that closes it.
+    trailer: str
     #: Of a closed task: refs of its blockers and children that are not.
     left_open: tuple[str, ...]
     #: The places that an imported task names, and those of them that are gone.
@@ -55,6 +59,8 @@ def show_task(session: Session, task: str | int) -> TaskDetail:
         comments=tuple(fold.comments.values()),
         aliases=tuple(sorted(fold.aliases)),
         version=card.version,
+        merges=tuple(fold.merges),
+        trailer=f"{TRAILER}: {state.typed_ref(card)}",
         links={
             "parent": tasks.refs(parents),
             "children": tasks.refs(state.children[card.id]),

@@ -16,7 +16,7 @@ from devtwin.verbs.page import Page
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
 from devtwin.verbs.tasks.fields import Fields, stored_fields, task_fields, task_ids
-from devtwin.verbs.tasks.transitions import Move, Take, transition
+from devtwin.verbs.tasks.transitions import Follow, Move, transition
 from devtwin.verbs.writing import writes
 
 
@@ -90,9 +90,8 @@ def edit_task(
 @writes(show_task)
 def comment(session: Session, task: str | int, text: str) -> str:
     card = find_task(session, task)
-    # A comment keeps a claim alive by its name, which changes when a worktree is moved.
-    if card.hold and card.hold.is_of(session.actor) and card.hold.name != session.identity:
-        transition(session, card.id, Take())
+    if card.hold and card.hold.is_of(session.actor):
+        transition(session, card.id, Follow())
     session.draft.add(new_comment(card.id, text))
     return card.id
 

@@ -3,14 +3,17 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from devtwin.briefing.tasks import Tasks
+from attrs import evolve
+
+from devtwin.briefing.tasks import Tasks, is_question
 from devtwin.model.actor import in_any_worktree, means
 from devtwin.model.errors import Code, DevtwinError, invalid
-from devtwin.model.events import TaskClaim, TaskEdit, TaskRelease
+from devtwin.model.events import TaskBranch, TaskClaim, TaskEdit, TaskMerge, TaskRelease
 from devtwin.model.events.tasks import fold_task
+from devtwin.model.project import Project
 from devtwin.model.remedy import Remedy
-from devtwin.model.task import FINISHED, Hold, TaskCard
-from devtwin.model.times import ago
+from devtwin.model.task import FINISHED, Hold, TaskCard, TaskWork, without_lapsed
+from devtwin.model.times import ago, seconds
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.store import worktrees
 from devtwin.verbs import cursors
@@ -43,16 +46,37 @@ class Move(NamedTuple):
     assignee: str | None = None
     #: Ids of the tasks that the same write closes.
     along_with: Collection[str] = ()
-    #: Its work has reached the main line, so it is done whoever notices that.
-    merged: bool = False
 
 
-def transition(session: Session, task_id: str, wish: Take | Release | Settle | Move) -> None:
+class Merge(NamedTuple):
+    """Its work has reached the main line, so it is done, whoever notices that."""
+
+    commit: str
+    keeps_status: bool = False
+
+
+class Follow(NamedTuple):
+    """Note on one's own claim where the work is now."""
+
+
+class Lapse(NamedTuple):
+    """Tell other clones of a claim that has ended, as only this one can know."""
+
+
+Wish = Take | Release | Settle | Move | Merge | Follow | Lapse
+
+
+def transition(session: Session, task_id: str, wish: Wish) -> None:
     """Add the events that grant the wish, or refuse it."""
-    tasks = session.tasks()
-    card, logged = tasks.card(task_id), tasks.state.task(task_id)
-    assert card
+    logged = session.state.task(task_id)
     assert logged
+    if isinstance(wish, Merge):
+        keeps = wish.keeps_status or logged.status == TaskStatus.DONE
+        session.draft.add(TaskMerge(id=task_id, commit=wish.commit, keeps_status=keeps))
+        return
+    # Not the session's project: a sync has none.
+    tasks = session.tasks(Project.unbound(logged.project))
+    card = without_lapsed(logged, tasks.stands)
     # Lapsed claims go first, so that they neither hide what follows nor get the credit. One's own
     # still counts for finishing, as long as nobody else has taken the task.
     lapsed = [claim for claim in logged.claims if claim not in card.claims]
@@ -69,10 +93,53 @@ def transition(session: Session, task_id: str, wish: Take | Release | Settle | M
         _let_go(session, card, wish.force)
     elif isinstance(wish, Settle):
         _settle(session, card, wish.keep)
-    elif wish.status == TaskStatus.IN_PROGRESS:
+    elif isinstance(wish, Follow):
+        _follow(session, card)
+    elif isinstance(wish, Move) and wish.status == TaskStatus.IN_PROGRESS:
         _start(session, tasks, card, wish.assignee)
-    else:
+    elif isinstance(wish, Move):
         _move(session, tasks, card, wish)
+
+
+def _follow(session: Session, card: TaskCard) -> None:
+    if (hold := card.hold) and hold.is_of(session.actor):
+        # Activity counts by name, and an agent's changes when its worktree is moved.
+        if hold.name != session.identity:
+            _take(session, card, Take())
+        elif (branch := branch_to_note(session, hold)) and branch != hold.branch:
+            session.draft.add(TaskBranch(id=card.id, branch=branch))
+
+
+def branch_to_note(session: Session, hold: Hold | None) -> str | None:
+    """The one checked out, unless the claim's own has had commits since. Never the main line."""
+    if (merges := session.merges) is None:
+        return None
+    branches = merges.branches
+    noted = hold.branch if hold and hold.branch != branches.main else None
+    if hold and not (
+        hold.is_at(session.actor) or (hold.can_be_ended_by(session.actor) and session.is_agent)
+    ):
+        return noted
+    if hold and noted and merges.current_branch != noted:
+        if any(branches.time_of(tip) >= seconds(hold.since) for tip in branches.tips(noted)):
+            if merges.work_of(noted):
+                return noted
+    return merges.current_branch or noted
+
+
+def _with_its_work(session: Session, card: TaskCard, edit: TaskEdit) -> TaskEdit:
+    """Of a task that is being finished."""
+    merges, is_review = session.merges, edit.status == TaskStatus.REVIEW
+    is_anothers = card.assignee and not card.hold and not session.actor.answers_to(card.assignee)
+    if not merges or is_anothers or is_question(card):
+        return edit
+    if not (branch := branch_to_note(session, card.hold)):
+        return edit
+    basis = merges.work_of(branch) if is_review or session.state.dependants[card.id] else None
+    # A merge that is over cannot be the outcome of this review.
+    if is_review and basis and merges.fates([TaskWork(branch, basis)])[0].commit:
+        return edit
+    return evolve(edit, branch=branch, basis=basis)
 
 
 def _take(session: Session, card: TaskCard, wish: Take) -> None:
@@ -91,12 +158,16 @@ def _take(session: Session, card: TaskCard, wish: Take) -> None:
         was=card.status,
         worktree=actor.worktree,
         session=actor.session or (hold.session if hold and renews else None),
-        branch=session.worktree.branch if session.worktree else None,
+        branch=(branch_to_note(session, hold) if renews else None) or _branch_here(session),
     )
     session.draft.add(claim)
     cursors.start(session)
     if session.repository and actor.worktree:
         worktrees.note(session.repository, actor.worktree)
+
+
+def _branch_here(session: Session) -> str | None:
+    return session.worktree.branch if session.worktree else None
 
 
 def _start(session: Session, tasks: Tasks, card: TaskCard, assignee: str | None) -> None:
@@ -133,10 +204,10 @@ def _move(session: Session, tasks: Tasks, card: TaskCard, wish: Move) -> None:
     if hold and status is None and not means(assignee or "", hold.name):
         raise _release_first(session, card, hold)
     # A person may declare anyone's work finished, but takes it from nobody in passing.
-    overrules = wish.merged or (status in FINISHED and not session.is_agent)
+    overrules = status in FINISHED and not session.is_agent
     if hold and status and not (tasks.holds(card) or overrules):
         raise _release_first(session, card, hold)
-    if status == TaskStatus.DONE != card.status and session.is_agent and not wish.merged:
+    if status == TaskStatus.DONE != card.status and session.is_agent:
         _refuse_if_unfinished(tasks, card, wish.along_with)
     if status is None and card.status == TaskStatus.IN_PROGRESS and assignee == "":
         status = TaskStatus.READY
@@ -152,7 +223,8 @@ def _move(session: Session, tasks: Tasks, card: TaskCard, wish: Move) -> None:
         was=status and card.status,
         ends=tuple(card.claimants) if status else (),
     )
-    return session.draft.add(edit)
+    finishes = status in FINISHED and card.status not in FINISHED
+    return session.draft.add(_with_its_work(session, card, edit) if finishes else edit)
 
 
 def _assign(session: Session, card: TaskCard, assignee: str | None) -> None:

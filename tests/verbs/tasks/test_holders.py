@@ -63,10 +63,7 @@ def test_a_later_session_is_told_how_to_carry_on(repo, claude):
     claude(repo).claim(repo.store().create("t").id)
     later = claude(repo, "two")
     brief = digest_text(later.my_brief(), later.clock()).text
-    assert (
-        "(another session here on main, just now; to carry on: devtwin task claim 1 --take)"
-        in brief
-    )
+    assert "(another session here, just now; to carry on: devtwin task claim 1 --take)" in brief
     with pytest.raises(DevtwinError, match="another session") as refusal:
         later.close(1)
     assert refusal.value.remedy == "devtwin task claim 1 --take"

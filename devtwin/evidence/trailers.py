@@ -1,0 +1,75 @@
+"""The `Devtwin-Closes` lines in the main line's commits. Each commit is read once."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from devtwin.git.repository import Repository
+from devtwin.model.checks import HASH
+from devtwin.model.task import TRAILER
+from devtwin.store.locking import replace_file
+
+# A squash quotes its commits' messages, so the line may be anywhere, indented or in a list.
+_LINE = rf"(?im)^[ \t]*(?:[*-] )?{TRAILER}[ \t]*:(.*)$"
+_MOST_COMMITS = 10_000
+_MOST_KEPT = 1000
+
+
+class Closing(NamedTuple):
+    commit: str
+    #: When it was committed, in seconds since 1970.
+    time: int
+    #: The task, as typed.
+    task: str
+
+
+class Trailers:
+    """Keeps those that are not in the log yet, as of a task that this clone has still to fetch."""
+
+    def __init__(self, repository: Repository, tip: str) -> None:
+        self._repository, self._tip = repository, tip
+        self._path = repository.local_file("arrivals", "trailers.json")
+        self._saved = read_to, kept = self._load()
+        self.pending = kept if read_to == tip else self._still_there(kept) + self._new(read_to)
+
+    def keep_only(self, closings: list[Closing]) -> None:
+        if (now := (self._tip, closings[-_MOST_KEPT:])) != self._saved:
+            with suppress(OSError):
+                replace_file(self._path, [json.dumps(now).encode()])
+
+    def _load(self) -> tuple[str | None, list[Closing]]:
+        with suppress(OSError, ValueError, TypeError), open(self._path, "rb") as file:
+            tip, rows = json.load(file)
+            kept = [Closing(str(commit), int(time), str(task)) for commit, time, task in rows]
+            if all(map(HASH.fullmatch, [tip, *(each.commit for each in kept)])):
+                return tip, kept
+        return None, []
+
+    def _still_there(self, kept: list[Closing]) -> list[Closing]:
+        """A push that failed, or a forced one, takes commits off the main line again."""
+        if not kept:
+            return []
+        commits = {each.commit for each in kept}
+        listed = self._repository.run("rev-list", "--ignore-missing", *commits, f"^{self._tip}")
+        gone = set(listed.out.split())
+        return [each for each in kept if each.commit not in gone]
+
+    def _new(self, read_to: str | None) -> list[Closing]:
+        # With --grep the limit would count only what matches, and bound nothing.
+        options = f"log -{_MOST_COMMITS} -z --ignore-missing --no-show-signature --encoding=UTF-8"
+        span = [self._tip, *([f"^{read_to}"] if read_to else []), "--"]
+        log = self._repository.run(*options.split(), "--format=%H %ct %B", *span).out
+        return [each for commit in reversed(log.split("\0")[:-1]) for each in _closings(commit)]
+
+
+def _closings(printed: str) -> Iterator[Closing]:
+    commit, time, message = printed.split(" ", 2)
+    for line in re.findall(_LINE, message):
+        for word in line.replace(",", " ").split():
+            if re.search(r"\d", word):
+                yield Closing(commit, int(time or 0), word.strip("#.;").lower())
+            elif word.lower() != "and":
+                # What follows is prose, whose numbers are no tasks.
+                break

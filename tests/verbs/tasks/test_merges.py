@@ -1,0 +1,154 @@
+"""Tasks follow their branches to the main line."""
+
+import pytest
+
+from devtwin.render.digest import digest_text
+
+
+def brief(clone):
+    store = clone.store()
+    return digest_text(store.my_brief(), store.clock()).text
+
+
+def work(clone, message="Fix it", branch="fix"):
+    clone.git("switch", "-qC", branch)
+    clone.write(f"{branch}.py", f"def fixed():\n    return {message!r}\n")
+    return clone.commit(message)
+
+
+def merge(clone, how, branch="fix"):
+    clone.git("switch", "-q", "main")
+    clone.write("other.txt", branch)
+    clone.commit("Something else")
+    if how == "squash":
+        clone.git("merge", "-q", "--squash", branch)
+        clone.git("commit", "-q", "--no-edit")
+    else:
+        clone.git(*how.split(), branch)
+    clone.git("branch", "-qD", branch)
+    return clone.git("rev-parse", "HEAD")
+
+
+def any_write(clone):
+    clone.store().create("unrelated")
+
+
+WAYS = ["merge --no-edit", "squash", "cherry-pick"]
+
+
+@pytest.mark.parametrize("how", WAYS)
+def test_the_printed_trailer_closes_the_task_once_its_commit_is_on_main(repo, how):
+    trailer = repo.store().claim(repo.store().create("t").id).trailer
+    commit = work(repo, f"Fix it\n\n{trailer}")
+    any_write(repo)
+    assert (repo.store().task(1).status, repo.store().task(1).branch) == ("in-progress", "fix")
+    tip = merge(repo, how)
+    any_write(repo)
+    task = repo.store().task(1)
+    assert (task.status, task.assignee) == ("done", "ana@example.com")
+    assert task.merges == (commit if how.startswith("merge") else tip,)
+    repo.store().reopen(1)
+    (repo.path / ".git/devtwin/arrivals/trailers.json").unlink()
+    any_write(repo)
+    assert repo.store().task(1).status == "ready"
+
+
+def test_a_trailer_as_people_write_it(repo):
+    for _ in range(5):
+        any_write(repo)
+    repo.commit(
+        "Fix\r\n\r\ndevtwin-closes: #1, 2 and 3. See 4\r\nNot Devtwin-Closes: 5\nDevtwin-Closes: 99"
+    )
+    assert "Devtwin-Closes: 4" in repo.run("task", "claim", "--next")
+    assert [repo.store().task(n).status for n in (1, 2, 3, 5)] == ["done"] * 3 + ["ready"]
+
+
+def test_a_trailer_that_is_older_than_the_task_means_another(repo):
+    long_ago = {"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"}
+    repo.git("commit", "-q", "--allow-empty", "-m", "x\n\nDevtwin-Closes: 1", env=long_ago)
+    any_write(repo)
+    any_write(repo)
+    assert repo.store().task(1).status == "ready"
+
+
+def test_a_push_closes_it_for_the_team_and_a_second_clone_does_not_undo_a_reopening(team):
+    ana, ben = team.clones(2)
+    task = team.shared_task("t").id
+    ana.commit("Fix\n\nDevtwin-Closes: 1")
+    any_write(ana)
+    assert ana.store().task(task).status == "ready"
+    ana.git("push", "-q")
+    ben.git("pull", "-q")
+    assert ben.store().task(task).status == "done"
+    ben.store().reopen(task)
+    team.sync_all()
+    assert [clone.store().task(task).status for clone in (ana, ben)] == ["ready"] * 2
+
+
+@pytest.mark.parametrize("how", WAYS)
+def test_a_task_in_review_closes_in_a_clone_that_never_had_its_branch(team, how):
+    ana, ben = team.clones(2)
+    ana.store().claim(team.shared_task("t").id)
+    work(ana)
+    ana.store().edit(1, status="review")
+    team.sync_all()
+    assert "(in review, from ana@example.com on fix)" in brief(ben)
+    tip = merge(ana, how)
+    team.remote.git("fetch", "-q", ana.path, "main:main")
+    ben.git("pull", "-q")
+    ben.store().share()
+    task = ben.store().task(1)
+    assert (task.status, task.assignee, task.merges) == ("done", "ana@example.com", (tip,))
+
+
+def test_a_branch_with_no_work_or_only_old_work_closes_nothing(repo):
+    work(repo)
+    repo.git("branch", "-f", "main", "fix")
+    for branch in ("fix", "empty"):
+        repo.git("switch", "-qC", branch)
+        repo.store().edit(repo.store().claim(repo.store().create("t").id).id, status="review")
+    any_write(repo)
+    assert repo.store().list_tasks(status="review").total == 2
+
+
+def test_each_task_keeps_its_own_branch(repo):
+    for branch in ("one", "two"):
+        repo.git("switch", "-qc", branch, "main")
+        repo.store().claim(repo.store().create(branch).id)
+        work(repo, branch=branch)
+    assert [repo.store().edit(n, status="review").branch for n in (1, 2)] == ["one", "two"]
+
+
+@pytest.mark.parametrize("how", WAYS)
+def test_a_task_in_progress_whose_branch_has_merged_is_pointed_out(repo, how):
+    repo.git("switch", "-qc", "fix")
+    repo.store().claim(repo.store().create("t").id)
+    work(repo)
+    assert "has merged" not in brief(repo)
+    tip = merge(repo, how)
+    any_write(repo)
+    assert f"fix has merged in {tip[:7]}; if that was all of it: devtwin task close 1" in brief(
+        repo
+    )
+
+
+def test_a_task_says_where_the_work_that_unblocked_it_is(repo):
+    repo.store().claim(repo.store().create("first").id)
+    repo.store().create("second", blocked_by=[1])
+    work(repo)
+    note = "#2 second\n    builds on work that has not merged: #1 on fix"
+    assert note in repo.run("task", "close", 1)
+    assert note in brief(repo)
+    merge(repo, "squash")
+    assert "builds on" not in brief(repo)
+
+
+def test_other_clones_hear_that_a_worktree_is_gone(team):
+    ana, ben = team.clones(2)
+    second = ana.worktree("second")
+    second.store().claim(team.shared_task("t").id)
+    team.sync_all()
+    assert ben.store().task(1).claim.branch == "second"
+    ana.git("worktree", "remove", second.path)
+    team.sync_all()
+    assert ben.store().claim().num == 1
