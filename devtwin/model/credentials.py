@@ -1,42 +1,110 @@
-"""Keeps secrets out of a store that gets pushed and never forgets."""
+"""Keeps secrets out of a store that gets pushed."""
 
+import binascii
 import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
+from devtwin.model.credential_rules import PLACEHOLDER, RULES, STOCK_WORDS, TOKENS
 from devtwin.model.errors import Code, DevtwinError
 
-# Each shape starts with a literal, and a substring test for it spares most text the pattern.
-_SHAPES = (
-    ("a private key", "-----BEGIN ", r"[A-Z0-9 ]{0,30}PRIVATE KEY"),
-    ("a private key", "PuTTY-User-Key-File-", r"\d"),
-    ("a private key", "AGE-SECRET-KEY-1", r"[0-9A-Z]{50}"),
-    ("an AWS access key", "AKIA", r"[0-9A-Z]{16}\b"),
-    ("an AWS access key", "ASIA", r"[0-9A-Z]{16}\b"),
-    ("a GitHub token", "gh", r"[pousr]_[A-Za-z0-9]{30}"),
-    ("a GitHub token", "github_pat_", r"\w{22}"),
-    ("a GitLab token", "glpat-", r"[\w-]{20}"),
-    ("a Slack token", "xox", r"[abeprs]-\d[\w-]{9}"),
-    ("a Slack webhook", "hooks.slack.com/services/", r"T\w+/B\w+/\w{20}"),
-    ("an API key", "sk-", r"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20}|[A-Za-z0-9]{32})"),
-    ("a Stripe key", "sk_live_", r"\w{16}"),
-    ("a Stripe key", "rk_live_", r"\w{16}"),
-    ("a Google API key", "AIza", r"[\w-]{35}"),
-    ("an npm token", "npm_", r"[A-Za-z0-9]{36}"),
-    ("a PyPI token", "pypi-AgE", r"[\w-]{40}"),
-    ("a Hugging Face token", "hf_", r"[A-Za-z0-9]{34}"),
-    ("a JSON web token", "eyJ", r"[\w-]{10,500}\.eyJ[\w-]{10,8000}\.[\w-]{16}"),
-)
+_COLOUR = r"(?:\x1b|\\(?:e|033|x1[bB]|u001[bB]))\[[0-9;]{0,20}m"
+_PIECE = r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+"
+# A path, a URL, a call, an index or an attribute: where the secret is, and not what it is.
+_REFERENCE = r"[~.]{0,2}/[a-z.]{2}|\w{2,12}://|[A-Za-z_][\w.:]*[(\[]|[a-z_]\w*(?:\.[a-z_]\w*)+\W*$"
+_TOKEN_LENGTH = 16
+# In words, the runs of one kind of character are longer than this on average.
+_RANDOM_RUN = 3.2
 
 
 def refuse_credentials(text: str) -> None:
-    for name, start, rest in _SHAPES:
-        if start in text and re.search(_pattern(start, rest), text):
+    for plain in _spellings(text):
+        if found := _vendors_token(plain) or _by_surroundings(plain):
             raise DevtwinError(
                 Code.CREDENTIAL,
-                f"the text holds what looks like {name} ({start}...), and everything on the "
-                "board gets pushed; take it out and say where the secret is kept instead",
+                f"the text holds what looks like {found}, and everything on the board gets "
+                "pushed; take it out and say where the secret is kept instead",
             )
 
 
-def _pattern(start: str, rest: str) -> str:
-    literal = re.escape(start)
-    return f"{literal}(?<![A-Za-z0-9]{literal}){rest}"
+def _spellings(text: str) -> Iterator[str]:
+    """The text without what logs, JSON and URLs wrap around a secret."""
+    if "\\" in text or "\x1b" in text:
+        text = re.sub(r"\\{1,4}[nrt]", "\n", re.sub(_COLOUR, " ", text)).replace('\\"', '"')
+    yield text
+    if "%" in text:
+        from urllib.parse import unquote
+
+        yield unquote(text)
+
+
+# A test for a substring spares most text each pattern, and most writes the time to compile it.
+def _vendors_token(text: str) -> str | None:
+    for name, start, rest in TOKENS:
+        if start in text:
+            literal = re.escape(start)
+            for match in re.finditer(rf"{literal}(?<![A-Za-z0-9]{literal}){rest}[\w-]*", text):
+                if not re.search(PLACEHOLDER, match[0]):
+                    return f"{name} ({start}...)"
+    return None
+
+
+def _by_surroundings(text: str) -> str | None:
+    lower = text.lower()
+    for rule in RULES:
+        if any(hint in lower for hint in rule.hints):
+            for match in re.finditer(rule.pattern, text):
+                if _COUNTS[rule.value](match[1]) and not _is_placeholder(match[1]):
+                    # Only what precedes it: the message may end up in a log or a prompt.
+                    before = text[match.start() : match.start(1)].strip()[-24:]
+                    return f"{rule.name} (after {before!r})" if before else rule.name
+    return None
+
+
+def _is_placeholder(value: str) -> bool:
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)]
+    is_stock = all(word in STOCK_WORDS for word in words) and len(value) < 32
+    is_variable = re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+", value)
+    return bool(is_stock or is_variable or re.search(PLACEHOLDER, value))
+
+
+def _is_random(value: str) -> bool:
+    if len(value) < _TOKEN_LENGTH or re.match(_REFERENCE, value):
+        return False
+    if re.search(
+        r"[0-9a-f]{24}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}|(?=[A-Za-z]{0,12}\d)[^\W_]{30}", value
+    ):
+        return True
+    pieces = re.findall(_PIECE, value)
+    size = sum(map(len, pieces))
+    return size >= _TOKEN_LENGTH and size < _RANDOM_RUN * len(pieces) and _longest_word(value) > 9
+
+
+def _longest_word(value: str) -> int:
+    return max(map(len, re.split(r"[\W_]", value)))
+
+
+def _is_password(value: str) -> bool:
+    """Unlike a word of a sentence, it mixes letters with digits or signs, or cases at random."""
+    value = value.rstrip(".:!?)*")
+    if len(value) < 7 or re.match(_REFERENCE, value) or not re.search("[A-Za-z]", value):
+        return False
+    if re.fullmatch(r"[a-z0-9]+(?:[-_/][a-z0-9]{1,12})+|\d+[a-z+-]+", value):
+        return _is_random(value)
+    pieces = re.findall(_PIECE, value)
+    return bool(re.search(r"[0-9@#$%^&*!]", value)) or len(value) < _RANDOM_RUN * len(pieces) > 12
+
+
+def _is_login(value: str) -> bool:
+    with suppress(ValueError):
+        user, _, password = binascii.a2b_base64(value + "==").decode("ascii").partition(":")
+        return (user + password).isprintable() and not _is_placeholder(password)
+    return False
+
+
+_COUNTS: dict[str, Callable[[str], bool]] = {
+    "any": bool,
+    "password": _is_password,
+    "random": _is_random,
+    "base64": _is_login,
+}
