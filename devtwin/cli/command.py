@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Callback = Callable[..., None]
+#: Commands that may change something other than the board.
+_CHANGE_THINGS = {"init", "deinit", "sync", "offer", "setup", "scope add", "profile set"}
 
 
 class Call:
@@ -72,7 +75,18 @@ class Call:
             raise error.at(f"{name}, line {error.line}") from None
 
     def show(self, result: T, render: Callable[[T], str]) -> None:
-        """Print the result. When this returns, it has been written out."""
+        """Print the result. In a command that only reads, it is out when this returns."""
+        try:
+            self._print(result, render)
+        except OSError as error:
+            has_written = "session" in vars(self) and self.session.board.has_written
+            if self.command not in _CHANGE_THINGS and not has_written:
+                raise
+            # Told that it failed, the caller would make the same write again.
+            with suppress(OSError):
+                print(f"devtwin: done, but cannot print that: {error.strerror}", file=sys.stderr)
+
+    def _print(self, result: T, render: Callable[[T], str]) -> None:
         if self.as_json:
             from devtwin.model.plain import plain
 

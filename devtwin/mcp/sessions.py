@@ -129,4 +129,5 @@ class Sessions:
                     raise DevtwinError(Code.SYNC_FAILED, problem, remedy=joined.remedy)
             yield session
         finally:
+            repository.end_queries()
             seat.turn.release()

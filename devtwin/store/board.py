@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class Board:
     def __init__(self, log: Log) -> None:
         self.log = CloneLog(log) if isinstance(log, GitLog) else log
+        self.has_written = False
         self._state: State | None = None
         self._caches: dict[str, Checkpoint] = {}
 
@@ -130,3 +131,4 @@ class Board:
                 while (moved := self.log.append(tips, files, summary, gate)) is None:
                     tips = self.refresh().tips
                 self._advance(moved, written)
+            self.has_written = True
