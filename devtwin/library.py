@@ -13,7 +13,7 @@ from devtwin.store.git_log import GitLog
 from devtwin.store.memory_log import MemoryLog
 from devtwin.transfer import export, imports
 from devtwin.upkeep import doctor, initialise
-from devtwin.verbs import batch, briefs, purging, sharing
+from devtwin.verbs import batch, briefs, joining, offering, purging, sharing
 from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.projects import folders
 from devtwin.verbs.records import recording, restoring, revalidation, several, staleness, viewing
@@ -119,6 +119,9 @@ class Store(Session):
     export = _afresh(export.export)
 
     share = _afresh(sharing.sync)
+    join = _afresh(joining.join)
+    offer = _afresh(offering.offer)
+    accept = _afresh(offering.accept)
     deinit = _afresh(sharing.deinit)
     preview_purge = _afresh(purging.preview)
     purge = _afresh(purging.purge)

@@ -36,6 +36,8 @@ class Digest:
     conflicts: list[Conflict]
     #: Writes that the remote lacks.
     unshared: int
+    #: Plain fetches have not been bringing the team's writes.
+    may_be_behind: bool = False
     context: ContextBrief
 
 

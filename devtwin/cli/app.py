@@ -37,6 +37,8 @@ COMMANDS = {
     },
     "Share": {
         "sync": "sharing",
+        "offer": "offers",
+        "accept": "offers",
         "purge": "purge",
         "doctor": "sharing",
         "deinit": "sharing",

@@ -62,13 +62,10 @@ class Belonging:
         log = self._log
         if not self.is_home and self._repository.setting(HOME) not in (None, _ELSEWHERE):
             return False
-        named = identity.paths_in(log, tip, identity.REMOTES)
-        if self.is_home and named & identity.remote_file(self._place).keys():
+        if self.is_home and _names_remote(log, tip, self._place):
             return True
-        theirs = identity.paths_in(log, tip, identity.ROOTS)
-        ours = identity.paths_in(log, local, identity.ROOTS) | set(root_file(self._repository))
-        if theirs and ours:
-            return bool(theirs & ours)
+        if (shares_root := _shares_root(log, local, tip)) is not None:
+            return shares_root
         return self.is_home or bool(_first_projects(log, local) & _first_projects(log, tip))
 
     def may_publish(self) -> bool:
@@ -80,20 +77,35 @@ class Belonging:
 
     def require_home(self) -> None:
         if not self.may_publish():
-            raise self.new_url_error()
-
-    def new_url_error(self) -> DevtwinError:
-        return DevtwinError(
-            Code.NEW_URL,
-            f"not synced: {self._name} ({self._place}) does not hold this board, so nothing was "
-            "sent. To publish all of it to everyone who can read that remote",
-            remedy=Remedy("sync", accept_url=bool(self._repository.setting(HOME))),
-        )
+            raise DevtwinError(
+                Code.NEW_URL,
+                f"not synced: {self._name} ({self._place}) does not hold this board, so nothing "
+                "was sent. To publish all of it to everyone who can read that remote",
+                remedy=Remedy("sync", accept_url=bool(self._repository.setting(HOME))),
+            )
 
     def _settle(self, home: str) -> None:
         if self._repository.setting(HOME) != home:
             with self._log.lock():
                 self._repository.configure(HOME, home)
+
+
+def is_of_this_board(log: GitLog, remote_name: str, offer: str) -> bool:
+    """An offer holds none of the board's entries, so only its identity files can tell."""
+    local, place = log.tips()[LOG_REF], urls.fetch_place(log.repository, remote_name)
+    is_known = _names_remote(log, offer, place) or not identity.is_stranger(log, local, offer)
+    return is_known or bool(_shares_root(log, local, offer))
+
+
+def _names_remote(log: GitLog, tip: str, place: str) -> bool:
+    return identity.remote_file(place).keys() <= identity.paths_in(log, tip, identity.REMOTES)
+
+
+def _shares_root(log: GitLog, local: str, tip: str) -> bool | None:
+    """None if one of the two does not know its code's first commit."""
+    theirs = identity.paths_in(log, tip, identity.ROOTS)
+    ours = identity.paths_in(log, local, identity.ROOTS) | set(_root_file(log.repository))
+    return bool(theirs & ours) if theirs and ours else None
 
 
 def identify(log: GitLog, remote_name: str | None) -> None:
@@ -105,14 +117,14 @@ def identify(log: GitLog, remote_name: str | None) -> None:
     if files and files.keys() <= identity.paths_in(log, local, identity.REMOTES):
         return
     if not identity.paths_in(log, local, identity.ROOTS):
-        files |= root_file(repository)
+        files |= _root_file(repository)
     if files:
         with log.lock():
             while log.append(log.tips(), files, "identity") is None:
                 pass
 
 
-def root_file(repository: Repository) -> dict[str, bytes]:
+def _root_file(repository: Repository) -> dict[str, bytes]:
     """None in a shallow clone, whose first commit is merely where it was cut."""
     if os.path.exists(os.path.join(repository.location.common_dir, "shallow")):
         return {}

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import Code, DevtwinError
-from devtwin.store import erasing, layout
+from devtwin.store import erasing, identity, layout
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
 from devtwin.store.log import Tips
 from devtwin.sync import wiring
@@ -40,6 +40,7 @@ class Exchange:
             log.repository, remote.name, seconds=seconds, prompt=prompt, unattended=unattended
         )
         self._belonging = Belonging(log, remote.name, consent or Consent())
+        self.require_home = self._belonging.require_home
         self.attempts = self._transport.attempts
         #: The entries that this exchange has put on the remote.
         self.sent: set[str] = set()
@@ -158,7 +159,7 @@ class Exchange:
             replaces = bool(erasing.stood_in_for(self._log, seen))
             if local is None or (local == seen and not replaces):
                 return
-            if has_news := replaces or not seen or bool(self._log.added([local], [seen])):
+            if has_news := replaces or not seen or self._has_writes(local, seen):
                 self._belonging.require_home()
                 identify(self._log, self.remote.name)
             elif self._transport.signs:
@@ -172,6 +173,10 @@ class Exchange:
                 if has_news or error.code != Code.REF_REFUSED:
                     raise
             return
+
+    def _has_writes(self, local: str, seen: str) -> bool:
+        added = self._log.added([local], [seen])
+        return any(not file.path.startswith((identity.REMOTES, identity.ROOTS)) for file in added)
 
     def start(self) -> Tips:
         """`pull`, after moving the board if devtwin.remoteRef has changed since the last sync."""

@@ -30,7 +30,7 @@ def writes_in(log: GitLog, tip: str, known: list[str]) -> list[File]:
     return [file for file in added if file.path.startswith(("log/", "records/"))]
 
 
-def fetch(log: GitLog, transport: Transport, pattern: str) -> dict[str, str]:
+def fetch(transport: Transport, pattern: str) -> dict[str, str]:
     """The tips of the branches that match, by name. No ref here is changed."""
     tips = transport.list_refs(f"refs/heads/{pattern}")
     if tips:
@@ -46,7 +46,7 @@ def push(log: GitLog, transport: Transport, branch: str, writes: list[File]) -> 
     paths = [layout.FORMAT_PATH, *(p for f in folders for p in identity.paths_in(log, local, f))]
     labels = [file for path in paths for file in log.find({LOG_REF: local}, path)]
     for _ in transport.attempts():
-        earlier = fetch(log, transport, branch).get(branch)
+        earlier = fetch(transport, branch).get(branch)
         if earlier and not is_offer(log, earlier):
             raise DevtwinError(
                 Code.REF_TAKEN,

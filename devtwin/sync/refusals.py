@@ -50,9 +50,10 @@ def refused(
     repository: Repository, remote: Remote, outcome: Outcome, *, has_board: bool
 ) -> DevtwinError:
     advice, remedy = _help(repository, remote, outcome, has_board)
+    why = clip(reason(outcome), 500).rstrip(".")
     return DevtwinError(
         Code.REF_REFUSED,
-        f"not synced: {remote.name} refused {remote.ref}: {clip(reason(outcome), 500)}. "
+        f"not synced: {remote.name} refused {remote.ref}{'' if why[:1] == '(' else ':'} {why}. "
         f"Everything is kept here{advice}",
         remedy=remedy,
         remote=clip(outcome.err.strip(), 2000),

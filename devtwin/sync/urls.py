@@ -55,6 +55,15 @@ def fetch_place(repository: Repository, name: str) -> str:
     return _place_of_typed(repository, _urls(repository, name)[0])
 
 
+def leads_to(repository: Repository, url: str, name: str) -> bool:
+    """Whether the URL is that of the repository which the remote is fetched from."""
+    return _place_of_typed(repository, url) == fetch_place(repository, name)
+
+
+def without_login(url: str) -> str:
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
+
+
 def push_urls(repository: Repository, name: str) -> list[str]:
     urls = _urls(repository, name)
     rewritten = list(filter(None, (_rewritten(repository, url, "pushinsteadof") for url in urls)))
@@ -63,8 +72,8 @@ def push_urls(repository: Repository, name: str) -> list[str]:
 
 def push_target(repository: Repository, name: str) -> tuple[list[str], str]:
     """Options for git, and a remote, with which a push goes only where `name` is fetched from."""
-    source, urls = fetch_place(repository, name), push_urls(repository, name)
-    same = [url for url in urls if _place_of_typed(repository, url) == source]
+    urls = push_urls(repository, name)
+    same = [url for url in urls if leads_to(repository, url, name)]
     if len(urls) == len(same) == 1:
         return [], name
     url = (same or _urls(repository, name))[0]

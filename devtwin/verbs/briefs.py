@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from attrs import evolve
+
 from devtwin.briefing import context
 from devtwin.briefing.context import ContextBrief, Focus, Personal
 from devtwin.briefing.cursor import cursor_of
@@ -11,6 +13,7 @@ from devtwin.briefing.news import News
 from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.store.clone_log import CloneLog
+from devtwin.sync import wiring
 from devtwin.sync.remote import sync_remote
 from devtwin.verbs import cursors
 from devtwin.verbs.cursors import Bookmark
@@ -119,7 +122,11 @@ def my_brief(
     """The digest since this identity's last one. Call `mark_seen` once it has been delivered."""
     if since is None and (bookmark := cursors.load(session)):
         since = still_known(session, bookmark.seen)
-    return brief(session, since=since, about=about, task=task, paths=paths)
+    found = brief(session, since=since, about=about, task=task, paths=paths)
+    if session.repository is None:
+        return found
+    wiring.mend_hooks(session.git)
+    return evolve(found, may_be_behind=wiring.mend_refspec(session.git))
 
 
 def mark_seen(session: Session, cursor: str, *, in_full: bool = True) -> None:
