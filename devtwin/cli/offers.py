@@ -10,7 +10,7 @@ from devtwin.render.offering import offered_text, offers_text, taken_text
 from devtwin.verbs import offering
 
 
-@command("offer", "offer", "offer --remote fork")
+@command("offer", "offer", "offer --remote origin --branch ben/board")
 @click.option("--remote", metavar="NAME", help="A remote that you may push to (default: origin).")
 @click.option("--branch", metavar="B", help="The branch (default: devtwin-offer-ID).")
 def offer(call: Call, remote: str | None, branch: str | None) -> None:
@@ -18,7 +18,7 @@ def offer(call: Call, remote: str | None, branch: str | None) -> None:
     call.show(offering.offer(call.session, remote=remote, branch=branch), offered_text)
 
 
-@command("accept", "accept", "accept --remote https://example.com/ben/shop.git")
+@command("accept", "accept", "accept --remote origin --dry-run")
 @click.option("--remote", metavar="NAME|URL", help="Where to look (default: the board's remote).")
 @click.option("--branch", metavar="B", help="One offer (default: all of them).")
 @options.many("--commit", "commits", "HASH", "Take in the offer that was shown at this commit.")
