@@ -15,6 +15,7 @@ from devtwin.model.remedy import Remedy
 from devtwin.store import layout
 from devtwin.store.log import File
 from devtwin.store.reader import parse_stored
+from devtwin.store.tombstones import is_tombstone
 from devtwin.transfer.readers import export_file
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
@@ -86,6 +87,9 @@ def _files(
             if path in copies and (record := read(path)):
                 yield record
         yield entry
+    # They hold no text, and keep a restored board from taking back what was purged.
+    shared = [path for path in copies if is_tombstone(path) and not layout.is_private(path)]
+    yield from filter(None, map(read, sorted(shared)))
 
 
 def _content(data: bytes) -> Any:
@@ -112,7 +116,8 @@ def contents(session: Session, *, all_scopes: bool = False) -> list[ProjectConte
         tasks = session.tasks(project)
         closed = sorted(tasks.closed, key=lambda card: (card.updated_at, card.num), reverse=True)
         cards = (c for c in state.live_records + state.past_records if c.project in project.ids)
-        oldest_first = sorted(cards, key=lambda card: (card.created_at, card.id))
+        shared = (card for card in cards if card.id not in state.private_ids)
+        oldest_first = sorted(shared, key=lambda card: (card.created_at, card.id))
         records = filter(None, (state.record(card.id) for card in oldest_first))
         # Tasks are looked up within a scope, and this project may be in another.
         there = Session(session.board, session.identity, clock=session.clock)

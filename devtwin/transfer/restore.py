@@ -10,16 +10,20 @@ from devtwin.store.memory_log import MemoryLog
 from devtwin.store.reader import Reader
 from devtwin.store.restores import VIA, restore_files
 from devtwin.store.state import State
+from devtwin.store.tombstones import Erased, is_tombstone
 from devtwin.transfer.readers import export_file
 from devtwin.transfer.readers.export_file import LogFile
 from devtwin.transfer.readers.files import SourcePath
 from devtwin.transfer.readers.items import Found, Progress, Skip
 from devtwin.transfer.report import Report
+from devtwin.verbs.records.confirmation import for_a_person
 from devtwin.verbs.session import Session
 
 
 def restore(session: Session, source: SourcePath, dry_run: bool, progress: Progress) -> Report:
     files, failures = export_file.read(source, progress)
+    tombstones = [file for file in files if is_tombstone(file.path)]
+    files = [file for file in files if not is_tombstone(file.path)]
     report = Report(Found(skipped=failures))
     # Read as the board will read them, from a log of their own.
     staged = MemoryLog()
@@ -33,6 +37,9 @@ def restore(session: Session, source: SourcePath, dry_run: bool, progress: Progr
         for done, file in enumerate(files):
             progress("Importing", done, len(files))
             is_new = file.path not in had
+            if file.path in state.erased:
+                report.skip(Skip(file.place, None, "purged on this board"))
+                continue
             try:
                 arrived = _events(reader, file, report if is_new else None)
             except DevtwinError as error:
@@ -42,6 +49,8 @@ def restore(session: Session, source: SourcePath, dry_run: bool, progress: Progr
             if is_new:
                 draft.add_file(file.path, file.data)
                 added.append(file.path)
+        for file in _to_obey(session, tombstones, had, set(added), report):
+            draft.add_file(file.path, file.data)
         for path, data in restore_files(session.identity, added):
             draft.add_file(path, data)
         arrivals.tell(report)
@@ -50,6 +59,24 @@ def restore(session: Session, source: SourcePath, dry_run: bool, progress: Progr
         del files, staged, reader, arrivals
         progress("Saving", 0, None)
     return report
+
+
+def _to_obey(
+    session: Session, tombstones: list[LogFile], had: set[str], added: set[str], report: Report
+) -> list[LogFile]:
+    """A purge reaches this board as it would by a sync, but only with what replaces the erased."""
+    erased = Erased((file.path, file.data) for file in tombstones)
+    doomed = had.intersection(erased)
+    if doomed and session.is_agent:
+        raise for_a_person("the export carries a purge of text on this board; a person imports it")
+    heirs = {heir for path in doomed for heir in erased.replacements(path)}
+    if not heirs <= had | added:
+        reason = "it purges text on this board but lacks what stays; export again with --all-scopes"
+        report.skip(Skip(tombstones[0].place, None, reason, failed=True))
+        return []
+    if doomed:
+        report.notes.append("text that was purged before the export is erased from this board too")
+    return [file for file in tombstones if file.path not in had]
 
 
 def _events(reader: Reader, file: LogFile, report: Report | None) -> list[Event]:

@@ -1,12 +1,15 @@
 import json
+import shutil
 
 import pytest
 from markdown_it import MarkdownIt
 
 from devtwin import Store
 from devtwin.model import codec
+from devtwin.model.events import RecordContent
 from devtwin.store import layout
 from devtwin.transfer.export import export
+from devtwin.verbs.records import origins
 from tests.support.importing import EXAMPLES, TOKEN, bring, counts, failures
 from tests.support.world import ROOT, Clone, new_repository
 
@@ -151,3 +154,63 @@ def test_markdown_is_a_board_and_a_decision_log_in_which_text_stays_text(repo):
     assert "- Superseded by Keep clients in SQLite (rec_" in text
     assert "<td>a | &lt;script&gt;x&lt;/script&gt;</td>" in html
     assert "<img" not in html and html.count("<h1>") == 1
+
+
+def test_a_restore_has_documents_dates_and_work_on_a_branch(repo):
+    shutil.copytree(EXAMPLES / "docs", repo.path / "docs", dirs_exist_ok=True)
+    repo.commit()
+    bring(repo, "adr", ".")
+    store, other = repo.store(), plain_clone(repo)
+    store.create("Later", defer="2999-01-01", due="2999-02-01")
+    store.restore(store.retire(store.add_record("Back", kind="fact").id).id)
+    repo.git("checkout", "-qb", "work")
+    repo.replace("src/search.py", "50", "25")
+    repo.commit()
+    repo.store().add_record("Pending", kind="fact", sources=["src/search.py"])
+    repo.git("checkout", "-q", "main")
+
+    assert failures(restore(other, exported(repo))) == []
+    assert exported(other) == exported(repo)
+    ours, theirs = (each.store().list_records().items for each in (repo, other))
+    assert [(r.id, r.standing, r.full_text) for r in theirs] == [
+        (r.id, r.standing, r.full_text) for r in ours
+    ]
+    assert [each.title for each in other.store().list_records(pending=True).items] == ["Pending"]
+    assert other.store().task(1).due == "2999-02-01"
+
+
+def test_no_export_holds_a_private_record(repo):
+    content = RecordContent(kind="fact", title="For my eyes")
+    add = origins.next_version("mine", content, None, project="team.atlas")
+    with repo.store().write() as draft:
+        draft.add(add, contents=(content,), private=True)
+
+    assert "my eyes" in repo.run("record", "list")
+    assert "my eyes" not in repo.run("export") + repo.run("export", "--format", "markdown")
+
+
+@pytest.mark.parametrize("order", ["before, after", "after, before"])
+def test_a_purge_holds_whichever_export_is_restored_first(repo, order):
+    repo.store().create("Log in", body="with swordfish-77 please")
+    other, exports = plain_clone(repo), {"before": exported(repo)}
+    repo.store().purge(text="swordfish-77")
+    exports["after"] = exported(repo)
+    for name in order.split(", "):
+        assert failures(restore(other, exports[name])) == []
+
+    assert other.store().task(1).body == "with [erased] please"
+    assert "swordfish" not in other.run("export") + other.git("log", "-p", "refs/devtwin/log")
+
+
+def test_a_purge_is_not_restored_by_an_agent_or_without_what_stays(repo):
+    repo.store().create("Log in", body="with swordfish-77 please")
+    other = plain_clone(repo)
+    restore(other, exported(repo))
+    repo.store().purge(text="swordfish-77")
+    done = restore(other, [line for line in exported(repo) if "please" not in line])
+    assert "lacks what stays" in str(failures(done))
+
+    (other.path.parent / "board.jsonl").write_text(repo.run("export"))
+    refused = other.error("import", "devtwin", "../board.jsonl", env={"CODEX_THREAD_ID": "1"})
+    assert "a person imports it" in refused["message"]
+    assert other.store().task(1).body == "with swordfish-77 please"
