@@ -13,7 +13,7 @@ from devtwin.store.git_log import GitLog
 from devtwin.store.memory_log import MemoryLog
 from devtwin.transfer import export, imports
 from devtwin.upkeep import doctor, initialise
-from devtwin.verbs import batch, briefs, joining, offering, purging, sharing
+from devtwin.verbs import batch, briefs, change_brief, joining, offering, purging, sharing
 from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.projects import folders
 from devtwin.verbs.records import recording, restoring, revalidation, several, staleness, viewing
@@ -112,6 +112,7 @@ class Store(Session):
     batch = _afresh(batch.batch)
     search = _afresh(search.search)
     why = _afresh(why.why)
+    change_brief = _afresh(change_brief.change_brief)
     check = _afresh(staleness.check)
     handoff = _afresh(handoff.handoff)
 

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from devtwin.agents.session_memory import SessionMemory
 from devtwin.briefing.context import REMINDER, in_brief_order
+from devtwin.briefing.pending import elsewhere
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
 from devtwin.model.ids import short
@@ -15,6 +17,7 @@ from devtwin.model.task import Task
 from devtwin.model.vocabulary import STALE, Freshness, RecordStatus
 from devtwin.render import lines
 from devtwin.render.budget import Section, fit
+from devtwin.render.offers import elsewhere_line, pending_line
 from devtwin.render.style import command
 from devtwin.search.places import citing, may_cite
 from devtwin.search.ties import ever_tied, tasks_tied
@@ -26,7 +29,8 @@ _ELSEWHERE = (Freshness.DIFFERENT_BRANCH, Freshness.DIFFERENT_REVISION)
 
 def watched_cards(session: Session) -> Iterator[RecordCard]:
     """Every record that a hook may speak of. It is silent about a file that none of them cites."""
-    return (card for card in session.state.live_records if card.status != RecordStatus.PROPOSED)
+    cards = chain(session.state.live_records, session.state.pending_records)
+    return (card for card in cards if card.status != RecordStatus.PROPOSED)
 
 
 def projects_in_view(session: Session, path: str | None = None) -> list[Project]:
@@ -64,14 +68,17 @@ def on_files(
     stale: list[Record] = []
     others: list[Record] = []
     tasks: list[Task] = []
+    branches: list[str] = []
     for path in paths:
-        found = {}
-        for record in _records_citing(session, path):
+        found, citing_it = {}, list(_records_citing(session, path))
+        for record in filter(applies_here, citing_it):
             found[f"cites {record.id}"] = record
             if _is_stale_in(record, path):
                 found[f"stale {record.id} since {record.revalidated_at}"] = record
         naming = {f"names {task.id}": task for task in _tasks_naming(session, path)}
-        if new := memory.tell([*found, *naming]):
+        rivals = _other_branches(session, citing_it)
+        if new := memory.tell([*found, *naming, *rivals]):
+            branches += (line for key, line in rivals.items() if key in new)
             tasks += (task for key, task in naming.items() if key in new)
             cited.append(os.path.join(session.git.root, path))
         for record in {record.id: record for key, record in found.items() if key in new}.values():
@@ -79,7 +86,7 @@ def on_files(
     if not cited:
         return None
     names = [os.path.relpath(path, cwd) for path in cited]
-    what = "records that cite" if stale or others else "open tasks that name"
+    what = "records that cite" if stale or others or branches else "open tasks that name"
     head, tail = f"devtwin has {what} {lines.some(names)}. {REMINDER}", ""
     if stale:
         tail = "\n\n" + how_to_settle(stale)
@@ -89,9 +96,22 @@ def on_files(
         Section(heading, stale, lines.record_entry, rest),
         Section("Records", others, lines.record_entry, rest),
         Section("Open tasks", tasks, lambda task, _: f"  {lines.task_line(task)}", rest),
+        Section("On other branches", branches, lambda line, _: f"  {line}", rest),
     ]
     fit(sections, MOST_BYTES - len((head + tail).encode()))
-    return f"{head}{sections[0]}{tail}{sections[1]}{sections[2]}"
+    return f"{head}{sections[0]}{tail}{sections[1]}{sections[2]}{sections[3]}"
+
+
+def _other_branches(session: Session, records: Sequence[Record]) -> dict[str, str]:
+    """A line for each write to these records that waits for code from a live branch."""
+    changed = list(elsewhere(session.state, (r.id for r in records if applies_here(r))))
+    said = {f"{e.action} {e.record} on {e.branch}": elsewhere_line(e) for e in changed}
+    heirs = {each.successor for each in changed}
+    return said | {
+        f"pending {record.id}": pending_line(record)
+        for record in records
+        if record.pending and not record.pending.abandoned and record.id not in heirs
+    }
 
 
 def how_to_settle(stale: Sequence[Record]) -> str:
@@ -134,8 +154,7 @@ def _records_citing(session: Session, path: str) -> Iterator[Record]:
         cards = may_cite(current, path, lambda: disk.read_disk(path))
         if cards := cards + [card for card in current if card.id in tied]:
             checker = session.checker(project)
-            labelled = map(checker.labelled, citing(state, checker, in_brief_order(cards), path))
-            yield from filter(applies_here, labelled)
+            yield from map(checker.labelled, citing(state, checker, in_brief_order(cards), path))
             checker.remember()
 
 

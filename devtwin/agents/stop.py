@@ -52,10 +52,11 @@ def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> di
     around = {"/".join(p.split("/")[:n]) for p in edited for n in range(p.count("/") + 2)}
     if not any(place.path in around for card in watched_cards(session) for place in card.places):
         return {}
-    from devtwin.verbs.records.staleness import check
+    from devtwin.verbs.records.comparing import Comparison
+    from devtwin.verbs.records.staleness import went_stale
 
     try:
-        checked = check(session, base=memory.latest("head") or "HEAD")
+        checked = went_stale(session, Comparison(session, memory.latest("head") or "HEAD"))
     except DevtwinError:
         # There is no commit yet, or the session went to a history of its own.
         return {}

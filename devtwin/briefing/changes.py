@@ -7,6 +7,7 @@ from attrs import evolve
 
 from devtwin.briefing.cursor import tips_of
 from devtwin.briefing.news import Change, News
+from devtwin.briefing.pending import told_here
 from devtwin.briefing.tasks import Tasks, is_question
 from devtwin.model import events, ids
 from devtwin.model.actor import in_any_worktree
@@ -63,6 +64,8 @@ def news_since(
                 yours = not lost and _is_own(tasks, card)
                 of_tasks.append(evolve(_change(tasks.view(card), None, history, yours), lost=lost))
         elif (record := state.record(item_id)) and record.project in tasks.project.ids:
+            if not (history := told_here(state, history)):
+                continue
             record = evolve(record, body="") if record.status == RecordStatus.PROPOSED else record
             # The successor is the news; it says what it replaces.
             if (change := _change(None, label(record), history, False)).what != ["superseded"]:

@@ -1,12 +1,16 @@
 """What other branches have done to records, which has no effect here yet."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from devtwin.model.record import RecordCard
 from devtwin.store.state import State
+
+if TYPE_CHECKING:
+    from devtwin.model.events import LoggedEvent
 
 #: Stands for a branch where the code is on the main line, or was never on a branch.
 MAIN_LINE, NO_BRANCH = "the main line", "a detached HEAD"
@@ -40,6 +44,26 @@ def elsewhere(state: State, records: Iterable[str]) -> Iterator[Elsewhere]:
             if (waits := heir.pending) and not waits.abandoned and not heir.retired:
                 place = where(waits.branch, waits.on_main)
                 yield Elsewhere(record_id, "superseded", place, waits.author, heir.id)
+
+
+def told_here(state: State, history: "Sequence[LoggedEvent]") -> "list[LoggedEvent]":
+    """Those of one record's events that are news in this checkout."""
+    from devtwin.model.events.records import BasedEvent, RecordSupersede, RecordTrack
+
+    record_id = history[0].event.id
+    if (record := state.record(record_id)) is None or record.pending:
+        return []
+    absent = {each.work for each in state.absent(record_id)}
+
+    def is_news(event: object) -> bool:
+        if isinstance(event, RecordTrack):
+            seen = event.sighting
+            return bool(seen and seen.is_on_main and seen.id not in absent)
+        if isinstance(event, RecordSupersede) and event.successor not in record.superseded_by:
+            return False
+        return not (isinstance(event, BasedEvent) and event.basis and event.basis.id in absent)
+
+    return [logged for logged in history if is_news(logged.event)]
 
 
 def by_branch(state: State, pending: Iterable[RecordCard]) -> dict[str, int]:

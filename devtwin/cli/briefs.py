@@ -50,11 +50,20 @@ _hooks = options.together(
 _text = options.flag("--text", "Print text instead of JSON.")
 
 
-@command("brief", "brief", 'brief --for "retry failed uploads"')
+@command("brief", "brief", 'brief --for "retry failed uploads"', "brief --base main")
 @_position
 @_focus
+@click.option("--base", metavar="REV", help="Brief a reviewer on what changed since REV instead.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown"]),
+    help="With --base, `markdown` is for a pull request.",
+)
 @_hooks
-def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
+def brief(
+    call: Call, since: str | None, peek: bool, base: str | None, form: str | None, **focus: Any
+) -> None:
     """Print what a session needs to start work.
 
     What others changed, open questions, who is working on what, the top ready tasks and the
@@ -64,6 +73,12 @@ def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
     As a hook it reads the host's JSON on standard input and always exits with 0.
     `devtwin setup` installs the hooks.
     """
+    if base or form == "markdown":
+        if not base or since or any(focus.values()):
+            problem = "--base takes no other focus" if base else "--format markdown needs --base"
+            raise click.UsageError(problem, click.get_current_context())
+        _brief_a_change(call, base, form)
+        return
     try:
         session = call.session
         _ = session.project
@@ -84,6 +99,16 @@ def brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
     call.show(digest, lambda _: told.text)
     if not peek and since is None:
         briefs.mark_seen(session, digest.cursor, in_full=told.in_full)
+
+
+def _brief_a_change(call: Call, base: str, form: str | None) -> None:
+    from devtwin.render.change_brief import change_markdown, change_text
+    from devtwin.verbs.change_brief import change_brief
+    from devtwin.verbs.fresh_checkout import fetch_unless_joined
+
+    fetch_unless_joined(call.session)
+    change = change_brief(call.session, base=base)
+    call.show(change, change_markdown if form == "markdown" else change_text)
 
 
 def _showed_boards_below(call: Call) -> bool:

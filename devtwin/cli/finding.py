@@ -1,5 +1,6 @@
 """search, why, check, log and handoff."""
 
+import os
 from functools import partial
 from typing import Any
 
@@ -50,10 +51,21 @@ def why(call: Call, place: str, limit: int) -> None:
     help="`github` annotates a pull request.",
 )
 def check(call: Call, base: str | None, form: str) -> None:
-    """List stale records, and exit with 1 if there are any."""
-    from devtwin.render.records import checked_text, github_annotations
-    from devtwin.verbs.records.staleness import check
+    """List stale records, and exit with 1 if there are any.
 
+    With --base it also lists what the branch wrote to records. In a checkout where nobody has run
+    `init`, as in CI, it fetches the board first; before a commit it passes there instead.
+    """
+    from devtwin.render.records import checked_text, github_annotations
+    from devtwin.verbs.fresh_checkout import fetch_unless_joined
+    from devtwin.verbs.records.staleness import Checked, check
+
+    # Git tells the hooks of a commit which index it is made from.
+    if base != "HEAD" and "GIT_INDEX_FILE" not in os.environ:
+        fetch_unless_joined(call.session)
+    elif not (call.session.state.projects and call.repository.commit_of("HEAD")):
+        call.show(Checked([], 0, 0, None, {}), checked_text)
+        return
     checked = check(call.session, base=base)
     call.show(checked, github_annotations if form == "github" else checked_text)
     call.status = 1 if checked.items else 0

@@ -140,12 +140,7 @@ class Ledger:
         return ended.get(branch) == f"{mark}True"
 
     def history(self, state: State, commit: str) -> "History":
-        from devtwin.evidence.arrival import History
-
-        def sources_of(work: "Work", binding: str) -> "Sequence[Source] | None":
-            return _bound_sources(state, work).get(binding)
-
-        return History(self.versions, commit, sources_of)
+        return history_of(self.versions, state, commit)
 
     def _judge(self, state: State, marks: Iterable[tuple[str, int]]) -> None:
         due = {i: m for i, m in marks if m and (self._judged.get(i) or (0,))[0] != m}
@@ -213,6 +208,12 @@ class Ledger:
                 and not (work in dropped and self.now - work.made > UNSEEN_SECONDS),
                 has_branch,
             )
+
+
+def history_of(versions: "Versions", state: State, commit: str) -> "History":
+    from devtwin.evidence.arrival import History
+
+    return History(versions, commit, lambda work, name: _bound_sources(state, work).get(name))
 
 
 def _bound_sources(state: State, work: "Work") -> "dict[str, Sequence[Source]]":

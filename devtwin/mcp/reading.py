@@ -14,8 +14,9 @@ from devtwin.model.record import Record
 from devtwin.model.task import Task
 from devtwin.model.vocabulary import one_of
 from devtwin.render import lines
+from devtwin.render.change_brief import change_text
 from devtwin.render.digest import digest_text, in_turn, news_entry
-from devtwin.render.findings import hits_text
+from devtwin.render.findings import hits_text, other_branches_text
 from devtwin.render.records import record_text
 from devtwin.render.tasks import task_text
 from devtwin.verbs import briefs
@@ -28,6 +29,7 @@ from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import show_task
 
 _BRIEF = Offer("brief")
+_CHANGE = Offer("brief --base")
 _LISTS = {
     "ready": Offer("ready", {"what": "ready"}),
     "tasks": Offer("task list", {"what": "tasks"}, {"closed": "all"}),
@@ -40,12 +42,23 @@ _SHOW_RECORD = Offer("record show", renames={"record": "id"})
 _WHY = Offer("why", renames={"place": "path"}, without=("limit",))
 
 
-@tool(READS, _BRIEF, notes={"since": "An earlier brief's cursor"}, files=True)
+@tool(
+    READS,
+    _BRIEF,
+    _CHANGE,
+    notes={
+        "since": "An earlier brief's cursor",
+        "base": "A branch: review the diff from it instead",
+    },
+    files=True,
+)
 def brief(session: Session, *, peek: bool = False, **arguments: Any) -> Reply:
     """Call first: what others changed since your last brief, open questions, who holds what,
     ready tasks, and records with their freshness. about, task or paths picks the records for
     that work. Marks the changes seen, unless peek or since. In any tool, cwd is your worktree.
     """
+    if "base" in arguments:
+        return Reply(change_text(_CHANGE.run(session, arguments)))
     digest = _BRIEF.run(session, arguments)
     told = digest_text(digest, session.clock())
     seen = partial(briefs.mark_seen, session, digest.cursor, in_full=told.in_full)
@@ -146,4 +159,5 @@ def why(session: Session, *, path: str, offset: int = 0) -> str:
         )
 
     shown = Page(items[offset : offset + PAGE_ITEMS], sum(found.totals.values()), reason=nothing)
-    return listing(shown, offset, "records and tasks", entry).text
+    text = listing(shown, offset, "records and tasks", entry).text
+    return text if offset else "\n\n".join([text, *other_branches_text(found, most=5)])

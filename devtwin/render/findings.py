@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from devtwin.model.text import inline, quoted
 from devtwin.model.vocabulary import Freshness
 from devtwin.render import lines
+from devtwin.render.offers import elsewhere_line, pending_line
 from devtwin.render.style import label, ref
 from devtwin.render.table import table
 
@@ -49,7 +50,13 @@ def why_text(why: "Why") -> str:
         more = [f"  … {rest:,} more: --limit 0"] if rest else []
         parts += ["\n".join([heading, *entries, *more])] if entries else []
     nothing = f"No current record cites {place}, and no open task names it."
-    return "\n\n".join(parts) or nothing + ("" if why.exists else " That path does not exist.")
+    nothing += "" if why.exists else " That path does not exist."
+    return "\n\n".join([*(parts or [nothing]), *other_branches_text(why)])
+
+
+def other_branches_text(why: "Why", most: int | None = None) -> list[str]:
+    entries = [*map(elsewhere_line, why.elsewhere), *map(pending_line, why.pending)][:most]
+    return ["\n  ".join(["On other branches", *entries])] if entries else []
 
 
 def log_table(listed: "Page[LogLine]", width: int | None = None) -> str:

@@ -1,12 +1,17 @@
 """What branches have done to records, and left to do, as text."""
 
+from typing import TYPE_CHECKING
+
 from devtwin.briefing.offers import Offer
 from devtwin.briefing.pending import Elsewhere, where
 from devtwin.model.ids import short
-from devtwin.model.record import Pending
+from devtwin.model.record import Pending, Record
 from devtwin.model.text import inline
 from devtwin.render import lines
 from devtwin.render.style import ref, spelled
+
+if TYPE_CHECKING:
+    from devtwin.verbs.records.comparing import BranchWrite
 
 
 def pending_place(pending: Pending) -> str:
@@ -16,6 +21,12 @@ def pending_place(pending: Pending) -> str:
 def pending_text(pending: Pending) -> str:
     fate = "which never merged" if pending.abandoned else "which is not here"
     return f"code from {pending_place(pending)} ({lines.name(pending.author)}), {fate}"
+
+
+def pending_line(record: Record) -> str:
+    assert record.pending
+    subject = f"{ref(short(record.id))} {lines.title(record.title)}"
+    return f"{subject}: waits for {pending_text(record.pending)}"
 
 
 def elsewhere_line(each: Elsewhere) -> str:
@@ -30,3 +41,12 @@ def offer_entry(offer: Offer, _: int) -> str:
     remedies = ", or ".join(map(spelled, offer.remedies))
     subject = f"{ref(short(offer.id))} {lines.title(offer.title)}"
     return f"  {subject}\n    {inline(offer.reason)}: {remedies}"
+
+
+def deed(write: "BranchWrite") -> str:
+    heir = f" with {short(write.successor)}" if write.successor else ""
+    return f"{write.action}{heir} by {lines.name(write.author)}"
+
+
+def write_entry(write: "BranchWrite", _: int = 0) -> str:
+    return f"  {lines.record_line(write.record)}: {deed(write)}"

@@ -8,9 +8,16 @@ from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import counted, inline, quoted
 from devtwin.model.times import ago
-from devtwin.model.vocabulary import Freshness, RecordStatus
+from devtwin.model.vocabulary import Freshness, Kind, RecordStatus
 from devtwin.render import lines
-from devtwin.render.offers import elsewhere_line, offer_entry, pending_place, pending_text
+from devtwin.render.offers import (
+    deed,
+    elsewhere_line,
+    offer_entry,
+    pending_place,
+    pending_text,
+    write_entry,
+)
 from devtwin.render.style import Tone, command, painted, spelled
 from devtwin.render.table import table
 from devtwin.render.tasks import facts_text
@@ -113,6 +120,11 @@ def superseding_command(new: Record, old: Record) -> str:
 
 
 def checked_text(checked: "Checked") -> str:
+    writes = ["Written on this branch", *map(write_entry, checked.writes), ""]
+    return "\n".join([*(writes if checked.writes else ()), _stale_text(checked)])
+
+
+def _stale_text(checked: "Checked") -> str:
     since = " on this branch" if checked.base else ""
     if not checked.items:
         return f"No record went stale{since} ({checked.checked:,} checked)."
@@ -125,6 +137,7 @@ def checked_text(checked: "Checked") -> str:
         )
         for record in checked.items
     ]
+    entries += (f"To restore:\n{offer_entry(offer, 0)}" for offer in checked.offers)
     summary = f"{checked.total:,} of {counted(checked.checked, 'record')} went stale{since}."
     return "\n".join([*entries, "", f"{summary} See why: devtwin record show ID"])
 
@@ -146,4 +159,12 @@ def github_annotations(checked: "Checked") -> str:
                 f"See why: devtwin record show {name}"
             )
             said.append(f"::error {where}::{escaped(message)}")
-    return "\n".join(said) or checked_text(checked)
+    said = said or [_stale_text(checked)]
+    for write in checked.writes:
+        record = write.record
+        is_binding = record.kind in (Kind.CONSTRAINT, Kind.DECISION)
+        level = "warning" if is_binding and write.action != "added" else "notice"
+        paths = [f"file={escaped(s.path, ',:')}," for s in record.sources if s.path]
+        where = f"{''.join(paths[:1])}title=Record {short(record.id)} {write.action}"
+        said.append(f"::{level} {where}::{escaped(f'{record.title} ({deed(write)})')}")
+    return "\n".join(said)

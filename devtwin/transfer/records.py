@@ -21,7 +21,8 @@ from devtwin.transfer.readers.items import Progress, RecordItem, Skip
 from devtwin.transfer.readers.links import Links
 from devtwin.transfer.report import Report
 from devtwin.transfer.ties import Ties
-from devtwin.verbs.records import origins
+from devtwin.verbs.records import following, origins
+from devtwin.verbs.records.revalidation import rebinding
 from devtwin.verbs.session import Session
 
 _VERDICTS = (events.RecordSetStatus, events.RecordRetire, events.RecordSupersede)
@@ -201,7 +202,9 @@ class RecordImport:
         if add:
             earlier = [previous.id] if previous and previous.live else []
             contents = (evolve(content, supersedes=tuple(dict.fromkeys(earlier + replaces))),)
-            written["text"] = evolve(add, hash=content_hash(*contents))
+            ends = [previous] if previous and previous.live else []
+            basis = following.basis(self._session, *contents, ends=ends)
+            written["text"] = evolve(add, hash=content_hash(*contents), basis=basis)
         elif previous and previous.live and not item.ended:
             supersedes = tuple(dict.fromkeys([*previous.supersedes, *replaces]))
             if _has_changed(previous.sources, content.sources) or supersedes != previous.supersedes:
@@ -210,19 +213,23 @@ class RecordImport:
                 contents = (
                     evolve(content, sources=content.sources + others, supersedes=supersedes),
                 )
-                written["file"] = events.RecordRevalidate(
-                    id=record_id, hash=content_hash(*contents)
+                written["file"] = evolve(
+                    rebinding(self._session, previous, *contents), confirmed=None
                 )
         known = (previous.full_text, previous.ties) if previous and not add else ("", ())
         if (document.text, document.ties) != known:
             written["document"] = document
         if item.status != said.status and not item.ended:
             written["status"] = events.RecordSetStatus(id=record_id, status=item.status)
+        ended = [previous] if previous and previous.live and item.ended and not add else []
+        basis = following.basis(self._session, ends=ended) if ended else None
         # With two successors it would be a conflict in every brief. Each names it all the same.
         if item.ended and heirs and not said.superseded:
-            written["superseded"] = events.RecordSupersede(id=record_id, successor=heirs[0])
+            written["superseded"] = events.RecordSupersede(
+                id=record_id, successor=heirs[0], basis=basis
+            )
         elif item.ended and not said.ended:
-            written["retired"] = events.RecordRetire(id=record_id, note=item.ended)
+            written["retired"] = events.RecordRetire(id=record_id, note=item.ended, basis=basis)
         self._session.draft.add(*written.values(), contents=contents)
         self._report.kept(item.place, item.name, record_id, new=not previous, changes=list(written))
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from devtwin.verbs import briefs, sharing
+from devtwin.verbs import briefs, change_brief, sharing
 from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.parameters import Parameter, parameters_of
 from devtwin.verbs.records import recording, restoring, revalidation, staleness, viewing
@@ -45,6 +45,7 @@ OPERATIONS = {
     "record restore": Operation(restoring.restore),
     "record promote": Operation(restoring.promote),
     "brief": Operation(briefs.my_brief),
+    "brief --base": Operation(change_brief.change_brief),
     "changes": Operation(briefs.changes),
     "ready": Operation(listing.ready),
     "board": Operation(listing.columns),

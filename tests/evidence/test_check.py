@@ -37,7 +37,8 @@ def test_base_blames_a_branch_only_for_what_it_made_stale(scene):
     scene.cite("main.py")
     scene.clone.git("checkout", "-q", "topic")
     assert titles(scene.store.check(base="main")) == ["About a.py#two", "About new.py"]
-    assert scene.store.check().total == 4
+    # The record about main.py waits for code that the branch lacks.
+    assert scene.store.check().total == 3
 
 
 def test_base_head_is_what_the_next_commit_would_make_stale(scene):

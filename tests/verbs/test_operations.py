@@ -31,7 +31,10 @@ def test_the_command_line():
         }
         for context in reference.commands()
     }
-    lacking = {name: each.parameters.keys() - options[name] for name, each in OPERATIONS.items()}
+    lacking = {
+        name: each.parameters.keys() - options[name.partition(" --")[0]]
+        for name, each in OPERATIONS.items()
+    }
     assert {name: each for name, each in lacking.items() if each} == NOT_ON_THE_COMMAND_LINE
 
 

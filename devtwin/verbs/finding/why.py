@@ -5,7 +5,8 @@ from functools import partial
 
 from attrs import frozen
 
-from devtwin.briefing.context import current_cards
+from devtwin.briefing.context import current_cards, in_brief_order
+from devtwin.briefing.pending import Elsewhere, elsewhere
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
@@ -26,6 +27,9 @@ class Why:
     totals: dict[str, int]
     #: Whether anything is at that path now.
     exists: bool
+    #: Records on that file that wait for code which is not here, and other such writes.
+    pending: list[Record]
+    elsewhere: list[Elsewhere]
 
 
 def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
@@ -34,19 +38,23 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
     if where.symbol:
         where = session.citer.cite(where)
     state, path, found = session.state, where.path or "", []
+    pending: list[Record] = []
     # In a monorepo, the innermost project knows most about a file.
     for project in sorted(session.projects_at(path), key=lambda each: -len(each.path)):
         checker = session.checker(project)
         found += citing(
             state, checker, current_cards(state, project), path, where.lines, where.symbol
         )
+        waiting = in_brief_order(c for c in state.pending_records if c.project in project.ids)
+        pending += map(checker.labelled, citing(state, checker, waiting, path))
         checker.remember()
     records = page(found, partial(labelled, session), limit, 0)
     tasks = _tasks_naming(session, path, where.symbol)
     totals = {"records": records.total, "tasks": len(tasks)}
     named = page(tasks, session.tasks().view, limit, 0).items
     exists = os.path.lexists(os.path.join(session.git.root, where.path or ""))
-    return Why(str(where), records.items, named, totals, exists)
+    others = list(elsewhere(state, (record.id for record in records.items)))
+    return Why(str(where), records.items, named, totals, exists, pending[: limit or None], others)
 
 
 def _tasks_naming(session: Session, path: str, symbol: str | None) -> list[TaskCard]:

@@ -16,7 +16,7 @@ from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.source import Source
 from devtwin.model.vocabulary import Freshness, RecordStatus
-from devtwin.verbs.records import origins
+from devtwin.verbs.records import following, origins
 from devtwin.verbs.records.confirmation import leave_to_a_person, needs_a_person
 from devtwin.verbs.session import Session
 
@@ -112,6 +112,10 @@ def record_observations(
             replaced = (previous.id,) if previous and previous.live else ()
             content = evolve(content, supersedes=replaced)
             add = origins.next_version(origin, content, previous, project=project.id)
+            ends = [previous] if previous and previous.live else []
+            is_of_head = look(each.sources[0]) is head
+            basis = following.basis(session, content, ends=ends, committed=is_of_head)
+            add = evolve(add, basis=basis)
             session.draft.add(add, *_verdict_on(previous, content, add.id), contents=(content,))
         except DevtwinError as error:
             skipped[", ".join(each.sources)] = error.message
@@ -134,7 +138,9 @@ def record_observations(
         and unreadable.isdisjoint(map(str, record.sources))
         and not needs_a_person(session, record)
     }
-    session.draft.add(*(RecordRetire(id=each, note=note) for each, note in gone.items()))
+    for record in (each for each in live if each.id in gone):
+        basis = following.basis(session, ends=[record], committed=True)
+        session.draft.add(RecordRetire(id=record.id, note=gone[record.id], basis=basis))
     records = tuple(checker.labelled(record) for record in live if record.id not in gone)
     return Onboarded(
         project.id,

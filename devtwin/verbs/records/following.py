@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from devtwin.evidence.arrival import merged
 from devtwin.evidence.noting import basis_of
+from devtwin.evidence.versions import Versions
 from devtwin.model.basis import Basis
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import RecordContent
@@ -29,16 +30,21 @@ def basis(
     *,
     ends: Sequence[Record] = (),
     builds_on: Sequence[Record] = (),
+    committed: bool = False,
 ) -> Basis | None:
     """Of a write that brings that evidence and takes those records out.
 
     If it has no unmerged work of its own, it waits with the records that it builds on.
+    `committed` leaves uncommitted changes out, for a write that was made from HEAD's files.
     """
     if session.repository is None or (brings and binding_of(brings) is None):
         return None
     ended = [bindings_here(session, each) for each in ends if binding_of(each) and not each.pending]
     inherited = next(filter(None, (_unmerged(session, each) for each in builds_on)), None)
-    return basis_of(session.versions, binding_of(brings) if brings else None, ended, inherited)
+    versions = session.versions
+    if committed and (worktree := versions.worktree).dirty:
+        versions = Versions(worktree.at(worktree.head), versions.branches)
+    return basis_of(versions, binding_of(brings) if brings else None, ended, inherited)
 
 
 def bindings_here(session: Session, record: Record) -> list[Binding]:

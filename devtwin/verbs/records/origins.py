@@ -15,8 +15,9 @@ def of_answer(question_id: str) -> str:
 
 
 def latest(state: State, origin: str) -> Record | None:
-    versions = state.origins.get(origin)
-    return state.record(versions[-1].record) if versions else None
+    """The last version, leaving out any that was read from another branch's files."""
+    versions = (state.record(each.record) for each in reversed(state.origins[origin]))
+    return next((record for record in versions if record and not record.pending), None)
 
 
 def says_the_same(record: Record, content: RecordContent) -> bool:
