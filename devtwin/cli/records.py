@@ -61,6 +61,7 @@ def _update(call: Call, action: str, done: str, fields: dict[str, Any]) -> None:
 @click.argument("title")
 @options.word("--kind", Kind, required=True)
 @_fields
+@options.flag("--private", "Keep it in this clone, out of every push, export and handoff.")
 def add(call: Call, **fields: Any) -> None:
     """Record something that the next session should know."""
     _write(call, "add_record", "Recorded", fields)
@@ -90,6 +91,15 @@ def supersede(call: Call, words: tuple[str, ...], by: str | None, **fields: Any)
     if any(fields.values()):
         raise click.UsageError("--by keeps that record as it is, so it takes no fields", context)
     _write(call, "supersede", "Kept", chosen | {"by": by})
+
+
+@command("share", "record share rec_9431", within=record)
+@_which
+def share(call: Call, record: str) -> None:
+    """Publish a private record."""
+    from devtwin.verbs.records import private
+
+    call.show(private.share(call.session, record), partial(render.record_done, "Shared"))
 
 
 @command("show", "record show rec_9431", within=record)

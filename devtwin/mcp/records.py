@@ -16,7 +16,7 @@ _KEEP = Offer(
     "record supersede",
     {"action": "supersede"},
     {"targets": "record", "expect_hashes": "expect_hash"},
-    without=("title", *_ADD.parameters),
+    without=("title", *_ADD.parameters.keys() - {"private"}),
 )
 #: Each action's operation, and what to say when it is done.
 _ACTIONS = {
@@ -32,6 +32,7 @@ _ADD_NOTES: Notes = {
     "kind": Kind,
     "sources": "path#Symbol, path:10-40, path, commit:, task:, url:",
     "status": _STATUSES,
+    "private": "Stays in this clone",
     "when": "Error text that recalls it",
     "branch": "Rarely: records follow code by themselves",
 }
@@ -48,6 +49,8 @@ def add_record(session: Session, *, title: str, **arguments: Any) -> str:
         one_of(_STATUSES, status, "status that an agent can give")
     if not arguments.keys() & {"kind", "supersedes"}:
         raise invalid(f"a new record needs a kind; choose from {', '.join(Kind)}")
+    if "supersedes" in arguments and arguments.pop("private", False):
+        raise invalid("a successor is private exactly if what it supersedes is; leave private out")
     offer = _REPLACE if "supersedes" in arguments else _ADD
     return record_done("Recorded", offer.run(session, {"title": title, **arguments}))
 
@@ -60,8 +63,8 @@ def add_record(session: Session, *, title: str, **arguments: Any) -> str:
 )
 def update_record(session: Session, *, record: str, action: str, **arguments: Any) -> str:
     """revalidate a stale record you checked still holds, dispute or retire one (say why in note),
-    supersede it by an existing one, restore a past one, or promote one out of its branch. A
-    confirmed record you can only dispute.
+    supersede it by an existing one, restore a past one, promote one out of its branch, or share a
+    private one. A confirmed record you can only dispute.
     """
     if action.strip().lower() == "confirm":
         return record_done("Confirmed", recording.confirm(session, record))

@@ -67,6 +67,8 @@ class Record:
     branch_ended: bool = field(default=False, metadata=INTERNAL)
     #: Set in a checkout that lacks the code that it is about.
     pending: Pending | None = None
+    #: It stays in this clone.
+    private: bool = False
 
     @property
     def live(self) -> bool:

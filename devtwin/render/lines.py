@@ -105,7 +105,7 @@ def holder(task: Task, now: datetime, identity: str | None = None) -> str:
 
 
 def record_line(record: Record) -> str:
-    labels = [record.kind, record.standing]
+    labels = [record.kind, record.standing, *["private"] * record.private]
     labels += [record.freshness] if record.freshness != Freshness.CURRENT else []
     return f"{ref(short(record.id))} [{', '.join(map(label, labels))}] {title(record.title)}"
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Protocol
 
 from devtwin.git.repository import LOG_REF
+from devtwin.model.project import DEFAULT_SCOPE
 from devtwin.model.text import counted, inline
 from devtwin.render import lines
 
@@ -34,6 +35,11 @@ def onboarded_text(done: "Onboarded") -> str:
     ]
     said += [f"  {lines.record_line(record)}" for record in done.records]
     said += [f"  skipped {inline(f'{name}: {why}')}" for name, why in done.skipped.items()]
+    if done.scope != DEFAULT_SCOPE:
+        said.append(
+            f"The scope {done.scope} is shared like any other: all who can read the board can read "
+            "it. To keep a record in this clone, add it with --private."
+        )
     return "\n".join(said)
 
 

@@ -87,11 +87,12 @@ def erase(log: GitLog, tips: Tips) -> bool:
 
     files = _contents([(file.path, own.read(file)) for file in copies], log, stored)
     added = _replay(log, tips, listed, files, erased)
-    doomed = {file.id for file in stored if file.path in erased}
+    history = {ref: _erased_in_history(log, tip, erased) for ref, tip in tips.items()}
+    doomed = {file.id for file in stored if file.path in erased}.union(*history.values())
     doomed |= {log.objects.blob_id(data) for path, data in files.items() if path in erased}
     begin(log, doomed)
     files = {path: data for path, data in (files | added).items() if path not in erased}
-    tainted = {ref for ref, tip in tips.items() if _is_tainted(log, tip, doomed)}
+    tainted = {ref for ref in tips if history[ref]}
     tainted |= {r for r, each in listed.items() if any(is_erased(log, erased, f) for f in each)}
     tainted |= {ref for ref, tip in tips.items() if were_replaced(log, {ref: tip})}
     # The local ref is first: until it has the replay's files, the originals are still needed.
@@ -116,7 +117,7 @@ def erase(log: GitLog, tips: Tips) -> bool:
             new[layout.FORMAT_PATH] = layout.FORMAT_FILE
         while own.append(own.tips(), new) is None:
             continue
-    _finish(log, drop=is_new or bool(added))
+    _finish(log, erased, drop=is_new or bool(added))
     return True
 
 
@@ -165,10 +166,11 @@ def _last_aware(log: GitLog, tips: Tips, tombstone: str, gone: Collection[str]) 
     return set()
 
 
-def _is_tainted(log: GitLog, tip: str, blobs: set[str]) -> bool:
-    """Someone may have removed a file with plain git, which leaves it in the history."""
-    walk = ("rev-list", "--objects", "--no-object-names", "--missing=print", tip)
-    return not blobs.isdisjoint(log.repository.run(*walk).out.replace("?", "").split())
+def _erased_in_history(log: GitLog, tip: str, erased: Erased) -> set[str]:
+    """Someone may have removed a file with plain git, which leaves it in earlier commits."""
+    walk = log.repository.run("rev-list", "--objects", "--missing=allow-any", tip)
+    pairs = (line.partition(" ") for line in walk.out.split("\n"))
+    return {blob for blob, _, path in pairs if path in erased}
 
 
 def _blobs(log: GitLog, new: NewObjects, files: Iterable[File], erased: Erased) -> dict[str, str]:
@@ -220,7 +222,7 @@ def drop_caches(log: GitLog) -> None:
             os.remove(path)
 
 
-def _finish(log: GitLog, *, drop: bool) -> None:
+def _finish(log: GitLog, erased: Erased, *, drop: bool) -> None:
     from devtwin.git.sweep import sweep
 
     repository = log.repository
@@ -234,7 +236,7 @@ def _finish(log: GitLog, *, drop: bool) -> None:
         for ref, tip, subject in (line.split(" ", 2) for line in lines.split("\n") if line):
             if subject.startswith(COMMIT_PREFIX) or ref.startswith("refs/devtwin"):
                 repository.run("reflog", "expire", "--expire=all", ref)
-                if ref.startswith("refs/remotes/") and _is_tainted(log, tip, doomed):
+                if ref.startswith("refs/remotes/") and _erased_in_history(log, tip, erased):
                     repository.run("update-ref", "-d", ref, tip)
         sweep(repository, doomed)
         for blob in doomed:

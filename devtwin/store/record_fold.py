@@ -77,6 +77,7 @@ def fold_record(
         revalidated_by=None,
         revalidated_at=None,
         origin=add.origin,
+        private=first.is_private,
         when=content.when,
         full_text=state.full_text,
         ties=state.ties,

@@ -28,7 +28,7 @@ _PROSE = frozenset(["title", "body", "text", "note", "fullText", "when"])
 _PROSE_SOURCES = ("url", "note", "command", "user")
 # A string may stand in these by chance, and they mean nothing once changed.
 _STRUCTURE = frozenset(
-    "type kind level status priority time at updatedAt due defer via project scope what".split()
+    "type kind level status priority time at updatedAt due defer via project scope what was".split()
 )
 _NAME = re.compile(r"(tsk|rec|com)_[0-9a-f]{24}")
 _DIGEST = re.compile(r"[0-9a-f]{8,}")

@@ -8,7 +8,10 @@ from attrs import frozen
 from devtwin.briefing import context
 from devtwin.briefing.context import REMINDER
 from devtwin.briefing.tasks import is_question
+from devtwin.model.errors import invalid
+from devtwin.model.ids import short
 from devtwin.model.record import Record
+from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard
 from devtwin.verbs.briefs import records_for
 from devtwin.verbs.lookup import find_item
@@ -37,8 +40,14 @@ def handoff(session: Session, items: Sequence[str] = (), *, about: str | None = 
     chosen = list({item.id: item for item in (find_item(session, i) for i in items)}.values())
     cards = [item for item in chosen if isinstance(item, TaskCard)]
     records = [labelled(session, item) for item in chosen if isinstance(item, Record)]
+    if private := next((short(record.id) for record in records if record.private), None):
+        raise invalid(
+            f"{private} is private, and a handoff is for others",
+            remedy=Remedy("record share", record=private),
+        )
     if not records:
-        records = records_for(session, about=about, tasks=[card.id for card in cards])
+        briefed = records_for(session, about=about, tasks=[card.id for card in cards])
+        records = [record for record in briefed if not record.private]
     if not chosen:
         cards = session.tasks().held
     # What a task had to ask, and the answer, is part of it.
@@ -47,7 +56,7 @@ def handoff(session: Session, items: Sequence[str] = (), *, about: str | None = 
     tasks = [show_task(session, task_id) for task_id in wanted]
     receipt = context.records_receipt(project, worktree, records)
     receipt["tasks"] = [{"id": task.id, "version": task.version} for task in tasks]
-    current = {card.id for card in context.current_cards(state, project)}
+    current = {card.id for card in context.current_cards(state, project)} - set(state.private_ids)
     return Handoff(
         project=project.id,
         branch=worktree.branch if worktree else None,

@@ -74,9 +74,13 @@ def _latest_first(session: Session) -> Iterator[LoggedEvent]:
     state, own = session.state, session.project.ids
     reader = Reader(session.log, state.tips)
     files = session.log.added(state.tips.values(), ())
-    named = [(name, file) for file in files if (name := layout.entry_name(file.path))]
+    named = [
+        (name, file)
+        for file in files
+        if (name := layout.entry_name(file.path.removeprefix(layout.PRIVATE)))
+    ]
     for (clock, _), file in sorted(named, reverse=True):
-        if clock > state.clock:
+        if clock > state.clock and not layout.is_private(file.path):
             continue
         for logged in reader.latest_first(file):
             event = logged.event

@@ -34,6 +34,7 @@ class Hit:
     kind: str | None = None
     priority: str | None = None
     freshness: str | None = None
+    private: bool = False
     score: float
     has_every_word: bool
     #: Where the snippet is from: `id`, `title`, `body`, `comment`, `note`, `tags`, `sources`,
@@ -141,6 +142,7 @@ def _hit(session: Session, match: Match, query: list[Term]) -> Hit:
         num=task.num if task else None,
         title=item.title,
         status=record.standing if record else item.status,
+        private=bool(record and record.private),
         kind=record.kind if record else None,
         priority=task.priority if task else None,
         freshness=session.checker().label(record) if record else None,

@@ -52,9 +52,10 @@ def new_record(
     branch: str | None = None,
     revision: str | None = None,
     when: str | None = None,
+    private: bool = False,
 ) -> str:
     content = _content(session, title, kind, body, sources, branch, revision)
-    return _add(session, evolve(content, when=_error_text(when)), status)
+    return _add(session, evolve(content, when=_error_text(when)), status, private=private)
 
 
 def _error_text(typed: str | None) -> str | None:
@@ -214,7 +215,18 @@ def record_answer(session: Session, question: TaskCard, text: str, status: str) 
     session.draft.add(add, contents=(content,))
 
 
-def _add(session: Session, content: RecordContent, status: str, old: Sequence[Record] = ()) -> str:
+def _add(
+    session: Session,
+    content: RecordContent,
+    status: str,
+    old: Sequence[Record] = (),
+    *,
+    private: bool = False,
+) -> str:
+    """The successor of a private record is private too."""
+    private = private or any(each.private for each in old)
+    if private and not all(each.private for each in old):
+        raise invalid("one record cannot replace both private and shared ones; share them first")
     add = events.RecordAdd(
         id=ids.random_id(ids.RECORD),
         project=session.project.id,
@@ -230,7 +242,7 @@ def _add(session: Session, content: RecordContent, status: str, old: Sequence[Re
         or (each.status == RecordStatus.PROPOSED and not needs_a_person(session, each))
     )
     supersessions = (events.RecordSupersede(id=each, successor=add.id) for each in replaced)
-    session.draft.add(add, *supersessions, contents=(content,))
+    session.draft.add(add, *supersessions, contents=(content,), private=private)
     return add.id
 
 
