@@ -104,6 +104,8 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
 def _head(digest: Digest) -> str:
     context = digest.context
     warnings = [_WARNINGS[code] for code in context.warnings]
+    if digest.may_be_behind:
+        warnings.append(f"may be behind: git was not set to fetch the board ({command('sync')})")
     if digest.unshared:
         warnings.append(
             f"not synced: {counted(digest.unshared, 'write')} not yet shared ({command('sync')})"

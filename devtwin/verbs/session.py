@@ -145,6 +145,11 @@ class Session:
                     draft.add(*arrived(self))
             finally:
                 self._draft = None
+        if self.repository and not dry_run:
+            from devtwin.sync.wiring import mend_hooks
+
+            # There is now something for the next push to publish.
+            mend_hooks(self.repository)
 
     @property
     def git_log(self) -> GitLog:
