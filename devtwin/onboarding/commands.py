@@ -22,7 +22,9 @@ _OTHERS = (
     r"|(?:\./|(?:\./)?(?:scripts?|bin|tools)/)(?:run[-_]?)?(?i:test|build|check|lint)[\w.-]*"
 )
 _TYPED = {tool.name: tool.typed for tool in TOOLS} | {"": _OTHERS}
-_NOT_FOR_PEOPLE = re.compile(r"(?i)[$|<>`]|\.github/|/tmp/|skip|\b(?:deploy|publish|upload|sudo)")
+_NOT_FOR_PEOPLE = re.compile(
+    r"(?i)[$|<>`]|\.github/|/tmp/|skip|Visual Studio|\b(?:deploy|publish|upload|sudo)"
+)
 _DEVELOPING = re.compile(
     r"(?i)develop|contribut|\bbuild|compil|\btest(?:s|ing)?\b|source|hacking|local"
 )
@@ -37,12 +39,13 @@ def purpose(line: str) -> tuple[str, str] | None:
     return None
 
 
-def chosen(lines: Iterable[str]) -> list[str]:
-    """The plainest form of each, leaving out those that only make sense in a script."""
+def chosen(lines: Iterable[str], *, first: bool = False) -> list[str]:
+    """The shortest or the first form of each, without those that only make sense in a script."""
     forms: dict[tuple[str, str], str] = {}
     for line in lines:
         if len(line) <= 140 and not _NOT_FOR_PEOPLE.search(line) and (asked := purpose(line)):
-            forms[asked] = min(forms.get(asked, line), line, key=len)
+            known = forms.setdefault(asked, line)
+            forms[asked] = known if first else min(known, line, key=len)
     kept = sorted(forms.values(), key=lambda line: (line.startswith("cd "), ":" in line))
     return [line for line in forms.values() if line in kept[:_MOST_COMMANDS]]
 

@@ -107,7 +107,7 @@ def observe(
     runs = {p: read(p, lambda _, text: list(commands.in_ci(text))) or [] for p in _workflows(names)}
     in_ci = commands.chosen(line for lines in runs.values() for line in lines)
     cited = tuple(path for path, lines in runs.items() if set(lines) & set(in_ci))
-    in_readme = commands.chosen(commands.in_readme(readme or []))
+    in_readme = commands.chosen(commands.in_readme(readme or []), first=True)
     lower_case = {name.lower() for name in names}
     declared = [each for tool in tools for each in _toolchain(*tool, lower_case)]
     known = in_ci + [line for each in declared for line in each.body.split("\n")]

@@ -199,6 +199,12 @@ def test_readme_commands_are_for_developers_and_are_not_repeated():
     assert "commands:readme" not in records({**PROJECT, "README.md": readme})
 
 
+def test_a_readme_gives_its_main_recipe_before_its_variants():
+    recipe = "mkdir -p build && cd build\ncmake .. && cmake --build .\ncmake -G Xcode .."
+    found = lines({"README.md": f"# A\n## Building\n```\n{recipe}\n```"}, "commands:readme")
+    assert found == ["cd build && cmake .. && cmake --build ."]
+
+
 def test_a_command_that_is_warned_against_is_not_listed():
     readme = (
         "# Testing\nUse `make test`, not `go test ./...`.\n\nNever run:\n```\nmake wipe\n```\n"

@@ -186,7 +186,9 @@ def test_an_accepted_decision_is_nobody_s_confirmation_until_a_person_gives_it(r
     refused = repo.error("record", "retire", name, env={"CODEX_THREAD_ID": "1"})
     assert "its document accepts it" in refused["message"]
 
+    assert repo.json("record", "list", "--status", "accepted")["total"] == 1
     confirmed = repo.store().confirm(name)
+    assert repo.store().list_records(status="accepted").total == 0
     assert (confirmed.standing, confirmed.confirmed_by) == ("confirmed", "ana@example.com")
 
 

@@ -13,7 +13,11 @@ BACKLOG_PARTS = ("tasks", "completed", "drafts", "archive", "decisions")
 BEADS_EXPORT = "bd export --include-memories -o"
 _BEADS_FILES = ("issues.jsonl", "beads.jsonl")
 _ADR_PARENTS = ("", "doc", "docs", "architecture", "doc/architecture", "docs/architecture")
-_ADR_FOLDER = re.compile(r"adrs?|(?:architecture[-_])?decision(?:s|[-_]records|[-_]log)", re.I)
+_ADR_FOLDER = re.compile(
+    r"adrs?|(?:architecture[-_])?decision(?:s|[-_]records|[-_]log)"
+    "|décisions|decisiones|decis[oõ]es|entscheidungen",
+    re.I,
+)
 _NUMBERED = re.compile(r"(?:[a-z]{1,10}[-_ ]?)?(\d+)(?!\d)", re.IGNORECASE)
 
 

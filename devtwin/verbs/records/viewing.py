@@ -75,12 +75,15 @@ def filtered_records(
     """Those in force here, then those that wait for their code or, with `past`, all the rest."""
     state, own = session.state, session.project.ids
     kinds = [Kind.parse(kind)] if kind else Kind
-    statuses = [RecordStatus.parse(status)] if status else RecordStatus
+    word = status and one_of((*RecordStatus, "accepted"), status, "status")
+
+    def fits(card: RecordCard) -> bool:
+        if word == "accepted":
+            return card.status == RecordStatus.CONFIRMED and whole(session, card).accepted
+        return not word or card.status == word
 
     def chosen(cards: Sequence[RecordCard]) -> list[RecordCard]:
-        return in_brief_order(
-            c for c in cards if c.project in own and c.kind in kinds and c.status in statuses
-        )
+        return in_brief_order(c for c in cards if c.project in own and c.kind in kinds and fits(c))
 
     return chosen(state.live_records) + chosen(
         state.past_records if past else state.pending_records
