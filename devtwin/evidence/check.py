@@ -2,23 +2,18 @@
 
 import os
 from functools import cached_property
-from zlib import crc32
 
 from attrs import evolve
 
-from devtwin.evidence.files import Files, families
-from devtwin.evidence.locate import CHANGED, MISSING, UNBOUND, Verdict, locate
+from devtwin.evidence.files import Files
+from devtwin.evidence.memo import Memo
 from devtwin.evidence.ties import lost_ties
+from devtwin.evidence.verdict import CHANGED, MISSING, UNBOUND, Verdict
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
 from devtwin.model.source import Source
 from devtwin.model.vocabulary import STALE, Freshness
-from devtwin.store.checkpoint import Checkpoint
-from devtwin.store.tables import Table
-
-# Content that a commit took away is looked for in uncommitted files only if they are this few.
-_MOST_DIRTY_KIN = 200
 
 
 class Checker:
@@ -27,7 +22,6 @@ class Checker:
     def __init__(self, worktree: Worktree | None, folder: str = "") -> None:
         self.worktree = worktree
         self.folder = folder
-        self._memo_grew = False
         self._verdicts: dict[str, list[Verdict]] = {}
 
     def labelled(self, record: Record) -> Record:
@@ -75,7 +69,7 @@ class Checker:
         if worktree is None:
             return UNBOUND
         if source.fingerprint:
-            verdict = self._located(worktree, source, key)
+            verdict = self._memo.locate(source, key)
         else:
             verdict = CHANGED if worktree.sees(path) else MISSING
         if verdict == MISSING:
@@ -87,67 +81,19 @@ class Checker:
             return UNBOUND if is_unseen or in_submodule else MISSING
         return verdict if is_within(verdict.path or path, self.folder) else UNBOUND
 
-    def _located(self, worktree: Worktree, source: Source, key: str) -> Verdict:
-        """What holds at HEAD holds here, unless an uncommitted change could bear on it."""
-        assert source.path
-        if not worktree.dirty_below(source.path):
-            verdict = self._at_head(source, key)
-            if verdict.path:
-                if not worktree.dirty_below(verdict.path):
-                    return verdict
-            elif verdict.lines or not self._may_be_back(source, source.path):
-                return verdict
-        return locate(self.files, source)
-
-    def _may_be_back(self, source: Source, path: str) -> bool:
-        """Whether an uncommitted file seems to hold what HEAD lacks."""
-        files = self.files
-        if not files.worktree.dirty or source.type == "folder":
-            return False
-        kin = sum(len(files.dirty_families.get(family, ())) for family in families(path))
-        return 0 < kin <= _MOST_DIRTY_KIN and bool(files.holding(source, files.worktree.head))
-
     @cached_property
     def files(self) -> Files:
         assert self.worktree
         return Files(self.worktree)
 
     @cached_property
-    def _committed_files(self) -> Files:
-        return self.files.at(self.files.worktree.head)
-
-    def _at_head(self, source: Source, key: str) -> Verdict:
-        memo = Table(self._memo, "verdict", 8, Verdict)
-        if known := memo.get(key):
-            return known
-        verdict = locate(self._committed_files, source)
-        # A blob that a partial clone lacks, or a commit that would show a rename, may be fetched
-        # while HEAD stays where it is.
-        files = self._committed_files
-        if verdict != MISSING or (
-            files.since(source.commit).known and not files.worktree.committed(source.path or "")
-        ):
-            memo.set(key, verdict)
-            self._memo_grew = True
-        return verdict
-
-    @cached_property
-    def _memo(self) -> Checkpoint:
-        """Verdicts at this HEAD. With them a brief opens no git object at all."""
-        worktree = self.files.worktree
-        name = crc32(worktree.repository.location.git_dir.encode(errors="replace"))
-        path = worktree.repository.local_file("freshness", f"{name:08x}.jsonl")
-        memo = Checkpoint.open(path)
-        if memo.facts != {"head": worktree.head}:
-            memo = Checkpoint(path)
-            memo.facts["head"] = worktree.head
-        return memo
+    def _memo(self) -> Memo:
+        return Memo(self.files)
 
     def remember(self) -> None:
         """Keep the verdicts for the next command."""
-        if self._memo_grew:
+        if self.worktree:
             self._memo.save()
-            self._memo_grew = False
 
 
 def _labelled_source(source: Source, verdict: Verdict) -> Source:
@@ -157,4 +103,4 @@ def _labelled_source(source: Source, verdict: Verdict) -> Source:
     if verdict.path and (verdict.path, verdict.lines) != (source.path, source.lines):
         now = str(evolve(source, path=verdict.path, lines=verdict.lines))
         moved_to = now if now != str(source) else None
-    return evolve(source, freshness=verdict.label, moved_to=moved_to)
+    return evolve(source, freshness=verdict.label, moved_to=moved_to, remarks=verdict.remarks)

@@ -7,15 +7,11 @@ from itertools import islice
 from attrs import evolve
 
 from devtwin.evidence.files import Files, families, is_kin
-from devtwin.evidence.lines import Span, Text, digest, inside
+from devtwin.evidence.lines import Span, Text, digest, numbered
 from devtwin.evidence.locate import places
-from devtwin.evidence.symbols import (
-    PARSED_BYTES,
-    PARSED_SECONDS,
-    find_symbol,
-    shape_of,
-    symbols_of,
-)
+from devtwin.evidence.meaning import cited_code
+from devtwin.evidence.ranges import marks_of, range_marks
+from devtwin.evidence.syntax.symbols import find_symbol, spans_of
 from devtwin.git.worktree import FILE_BYTES
 from devtwin.model.checks import check_path
 from devtwin.model.errors import Code, DevtwinError, invalid
@@ -26,6 +22,7 @@ from devtwin.model.source import Fingerprint, Source
 _MOST_TWINS = 8
 # One `git grep` beats reading every file, until there are this many sources to look for.
 _MOST_GREPS = 8
+_LINES_FOR_A_PATTERN = 10_000
 
 
 class Citer:
@@ -64,7 +61,8 @@ class Citer:
         if source.symbol:
             source = self._symbol(source, path, text)
         elif source.lines:
-            source = self._lines(source, path, text)
+            marks = range_marks(source, text, _checked_span(source, text))
+            source = evolve(source, fingerprint=marks)
         else:
             source = evolve(source, fingerprint=Fingerprint(text.digest))
         assert source.fingerprint
@@ -82,67 +80,14 @@ class Citer:
         return evolve(source, blob=blob, commit=self._worktree.head, fingerprint=marks)
 
     def _symbol(self, source: Source, path: str, text: Text) -> Source:
-        if (symbols := symbols_of(path, text)) is None:
-            raise too_large(
-                f"symbols are found only in files of up to {PARSED_BYTES >> 20} MiB that parse "
-                f"within {PARSED_SECONDS} seconds; cite lines instead, as in {path}:10-40"
-            )
-        symbol = find_symbol(path, symbols, source.symbol or "")
-        name, shape = str(symbol), shape_of(path)
-        assert shape
-        outline = text.outline(shape)
-        span = outline.grown(symbol.span)
-        marks = evolve(
-            _marks(text, span),
-            shape=shape,
-            depth=outline.depths[span[0]],
-            within=text.scope(span[0], shape),
-        )
-        marks = evolve(marks, namesakes=text.namesakes(name, marks, span))
-        source = evolve(source, lines=(span[0] + 1, span[1]), symbol=name, fingerprint=marks)
-        return evolve(source, fingerprint=evolve(marks, copies=len(text.matches(source)) or 1))
-
-    def _lines(self, source: Source, path: str, text: Text) -> Source:
-        start, end = span = _checked_span(source, text)
-        marks = evolve(
-            _marks(text, span),
-            above=text.landmark(range(start - 1, -1, -1)),
-            below=text.landmark(range(end, len(text.lines))),
-        )
-        if shape := shape_of(path):
-            # Lines that end with a whole function go stale when it grows, as that symbol would.
-            outline = text.outline(shape)
-            depths = (
-                outline.depth(symbol.span[0])
-                for symbol in symbols_of(path, text) or ()
-                if start <= symbol.named_at
-                and symbol.span[1]
-                <= end
-                == outline.end(symbol.span[1], outline.depth(symbol.span[0]))
-            )
-            depth = min(depths, default=None)
-            if depth is not None:
-                whole = outline.depths[start] == depth and outline.grown(span) == span
-                marks = evolve(marks, shape=shape, depth=depth, whole=whole)
-        copies = text.matches(evolve(source, fingerprint=marks))
-        if shape and (marks.whole or len(copies) > 1) and (within := text.scope(start, shape)):
-            # Equal lines in other functions are not the ones cited.
-            others = sum(text.scope(first, shape) != within for first, _ in copies)
-            marks = evolve(marks, shape=shape, within=within, namesakes=others)
-            copies = text.matches(evolve(source, fingerprint=marks))
-        region = text.between(marks)
-        assert region
-        marks = evolve(
-            marks,
-            copies=len(copies) or 1,
-            gap=region[1] - region[0],
-            between=len(inside(copies, region)),
-        )
-        return evolve(source, fingerprint=marks)
+        name = find_symbol(path, text, source.symbol or "")
+        (span,) = spans_of(path, text, name)
+        marks = evolve(marks_of(text, span), code=cited_code(self._files, path, name))
+        return evolve(source, lines=numbered(span), symbol=name, fingerprint=marks)
 
     def _twins(self, source: Source, path: str, text: Text) -> tuple[str, ...] | None:
-        first, last = source.lines or (1, len(text.lines))
-        line = text.lines[text.longest((first - 1, last))].strip() if text.lines else b""
+        first, last = source.lines or (1, min(text.line_count, _LINES_FOR_A_PATTERN))
+        line = max(map(bytes.strip, text.part((first - 1, last))), key=len, default=b"")
         # A binary file is searched for by its longest stretch that git can take as a pattern.
         if not (line := max(line[:200].split(b"\0"), key=len)):
             return None
@@ -151,7 +96,7 @@ class Citer:
         if suspects is None:
             suspects = self._worktree.files_containing(os.fsdecode(line), families(path))
         kin = (other for other in suspects if is_kin(path, other))
-        return _few(other for other in kin if places(self._files.text(other), source))
+        return _few(other for other in kin if places(other, self._files.text(other), source))
 
 
 def _few(twins: Iterable[str]) -> tuple[str, ...] | None:
@@ -159,19 +104,14 @@ def _few(twins: Iterable[str]) -> tuple[str, ...] | None:
     return tuple(found) if len(found) <= _MOST_TWINS else None
 
 
-def _marks(text: Text, span: Span) -> Fingerprint:
-    anchor = text.longest(span)
-    return Fingerprint(text.digest_of(span), text.checksums[anchor], anchor - span[0])
-
-
 def _checked_span(source: Source, text: Text) -> Span:
     assert source.lines
     first, last = source.lines
     if not 0 < first <= last:
         raise invalid(f"{source} is no range of lines; write the first, then the last, from 1")
-    if last > len(text.lines):
+    if last > text.line_count:
         raise DevtwinError(
-            Code.SOURCE_NOT_FOUND, f"{source} does not exist: the file has {len(text.lines)} lines"
+            Code.SOURCE_NOT_FOUND, f"{source} does not exist: the file has {text.line_count} lines"
         )
     return first - 1, last
 

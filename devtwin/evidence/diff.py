@@ -1,15 +1,14 @@
-"""A diff of lines whose time stays near linear, where difflib alone would be cubic."""
+"""What differs between two sequences, in near linear time where difflib alone would be cubic."""
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
+from typing import NamedTuple
 
 # Between two unique lines, a stretch with more pairs of lines than this is replaced whole.
 _MOST_PAIRS = 2_500
-_CONTEXT = 3
-_LINE_CHARACTERS = 400
 
 #: Old lines from and to, then the new lines that took their place.
 Edit = tuple[int, int, int, int]
@@ -48,39 +47,63 @@ def _unique_in_order(old: list[bytes], new: list[bytes]) -> list[tuple[int, int]
     return run[::-1]
 
 
-def hunks(old: list[bytes], new: list[bytes], old_first: int, new_first: int) -> Iterator[str]:
-    """A unified diff of two parts of files, numbered as the files are."""
-    groups: list[list[Edit]] = []
-    for edit in edits(old, new):
-        if groups and edit[0] - groups[-1][-1][1] <= 2 * _CONTEXT:
-            groups[-1].append(edit)
-        else:
-            groups.append([edit])
-    for group in groups:
-        (a1, _, b1, _), (_, a2, _, b2) = group[0], group[-1]
-        lead, tail = min(_CONTEXT, a1), min(_CONTEXT, len(old) - a2)
-        yield (
-            f"@@ -{old_first + a1 - lead},{a2 - a1 + lead + tail} "
-            f"+{new_first + b1 - lead},{b2 - b1 + lead + tail} @@"
-        )
-        done = a1 - lead
-        for a1, a2, b1, b2 in group:
-            # Of a minified line, the part to show is where it starts to differ.
-            alike = _common_start(old[a1], new[b1]) if a1 < a2 and b1 < b2 else 0
-            yield from _shown(" ", old[done:a1])
-            yield from _shown("-", old[a1:a2], alike)
-            yield from _shown("+", new[b1:b2], alike)
-            done = a2
-        yield from _shown(" ", old[done : done + tail])
+class Word(NamedTuple):
+    """A token and the lines that it stands on. One without text marks the end of a block."""
+
+    text: bytes
+    first: int
+    last: int
 
 
-def _common_start(one: bytes, other: bytes) -> int:
-    return bisect_left(range(len(one)), True, key=lambda n: not other.startswith(one[: n + 1]))
+def edits_of_code(old: list[Word], new: list[Word]) -> Iterator[Edit]:
+    """The lines on which tokens changed. Lines that were only wrapped anew are no edit.
+
+    Whole lines are aligned first, since most tokens are too common to align by.
+    """
+    (old_keys, old_starts), (new_keys, new_starts) = _by_line(old), _by_line(new)
+    for a1, a2, b1, b2 in joined(edits(old_keys, new_keys), 1):
+        a, b = old_starts[a1], new_starts[b1]
+        before, after = old[a : old_starts[a2]], new[b : new_starts[b2]]
+        for c1, c2, d1, d2 in edits([w.text for w in before], [w.text for w in after]):
+            c1, c2, d1, d2 = a + c1, a + c2, b + d1, b + d2
+            yield *_lines(old, c1, c2, new, d1, d2), *_lines(new, d1, d2, old, c1, c2)
 
 
-def _shown(sign: str, lines: list[bytes], alike: int = 0) -> Iterator[str]:
-    for line in lines:
-        start = max(alike - _LINE_CHARACTERS // 4, 0) if len(line) > _LINE_CHARACTERS else 0
-        part = line[start : (end := start + _LINE_CHARACTERS)].decode(errors="replace")
-        yield sign + "…" * (start > 0) + part + "…" * (end < len(line))
-        alike = 0
+def joined(found: Iterable[Edit], gap: int) -> list[Edit]:
+    """With those made one that overlap, or stand that close."""
+    merged: list[Edit] = []
+    for a1, a2, b1, b2 in found:
+        if merged and (a1 - merged[-1][1] <= gap or b1 - merged[-1][3] <= gap):
+            c1, c2, d1, d2 = merged.pop()
+            a1, a2, b1, b2 = *_both((c1, c2), (a1, a2)), *_both((d1, d2), (b1, b2))
+        merged.append((a1, a2, b1, b2))
+    return merged
+
+
+def _both(one: tuple[int, int], other: tuple[int, int]) -> tuple[int, int]:
+    return min(one[0], other[0]), max(one[1], other[1])
+
+
+def _by_line(words: list[Word]) -> tuple[list[bytes], list[int]]:
+    """Each line's tokens, and where they start. A line of closing brackets joins the one above."""
+    starts = [
+        n
+        for n, word in enumerate(words)
+        if n == 0 or (word.first > words[n - 1].last and word.text not in (b")", b"]", b"", b","))
+    ] + [len(words)]
+    return [b" ".join(word.text for word in words[a:b]) for a, b in pairwise(starts)], starts
+
+
+def _lines(
+    mine: list[Word], start: int, end: int, theirs: list[Word], first: int, last: int
+) -> tuple[int, int]:
+    """This side's lines of an edit. Where the other side has more on a line, that line is shown."""
+    if start < end:
+        return mine[start].first, max(word.last for word in mine[start:end]) + 1
+    if start and first and theirs[first - 1].text and theirs[first - 1].last == theirs[first].first:
+        return mine[start - 1].last, mine[start - 1].last + 1
+    if start < len(mine) and last < len(theirs) and theirs[last].text:
+        if theirs[last].first == theirs[last - 1].last:
+            return mine[start].first, mine[start].first + 1
+    at = mine[start - 1].last + 1 if start else mine[0].first if mine else 0
+    return at, at

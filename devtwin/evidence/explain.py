@@ -1,23 +1,29 @@
-"""What became of a stale source, as far as this clone's history tells."""
+"""What became of a source, as far as this clone's history tells."""
 
-from itertools import islice
+from collections.abc import Iterator
+from functools import cached_property
 
 from attrs import frozen
 
-from devtwin.evidence.diff import edits, hunks
+from devtwin.evidence import meaning
+from devtwin.evidence.blame import causes
 from devtwin.evidence.files import Files
+from devtwin.evidence.hunks import Version, diff_of, shortened
 from devtwin.evidence.lines import Span, Text, is_binary
-from devtwin.evidence.locate import in_place, locate, places
-from devtwin.evidence.symbols import Symbol, find_symbol, symbols_of
-from devtwin.model.errors import DevtwinError
+from devtwin.evidence.syntax.reading import alike
+from devtwin.evidence.syntax.symbols import extents, spans_of, tree_of
+from devtwin.evidence.syntax.tokens import Reader
+from devtwin.evidence.tracing import as_cited, by_diff, follow, known_commit, span_of
+from devtwin.evidence.uses import Definition, Uses
 from devtwin.model.project import is_within
-from devtwin.model.source import Source
+from devtwin.model.source import Remark, RemarkKind, Source
+from devtwin.model.vocabulary import Freshness
 
 _DIFF_LINES = 400
-_COMMITS = 10
-# How many of a file's latest commits are searched for the content that was cited.
-_LOOK_BACK = 100
-_GIT_SECONDS = 10
+# A longer stretch is compared line by line, and one longer still is not compared.
+_MOST_TOKENISED_LINES = 5_000
+_MOST_COMPARED_LINES = 500_000
+_GONE = Version("(gone)", Text(b""), (0, 0))
 
 
 @frozen
@@ -28,202 +34,235 @@ class SourceChange:
     now: str | None
     #: None where this clone lacks the content that was cited.
     diff: str | None
+    #: Those that made a difference to it, newest first.
     commits: tuple[str, ...]
     uncommitted: bool
+    remarks: tuple[Remark, ...] = ()
+
+    @property
+    def cause(self) -> str | None:
+        """The commit that made it stale."""
+        return self.commits[-1] if self.commits else None
+
+    @property
+    def types_only(self) -> bool:
+        return any(remark.kind == RemarkKind.TYPES for remark in self.remarks)
 
 
 def explain(files: Files, source: Source, folder: str) -> SourceChange:
+    """Of a labelled source. For one that is current, the diff is that of the functions it calls."""
     assert source.path and source.freshness
     now = follow(files, source)
     if not all(is_within(each.path or "", folder) for each in (source, now) if each):
         # A record must not be a way to read another project's files.
         return SourceChange(str(source), source.freshness, None, "", (), uncommitted=False)
-    path = now.path if now and now.path else source.path
+    kind = _Folder if source.type == "folder" else _Symbol if source.symbol else _Content
+    change = kind(files, source, now, folder)
     committed = files.at(files.worktree.head)
-    stands_at_head = bool(source.fingerprint and locate(committed, source).path)
-    differs_from_head = source.type == "folder" or _content(files, now) != _content(
-        committed, follow(committed, source)
-    )
+    diff, is_dirty = change.diff(), any(map(files.worktree.dirty_below, change.paths))
+    at_head = change.state_in(committed)
+    commits: tuple[str, ...] = ()
+    if at_head != change.cited and source.fingerprint:
+        commits = causes(committed, change.paths, source.commit, change.state_in, change.cited)
     return SourceChange(
         source=str(source),
         freshness=source.freshness,
         now=str(now) if now else None,
-        diff=_folder_diff(files, source) if source.type == "folder" else _diff(files, source, now),
-        commits=() if stands_at_head else _commits(committed, source),
-        uncommitted=bool(files.worktree.dirty_below(path))
-        and (stands_at_head or differs_from_head),
+        diff=None if diff is None else shortened("\n".join(diff), _DIFF_LINES),
+        commits=commits,
+        uncommitted=is_dirty and change.state_in(files) != at_head,
+        remarks=source.remarks,
     )
 
 
-def follow(files: Files, source: Source) -> Source | None:
-    """Today's place of what was cited, changed or not: by content, by symbol, or by diff."""
-    assert source.path
-    if source.fingerprint and (verdict := locate(files, source)).path:
-        return Source(source.type, verdict.path, None, verdict.lines, source.symbol)
-    worktree = files.worktree
-    is_ignored = source.path not in worktree.dirty and not source.fingerprint
-    there = worktree.sees(source.path) or (is_ignored and worktree.on_disk(source.path))
-    if (path := source.path if there else _renamed(files, source)) is None:
-        return None
-    text = files.text(path)
-    if text is None or source.fingerprint is None or source.lines is None:
-        return Source(source.type, path, None, source.lines, source.symbol)
-    shape = source.fingerprint.shape
-    symbols = (symbols_of(path, text) or []) if source.symbol else []
-    symbol = _named(path, symbols, source.symbol)
-    span = symbol.span if symbol else _by_diff(files, source, text)
-    if span is None:
-        return None
-    if source.symbol and shape:
-        if symbol is None and (symbol := _successor(files, source, text, symbols, span)) is None:
+class _Content:
+    """A whole file or a range of lines, then and now."""
+
+    def __init__(self, files: Files, source: Source, now: Source | None, folder: str) -> None:
+        self.files, self.source, self.now, self.folder = files, source, now, folder
+        self.homes = list(dict.fromkeys(each.path for each in (now, source) if each and each.path))
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that bear on it."""
+        return self.homes
+
+    @cached_property
+    def old(self) -> tuple[Text, Span] | None:
+        return as_cited(self.files, self.source)
+
+    @cached_property
+    def cited(self) -> object:
+        return self.source.fingerprint.digest if self.source.fingerprint else ""
+
+    def state_in(self, files: Files) -> object:
+        """Something that differs between two checkouts if, and only if, the content does."""
+        text = next(filter(None, map(files.text, self.homes)), None)
+        if text is None or self.source.lines is None or self.old is None:
+            return text and text.digest
+        if (span := by_diff(self.old, text)) is None:
+            return self.cited if self.source.fingerprint and text.matches(self.source) else None
+        named = (each for each in extents(self.homes[0], text, span) if span[0] <= each.named_at)
+        marks = self.source.fingerprint
+        whole = [each.span for each in named if marks and each.depth == marks.depth]
+        return text.digest_of((span[0], max([span[1], *(end for _, end in whole)])))
+
+    def diff(self) -> list[str] | None:
+        if self.old is None:
             return None
-        span = text.outline(shape).grown(symbol.span)
-    elif shape and source.fingerprint.depth is not None:
-        outline = text.outline(shape)
-        start = outline.grown(span)[0] if source.fingerprint.whole else span[0]
-        span = start, outline.end(span[1], source.fingerprint.depth)
-    # A name that is no longer the only one of its kind cannot be cited, but its lines can.
-    name = str(symbol) if symbol and _named(path, symbols, str(symbol)) else None
-    return Source("file", path, None, (span[0] + 1, span[1]), name)
+        if is_binary(self.old[0].data):
+            return ["(binary content differs)"]
+        text = self.files.text(self.now.path) if self.now and self.now.path else None
+        new = _stretch(self.now, text, span_of(self.now, text)) if self.now and text else _GONE
+        old = _stretch(self.source, *self.old)
+        if max(end - start for start, end in (old.span, new.span)) > _MOST_COMPARED_LINES:
+            return ["(too long to compare)"]
+        return diff_of(old, new)
 
 
-def _named(path: str, symbols: list[Symbol], name: str | None) -> Symbol | None:
-    try:
-        found = find_symbol(path, symbols, name) if name else None
-    except DevtwinError:
+class _Folder(_Content):
+    @cached_property
+    def cited(self) -> object:
+        return self.source.blob or ""
+
+    def state_in(self, files: Files) -> object:
+        return files.clean_id(self.homes[-1])
+
+    def diff(self) -> list[str] | None:
+        if (since := known_commit(self.files, self.source)) is None:
+            return None
+        git, path = self.files.worktree.git_at_root, self.source.path
+        listed = git("diff", "--name-status", since, "--", path)
+        listed += [f"A\t{new}" for new in git("ls-files", "-o", "--exclude-standard", "--", path)]
+        return [line.replace("\t", " ") for line in listed]
+
+
+class _Symbol(_Content):
+    """With the constants and functions that the source's remarks name."""
+
+    @cached_property
+    def _symbol(self) -> Definition:
+        return Definition(self.source.path or "", self.source.symbol or "")
+
+    @cached_property
+    def _today(self) -> Definition | None:
+        now = self.now
+        return Definition(now.path, now.symbol) if now and now.path and now.symbol else None
+
+    @cached_property
+    def _then(self) -> Uses | None:
+        return meaning.as_cited(self.files, self.source, self.old[0]) if self.old else None
+
+    @cached_property
+    def _uses(self) -> Uses:
+        return Uses(self.files)
+
+    def _remarked(self, kind: RemarkKind) -> list[str]:
+        """The names as the code has them."""
+        names = {remark.name for remark in self.source.remarks if remark.kind == kind}
+        reading = self._uses.reading(self._today) if names and self._today else None
+        return [name for name in reading.names if meaning.plainly(name) in names] if reading else []
+
+    @cached_property
+    def _constants(self) -> list[str]:
+        return self._remarked(RemarkKind.CONSTANT)
+
+    @cached_property
+    def _callees(self) -> list[str]:
+        return self._remarked(RemarkKind.CALLEE)
+
+    @property
+    def paths(self) -> list[str]:
+        code = self.source.fingerprint and self.source.fingerprint.code
+        self.state_in(self.files, self._uses)
+        imports = dict(code.imports) if code and self._constants else {}
+        return list(dict.fromkeys([*self.homes, *imports, *sorted(self._uses.files)]))
+
+    @cached_property
+    def cited(self) -> object:
+        if self._then and (state := self._state(self._then, self._symbol)):
+            return state
+        return self.source.fingerprint.digest if self.source.fingerprint else ""
+
+    def state_in(self, files: Files, uses: Uses | None = None) -> object:
+        uses = uses or Uses(files)
+        names = dict.fromkeys(each.name for each in (self._symbol, self._today) if each)
+        for symbol in (Definition(path, name) for path in self.homes for name in names):
+            if state := self._state(uses, symbol):
+                return state
+            # A section of Markdown.
+            if (text := files.text(symbol.path)) and (
+                spans := spans_of(symbol.path, text, symbol.name)
+            ):
+                digests = [text.digest_of(span) for span in spans]
+                return self.cited if self.cited in digests else digests[0]
         return None
-    # When `load` is deleted, `Cache.load` is not what became of it.
-    return found if str(found) == name else None
+
+    def _state(self, uses: Uses, symbol: Definition) -> list[str | None] | None:
+        if (reading := uses.reading(symbol)) is None:
+            return None
+        callees = (uses.callee(symbol, name) for name in self._callees)
+        bodies = (callee and uses.reading(callee) for callee in callees)
+        digests = [reading.typed, *(uses.value(symbol, name) for name in self._constants)]
+        digests += (body.untyped if body else None for body in bodies)
+        return [digest and digest[:16] for digest in digests]
+
+    def diff(self) -> list[str] | None:
+        then, today = self._then, self._today
+        old = then and _declared(then, self._symbol)
+        new = today and _declared(self._uses, today)
+        if not (then and today and old and new):
+            return super().diff()
+        others = [line for pair in self._others(then, today) for line in diff_of(*pair)]
+        has_other_cause = bool(self._constants) or self.source.freshness == Freshness.CURRENT
+        return diff_of(old, new, or_text=not has_other_cause) + others
+
+    def _others(self, then: Uses, today: Definition) -> Iterator[tuple[Version, Version]]:
+        """Both versions of each constant and function that differs."""
+        code = self.source.fingerprint and self.source.fingerprint.code
+        stored = dict(code.constants) if code else {}
+        before: list[Definition | None] = []
+        after: list[Definition | None] = []
+        for name in self._constants:
+            # A stored blob id must not bring in a file that the record did not hash.
+            if name not in stored or alike(stored[name], then.value(self._symbol, name)):
+                before += then.constants(self._symbol, name)
+                after += self._uses.constants(today, name)
+        before += (then.callee(self._symbol, name) for name in self._callees)
+        after += (self._uses.callee(today, name) for name in self._callees)
+        by_name = {each.name: each for each in after if each}
+        for old in dict.fromkeys(filter(None, before)):
+            new = old if old in after else by_name.get(old.name)
+            new = new or (after[0] if old == before[0] and after else None)
+            if all(is_within(each.path, self.folder) for each in (old, new) if each):
+                was, now = (
+                    each and uses.reading(each, values_only=True)
+                    for uses, each in ((then, old), (self._uses, new))
+                )
+                if was and not (now and alike(was.untyped, now.untyped)):
+                    yield (
+                        _declared(then, old) or _GONE,
+                        (new and _declared(self._uses, new)) or _GONE,
+                    )
 
 
-def _successor(
-    files: Files, source: Source, text: Text, symbols: list[Symbol], span: Span
-) -> Symbol | None:
-    """A renamed symbol is known by where it stands. One that only moved up is another."""
-    old = _as_cited(files, source)
-    assert old and source.path and source.fingerprint and source.fingerprint.shape
-    outline = text.outline(source.fingerprint.shape)
-    others = {str(symbol) for symbol in symbols_of(source.path, old[0]) or ()} - {source.symbol}
-    near = (s for s in symbols if span[0] <= s.span[0] < span[1] and str(s) not in others)
-    return next((s for s in islice(near, 8) if outline.grown(s.span)[0] <= span[0] + 1), None)
-
-
-def _as_cited(files: Files, source: Source) -> tuple[Text, Span] | None:
-    """A version of the file that holds what was cited, and where. A stored id proves nothing."""
-    assert source.path
-    text = files.blob(source.blob) if source.blob else None
-    if not places(text, source):
-        # What was cited before it was committed has a blob that git may never have seen.
-        commit = _last_seen(files, source)
-        text = files.at(commit).text(source.path) if commit else None
-    if text is None or not (spans := places(text, source)):
+def _declared(uses: Uses, symbol: Definition) -> Version | None:
+    if (reading := uses.reading(symbol)) is None:
         return None
-    if source.lines is None:
-        return text, (0, len(text.lines))
-    verdict = in_place(text, source)
-    lines = verdict.lines if verdict and verdict.path else None
-    return text, (lines[0] - 1, lines[1]) if lines else spans[0]
+    tree, tokens = reading.tree, reading.tokens
+    span = tree.span(min(t.start for t in tokens), max(t.end for t in tokens)) if tokens else (0, 0)
+    return Version(f"{symbol.path}#{symbol.name}", Text(tree.data), span, (tree, tokens))
 
 
-def _last_seen(files: Files, source: Source) -> str | None:
-    """The latest commit to the cited path after which the content still stood there."""
-    assert source.path
-    if source.fingerprint is None or files.worktree.head is None:
-        return None
-    options = (f"-{_LOOK_BACK}", files.worktree.head, "--", source.path)
-    for commit in files.worktree.git_at_root("rev-list", *options, timeout=_GIT_SECONDS):
-        then = files.at(commit)
-        if source.type == "folder":
-            if then.clean_id(source.path) == source.blob is not None:
-                return commit
-        elif (text := then.text(source.path)) and (verdict := in_place(text, source)):
-            if verdict.path:
-                return commit
-    return None
-
-
-def _by_diff(files: Files, source: Source, new: Text) -> Span | None:
-    if (old := _as_cited(files, source)) is None:
-        return None
-    start, end = first, last = old[1]
-    for a1, a2, b1, b2 in edits(old[0].lines, new.lines):
-        line_for_line = a2 - a1 == b2 - b1
-        if a2 <= start:
-            first = start + b2 - a2
-        elif a1 <= start and not line_for_line:
-            first = b1
-        if a1 < end:
-            last = end + b2 - a2 if a2 <= end or line_for_line else b2
-    while first < last and not new.lines[first].strip():
-        first += 1
-    return (first, last) if first < last else None
-
-
-def _renamed(files: Files, source: Source) -> str | None:
-    """Git's guess at the new name of a file that was also edited."""
-    if source.type != "file" or (since := _known_commit(files, source)) is None:
-        return None
-    options = ("--name-status", "-z", "-M", "--diff-filter=R", "--no-relative", since)
-    until = () if files.worktree.dirty else (files.worktree.head or "",)
-    found = files.worktree.repository.start("diff", *options, *until, "--").wait(_GIT_SECONDS)
-    fields = found.out.split("\0")
-    return dict(zip(fields[1::3], fields[2::3], strict=False)).get(source.path or "")
-
-
-def _known_commit(files: Files, source: Source) -> str | None:
-    return _last_seen(files, source) or (
-        source.commit if files.since(source.commit).known else None
-    )
-
-
-def _content(files: Files, now: Source | None) -> list[bytes]:
-    text = files.text(now.path) if now and now.path else None
-    if text is None or now is None:
-        return []
-    return text.lines[now.lines[0] - 1 : now.lines[1]] if now.lines else text.lines
-
-
-def _diff(files: Files, source: Source, now: Source | None) -> str | None:
-    if (old := _as_cited(files, source)) is None:
-        return None
-    text, (start, end) = old
-    if is_binary(text.data):
-        return "(binary content differs)"
-    first = now.lines[0] if now and now.lines else 1
-    lines = list(hunks(text.lines[start:end], _content(files, now), start + 1, first))
-    return _clipped([f"--- {source}", f"+++ {now or '(gone)'}", *lines]) if lines else ""
-
-
-def _folder_diff(files: Files, source: Source) -> str | None:
-    assert source.path
-    if (since := _known_commit(files, source)) is None:
-        return None
-    worktree = files.worktree
-    listed = worktree.git_at_root("diff", "--name-status", since, "--", source.path)
-    listed += [
-        f"A\t{path}"
-        for path in worktree.git_at_root("ls-files", "-o", "--exclude-standard", "--", source.path)
-    ]
-    return _clipped([line.replace("\t", " ") for line in listed])
-
-
-def _clipped(lines: list[str]) -> str:
-    more = [f"({len(lines) - _DIFF_LINES:,} more lines)"] if len(lines) > _DIFF_LINES else []
-    return "\n".join(lines[:_DIFF_LINES] + more)
-
-
-def _commits(committed: Files, source: Source) -> tuple[str, ...]:
-    if (since := _known_commit(committed, source)) is None:
-        return ()
-    now = follow(committed, source)
-    options = (f"-{_COMMITS}", "-s", "--no-show-signature", "--format=%h %s (%an, %as)")
-
-    def log(*target: str | None) -> list[str]:
-        arguments = ("log", *options, f"{since}..HEAD", *target)
-        return list(filter(None, committed.worktree.git_at_root(*arguments, timeout=_GIT_SECONDS)))
-
-    if now and now.lines and (found := log(f"-L{now.lines[0]},{now.lines[1]}:{now.path}")):
-        return tuple(found)
-    # Lines that are gone have no history. The first commit after they last stood took them.
-    found = log("--", source.path, now.path if now else None)
-    return tuple(found[-1:] if source.lines and len(found) < _COMMITS else found)
+def _stretch(place: Source, text: Text, span: Span) -> Version:
+    is_short = span[1] - span[0] <= _MOST_TOKENISED_LINES
+    tree = tree_of(place.path or "", text) if is_short else None
+    if tree is None or span[1] > text.line_count:
+        return Version(str(place), text, span)
+    start, end = tree.line_starts[span[0]], min(tree.line_starts[span[1]], len(tree.data))
+    reader = Reader(tree)
+    around = tree.root.descendant_for_byte_range(start, end) or tree.root
+    for node in around.children if around == tree.root else [around]:
+        if node.start_byte < end and start < node.end_byte:
+            reader.read(node)
+    return Version(str(place), text, span, (tree, reader.tokens))

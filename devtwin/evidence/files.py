@@ -1,12 +1,15 @@
 """The files that a source could be in, each read once."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from devtwin.evidence.lines import Text
+from devtwin.evidence.lines import Text, places_of
 from devtwin.git.worktree import Worktree
-from devtwin.model.source import Source
+from devtwin.model.source import Fingerprint, Source
 
 if TYPE_CHECKING:
     from devtwin.evidence.folders import Folders
@@ -25,12 +28,6 @@ def families(path: str) -> tuple[str, str]:
 
 def is_kin(path: str, other: str) -> bool:
     return path != other and not set(families(path)).isdisjoint(families(other))
-
-
-def mark_of(source: Source) -> int | str:
-    assert source.fingerprint
-    anchor = source.fingerprint.anchor
-    return source.fingerprint.digest if anchor is None else anchor
 
 
 class Difference:
@@ -58,9 +55,7 @@ class Files:
         self._texts = {} if texts is None else texts
         self._differences: dict[str | None, Difference] = {}
         self._families: dict[str | None, dict[str, list[str]]] = {}
-        self._searchable: dict[tuple[str | None, str], bool] = {}
-        self._indexed: set[str] = set()
-        self._index: dict[int | str, list[str]] = {}
+        self._searchable: dict[tuple[str | None, str], _Family | None] = {}
 
     def at(self, commit: str | None) -> "Files":
         return Files(self.worktree.at(commit), self._texts)
@@ -140,32 +135,77 @@ class Files:
         return _by_family(self.worktree.dirty)
 
     def holding(self, source: Source, since: str | None) -> list[str] | None:
-        """Other files that may hold the content. None if there is too much to search."""
-        assert source.path
-        if not all(self._searched(family, since) for family in families(source.path)):
-            return None
-        found = [p for p in self._index.get(mark_of(source), ()) if is_kin(source.path, p)]
-        if not found:
-            return []
-        # What an earlier search read must not widen this one.
-        changed = {path for family in families(source.path) for path in self.kin(family, since)}
-        return sorted(changed.intersection(found))
+        """Other files that may hold the cited text. None if there is too much to search."""
+        assert source.path and source.fingerprint
+        found: set[str] = set()
+        for family in families(source.path):
+            if (searched := self._searched(family, since)) is None:
+                return None
+            found.update(searched.holding(source.fingerprint))
+        return sorted(found - {source.path})
 
-    def _searched(self, family: str, since: str | None) -> bool:
+    def mentioning(self, words: list[str], path: str, since: str | None) -> list[str]:
+        """Kin of a file that have changed since a commit, and hold each of the words."""
+        patterns = sorted((word.encode(errors="replace") for word in words), key=len, reverse=True)
+        groups = (self._searched(family, since) for family in families(path))
+        texts = {other: text for each in groups if each for other, text in each.texts.items()}
+        texts.pop(path, None)
+        return sorted(p for p, text in texts.items() if all(w in text.data for w in patterns))
+
+    def _searched(self, family: str, since: str | None) -> "_Family | None":
         if (since, family) not in self._searchable:
-            room = SEARCH_BYTES
+            room, texts = SEARCH_BYTES, {}
             for path in self.kin(family, since):
-                if (text := self.text(path)) is None:
-                    continue
-                if (room := room - len(text.data)) < 0:
-                    break
-                if path not in self._indexed:
-                    self._indexed.add(path)
-                    marks: set[int | str] = {text.digest, *text.checksums}
-                    for mark in marks:
-                        self._index.setdefault(mark, []).append(path)
-            self._searchable[since, family] = room >= 0
+                if (text := self.text(path)) is not None:
+                    if (room := room - len(text.data)) < 0:
+                        break
+                    texts[path] = text
+            self._searchable[since, family] = _Family(texts) if room >= 0 else None
         return self._searchable[since, family]
+
+    def names_in(self, folder: str) -> list[str]:
+        """The names of the files and folders in a folder."""
+        from devtwin.git.objects import MissingObjectError
+
+        names: set[str] = set()
+        with suppress(MissingObjectError):
+            if (entry := self.worktree.committed(folder)) and entry.is_tree:
+                names.update(self.worktree.objects.tree(entry.id))
+        start = len(folder) + 1 if folder else 0
+        names.update(path[start:].partition("/")[0] for path in self.worktree.dirty_below(folder))
+        return sorted(names - {""})
+
+    def blob_id(self, path: str) -> str | None:
+        """The id that a file has, or would have once committed."""
+        if path not in self.worktree.dirty:
+            return self.clean_id(path)
+        return self.worktree.objects.blob_id(text.data) if (text := self.text(path)) else None
+
+
+class _Family:
+    """Files that are searched together, with the checksums of all their lines in one array."""
+
+    def __init__(self, texts: dict[str, Text]) -> None:
+        self.texts = texts
+
+    @cached_property
+    def _checksums(self) -> tuple[bytes, list[int], list[str]]:
+        texts = self.texts.values()
+        ends = list(accumulate(text.line_count for text in texts))
+        return b"".join(text.packed_checksums for text in texts), ends, list(self.texts)
+
+    @cached_property
+    def _by_digest(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, text in self.texts.items():
+            found.setdefault(text.digest, []).append(path)
+        return found
+
+    def holding(self, marks: Fingerprint) -> Iterable[str]:
+        if marks.anchor is None:
+            return self._by_digest.get(marks.digest, ())
+        checksums, ends, paths = self._checksums
+        return (paths[bisect_right(ends, place)] for place in places_of(marks.anchor, checksums))
 
 
 def _by_family(paths: Iterable[str]) -> dict[str, list[str]]:

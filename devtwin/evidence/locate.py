@@ -1,113 +1,88 @@
 """Where a source's content stands now, if it still does. In doubt, it does not."""
 
-from typing import NamedTuple
-
 from attrs import evolve
 
 from devtwin.evidence.files import Files, is_kin
-from devtwin.evidence.lines import Span, Text, inside
-from devtwin.model.source import Source
+from devtwin.evidence.lines import Span, Text, nearest, numbered
+from devtwin.evidence.meaning import symbol_verdict
+from devtwin.evidence.ranges import copies_in, range_verdict, rewritten_in
+from devtwin.evidence.syntax.symbols import spans_of
+from devtwin.evidence.verdict import CHANGED, MISSING, Verdict
+from devtwin.model.source import RemarkKind, Source
 from devtwin.model.vocabulary import Freshness
 
-
-class Verdict(NamedTuple):
-    label: Freshness
-    #: Where the content stands; None if it does not.
-    path: str | None = None
-    #: First and last line, counted from one. Of changed content, where it seems to be now.
-    lines: tuple[int, int] | None = None
-
-
-MISSING = Verdict(Freshness.SOURCE_MISSING)
-CHANGED = Verdict(Freshness.NEEDS_REVALIDATION)
-UNBOUND = Verdict(Freshness.UNBOUND_SOURCE)
+# Of the files that mention a lost symbol, no more than this are parsed.
+_MOST_SUSPECTS = 50
 
 
 def locate(files: Files, source: Source) -> Verdict:
     path, marks = source.path, source.fingerprint
     assert path and marks
     if source.blob and files.clean_id(path) == source.blob:
-        return Verdict(Freshness.CURRENT, path, source.lines)
+        return _in_the_same_blob(files, source)
     if source.type == "folder":
         found = files.folders.digest(path, source)
         if found is None:
             return _renamed_folder(files, source) or MISSING
         return Verdict(Freshness.CURRENT, path) if found == marks.digest else CHANGED
-    text = files.text(path)
-    if text is None:
-        return (
-            _renamed(files, source)
-            or _renamed_on_disk(files, source)
-            or _moved(files, source)
-            or MISSING
-        )
-    return in_place(text, source) or _moved(files, source) or CHANGED
+    if (text := files.text(path)) is not None:
+        return in_place(files, text, source) or _moved(files, source) or CHANGED
+    if renamed := _renamed(files, source):
+        return _in_the_same_blob(files, evolve(source, path=renamed.path))
+    return _renamed_on_disk(files, source) or _moved(files, source) or MISSING
 
 
-def places(text: Text | None, source: Source) -> list[Span]:
-    """Where the text holds the cited content. For a whole file that is one empty span."""
+def _in_the_same_blob(files: Files, source: Source) -> Verdict:
+    """Nothing is read, unless a file that it takes a constant from has changed."""
+    assert source.path and source.fingerprint
+    imports = source.fingerprint.code.imports if source.fingerprint.code else ()
+    if all(files.clean_id(path) == blob for path, blob in imports):
+        return Verdict(Freshness.CURRENT, source.path, source.lines, (), tuple(dict(imports)))
+    text = files.text(source.path)
+    return (text and in_place(files, text, source)) or CHANGED
+
+
+def places(path: str, text: Text | None, source: Source) -> list[Span]:
+    """Where the file holds exactly the cited text. For a whole file that is one empty span."""
     marks = source.fingerprint
     if text is None or marks is None:
         return []
     if source.lines is None:
         return [(0, 0)] if text.digest == marks.digest else []
-    return text.matches(source)
+    if source.symbol:
+        return spans if (spans := text.matches(source)) and declares(path, text, source) else []
+    return copies_in(path, text, source)
 
 
-def in_place(text: Text, source: Source) -> Verdict | None:
-    """What the cited file alone says. None if the content has left it, and may have moved.
+def declares(path: str, text: Text | None, source: Source) -> bool:
+    return bool(text and source.symbol and spans_of(path, text, source.symbol))
+
+
+def in_place(files: Files, text: Text, source: Source) -> Verdict | None:
+    """What the cited file says. None if the content has left it, and may have moved.
 
     Where it was edited in place, a copy of the old lines elsewhere is a backup and not a move.
     """
     assert source.path
     if source.lines is None:
-        return Verdict(Freshness.CURRENT, source.path) if places(text, source) else CHANGED
-    return _symbol_in(text, source, source.path) if source.symbol else _lines_in(text, source)
+        stands = places(source.path, text, source)
+        return Verdict(Freshness.CURRENT, source.path) if stands else CHANGED
+    if not source.symbol:
+        return range_verdict(text, source)
+    return symbol_verdict(files, text, source)
 
 
-def _symbol_in(text: Text, source: Source, path: str) -> Verdict | None:
-    marks = source.fingerprint
-    assert marks and source.symbol
-    if len(spans := text.matches(source)) >= marks.copies:
-        span = _nearest(spans, source)
-        if text.namesakes(source.symbol, marks, span) <= marks.namesakes:
-            return Verdict(Freshness.CURRENT, path, _numbered(span))
-    if marks.shape and (declared := text.declarations(source.symbol, marks)):
-        place, _ = _nearest([(each, each + 1) for each in declared], source)
-        spans = [text.outline(marks.shape).extent(place)]
-    return CHANGED._replace(lines=_numbered(spans[0])) if spans else None
-
-
-def _lines_in(text: Text, source: Source) -> Verdict | None:
-    marks = source.fingerprint
-    assert marks and source.lines
-    length = source.lines[1] - source.lines[0] + 1
-    spans, region = text.matches(source), text.between(marks)
-    here = inside(spans, region) if region else []
-    gap = region[1] - region[0] if region else -1
-    refilled = region is not None and 2 * (marks.gap - gap) < length
-    if marks.copies == 1:
-        stands = bool(spans)
-    elif gap == marks.gap:
-        # Of equal lines, only those between the landmarks were cited.
-        stands = len(here) >= max(marks.between, 1)
-    else:
-        stands = len(spans) >= marks.copies and (len(here) >= marks.between or not refilled)
-    if stands:
-        return Verdict(Freshness.CURRENT, source.path, _numbered(_nearest(here or spans, source)))
-    if region and refilled and gap:
-        return CHANGED._replace(lines=_numbered(region))
-    # One line of a whole function may well stand in others too; its name is asked for later.
-    return CHANGED if text.lines_with(marks.anchor) and not marks.whole else None
-
-
-def _nearest(spans: list[Span], source: Source) -> Span:
-    first = source.lines[0] - 1 if source.lines else 0
-    return min(spans, key=lambda span: abs(span[0] - first))
-
-
-def _numbered(span: Span) -> tuple[int, int]:
-    return span[0] + 1, span[1]
+def newcomers(files: Files, source: Source) -> list[str]:
+    """Other files that have come to declare the cited symbol's name since it was cited."""
+    assert source.path and source.symbol
+    suspects = files.mentioning(source.symbol.split("."), source.path, source.commit)
+    before = files.at(source.commit) if files.since(source.commit).known else None
+    return [
+        path
+        for path in suspects[:_MOST_SUSPECTS]
+        if declares(path, files.text(path), source)
+        and not (before and declares(path, before.text(path), source))
+    ]
 
 
 def _renamed(files: Files, source: Source) -> Verdict | None:
@@ -136,7 +111,7 @@ def _renamed_on_disk(files: Files, source: Source) -> Verdict | None:
         return None
     if not all(files.worktree.sees(twin) for twin in twins):
         return None
-    verdict = in_place(text, evolve(source, path=path))
+    verdict = in_place(files, text, evolve(source, path=path))
     return verdict if verdict and verdict.path else MISSING if verdict else None
 
 
@@ -155,24 +130,41 @@ def _moved(files: Files, source: Source) -> Verdict | None:
     assert source.path and marks
     if marks.twins is None or (suspects := files.holding(source, source.commit)) is None:
         return None
-    others = (path for path in suspects if path not in marks.twins)
-    homes = [(path, spans) for path in others if (spans := places(files.text(path), source))]
-    if len(homes) != 1 or len(homes[0][1]) != marks.copies:
-        return None
     # Were a twin gone, the copy that turns up could be that twin and not what was cited.
-    if not all(places(files.text(twin), source) for twin in marks.twins):
+    holds = declares if source.symbol else places
+    if not all(holds(twin, files.text(twin), source) for twin in marks.twins):
         return None
-    path, spans = homes[0]
-    from devtwin.evidence.symbols import shape_of
-
-    text, former, shape = files.text(path), files.text(source.path), shape_of(source.path)
+    others = (path for path in suspects if path not in marks.twins)
+    homes = {path: spans for path in others if (spans := places(path, files.text(path), source))}
+    if source.symbol and source.lines:
+        return _moved_symbol(files, source, list(homes))
+    if len(homes) != 1:
+        return None
+    ((path, spans),) = homes.items()
+    text, former = files.text(path), files.text(source.path)
     assert text
-    if source.symbol:
-        verdict = _symbol_in(text, source, path)
-        return verdict if verdict and verdict.path else None
-    # The copy tells which function was cited. If that is still in its old file, it was rewritten.
-    if source.lines and former and shape and former.also_declares(text, spans[0], shape):
+    if len(spans) != marks.copies:
         return None
-    return Verdict(
-        Freshness.CURRENT, path, _numbered(_nearest(spans, source)) if source.lines else None
-    )
+    if source.lines is None:
+        return Verdict(Freshness.CURRENT, path)
+    if former and rewritten_in(source.path, former, text, spans[0]):
+        return None
+    return Verdict(Freshness.CURRENT, path, numbered(nearest(spans, source)))
+
+
+def _moved_symbol(files: Files, source: Source, copies: list[str]) -> Verdict | None:
+    """In another layout, only history tells a symbol that moved from one that was always there."""
+    assert source.fingerprint
+    arrived = newcomers(files, source) if files.since(source.commit).known else []
+    homes = []
+    for path in sorted({*copies, *arrived}.difference(source.fingerprint.twins or ())):
+        text = files.text(path)
+        verdict = text and in_place(files, text, evolve(source, path=path))
+        kinds = {remark.kind for remark in verdict.remarks} if verdict else set()
+        if verdict and (verdict.path or RemarkKind.CONSTANT in kinds):
+            homes.append(
+                verdict
+                if verdict.path
+                else verdict._replace(lines=None, reads=(path, *verdict.reads))
+            )
+    return homes[0] if len(homes) == 1 else None

@@ -8,7 +8,8 @@ from attrs import evolve
 
 from devtwin.evidence.edits import edit_between
 from devtwin.evidence.files import Files
-from devtwin.evidence.locate import Verdict, locate
+from devtwin.evidence.locate import locate
+from devtwin.evidence.verdict import Verdict
 from devtwin.evidence.versions import Versions, hashed
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree

@@ -9,7 +9,6 @@ from zlib import crc32
 from devtwin.evidence.branches import Branches
 from devtwin.evidence.edits import Seams, edit_between, is_in, is_untouched, lines_of
 from devtwin.evidence.files import Files
-from devtwin.evidence.locate import locate
 from devtwin.git.worktree import Worktree
 from devtwin.model.basis import MOST_EDITS, Edit
 from devtwin.model.source import Source
@@ -47,6 +46,9 @@ class Versions:
         return bool(edits) and all(is_untouched(e, self.seams(commit, e.path)) for e in edits)
 
     def matches(self, commit: str | None, sources: Iterable[Source]) -> bool:
+        # It brings the parser's modules, which a warm brief has no use for.
+        from devtwin.evidence.locate import locate
+
         return all(locate(self.files(commit), source).path for source in hashed(sources))
 
     def changed(self, base: str, commit: str | None) -> list[str]:

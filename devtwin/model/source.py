@@ -6,30 +6,48 @@ from attrs import field, frozen
 
 from devtwin.model.checks import HASH, check_path, require
 from devtwin.model.plain import INTERNAL
-from devtwin.model.vocabulary import Freshness
+from devtwin.model.vocabulary import Freshness, Word
+
+#: Names, each with a hash.
+Hashes = tuple[tuple[str, str], ...]
+
+
+@frozen
+class CodeHashes:
+    """What a symbol says, whatever its layout."""
+
+    tokens: str
+    #: Of the tokens without type annotations, where it has any.
+    untyped: str | None = None
+    comments: str | None = None
+    #: The value of each constant that it names, and the code of each function that it calls.
+    constants: Hashes = ()
+    calls: Hashes = ()
+    #: The other files that those constants came from, with their blob ids.
+    imports: Hashes = ()
 
 
 @frozen
 class Fingerprint:
-    """Hashes that recognise cited content anywhere, with no parser and no old blob."""
+    """Hashes that recognise cited content anywhere, with no old blob."""
 
     #: Of the cited lines, whatever their line ends.
     digest: str
     #: CRC-32 of a span's longest line, and that line's offset: where a search looks first.
     anchor: int | None = None
     offset: int = 0
-    #: How the end of a symbol is known from text alone: `indent`, `braces` or `heading`.
-    shape: str | None = None
-    #: The indentation, or heading level, of the symbol that the span ends with.
+    #: Of a symbol, unless it is a section of Markdown or devtwin 0.1 cited it.
+    code: CodeHashes | None = None
+    # The fields from here to `copies` tell a range of lines from equal ones.
+    #: The indentation, or heading level, of the symbol that the lines end with.
     depth: int | None = None
-    #: Whether a range of lines is one whole symbol, so that a new decorator changes it too.
+    #: Whether they are that whole symbol, so that a new decorator changes them too.
     whole: bool = False
-    #: Hash of the names of the classes and functions that a symbol must still stand in.
+    #: Hash of the names of the classes and functions that they stand in.
     within: str | None = None
-    #: How many other declarations there had the symbol's name; of lines, how many other
-    #: classes or functions held them too.
+    #: How many other classes or functions held them too.
     namesakes: int = 0
-    #: CRC-32 of the nearest unique line above and below a range of lines. None: the file's edge.
+    #: CRC-32 of the nearest unique line above and below. None: the file's edge.
     above: int | None = None
     below: int | None = None
     #: How many lines stood between those two, and how many copies of the range.
@@ -37,8 +55,37 @@ class Fingerprint:
     between: int = 0
     #: How many times the file held these lines.
     copies: int = 1
-    #: Other files that already held them, and so cannot be where they moved. None: too many.
+    #: Other files that already held the content, and so cannot be where it moved. None: too many.
     twins: tuple[str, ...] | None = ()
+
+
+class RemarkKind(Word):
+    COMMENTS = "comments"
+    TYPES = "types"
+    CONSTANT = "constant"
+    CALLEE = "callee"
+    UNPARSED = "unparsed"
+
+
+_WORDS = {
+    RemarkKind.COMMENTS: "its comments changed",
+    RemarkKind.TYPES: "only types changed",
+    RemarkKind.CONSTANT: "the constant {} changed",
+    RemarkKind.CALLEE: "it calls {}, which changed",
+    RemarkKind.UNPARSED: "it does not parse",
+}
+
+
+@frozen
+class Remark:
+    """What a check says about a symbol, beside its label."""
+
+    kind: RemarkKind
+    #: The constant or function that is meant.
+    name: str | None = None
+
+    def __str__(self) -> str:
+        return _WORDS[self.kind].format(self.name)
 
 
 @frozen
@@ -53,9 +100,10 @@ class Source:
     #: HEAD when it was cited. Used to explain a label, never to decide one.
     commit: str | None = None
     fingerprint: Fingerprint | None = field(default=None, metadata=INTERNAL)
-    # The last two are found by a check, and never stored.
+    # The last three are found by a check, and never stored.
     freshness: Freshness | None = None
     moved_to: str | None = None
+    remarks: tuple[Remark, ...] = ()
 
     def __str__(self) -> str:
         if self.path is None:
@@ -69,7 +117,7 @@ class Source:
 
 
 def check_source(source: Source) -> None:
-    require(source.freshness is None and source.moved_to is None, "stored source", source)
+    require(not (source.freshness or source.moved_to or source.remarks), "stored source", source)
     require((source.type in ("file", "folder")) == (source.path is not None), "source", source)
     if source.path is not None:
         check_path(source.path)
@@ -82,5 +130,8 @@ def check_source(source: Source) -> None:
         require((marks.anchor is None) == (source.lines is None), "source", source)
         for twin in marks.twins or ():
             check_path(twin)
+        for path, blob in marks.code.imports if marks.code else ():
+            check_path(path)
+            require(HASH.fullmatch(blob), "object id", blob)
     for object_id in (source.blob, source.commit):
         require(object_id is None or HASH.fullmatch(object_id), "object id", object_id)

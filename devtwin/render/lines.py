@@ -1,11 +1,12 @@
 """One line for a task, a record or a change, wherever it is listed."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from devtwin.model.ids import short
 from devtwin.model.record import Record
-from devtwin.model.source import Source
+from devtwin.model.source import Remark, Source
 from devtwin.model.task import Task
 from devtwin.model.text import clip, inline, quoted
 from devtwin.model.times import ago
@@ -110,9 +111,16 @@ def record_line(record: Record) -> str:
     return f"{ref(short(record.id))} [{', '.join(map(label, labels))}] {title(record.title)}"
 
 
+def remarks_text(remarks: Sequence[Remark]) -> str:
+    rest = [f"and {len(remarks) - 3} more"] if len(remarks) > 3 else []
+    return "; ".join([*map(str, remarks[:3]), *rest])
+
+
 def source_line(source: Source) -> str:
     moved = f", now at {source.moved_to}" if source.moved_to else ""
-    state = f" ({source.freshness})" if source.freshness not in (None, Freshness.CURRENT) else ""
+    stale = [source.freshness] if source.freshness not in (None, Freshness.CURRENT) else []
+    remarks = [remarks_text(source.remarks)] if source.remarks else []
+    state = f" ({': '.join(map(str, stale + remarks))})" if stale or remarks else ""
     shown = f"{source.type}:{short(source.ref or '')}" if source.type in _BY_ID else str(source)
     return inline(f"{shown}{moved}{state}")
 

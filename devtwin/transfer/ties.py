@@ -123,13 +123,11 @@ class Ties:
         return None
 
     def _symbols(self, file: str) -> Sequence[str]:
-        from devtwin.evidence.lines import Text
-        from devtwin.evidence.symbols import symbols_of
+        from devtwin.evidence.syntax.symbols import declared
 
         assert self._worktree
         if file not in self._declared:
-            text = Text(self._worktree.read_disk(file) or b"")
-            self._declared[file] = list(map(str, symbols_of(file, text) or ()))
+            self._declared[file] = declared(file, self._worktree.read_disk(file) or b"") or ()
         return self._declared[file]
 
 

@@ -105,12 +105,21 @@ def test_a_batch_finds_the_same_copies_as_single_writes(scene):
     assert {source.fingerprint.twins for source in record.sources} == {("a.txt", "copy.py")}
 
 
-def test_checking_loads_no_parser(scene):
+def test_a_parser_is_loaded_only_for_a_version_of_a_file_that_is_new(scene):
+    def loaded():
+        script = (
+            "import sys, devtwin; print(devtwin.Store.open().check().total, "
+            "sorted({'tree_sitter', 'markdown_it'} & set(sys.modules)))"
+        )
+        return scene.clone.call(sys.executable, "-c", script).stdout.strip()
+
     scene.commit({"a.py": FILES["a.py"][0], "a.md": FILES["a.md"][0]})
     scene.cite("a.py#Cache.get", "a.md#Use")
-    scene.commit({"a.py": "class Cache:\n    def get(self): ...\n", "a.md": "# Use\n"})
-    script = (
-        "import sys, devtwin; print(devtwin.Store.open().check().total, "
-        "[name for name in sys.modules if name.startswith(('tree_sitter', 'markdown_it'))])"
-    )
-    assert scene.clone.call(sys.executable, "-c", script).stdout == "1 []\n"
+    scene.commit({"b.py": ""})
+    assert loaded() == "0 []"
+    scene.edit({"a.py": "class Cache:\n    def get(self): ...\n", "a.md": "# Use\n"})
+    assert [loaded(), loaded()] == ["1 ['markdown_it', 'tree_sitter']", "1 []"]
+    scene.commit()
+    scene.store.check()
+    scene.commit({"b.py": "# more\n"})
+    assert loaded() == "1 []"

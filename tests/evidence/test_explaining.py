@@ -101,7 +101,8 @@ def test_a_deleted_function_is_never_swapped_for_a_neighbour_or_a_namesake(scene
     other = "class Client:\n    def retry(self):\n        pass\n"
     scene.commit({"net.py": NET + other})
     record = scene.cite("net.py#retry")
-    scene.commit({"net.py": NET.replace(RETRY, "") + other, "new.py": RETRY.replace("3", "9")})
+    unrelated = "def retry(job, queue):\n    queue.put(job)\n"
+    scene.commit({"net.py": NET.replace(RETRY, "") + other, "new.py": unrelated})
     with pytest.raises(DevtwinError, match=r"net\.py#retry cannot be traced"):
         scene.store.revalidate(record.id)
     done = scene.store.revalidate(record.id, sources=["new.py#retry"])

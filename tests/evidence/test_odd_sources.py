@@ -8,7 +8,7 @@ from attrs import evolve
 from devtwin import DevtwinError
 from devtwin.model import events, ids
 from devtwin.model.plain import plain
-from devtwin.model.source import Fingerprint, Source
+from devtwin.model.source import CodeHashes, Fingerprint, Source
 from devtwin.store.draft import content_hash
 
 CODE = "def one():\n    return 1\n"
@@ -32,7 +32,7 @@ def test_absurd_fields_give_a_stale_label_and_no_crash(scene):
     good, folder = (evolve(source, freshness=None) for source in (good, folder))
     marks, tree = good.fingerprint, scene.clone.git("rev-parse", "HEAD^{tree}")
     scene.commit({"a.py": CODE.replace("1", "2"), "src/b.py": "changed\n"})
-    huge = 10**18
+    huge, names, imports = 10**18, (("", ""), ("." * 999, "x")), (("src", tree),)
     odd = [
         evolve(good, lines=(huge, huge + 1)),
         evolve(good, lines=(1, huge), symbol=None),
@@ -48,9 +48,9 @@ def test_absurd_fields_give_a_stale_label_and_no_crash(scene):
         evolve(good, path=":(top)*"),
         evolve(good, path="n" * 4000),
         evolve(good, fingerprint=evolve(marks, offset=huge, copies=huge, depth=-huge)),
-        evolve(good, fingerprint=evolve(marks, shape="unknown", twins=("src", "nope"))),
-        evolve(good, fingerprint=evolve(marks, shape=None)),
-        evolve(good, fingerprint=evolve(marks, shape="heading")),
+        evolve(good, fingerprint=evolve(marks, twins=("src", "nope"))),
+        evolve(good, fingerprint=evolve(marks, code=None)),
+        evolve(good, fingerprint=evolve(marks, code=CodeHashes("", "", "", names, names, imports))),
         evolve(good, symbol=None, fingerprint=evolve(marks, gap=-huge, between=-1, copies=2)),
         evolve(good, lines=None, fingerprint=Fingerprint("0" * 32)),
         evolve(folder, blob=good.blob),

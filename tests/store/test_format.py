@@ -13,7 +13,7 @@ from devtwin.model import codec, limits, vocabulary
 from devtwin.model.basis import Basis, Edit
 from devtwin.model.events import EVENT_TYPES, Event, RecordContent
 from devtwin.model.plain import camel
-from devtwin.model.source import Fingerprint, Source
+from devtwin.model.source import CodeHashes, Fingerprint, Source
 from devtwin.store.reader import EntryHead
 from tests.support.world import ROOT
 from tests.sync.scenes import LOG
@@ -68,9 +68,9 @@ def test_each_event_is_listed_with_exactly_its_fields(name):
 
 
 def test_every_other_stored_field_and_word_is_described():
-    kinds = (Basis, Edit, EntryHead, Event, RecordContent, Source, Fingerprint)
+    kinds = (Basis, Edit, EntryHead, Event, RecordContent, Source, Fingerprint, CodeHashes)
     names = {field.name for kind in kinds for field in attrs.fields(kind)}
-    words = {camel(name) for name in names - {"freshness", "moved_to"}}
+    words = {camel(name) for name in names - {"freshness", "moved_to", "remarks"}}
     words.update(vocabulary.Kind, vocabulary.Priority)
     words.update(vocabulary.TaskStatus, vocabulary.RecordStatus)
     assert {word for word in words if f"`{word}`" not in PAGE} == set()

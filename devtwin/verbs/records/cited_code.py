@@ -4,8 +4,8 @@ import os
 
 from attrs import evolve, frozen
 
-from devtwin.evidence.explain import follow
 from devtwin.evidence.lines import is_binary
+from devtwin.evidence.tracing import follow
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
 from devtwin.model.source import Source
@@ -42,10 +42,10 @@ def cited_code(session: Session, record: Record) -> dict[str, Excerpt]:
         text = files.text(place.path)
         if text is None or is_binary(text.data):
             continue
-        first, last = place.lines or (1, len(text.lines))
-        cited = text.lines[first - 1 : last]
-        lines = [line[:LINE_BYTES].decode(errors="replace") for line in cited[:MOST_LINES]]
-        found[str(source)] = Excerpt(place.path, first, lines, len(cited) - len(lines))
+        first, last = place.lines or (1, text.line_count)
+        shown = text.part((first - 1, min(last, first - 1 + MOST_LINES)))
+        lines = [line[:LINE_BYTES].decode(errors="replace") for line in shown]
+        found[str(source)] = Excerpt(place.path, first, lines, last - first + 1 - len(lines))
     return found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from devtwin.evidence.explain import follow
+from devtwin.evidence.tracing import follow
 from devtwin.model import events, ids
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import RecordContent

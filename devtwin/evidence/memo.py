@@ -1,0 +1,124 @@
+"""Verdicts kept between commands. With them a brief opens no git object and loads no parser."""
+
+from functools import cached_property
+from typing import NamedTuple
+from zlib import crc32
+
+from devtwin.evidence.files import Files, families
+from devtwin.evidence.verdict import MISSING, Verdict
+from devtwin.model.source import RemarkKind, Source
+from devtwin.store.checkpoint import Checkpoint
+from devtwin.store.tables import Table
+
+# Content that a commit took away is looked for in uncommitted files only if they are this few.
+_MOST_DIRTY_KIN = 200
+# Raise the number with any change to how a source is judged.
+_RULES = 1
+
+
+class Kept(NamedTuple):
+    verdict: Verdict
+    head: str | None
+    #: The versions of the files that it rests on, if it rests on nothing else.
+    versions: str | None
+    #: A blob that this clone lacks, and that may change the verdict once it is fetched.
+    awaits: str | None
+
+
+class Memo:
+    def __init__(self, files: Files) -> None:
+        self._files, self._worktree = files, files.worktree
+        self._has_grown = False
+
+    def locate(self, source: Source, key: str) -> Verdict:
+        """What holds at HEAD holds here, unless an uncommitted change could bear on it."""
+        assert source.path
+        dirty_below = self._worktree.dirty_below
+        if not dirty_below(source.path):
+            verdict = self._recalled(self._committed, source, key)
+            if not any(map(dirty_below, (verdict.path or source.path, *verdict.reads))):
+                if verdict.path or verdict.lines or not self._may_be_back(source, source.path):
+                    return verdict
+        return self._recalled(self._files, source, f"{key}+")
+
+    def save(self) -> None:
+        if self._has_grown:
+            self._checkpoint.save()
+            self._has_grown = False
+
+    def _recalled(self, files: Files, source: Source, key: str) -> Verdict:
+        worktree, is_committed = files.worktree, files is self._committed
+        kept = self._table.get(key)
+        if kept and not (kept.awaits and worktree.objects.has(kept.awaits)):
+            if is_committed and kept.head == worktree.head:
+                return kept.verdict
+            if kept.versions and kept.versions == _versions(files, source, kept.verdict):
+                # A lost constant may turn up in a file that the verdict knows nothing of.
+                if kept.head == worktree.head:
+                    return kept.verdict
+                if all(remark.kind != RemarkKind.CONSTANT for remark in kept.verdict.remarks):
+                    return self._keep(key, kept._replace(head=worktree.head))
+        from devtwin.evidence.locate import locate
+
+        verdict = locate(files, source)
+        versions = _versions(files, source, verdict)
+        if not (versions or (is_committed and _is_final(files, source, verdict))):
+            return verdict
+        is_unsure = source.symbol and source.blob and not verdict.path
+        awaits = source.blob if is_unsure and not worktree.objects.has(source.blob or "") else None
+        is_old = source.fingerprint and source.fingerprint.code is None
+        return self._keep(key, Kept(verdict, worktree.head, versions, awaits if is_old else None))
+
+    def _keep(self, key: str, kept: Kept) -> Verdict:
+        self._table.set(key, kept)
+        self._has_grown = True
+        return kept.verdict
+
+    def _may_be_back(self, source: Source, path: str) -> bool:
+        """Whether an uncommitted file seems to hold what HEAD lacks."""
+        files, head = self._files, self._worktree.head
+        if not self._worktree.dirty or source.type == "folder":
+            return False
+        kin = sum(len(files.dirty_families.get(family, ())) for family in families(path))
+        if not 0 < kin <= _MOST_DIRTY_KIN:
+            return False
+        words = source.symbol.split(".") if source.symbol else None
+        return bool(files.mentioning(words, path, head) if words else files.holding(source, head))
+
+    @cached_property
+    def _committed(self) -> Files:
+        return self._files.at(self._worktree.head)
+
+    @cached_property
+    def _table(self) -> Table[Kept]:
+        return Table(self._checkpoint, "verdict", 8, Kept)
+
+    @cached_property
+    def _checkpoint(self) -> Checkpoint:
+        repository = self._worktree.repository
+        name = crc32(repository.location.git_dir.encode(errors="replace"))
+        path = repository.local_file("freshness", f"{name:08x}.jsonl")
+        checkpoint = Checkpoint.open(path)
+        if checkpoint.facts != {"rules": _RULES}:
+            checkpoint = Checkpoint(path)
+            checkpoint.facts["rules"] = _RULES
+        return checkpoint
+
+
+def _versions(files: Files, source: Source, verdict: Verdict) -> str | None:
+    """None if the verdict needed a search of other files, or is as quickly found again."""
+    assert source.path
+    if not (source.lines and verdict.lines and verdict.path in (None, source.path)):
+        return None
+
+    def version(path: str) -> str:
+        text = files.text(path) if path in files.worktree.dirty else None
+        return (text.digest if text else files.clean_id(path) or "")[:16]
+
+    return " ".join(map(version, (source.path, *verdict.reads)))
+
+
+def _is_final(files: Files, source: Source, verdict: Verdict) -> bool:
+    """A blob that a partial clone lacks, or a commit that shows a rename, may yet be fetched."""
+    is_there = files.worktree.committed(source.path or "")
+    return verdict != MISSING or (files.since(source.commit).known and not is_there)

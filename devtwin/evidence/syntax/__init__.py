@@ -1,0 +1,1 @@
+"""What a file declares and says, by one parser for every language."""

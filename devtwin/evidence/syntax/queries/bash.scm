@@ -1,0 +1,20 @@
+(function_definition name: (_) @name) @function
+(variable_assignment name: (variable_name) @name value: (_)? @value) @constant
+[(declaration_command) (redirected_statement body: (function_definition))] @wrapper
+; `A=1 make` sets A for that command only.
+(command) @local
+[(if_statement) (elif_clause) (else_clause) (case_item)] @branch
+
+(comment) @comment
+
+";" @layout
+(c_style_for_statement ";" @verbatim)
+(command_substitution) @wrapping @block
+(string) @string
+(string (command_substitution) @interpolation)
+[(raw_string) (ansi_c_string) (translated_string) (expansion) (heredoc_body) (regex) (extglob_pattern)] @verbatim
+(heredoc_redirect "<<-" (heredoc_body) @indented)
+
+(variable_name) @reference
+(command_name (word) @reference @call)
+(command name: (_) @_source . argument: (_) @from (#any-of? @_source "source" "."))

@@ -1,0 +1,35 @@
+(method_declaration name: (_) @name) @function
+(constructor_declaration name: (_) @name) @function
+(local_function_statement name: (_) @name) @function
+(indexer_declaration "this" @name) @function
+(property_declaration name: (_) @name) @symbol
+(event_declaration name: (_) @name) @symbol
+(delegate_declaration name: (_) @name) @symbol
+(class_declaration name: (_) @name) @symbol
+(struct_declaration name: (_) @name) @symbol
+(interface_declaration name: (_) @name) @symbol
+(record_declaration name: (_) @name) @symbol
+(enum_declaration name: (_) @name) @symbol
+(enum_member_declaration name: (_) @name value: (_)? @value) @constant
+(enum_member_declaration !value) @counted
+(field_declaration (variable_declaration (variable_declarator name: (_) @name) @symbol))
+(field_declaration (modifier ["const" "readonly"]) (variable_declaration (variable_declarator name: (_) @name "=" (_) @value) @constant))
+[(field_declaration) (variable_declaration)] @wrapper
+((preproc_if condition: (_) @_condition) @hidden (#eq? @_condition "false"))
+
+[(comment) (preproc_region) (preproc_endregion)] @comment
+(parameter type: (_) @type)
+(method_declaration returns: (_) @type)
+(variable_declaration type: (_) @type)
+[(type_parameter_list) (type_parameter_constraints_clause)] @type
+
+(return_statement (parenthesized_expression) @wrapping)
+; `int[,]` and `Map<,>`
+(array_rank_specifier "," @code)
+(type_argument_list "," @code)
+[(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @verbatim
+
+[(identifier) "this"] @reference
+(enum_member_declaration name: (_) @label)
+(invocation_expression function: [(identifier) @call (generic_name (identifier) @call) (member_access_expression name: (identifier) @call)])
+(using_directive !name [(qualified_name) (identifier)] @from)

@@ -1,0 +1,14 @@
+; With c.scm.
+(class_specifier name: (_) @name body: (_)) @symbol
+(alias_declaration name: (_) @name) @symbol
+(concept_definition name: (_) @name) @symbol
+(namespace_definition name: (_) @name) @scope
+(field_declaration declarator: [(function_declarator) (pointer_declarator) (reference_declarator)] @name) @prototype
+(field_declaration declarator: (_) @name default_value: (_) @value) @constant
+(declaration declarator: (reference_declarator) @name @prototype)
+[(template_declaration) (friend_declaration)] @wrapper
+
+(raw_string_literal) @verbatim
+
+[(namespace_identifier) (this)] @reference
+(call_expression function: [(field_expression field: (_) @call) (qualified_identifier name: (_) @call)])

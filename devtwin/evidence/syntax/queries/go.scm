@@ -1,0 +1,33 @@
+(function_declaration name: (_) @name) @function
+(method_declaration receiver: (parameter_list (parameter_declaration type: (_) @owner)) name: (_) @name) @function
+(method_elem name: (_) @name) @function
+(type_spec name: (_) @name) @symbol
+(type_alias name: (_) @name) @symbol
+(const_spec name: (identifier) @name value: (_)? @value) @constant
+(var_spec name: (identifier) @name value: (_)? @value) @constant
+(const_spec !value) @counted
+((const_spec value: (_) @_value) @counted (#match? @_value "\\biota\\b"))
+(func_literal) @local
+[(const_declaration) (var_declaration) (type_declaration)] @wrapper
+
+(comment) @comment
+((comment) @directive (#match? @directive "^//(go:|export |extern |line )"))
+(parameter_declaration type: (_) @type)
+(_ result: (_) @type)
+(type_parameter_list) @type
+
+";" @layout
+(for_clause ";" @verbatim)
+(parenthesized_expression) @wrapping
+(_ result: (parameter_list) @wrapping)
+(statement_list) @block
+[(interpreted_string_literal) (raw_string_literal) (rune_literal)] @verbatim
+[(int_literal) (float_literal)] @number
+
+[(identifier) (field_identifier)] @reference
+(const_spec name: (_) @label)
+(method_declaration receiver: (parameter_list (parameter_declaration name: (_) @self)))
+(call_expression function: [(identifier) @call (selector_expression field: (_) @call)])
+(import_spec !name path: (_) @package)
+(import_spec name: (package_identifier) @alias path: (_) @from)
+(import_spec name: (dot) path: (_) @from)

@@ -1,0 +1,33 @@
+(method_declaration name: (_) @name) @function
+(constructor_declaration name: (_) @name) @function
+(compact_constructor_declaration name: (_) @name) @function
+(annotation_type_element_declaration name: (_) @name) @symbol
+(class_declaration name: (_) @name) @symbol
+(interface_declaration name: (_) @name) @symbol
+(enum_declaration name: (_) @name) @symbol
+(record_declaration name: (_) @name) @symbol
+(annotation_type_declaration name: (_) @name) @symbol
+(enum_constant name: (_) @name arguments: (_)? @value) @constant
+(field_declaration (variable_declarator name: (_) @name) @symbol)
+(field_declaration (modifiers "final") (variable_declarator name: (_) @name value: (_) @value) @constant)
+(constant_declaration (variable_declarator name: (_) @name value: (_) @value) @constant)
+[(field_declaration) (constant_declaration)] @wrapper
+
+[(line_comment) (block_comment)] @comment
+(formal_parameter type: (_) @type)
+(method_declaration type: (_) @type)
+(local_variable_declaration type: (_) @type)
+[(type_parameters) (type_arguments)] @type
+
+(class_body ";" @layout)
+(block ";" @layout)
+(enum_body_declarations ";" @layout)
+(resource_specification ";" @layout)
+[(parenthesized_expression) (inferred_parameters)] @wrapping
+[(string_literal) (character_literal)] @verbatim
+((string_literal) @indented (#match? @indented "^\"\"\""))
+
+[(identifier) (this)] @reference
+(method_invocation name: (_) @call)
+(import_declaration (scoped_identifier) @import . ";")
+(import_declaration (scoped_identifier) @from (asterisk))

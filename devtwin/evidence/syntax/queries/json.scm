@@ -1,0 +1,6 @@
+(pair key: (_) @name) @symbol
+(array) @local
+
+(comment) @comment
+
+(string) @verbatim

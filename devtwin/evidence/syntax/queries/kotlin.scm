@@ -1,0 +1,33 @@
+(function_declaration name: (_) @name) @function
+(secondary_constructor "constructor" @name) @function
+(anonymous_initializer "init" @name) @function
+(class_declaration name: (_) @name) @symbol
+(object_declaration name: (_) @name) @symbol
+(type_alias type: (identifier) @name) @symbol
+(enum_entry (identifier) @name (value_arguments)? @value) @constant
+(property_declaration (variable_declaration (identifier) @name)) @symbol
+(property_declaration "val" (variable_declaration (identifier) @name) "=" . (_) @value) @constant
+[(lambda_literal) (getter) (setter)] @local
+; The grammar takes some annotations for an expression of their own.
+((annotated_expression) @attribute (#match? @attribute "^@"))
+[(getter) (setter)] @trailer
+
+[(line_comment) (block_comment)] @comment
+(parameter ":" @type . (_) @type)
+(variable_declaration ":" @type . (_) @type)
+(function_declaration ":" @type . (_) @type)
+(type_parameters) @type
+
+";" @layout
+(return_expression (parenthesized_expression) @wrapping)
+; On a line of their own these begin a statement, and the grammar reads on.
+(binary_expression ["+" "-"] @attached)
+(call_expression (value_arguments) @attached)
+(index_expression "[" @attached)
+(return_expression (_) @attached)
+[(string_literal) (multiline_string_literal) (character_literal)] @verbatim
+
+[(identifier) "this"] @reference
+(call_expression . [(identifier) @call (navigation_expression (identifier) @call .)])
+((import (qualified_identifier) @from "*"))
+((import) @import (#not-match? @import "\\*"))

@@ -1,0 +1,33 @@
+(function_definition name: (_) @name) @function
+(method_declaration name: (_) @name) @function
+(class_declaration name: (_) @name) @symbol
+(interface_declaration name: (_) @name) @symbol
+(trait_declaration name: (_) @name) @symbol
+(enum_declaration name: (_) @name) @symbol
+(enum_case name: (_) @name value: (_)? @value) @constant
+(const_element . (name) @name (_) @value .) @constant
+(function_call_expression function: (name) @_define arguments: (arguments . (argument) @name . (argument) @value) (#eq? @_define "define")) @constant
+(property_element name: (_) @name) @symbol
+[(const_declaration) (property_declaration)] @wrapper
+
+(comment) @comment
+; Frameworks act on annotations such as @Route.
+((comment) @directive (#match? @directive "\\*\\s+@[A-Z][a-z\\\\A-Z]+\\("))
+(simple_parameter type: (_) @type)
+(property_declaration type: (_) @type)
+(_ ":" @type . return_type: (_) @type)
+
+(object_creation_expression (arguments) @layout (#match? @layout "^\\(\\s*\\)$"))
+(parenthesized_expression) @wrapping
+([(string) (encapsed_string)] @string (#match? @string "^[\"'][^\\\\$]*$"))
+[(string) (encapsed_string) (shell_command_expression) (text)] @verbatim
+[(heredoc) (nowdoc)] @indented
+[(integer) (float)] @number
+
+[(name) (relative_scope)] @reference
+(variable_name (name) @label (#not-eq? @label "this"))
+(function_call_expression function: (name) @call)
+(member_call_expression name: (name) @call)
+(scoped_call_expression name: (name) @call)
+(namespace_use_declaration (namespace_use_clause) @import)
+(namespace_use_declaration (namespace_name) @from (namespace_use_group (namespace_use_clause) @import))

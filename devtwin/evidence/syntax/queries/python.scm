@@ -1,0 +1,43 @@
+(function_definition name: (_) @name) @function
+(class_definition name: (_) @name) @symbol
+(type_alias_statement left: (_) @name) @symbol
+(assignment left: [(identifier) (attribute)] @name right: (_)? @value) @constant
+(assignment left: [(pattern_list (identifier) @name) (tuple_pattern (identifier) @name)] right: (_) @value) @constant
+(augmented_assignment left: (identifier) @name right: (_) @value) @constant
+(lambda) @local
+(decorated_definition) @wrapper
+[(if_statement) (elif_clause) (else_clause) (try_statement) (except_clause) (for_statement) (while_statement) (with_statement)] @branch
+
+(comment) @comment
+((expression_statement . [(string) (concatenated_string)] .) @comment (#not-match? @comment "^[rR]?[fF]"))
+((comment) @directive @type (#match? @type "^#\\s*type:") (#not-match? @type "^#\\s*type:\\s*ignore"))
+[(type) "->"] @type
+(typed_parameter ":" @type)
+(typed_default_parameter ":" @type)
+(assignment ":" @type)
+(function_definition type_parameters: (_) @type)
+
+[";" (line_continuation)] @layout
+(class_definition superclasses: (_) @layout (#match? @layout "^\\(\\s*\\)$"))
+(import_from_statement ["(" ")"] @layout)
+[(parenthesized_expression) (parenthesized_list_splat) (with_clause) (tuple) (tuple_pattern)] @wrapping
+; The grammar ranks ^ and & wrongly, and is unsure of what await and a star take in.
+(binary_operator (parenthesized_expression (binary_operator operator: ["^" "&"])) @code)
+(await (parenthesized_expression (binary_operator)) @code)
+(binary_operator (parenthesized_expression (await)) @code operator: "**")
+[(tuple) (tuple_pattern) (expression_list) (pattern_list) (expression_statement) (subscript) (case_clause) (for_in_clause) (match_statement)] @tuple
+(block) @block @aligned
+
+(string) @string
+(concatenated_string) @joined
+(interpolation) @interpolation
+[(interpolation "=") (format_specifier)] @verbatim
+[(integer) (float)] @number
+
+(identifier) @reference
+(keyword_argument name: (_) @label)
+(call function: [(identifier) @call (attribute attribute: (_) @call)])
+(decorator (identifier) @call)
+(import_statement name: (_) @import)
+(import_from_statement module_name: (_) @from name: (_) @import)
+(import_from_statement module_name: (_) @from (wildcard_import))

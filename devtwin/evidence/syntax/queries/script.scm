@@ -1,0 +1,41 @@
+; What JavaScript and TypeScript share.
+(function_declaration name: (_) @name) @function
+(generator_function_declaration name: (_) @name) @function
+(method_definition name: (_) @name) @function
+(class_declaration name: (_) @name) @symbol
+(variable_declarator name: (identifier) @name value: (_)? @value) @constant
+(assignment_expression left: [(identifier) (member_expression)] @name right: (_) @value) @constant
+(pair key: [(property_identifier) (number)] @name value: (_) @value) @constant
+(variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression) (generator_function)]) @function
+(assignment_expression left: [(identifier) (member_expression)] @name right: [(arrow_function) (function_expression) (generator_function)]) @function
+(pair key: [(property_identifier) (number)] @name value: [(arrow_function) (function_expression) (generator_function)]) @function
+[(arrow_function) (function_expression) (generator_function)] @local
+[(export_statement) (lexical_declaration) (variable_declaration)] @wrapper
+[(if_statement) (else_clause) (try_statement) (catch_clause)] @branch
+
+(comment) @comment
+((comment) @directive (#match? @directive "^/[/*]\\s*([#@]__[A-Z_]+__|webpack[A-Z]|@vite-ignore|@jsx)"))
+
+[";" (empty_statement)] @layout
+(for_statement [";" (empty_statement)] @verbatim)
+(new_expression arguments: (_) @layout (#match? @layout "^\\(\\s*\\)$"))
+(parenthesized_expression) @wrapping
+(arrow_function parameters: (_) @wrapping)
+; Brackets end an optional chain.
+(_ object: (parenthesized_expression [(member_expression) (call_expression) (subscript_expression)]) @code (#match? @code "\\?\\."))
+(call_expression function: (parenthesized_expression [(member_expression) (call_expression) (subscript_expression)]) @code (#match? @code "\\?\\."))
+
+[(string) (template_string)] @string
+(template_substitution) @interpolation
+(_ key: (string) @key)
+(method_definition name: (string) @key)
+(regex) @verbatim
+(number) @number
+
+[(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier) (this)] @reference
+(pair key: (_) @label)
+(call_expression function: [(identifier) @call (member_expression property: (_) @call)])
+(import_statement (import_clause [(named_imports (import_specifier) @import) (namespace_import (identifier) @alias) (identifier) @alias]) source: (_) @from)
+(export_statement (export_clause (export_specifier) @import) source: (_) @from)
+(export_statement "*" source: (_) @from)
+(variable_declarator name: [(identifier) @alias (object_pattern (_) @import)] value: (call_expression function: (_) @_require arguments: (arguments (string) @from)) (#eq? @_require "require"))

@@ -1,0 +1,26 @@
+(function_declaration "func" . (_) @name) @function
+(protocol_function_declaration "func" . (_) @name) @function
+(init_declaration "init" @name) @function
+(deinit_declaration "deinit" @name) @function
+(subscript_declaration "subscript" @name) @function
+(class_declaration declaration_kind: ["class" "struct" "enum" "actor"] name: (_) @name) @symbol
+(class_declaration declaration_kind: "extension" name: (_) @name) @scope
+(protocol_declaration name: (_) @name) @symbol
+(typealias_declaration "typealias" . (_) @name) @symbol
+(enum_entry name: (simple_identifier) @name raw_value: (_)? @value) @constant
+(property_declaration name: (pattern (simple_identifier) @name)) @symbol
+(property_declaration (value_binding_pattern "let") name: (pattern (simple_identifier) @name) value: (_) @value) @constant
+(protocol_property_declaration name: (pattern (simple_identifier) @name)) @symbol
+[(lambda_literal) (computed_property) (willset_didset_block)] @local
+
+[(comment) (multiline_comment)] @comment
+[(type_annotation) (type_parameters) (type_constraints)] @type
+(parameter ":" @type . (_) @type)
+
+(statements) @block
+[(line_string_literal) (raw_string_literal) (regex_literal)] @verbatim
+(multi_line_string_literal) @indented
+
+[(simple_identifier) "self"] @reference
+(value_argument_label (_) @label)
+(call_expression . [(simple_identifier) @call (navigation_expression suffix: (navigation_suffix (_) @call))])

@@ -1,0 +1,9 @@
+(table . (_) @name) @symbol
+(table_array_element . (_) @name) @symbol
+(pair . (_) @name) @symbol
+(array) @local
+
+(comment) @comment
+
+((string) @string (#not-match? @string "\\\\|\\n"))
+[(string) (quoted_key)] @verbatim

@@ -1,0 +1,13 @@
+(block_mapping_pair key: (_) @name) @symbol
+(flow_pair key: (_) @name) @symbol
+(_ (anchor (anchor_name) @name)) @constant @value
+[(block_sequence) (flow_sequence)] @local
+
+(comment) @comment
+
+([(double_quote_scalar) (single_quote_scalar)] @string (#not-match? @string "\\\\|''|\\n"))
+[(double_quote_scalar) (single_quote_scalar) (plain_scalar)] @folded
+(block_scalar) @indented
+[(block_mapping) (block_sequence)] @block
+
+(alias_name) @reference

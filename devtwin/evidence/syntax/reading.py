@@ -1,0 +1,181 @@
+"""What a symbol says: digests that layout does not move, and the names that it uses."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from devtwin.evidence.lines import digest
+from devtwin.evidence.syntax.symbols import Part
+from devtwin.evidence.syntax.tokens import Form, Reader, Token, spaces_in_strings
+from devtwin.evidence.syntax.tree import Tree
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+SELF = "self"
+_SELVES = (b"self", b"this", b"cls", b"Self", b"static")
+_JOINS = (b".", b"::", b"->", b"?.", b"?->")
+_CONFLICT = re.compile(rb"(<{7}|={7}|>{7}|\|{7})( |$)")
+_OPENER = re.compile(rb"(?m)/\*|\"\"\"|'''|`|^=begin")
+_TEXTS = {"comment", "string", "verbatim", "indented", "loose", "markup", "folded"}
+_unclosed: WeakKeyDictionary[Tree, int] = WeakKeyDictionary()
+
+
+def paired(tokens: bytes, text: bytes) -> str:
+    """A digest of tokens, then one of their text, on which every version of a grammar agrees."""
+    return digest(tokens)[:16] + digest(text)[:16]
+
+
+def alike(one: str, other: str | None) -> bool:
+    return other is not None and (one[:16] == other[:16] or one[16:] == other[16:])
+
+
+class Reading:
+    def __init__(self, parts: list[Part], *, values_only: bool = False) -> None:
+        self.tree = tree = parts[0].tree
+        self.parts = parts
+        self._reader = Reader(tree)
+        self._forms: list[Form] = []
+        self._texts: list[bytes] = []
+        #: Whether it holds a syntax error, and whether one outside it may have moved its ends.
+        self.has_error = self.is_cut_off = False
+        for part in parts:
+            value = part.declaration.value
+            for node in self._counted_on(part):
+                self._read(node)
+            for node in [value] if values_only and value else [*part.shared, *part.nodes]:
+                self._read(node)
+            if values_only and value:
+                for node in part.nodes[part.nodes.index(part.outer) + 1 :]:
+                    self._read(node)
+            self._note(b" ".join(_conditions(part)))
+            if tree.root.has_error:
+                self._doubt(part)
+
+    def _counted_on(self, part: Part) -> "list[Node]":
+        node = part.declaration.node
+        if "counted" not in self.tree.role(node) or node.parent is None:
+            return []
+        before = (each for each in node.parent.named_children if each.end_byte <= node.start_byte)
+        return [each for each in before if "comment" not in self.tree.role(each)]
+
+    def _read(self, node: "Node") -> None:
+        text = self.tree.data[node.start_byte : node.end_byte]
+        form = self._reader.read(node)
+        if not self.tree.is_comment(node):
+            self._texts.append(text)
+        if node.has_error:
+            # A tree that was guessed at says little, and may even have cut up a string.
+            self.has_error = True
+            exact = form[0] + spaces_in_strings(text) if self.tree.language.flat else text
+            form = exact, exact
+        self._forms.append(form)
+
+    def _note(self, text: bytes) -> None:
+        self._forms.append((text, text))
+        self._texts.append(text)
+
+    def _doubt(self, part: Part) -> None:
+        """In a file with errors, a declaration may end later than it seems, or not be one."""
+        tree, (first, end) = self.tree, part.span
+        if _first_unclosed(tree) < part.outer.start_byte:
+            self.is_cut_off = True
+            self._note(b"unclosed")
+        starts, indent = tree.line_starts, tree.indentation(first)
+        last = end
+        for line in range(end, len(starts) - 1):
+            text = tree.data[starts[line] : starts[line + 1] - 1]
+            if not text.strip():
+                continue
+            if tree.indentation(line) <= indent and not _CONFLICT.match(text):
+                break
+            last = line + 1
+        if last > end:
+            self.is_cut_off = True
+            self._forms.append(self._reader.loose(starts[end], starts[last] - 1))
+            self._texts.append(tree.data[starts[end] : starts[last] - 1])
+
+    @property
+    def tokens(self) -> list[Token]:
+        return self._reader.tokens
+
+    @cached_property
+    def text(self) -> bytes:
+        return b"\n".join(self._texts)
+
+    @cached_property
+    def typed(self) -> str:
+        return paired(b"".join(form[0] for form in self._forms), self.text)
+
+    @cached_property
+    def untyped(self) -> str:
+        return paired(b"".join(form[1] for form in self._forms), self.text)
+
+    @cached_property
+    def comments(self) -> str | None:
+        """Only their words count, since a formatter may wrap them anew."""
+        words = re.findall(rb"[\w\x80-\xff]+", b" ".join(self._reader.comments))
+        return digest(b" ".join(words))[:12] if words else None
+
+    @cached_property
+    def names(self) -> dict[str, bool]:
+        """Each name that it uses, such as `LIMIT` or `self.close`, and whether it is called."""
+        found = dict.fromkeys(
+            (name.decode().strip(".") for name in self._reader.interpolated), False
+        )
+        selves = {*_SELVES, *(token.text for token in self.tokens if "self" in token.role)}
+        for chain in _chains([token for token in self.tokens if not token.is_type]):
+            words = [each.text.decode(errors="replace") for each in chain]
+            words[0] = SELF if chain[0].text in selves else words[0]
+            name = ".".join(words)
+            found[name] = found.get(name, False) or "call" in chain[-1].role
+        return found
+
+
+def _chains(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Names joined by dots. What follows a call or an index belongs to an unknown object."""
+    chain: list[Token] = []
+    is_joined = False
+    for token in tokens:
+        is_name = token.text in _SELVES or ("reference" in token.role and "label" not in token.role)
+        if token.text in _JOINS:
+            is_joined = True
+            continue
+        if chain and not (is_name and is_joined):
+            yield chain
+            chain = []
+        if is_name and (chain or not is_joined):
+            chain.append(token)
+        is_joined = False
+    if chain:
+        yield chain
+
+
+def _conditions(part: Part) -> Iterator[bytes]:
+    """The keywords of the conditions and handlers around a declaration, within its own scope."""
+    scope, node = part.declaration.parent, part.outer.parent
+    while node and not (scope and node == scope.node):
+        if "branch" in part.tree.role(node) and (keyword := node.child(0)):
+            yield b"case" if keyword.is_named else keyword.type.encode()
+        node = node.parent
+
+
+def _first_unclosed(tree: Tree) -> int:
+    """Where a comment or string opens and never closes. A parser reads on as if it had not."""
+
+    def is_text(offset: int) -> bool:
+        node = tree.root.descendant_for_byte_range(offset, offset + 1)
+        if node and node.is_named and not node.child_count and node.type.endswith("identifier"):
+            return True
+        while node and not node.has_error:
+            if not _TEXTS.isdisjoint(tree.role(node)) or "interpolation" in tree.role(node):
+                return True
+            node = node.parent
+        return False
+
+    if tree not in _unclosed:
+        openers = (match.start() for match in _OPENER.finditer(tree.data))
+        _unclosed[tree] = next((at for at in openers if not is_text(at)), len(tree.data))
+    return _unclosed[tree]

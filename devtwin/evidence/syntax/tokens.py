@@ -1,0 +1,298 @@
+"""Code as it reads once layout is taken away: its tokens, and how they group.
+
+Grouping stands in for the brackets, semicolons and indentation that a formatter may change.
+"""
+
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+from typing import TYPE_CHECKING, NamedTuple
+
+from devtwin.evidence.syntax.tree import MOST_DEPTH, Tree
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+#: A piece of code with its type annotations, and without them.
+Form = tuple[bytes, bytes]
+
+_NOTHING: Form = (b"", b"")
+_OPENERS = (b"(", b"[", b"{", b"<", b"$(", b"`")
+_CLOSERS = (b")", b"]", b"}", b">", b"`", b"|", b"->")
+_LOOSE = re.compile(
+    rb"""(?s)(//[^\n]*|/\*.*?\*/)|\\\n|("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w\x80-\xff.]+"""
+    rb"|\+\+|--|&&|\|\||<<|->|##|[-+*/%&|^<>=!]=|\S)"
+)
+_QUOTED = re.compile(rb"""(\w*)(\"\"\"|'''|["'`])""")
+_ESCAPE = re.compile(rb"(?s)\\(?:[xuU][0-9a-fA-F]+|[0-7]+|.)")
+# A name that a string takes in, as in "$LIMIT", "{LIMIT}" or "\(LIMIT)".
+_INTERPOLATED = re.compile(rb"(?:[${]|\\\()([A-Za-z_][\w.]*)")
+
+
+class Token(NamedTuple):
+    text: bytes
+    start: int
+    end: int
+    #: Captures such as `reference` and `call`.
+    role: "set[str] | frozenset[str]"
+    is_type: bool
+
+
+_PLAIN: frozenset[str] = frozenset()
+_REFERENCE = frozenset(["reference"])
+
+
+class Reader:
+    """Reads nodes of one tree, and gathers their tokens and comments on the way."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self._data = tree, tree.data
+        self.tokens: list[Token] = []
+        self.comments: list[bytes] = []
+        #: Names that strings take in.
+        self.interpolated: list[bytes] = []
+        self._in_type = False
+
+    def read(self, node: "Node", depth: int = 0) -> Form:
+        role = self._tree.role(node)
+        if "type" in role and not self._in_type:
+            self._in_type = True
+            typed, _ = self.read(node, depth)
+            self._in_type = False
+            return typed, b""
+        start, end = node.start_byte, node.end_byte
+        text = self._data[start:end] if role or not node.child_count else b""
+        if role:
+            if "comment" in role:
+                if "directive" in role:
+                    return self.word(b" ".join(text.split()), start, end)
+                self.comments.append(text)
+                return _NOTHING
+            if "attached" in role and self._starts_a_line(start):
+                form = (
+                    self._group(node, role, depth)
+                    if node.child_count
+                    else self.word(text, start, end)
+                )
+                return b"\n" + form[0], b"\n" + form[1]
+            if "layout" in role and "verbatim" not in role:
+                return _NOTHING
+            if (literal := self._literal(node, role, text, depth)) is not None:
+                return literal
+        if not node.child_count:
+            # A line end that the grammar keeps as a token counts only where the tree does not.
+            if not (text.strip() or node.is_named):
+                text = b"\n" if text and self._tree.language.flat else b""
+            return self.word(text, start, end, role) if text else _NOTHING
+        if depth >= MOST_DEPTH:
+            return self.word(self._data[start:end], start, end)
+        return self._group(node, role, depth)
+
+    def _starts_a_line(self, offset: int) -> bool:
+        start = self._tree.line_starts[self._tree.line_of(offset)]
+        return offset - start < 1000 and not self._data[start:offset].strip()
+
+    def word(
+        self, text: bytes, start: int, end: int, role: set[str] | frozenset[str] = _PLAIN
+    ) -> Form:
+        self.tokens.append(Token(text, start, end, role, self._in_type))
+        form = b"%d:%b" % (len(text), text)
+        return form, form
+
+    def _group(self, node: "Node", role: set[str] | frozenset[str], depth: int) -> Form:
+        children = node.children
+        left_out = self._optional(node, role, children)
+        forms, done = [], node.start_byte
+        for child in children:
+            # Some grammars keep tokens out of the tree.
+            if child.start_byte > done and not self._data[done : child.start_byte].isspace():
+                forms.append(self._unlisted(done, child.start_byte))
+            if child.id not in left_out:
+                forms.append(self.read(child, depth + 1))
+            done = child.end_byte
+        if node.end_byte > done:
+            forms.append(self._unlisted(done, node.end_byte))
+        if "aligned" in role:
+            forms += self._misaligned(children)
+            # So that a diff shows a statement that left the block.
+            last = self.tokens[-1].end - 1 if self.tokens else done
+            self.tokens.append(Token(b"", last, last + 1, _PLAIN, False))
+        typed, untyped = ([form[n] for form in forms if form[n]] for n in (0, 1))
+        if "block" in role:
+            return b"{%b}" % b"".join(typed), b"{%b}" % b"".join(untyped)
+        if self._tree.language.flat:
+            return b"".join(typed), b"".join(untyped)
+        return _grouped(typed), _grouped(untyped)
+
+    def _unlisted(self, start: int, end: int) -> Form:
+        text = self._data[start:end].replace(b"\\\n", b"").strip()
+        is_layout = not text or (text == b";" and not self._tree.language.flat)
+        return _NOTHING if is_layout else self.word(text, start, end)
+
+    def _optional(
+        self, node: "Node", role: set[str] | frozenset[str], children: "list[Node]"
+    ) -> list[int]:
+        """The wrapping brackets and the trailing comma among a node's children."""
+        if len(children) < 2:
+            return []
+        if self._tree.is_comment(children[-1]) or self._tree.is_comment(children[-2]):
+            children = [child for child in children if not self._tree.is_comment(child)]
+        *_, before, last = [b"", b"", *map(self._mark, children[-2:])]
+        found = []
+        if "wrapping" in role and "code" not in role and len(children) > 2:
+            if last in _CLOSERS and self._mark(children[0]) in _OPENERS:
+                found += [children[0].id, children[-1].id]
+        if last == b"," or (before == b"," and last in _CLOSERS):
+            place = -1 if last == b"," else -2
+            is_hole = len(children) < 1 - place or self._mark(children[place - 1]) in _OPENERS
+            is_sole = sum(self._mark(child) == b"," for child in children) == 1
+            counts = is_hole or (is_sole and self._is_tuple(node, role))
+            if not counts and "code" not in self._tree.role(children[place]):
+                found.append(children[place].id)
+        return found
+
+    def _mark(self, node: "Node") -> bytes:
+        return b"" if node.is_named else self._data[node.start_byte : node.end_byte]
+
+    def _is_tuple(self, node: "Node", role: set[str] | frozenset[str]) -> bool:
+        opening = self._data[max(node.start_byte - 1, 0) : node.start_byte + 1]
+        return "tuple" in role or ("tokens" in role and bool(re.match(rb"[^\w!>]\(", opening)))
+
+    def _misaligned(self, statements: "list[Node]") -> list[Form]:
+        """The grammar accepts indentation that Python does not."""
+        starts = (each.start_byte for each in statements if each.is_named and not each.is_extra)
+        lines = (self._tree.line_of(start) for start in starts if self._starts_a_line(start))
+        indents = set(map(self._tree.indentation, lines))
+        return [(b"?", b"?")] if len(indents) > 1 else []
+
+    def _literal(
+        self, node: "Node", role: set[str] | frozenset[str], text: bytes, depth: int
+    ) -> Form | None:
+        start, end = node.start_byte, node.end_byte
+        if "key" in role and re.fullmatch(rb"[A-Za-z_$][\w$]*", text[1:-1]):
+            return self.word(text[1:-1], start, end)
+        if "string" in role or "joined" in role or "markup" in role:
+            return self._pieces(
+                self._markup(node) if "markup" in role else self._string(node), depth
+            )
+        if "indented" in role:
+            first, _, rest = text.decode(errors="surrogateescape").partition("\n")
+            text = f"{first.strip()}\n{dedent(rest)}".encode(errors="surrogateescape")
+        elif "folded" in role:
+            text = re.sub(rb"(?<=\S)[ \t]*+\n[ \t]*+(?=\S)", b" ", text)
+        elif "number" in role:
+            text = re.sub(rb"^(?=\.)", b"0", text.lower())
+            if not text.startswith(b"0x"):
+                text = re.sub(rb"(\.\d*?)0*(?=[ej]|$)", rb"\1", text.replace(b"e+", b"e"))
+        elif "loose" in role:
+            return self.loose(start, end)
+        elif "verbatim" not in role:
+            return None
+        self.interpolated += _INTERPOLATED.findall(text)
+        return self.word(text, start, end)
+
+    def loose(self, start: int, end: int) -> Form:
+        """Code in the manner of C, without the grammar's help."""
+        forms = []
+        for match in _LOOSE.finditer(self._data, start, end):
+            if match[1]:
+                self.comments.append(match[1])
+            elif match[2]:
+                forms.append(self.word(match[2], *match.span(), _REFERENCE)[0])
+        return b"".join(forms), b"".join(forms)
+
+    def _pieces(self, pieces: "Iterator[Token | Node]", depth: int) -> Form:
+        """Text and the code in it. Where the text was split makes no difference."""
+        forms: list[Form] = []
+        run: list[Token] = []
+        for piece in [*pieces, None]:
+            if isinstance(piece, Token):
+                run.append(piece)
+                continue
+            kinds = b"".join(sorted({kind.encode() for each in run for kind in each.role}))
+            text = b"".join(each.text for each in run)
+            if run and (text or kinds or not (piece or forms)):
+                forms.append(self.word(b'%b"%b' % (kinds, text), run[0].start, run[-1].end))
+            run = []
+            if piece is not None:
+                forms.append(self.read(piece, depth + 1))
+        return b"[%b]" % b"".join(f[0] for f in forms), b"[%b]" % b"".join(f[1] for f in forms)
+
+    def _string(self, node: "Node") -> "Iterator[Token | Node]":
+        role = self._tree.role(node)
+        if "joined" in role:
+            for child in node.children:
+                yield from self._string(child)
+            return
+        start, end = node.start_byte, node.end_byte
+        opening = _QUOTED.match(self._data, start, end) if "string" in role else None
+        if opening is None:
+            if self._tree.is_comment(node):
+                self.comments.append(self._data[start:end])
+            elif "string" in role:
+                yield Token(self._data[start:end], start, end, _PLAIN, False)
+            elif "layout" not in role:
+                yield node
+            return
+        prefix, quote = opening[1].decode(), opening[2]
+        # In C, the case of a prefix counts.
+        prefix = prefix if self._tree.language.flat else re.sub("u", "", prefix.lower())
+        kinds = frozenset(re.sub("[rf]", "", prefix) + "`" * (quote == b"`"))
+        done = opening.end()
+        inside = (each for each in node.named_children if "interpolation" in self._tree.role(each))
+        for code in [*inside, None]:
+            until = code.start_byte if code else max(end - len(quote), done)
+            text = self._data[done:until]
+            self.interpolated += re.findall(rb"\$\{?(\w+)", text)
+            yield Token(_unescaped(text, prefix), done - 1, until + 1, kinds, False)
+            if code:
+                yield code
+                done = code.end_byte
+
+    def _markup(self, node: "Node") -> "Iterator[Token | Node]":
+        done = node.start_byte
+        for child in node.children:
+            if child.type in ("jsx_text", "html_character_reference"):
+                continue
+            lines = self._data[done : child.start_byte].split(b"\n")
+            inner = (line.lstrip() if n else line for n, line in enumerate(lines))
+            kept = [line.rstrip() if n + 1 < len(lines) else line for n, line in enumerate(inner)]
+            if text := b" ".join(filter(None, kept)):
+                yield Token(text, done, child.start_byte, _PLAIN, False)
+            if "space" in self._tree.role(child):
+                yield Token(b" ", child.start_byte, child.end_byte, _PLAIN, False)
+            elif not self._is_only_a_comment(child):
+                yield child
+            done = child.end_byte
+
+    def _is_only_a_comment(self, node: "Node") -> bool:
+        inside = node.named_children if node.type == "jsx_expression" else []
+        if is_comment := bool(inside) and all(map(self._tree.is_comment, inside)):
+            self.comments += (self._data[each.start_byte : each.end_byte] for each in inside)
+        return is_comment
+
+
+def spaces_in_strings(code: bytes) -> bytes:
+    strings = (word for _, word in _LOOSE.findall(code) if word.startswith((b'"', b"'")))
+    return b"".join(word[1:-1] for word in strings)
+
+
+def _grouped(forms: list[bytes]) -> bytes:
+    return b"(%b)" % b"".join(forms) if len(forms) > 1 else b"".join(forms)
+
+
+def _unescaped(text: bytes, prefix: str) -> bytes:
+    """One spelling for a string's text, whatever its quotes and prefix."""
+    if "f" in prefix:
+        text = text.replace(b"{{", b"{").replace(b"}}", b"}")
+    if "r" in prefix:
+        return text.replace(b"\\", b"\\\\")
+
+    def spelled(escape: re.Match[bytes]) -> bytes:
+        text = escape[0]
+        if text[1:] in (b"'", b'"'):
+            return text[1:]
+        # A number's end is marked, since "\x1" "2" is not "\x12".
+        return text[:2] + text[2:].lower() + b"\0" * bool(re.search(rb"[xuU0-7]", text[1:2]))
+
+    return _ESCAPE.sub(spelled, text)

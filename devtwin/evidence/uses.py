@@ -1,0 +1,136 @@
+"""The constants that a symbol names and the functions that it calls."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from devtwin.evidence.imports import Modules, Project
+from devtwin.evidence.syntax.reading import SELF, Reading, paired
+from devtwin.evidence.syntax.symbols import parts_of, tree_of
+from devtwin.evidence.syntax.tree import Tree
+
+# How many files are asked for one name, and how many constants one may be defined through.
+_MOST_FILES = 64
+_MOST_CONSTANTS = 100
+
+
+class Definition(NamedTuple):
+    path: str
+    name: str
+
+
+class Uses:
+    """Follows names through one version of a project."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._modules = project, Modules(project)
+        self._readings: dict[tuple[Definition, bool], Reading | None] = {}
+        self._found: dict[tuple[Definition, str], tuple[Definition, ...]] = {}
+        #: The files that the constants found so far came from, or through.
+        self.files: set[str] = set()
+
+    def reading(self, symbol: Definition, *, values_only: bool = False) -> Reading | None:
+        if (key := (symbol, values_only)) not in self._readings:
+            parts = parts_of(tree, symbol.name) if (tree := self._tree(symbol.path)) else []
+            self._readings[key] = Reading(parts, values_only=values_only) if parts else None
+        return self._readings[key]
+
+    def _tree(self, path: str) -> Tree | None:
+        return tree_of(path, text) if (text := self._project.text(path)) else None
+
+    def callee(self, user: Definition, name: str) -> Definition | None:
+        """The function of the user's own file that a name means."""
+        tree = self._tree(user.path)
+        assert tree
+        for each in _meanings(tree, user.name, name, in_classes=tree.language.implicit_self):
+            if found := tree.by_name.get(each):
+                is_other = found[0].kind == "function" and not _overlap(each, user.name)
+                return Definition(user.path, each) if is_other else None
+        return None
+
+    def constants(self, user: Definition, name: str) -> list[Definition]:
+        """The constants that a name means, and those that their values name in turn."""
+        found = dict.fromkeys(self._named(user, name))
+        pending = list(found)
+        while pending and len(found) < _MOST_CONSTANTS:
+            constant = pending.pop(0)
+            reading = self.reading(constant, values_only=True)
+            for inner in reading.names if reading else ():
+                fresh = [each for each in self._named(constant, inner) if each not in found]
+                found.update(dict.fromkeys(fresh))
+                pending += fresh
+        return [each for each in found if each != user]
+
+    def value(self, user: Definition, name: str) -> str | None:
+        """A digest of what a name stands for. None if that is no constant."""
+        readings = (self.reading(each, values_only=True) for each in self.constants(user, name))
+        if not (values := [reading.untyped for reading in readings if reading]):
+            return None
+        return paired(*("".join(v[n : n + 16] for v in values).encode() for n in (0, 16)))
+
+    def _named(self, user: Definition, name: str) -> tuple[Definition, ...]:
+        if (user, name) not in self._found:
+            found = self._search(user.path, user.name, name, set())
+            own = (
+                each for each in found if each.path == user.path and _within(each.name, user.name)
+            )
+            self._found[user, name] = () if any(own) else tuple(found)
+        return self._found[user, name]
+
+    def _search(
+        self, path: str, scope: str, name: str, seen: set[tuple[str, str]]
+    ) -> list[Definition]:
+        if (path, name) in seen or len(seen) >= _MOST_FILES or (tree := self._tree(path)) is None:
+            return []
+        seen.add((path, name))
+        if found := _constants_in(tree, scope, name):
+            # What `require` gives is a module, and the name may go on into it.
+            if not any(name.startswith(f"{each.get('alias')}.") for each in tree.imports):
+                return [Definition(path, each) for each in found]
+        if tree.language.data or name.startswith(f"{SELF}."):
+            return []
+        for other, there in self._modules.origins(path, tree, name):
+            if other != path and (more := self._search(other, scope, there, seen)):
+                self.files.add(other)
+                return more
+        return []
+
+
+def _constants_in(tree: Tree, scope: str, name: str) -> list[str]:
+    """Of `LIMITS.upload.max`, the longest beginning that is a constant in each scope."""
+    if tree.language.data:
+        return [f"&{name}"] if f"&{name}" in tree.by_name else []
+    words, found = name.split(".")[:12], []
+    for cut in range(len(words), 0, -1):
+        for each in _meanings(tree, scope, ".".join(words[:cut]), in_classes=True):
+            if any(d.kind == "constant" for d in tree.by_name.get(each, ())):
+                found.append(each)
+        if found:
+            return list(dict.fromkeys(found))
+    if words[0] == SELF and len(words) > 1:
+        # It may be inherited.
+        inherited = [d.name for d in tree.constants_by_last_name.get(words[1], ()) if d.parent]
+        return inherited if len(inherited) == 1 else []
+    # C's enumerators are known outside their type.
+    alone = tree.constants_by_last_name.get(words[0], ()) if tree.language.flat else ()
+    return [each.name for each in alone if each.node.type == "enumerator"]
+
+
+def _meanings(tree: Tree, scope: str, name: str, *, in_classes: bool) -> Iterator[str]:
+    """The qualified names that a name may stand for in a scope, innermost first."""
+    is_own = name.startswith(f"{SELF}.")
+    name = name.removeprefix(f"{SELF}.")
+    while scope:
+        is_function = any(each.kind == "function" for each in tree.by_name.get(scope, ()))
+        if in_classes or is_own != is_function:
+            yield f"{scope}.{name}"
+        scope = scope.rpartition(".")[0]
+    if not is_own:
+        yield from (name, f"exports.{name}", f"module.exports.{name}")
+
+
+def _within(name: str, outer: str) -> bool:
+    return f"{name}.".startswith(f"{outer}.")
+
+
+def _overlap(one: str, other: str) -> bool:
+    return _within(one, other) or _within(other, one)

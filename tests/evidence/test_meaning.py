@@ -1,0 +1,230 @@
+"""What each kind of change means, in each language. The symbol `f` is cited."""
+
+import ast
+from itertools import product
+
+import pytest
+
+from tests.support.checkout import Checkout
+
+SAME, STALE = "current", "stale"
+COMMENTS, TYPES = "current, its comments changed", "stale, only types changed"
+BROKEN = "stale, it does not parse"
+
+
+def says(ending, before, after):
+    path = f"a.{ending}"
+    return Checkout({path: after}).says(Checkout({path: before}).cite(path, "f"))
+
+
+# Each body is put in the place of BODY.
+FRAMES = {
+    "py": "def f(a):\n    BODY\n",
+    "js": "function f(a) {\n  BODY\n}\n",
+    "jsx": "function f(a) {\n  return BODY\n}\n",
+    "ts": "function f(a) {\n  BODY\n}\n",
+    "go": "package a\nfunc f(a int) int {\n\tBODY\n}\n",
+    "rs": "fn f(a: u8) -> u8 {\n    BODY\n}\n",
+    "java": "class A {\n  int f(int a) {\n    BODY\n  }\n}\n",
+    "c": "int f(int a) {\n  BODY\n}\n",
+    "cpp": "int A::f(int a) {\n  BODY\n}\n",
+    "cs": "class A {\n  int f(int a) {\n    BODY\n  }\n}\n",
+    "rb": "def f(a)\n  BODY\nend\n",
+    "php": "<?php\nfunction f($a) {\n  BODY\n}\n",
+    "kt": "fun f(a: Int): Int {\n  BODY\n}\n",
+    "swift": "func f(a: Int) -> Int {\n  BODY\n}\n",
+    "sh": "f() {\n  BODY\n}\n",
+    "yml": "f:\n  BODY\nother: 1\n",
+    "toml": "[f]\nBODY\n[other]\n",
+    "json": '{"f": BODY, "other": 1}\n',
+}
+# fmt: off
+BODIES = [
+    ("py", "return g('a', b)", 'return g(\n        "a",\n        b,\n    )', SAME),
+    ("py", "return a, 1", "return (\n        a,\n        1,\n    )", SAME),
+    ("py", "x = a + \\\n 1; y = 2", "x = (a\n + 1)\n    y = 2", SAME),
+    ("py", "x = u'it\\'s' 'a{'", 'x = "it\'sa{"', SAME),
+    ("py", "x = 'a{' f'{a+1}'", 'x = f"a{{{a + 1}"', SAME),
+    ("py", "x = 0XAB, 1E+5, 1., .5", "x = 0xab, 1e5, 1.0, 0.5", SAME),
+    ("py", "with a as b, c as d: pass", "with (\n a as b,\n c as d,\n):\n        pass", SAME),
+    ("py", "return a", '"""Gives a."""\n    return a  # as it is', COMMENTS),
+    ("py", "x: int = a", "x: int | None = a", TYPES),
+    ("py", "x = a", "x = a  # type: int", TYPES),
+    ("py", "return a,", "return a", STALE),
+    ("py", "return (a,)", "return (a)", STALE),
+    ("py", "return b[a,]", "return b[a]", STALE),
+    ("py", "return g((a, b))", "return g(a, b)", STALE),
+    ("py", "return a", "return\n    a", STALE),
+    ("py", "if a:\n        g()\n        h()", "if a:\n        g()\n    h()", STALE),
+    ("py", "g()\n    h()", "g()\n      h()", STALE),
+    ("py", "x = 'a b'", "x = 'a  b'", STALE),
+    ("py", "x = '''a\n    b'''", "x = '''a\n     b'''", STALE),
+    ("py", "x = '\\n'", "x = r'\\n'", STALE),
+    ("py", "x = 'a'", "x = b'a'", STALE),
+    ("py", "x = '{a}'", "x = f'{a}'", STALE),
+    ("py", "x = f'{a=}'", "x = f'{a = }'", STALE),
+    ("py", "x = f'{a:d}'", "x = f'{a: d}'", STALE),
+    ("py", "x = '\\1' '2'", "x = '\\12'", STALE),
+    ("py", "x = 1.0", "x = 1", STALE),
+    ("py", "x = 10.0", "x = 1.0", STALE),
+    ("py", "x = ['a', 'b']", "x = ['a' 'b']", STALE),
+    ("py", "return a", "return (a", BROKEN),
+    ("js", "const g = x => ({'k': 'v',}); new G", 'const g = (x) => ({ k: "v" })\n  new G()', SAME),
+    ("js", "return a && b || c", "return (\n (a && b) ||\n c\n);", SAME),
+    ("js", "return `a${ b }`", "return `a${b}`;", SAME),
+    ("js", "return a", "/* as it is */ return a", COMMENTS),
+    ("js", "return g()", "return /*#__PURE__*/ g()", STALE),
+    ("js", "return a", "return\n  a", STALE),
+    ("js", "g();\n  [a].h()", "g()\n  [a].h()", STALE),
+    ("js", "if (a) g()", "if (a); g()", STALE),
+    ("js", "for (a;;) {}", "for (;a;) {}", STALE),
+    ("js", "return [a,]", "return [a,,]", STALE),
+    ("js", "return []", "return [,]", STALE),
+    ("js", "return a?.b.c", "return (a?.b).c", STALE),
+    ("js", "return new (g())", "return new g()", STALE),
+    ("js", "return `a b`", "return `a  b`", STALE),
+    ("js", "return '${a}'", "return `${a}`", STALE),
+    ("js", "return /a b/", "return /a  b/", STALE),
+    ("jsx", "<p k='v'>a b <i/></p>", '(\n<p k="v">\n  a\n  b{" "}\n  <i />\n</p>\n);', SAME),
+    ("jsx", "<p>a <i/></p>", "<p>a\n<i/></p>", STALE),
+    ("jsx", "<p><b/> <i/></p>", "<p><b/><i/></p>", STALE),
+    ("ts", "let x: {k: 1, l: 'a' | 'b'}", 'let x: {\n k: 1;\n l:\n | "a"\n | "b";\n};', SAME),
+    ("ts", "const x = g(a)", "const x: X = g<X>(a!) as X", TYPES),
+    ("go", "if (a>1) { g(a); }; return a", "if a > 1 {\n g(\n a,\n )\n }\n return a", SAME),
+    ("go", "return a", "// As it is.\n\treturn a", COMMENTS),
+    ("go", "return a", "return\n\ta", STALE),
+    ("go", "g(`a b`)", "g(`a  b`)", STALE),
+    ("rs", "match a { 1 => g(|x| x), _ => return }",
+     "match a {\n 1 => { g(|x| { x }) }\n _ => { return; }\n}", SAME),
+    ("rs", "m!(a, b)", "m!(\n a,\n b,\n)", SAME),
+    ("rs", "let x: u8 = a; x", "let x = a; x", TYPES),
+    ("rs", "g(a)", "g(a);", STALE),
+    ("rs", "(a,)", "(a)", STALE),
+    ("rs", "m!(b, (a,))", "m!(b, (a))", STALE),
+    ("rs", "(a.b)()", "a.b()", STALE),
+    ("java", "return g(x -> x, a && b || c);", "return g(\n (x) -> x,\n (a && b) || c\n);", SAME),
+    ("java", 'g("""\n a\n """);', 'g("""\n     a\n     """);', SAME),
+    ("java", 'g("""\n a\n """);', 'g("""\n  a\n """);', STALE),
+    ("java", "int x = a;", "long x = a;", TYPES),
+    ("c", 'char*s="a b"; int x[]={1,}; return(a);',
+     'char *s = "a "\n"b";\nint x[] = {1};\nreturn a;', SAME),
+    ("c", "#define X(a) a+1\n", "#define X(a) \\\n  a + 1\n", SAME),
+    ("c", "#define X(a) a\n", "#define X (a) a\n", STALE),
+    ("c", "return a + +b;", "return a++ + b;", STALE),
+    ("c", "M((a, b));", "M(a, b);", STALE),
+    ("c", 'each(a) { g("a b"); }', 'each(a) { g("a  b"); }', STALE),
+    ("cpp", "std::vector<std::vector<int> > v;", "std::vector<std::vector<int>> v; // x", COMMENTS),
+    ("cpp", 'g(R"(a b)");', 'g(R"(a  b)");', STALE),
+    ("cs", "if (a > 1) { return g(a); }", "if (a > 1)\n{\n return g(\n a);\n}", SAME),
+    ("cs", 'g($"{a:x y}");', 'g($"{a:x  y}");', STALE),
+    ("cs", "g(typeof(int[,]));", "g(typeof(int[]));", STALE),
+    ("rb", "g('a', [1]); h", 'g(\n "a",\n [1,],\n)\n  h', SAME),
+    ("rb", "g '#{a}'", 'g "#{a}"', STALE),
+    ("rb", "g a", "g\n  a", STALE),
+    ("rb", "g { |a| a }", "g { |a,| a }", STALE),
+    ("rb", "g(<<~E)\n a b\n E", "g(<<~E)\n a  b\n E", STALE),
+    ("php", "return g('a', new G);", 'return g(\n "a",\n new G(),\n);', SAME),
+    ("php", "return '$a';", 'return "$a";', STALE),
+    ("kt", "g(a); return h(a)", "g(a)\n  return h(\n a,\n)", SAME),
+    ("kt", "return a - b", "return a\n  - b", STALE),
+    ("kt", 'g("a b")', 'g("a  b")', STALE),
+    ("swift", "g(a); return h(a: a)", "g(a)\n  return h(\n a: a\n)", SAME),
+    ("swift", 'g("\\(a) \\(b)")', 'g("\\(a)  \\(b)")', STALE),
+    ("sh", "if a; then b `c` d; fi", "if a\n  then\n    b $(c) \\\n d\n  fi", SAME),
+    ("sh", "a; b", "a b", STALE),
+    ("sh", "a $b$c", "a $b $c", STALE),
+    ("sh", 'a "$b"', "a '$b'", STALE),
+    ("sh", 'a "$b"', "a $b", STALE),
+    ("sh", 'a "$b $c"', 'a "$b  $c"', STALE),
+    ("sh", "a 2>b", "a 2 >b", STALE),
+    ("sh", "a ${b:-c}", "a ${b:- c}", STALE),
+    ("yml", "a: ['x',y]\n  b: |\n    t", 'a: [ "x", y ]  # c\n  b: |\n      t', COMMENTS),
+    ("yml", "a:\n    b: 1\n    c: 1", "a:\n    b: 1\n  c: 1", STALE),
+    ("yml", "a: 1", 'a: "1"', STALE),
+    ("yml", "a: |\n    t\n    u", "a: |\n    t\n     u", STALE),
+    ("toml", "a=['x']", 'a = [\n  "x",\n]', SAME),
+    ("toml", "a = 1", "a = 1\n[f.more]", STALE),
+    ("json", '{"a":[1,2]}', '{\n "a": [\n 1,\n 2\n ]\n}', SAME),
+    ("json", '"a b"', '"a  b"', STALE),
+]
+PY, JS = "def f():\n    return 1\n", "function f() {\n  return 1\n}\n"
+GO = "package a\n\nconst (\n\te = iota\n\tf\n)\n"
+FILES = [
+    ("js", f"g();\n{JS}", f"g(); /* off\n{JS}*/\n", STALE),
+    ("js", JS, f"const text = `\n{JS}`\n", STALE),
+    ("js", JS, f"g(); /* off\n{JS}", BROKEN),
+    ("js", JS, f"{JS}function g() {{ return 1 +; }}\n", SAME),
+    ("js", JS, f"/** Gives one. */\n{JS}", COMMENTS),
+    ("js", JS, f"// A licence.\n\n{JS}", SAME),
+    ("js", JS, f"export {JS}", STALE),
+    ("js", "const e = 1,\n  f = 2\n", "const e = 5,\n  f = 2\n", SAME),
+    ("js", "const e = 1,\n  f = 2\n", "let e = 1,\n  f = 2\n", STALE),
+    ("py", PY, f'x = """\n{PY}', BROKEN),
+    ("py", PY, f"<<<<<<< HEAD\n{PY}=======\n>>>>>>> topic\n", BROKEN),
+    ("py", PY, f"{PY}    g(((\n", BROKEN),
+    ("py", "f = 1\n", "if DEBUG:\n    f = 1\n", STALE),
+    ("py", "class f():\n    x = 1\n", "class f:\n    x = 1\n", SAME),
+    ("py", "def f(a, b=1):\n    pass\n", "def f(a: A, b: int = 1) -> B:\n    pass\n", TYPES),
+    ("py", f"{PY}x = 1\n{PY}", f"{PY}x = 2\n{PY}", SAME),
+    ("py", f"{PY}x = 1\n{PY}", f"{PY}x = 1\n{PY.replace('1', '2')}", STALE),
+    ("go", "package a\n\n//go:embed a\nvar f string\n", "package a\n\n//go:embed b\nvar f string\n",
+     STALE),
+    ("go", GO, GO.replace("\tf", "\tnew\n\tf"), STALE),
+    ("go", GO, GO.replace("\tf", "\tf\n\tnew"), SAME),
+    ("rs", "fn f() {}\n", "#[cfg(test)]\n/// Docs.\nfn f() {}\n", STALE),
+    ("c", "int f() {}\n", "#if 0\nint f() {}\n#endif\n", STALE),
+    ("c", "int f() {}\n", "int f();\nint g;\nint f() {}\n", SAME),
+    ("c", "enum { e, f };\n", "enum { e = 0, d, f };\n", STALE),
+    ("rb", "f = 1\ndef f = <<~E\n a\nE\n", "f = 1\ndef f = <<~E\n b\nE\n", STALE),
+    ("php", "<?php\n/** @Route(\"/a\") */\nfunction f() {}\n",
+     "<?php\n/** @Route(\"/b\") */\nfunction f() {}\n", STALE),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize(("ending", "before", "after", "expected"), BODIES)
+def test_a_change_to_its_body(ending, before, after, expected):
+    before, after = (FRAMES[ending].replace("BODY", each) for each in (before, after))
+    assert says(ending, before, after) == expected
+
+
+@pytest.mark.parametrize(("ending", "before", "after", "expected"), FILES)
+def test_a_change_around_it(ending, before, after, expected):
+    assert says(ending, before, after) == expected
+
+
+def test_brackets_are_layout_only_where_python_says_so():
+    binary = "| ^ & << + * ** < and or in".split()
+    shapes = [(f"(a {o} b) {p} c", f"a {o} (b {p} c)") for o, p in product(binary, binary)]
+    # These mean the same with brackets, though `ast` keeps them apart.
+    shapes = [each for each in shapes if each[0].count("and") < 2 and each[0].count("or") < 2]
+    for sign, o in product(["-", "not ", "await ", "lambda: ", "c if d else "], binary):
+        shapes += [(f"({sign}a) {o} b", f"{sign}(a {o} b)")]
+    shapes += [("(await a).b", "await (a.b)"), ("[*(a or b)]", "[*(a.b)]", "[*(a + b)]")]
+    for code in (each for shape in shapes for each in shape):
+        bare = code.replace("(", "").replace(")", "")
+        try:
+            is_same = ast.dump(ast.parse(code)) == ast.dump(ast.parse(bare))
+        except SyntaxError:
+            is_same = False
+        assert is_same or says("py", f"f = {code}\n", f"f = {bare}\n") != SAME, code
+
+
+# From loosest to tightest, by each language's reference.
+RANKS = {
+    "js": "|| && | ^ & == < << + *",
+    "ts": "|| && | ^ & == < << + *",
+    "java": "|| && | ^ & == < << + *",
+    "php": "or and ?? || && | ^ & == < . << + *",
+    "go": "|| && ==,< |,^,+ &,<<,*",
+    "rs": "|| && == | ^ & << + *",
+}
+
+
+@pytest.mark.parametrize("ending", RANKS)
+def test_brackets_that_change_precedence_are_never_layout(ending):
+    ranks = {o: n for n, level in enumerate(RANKS[ending].split()) for o in level.split(",")}
+    for o, p in product(ranks, ranks):
+        code = f"a {o} (b {p} c)" if ranks[o] >= ranks[p] else f"(a {o} b) {p} c"
+        texts = (FRAMES[ending].replace("BODY", f"return {e};") for e in (code, f"a {o} b {p} c"))
+        assert o == p == "??" or says(ending, *texts) != SAME, code

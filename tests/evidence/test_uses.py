@@ -1,0 +1,115 @@
+"""A symbol goes stale with a constant that it names, and tells of a function that it calls."""
+
+import pytest
+
+from tests.support.checkout import Checkout
+
+PY = "def f():\n    return {}\n".format
+JS = "function f() { return %s }\n"
+# `f` is in the first file. Each 111 becomes 222, and each 333 becomes 444.
+# fmt: off
+CONSTANTS = [
+    ("N", {"a.py": "N = 111\nOTHER = 333\n" + PY("N")}),
+    ("N", {"a.py": "BASE = 111\nN = BASE * 2\n" + PY("f'{N}'")}),
+    ("N", {"a.py": "class A:\n    N = 111\n    def f(self):\n        return self.N\n"}),
+    ("N", {"a.py": "class B:\n    N = 111\nclass A(B):\n    def f(self): return self.N\n"}),
+    ("M.FAST.value", {"a.py": "class M:\n FAST = 111\n SLOW = 333\n" + PY("M.FAST.value")}),
+    ("N", {"p/a.py": "from .b import M as N\n" + PY("N"), "p/b.py": "M = 111\nN = 333\n"}),
+    ("N", {"tests/a.py": "from p import N\n" + PY("N"), "src/p/b.py": "N = 111\n",
+           "src/p/__init__.py": "from .b import *\n"}),
+    ("p.b.N", {"a.py": "import p.b\n" + PY("p.b.N"), "p/b.py": "N = 111\n"}),
+    ("b.N", {"p/q/a.py": "from .. import b\n" + PY("b.N"), "p/b.py": "N = 111\n",
+             "p/__init__.py": ""}),
+    ("C.n", {"a.js": "const C = {n: 111, m: 333}\n" + JS % "C.n"}),
+    ("N", {"s/a.ts": "import {M as N} from '../b.js'\n" + JS % "N",
+           "b.ts": "export const M = 111"}),
+    ("N", {"src/x/a.tsx": "import {N} from '@/b'\n" + JS % "N",
+           "src/b/c.ts": "export const N = 111", "src/b/index.ts": "export * from './c'"}),
+    ("b.N", {"a.js": "const b = require('./b')\n" + JS % "b.N", "b.js": "exports.N = 111"}),
+    ("n", {"p/a.go": "package p\nfunc f() int { return n }\n",
+           "p/b.go": "package p\nconst (\n\tn = 111\n\tm = 333\n)\n"}),
+    ("b.N", {"a.go": 'package p\nimport "example.com/m/x/b"\nfunc f() int { return b.N }\n',
+             "x/b/c.go": "package b\nconst N = 111\n"}),
+    ("N", {"src/a.rs": "use crate::b::{c::N, M};\nfn f() -> u8 { N }\n",
+           "src/b/c.rs": "pub const N: u8 = 111;\n"}),
+    ("super.N", {"src/a.rs": "fn f() -> u8 { super::N }\n", "src/lib.rs": "const N: u8 = 111;\n"}),
+    ("N", {"a.rs": 'const N: u8 = 111;\nfn f() { println!("{N}") }\n'}),
+    ("N", {"A.java": "class A { static final int N = 111, M = 333; int f() { return N; } }"}),
+    ("B.N", {"j/p/A.java": "import q.B;\nclass A { int f() { return B.N; } }",
+             "j/q/B.java": "class B { static final int N = 111; }"}),
+    ("N", {"j/p/A.java": "import static q.B.N;\nclass A { int f() { return N; } }",
+           "j/q/B.java": "class B { static final int N = 111; }"}),
+    ("N", {"src/a.c": '#include "b.h"\nint f() { return N; }\n', "include/b.h": '#include "c.h"\n',
+           "include/c.h": "#define N 111\n#define M 333\n"}),
+    ("N", {"a.c": "enum e { M = 111, N };\nint f() { return N; }\n"}),
+    ("kN", {"a.cc": '#include "a.h"\nnamespace n { int A::f() { return kN; } }\n',
+            "a.h": "namespace n { class A { static const int kN = 111; }; }\n"}),
+    ("B.N", {"A.cs": "class A { int f() => B.N; }", "C.cs": "class B { const int N = 111; }"}),
+    ("N", {"lib/a.rb": "require_relative 'x/b'\nmodule M\n  def f = N\nend\n",
+           "lib/x/b.rb": "module M\n  N = 111\nend\n"}),
+    ("B.N", {"src/A.php": "<?php use App\\X\\B; function f() { return B::N; }",
+             "src/X/B.php": "<?php class B { const N = 111; }"}),
+    ("N", {"A.php": "<?php class A { const N = 111; function f() { return self::N; } }"}),
+    ("N", {"a.kt": 'fun f() = "$N"\n', "b.kt": "const val N = 111\n"}),
+    ("B.n", {"a.swift": "func f() { g(B.n) }\n", "b.swift": "enum B { static let n = 111 }\n"}),
+    ("N", {"a.sh": '. "$(dirname "$0")/b.sh"\nf() { echo "$N"; }\n', "b.sh": "N=111\nM=333\n"}),
+    ("n", {"a.yml": "base: &n\n  size: 111\nother: 333\nf:\n  <<: *n\n"}),
+]
+CALLS = [
+    ("a.py", "def g(): return 111\ndef h(): return 333\n" + PY("g(h)")),
+    ("a.py", "class A:\n def g(self): return 111\n def h(self): return 333\n"
+             " def f(self): return self.g(h())\n"),
+    ("a.ts", "const g = () => 111\n" + JS % "g()"),
+    ("a.go", "package a\nfunc (s S) g() int { return 111 }\nfunc (t *S) f() { t.g() }\n"),
+    ("a.rs", "impl A { fn g() -> u8 { 111 } fn f() -> u8 { Self::g() } }\n"),
+    ("a.java", "class A { int g() { return 111; } int f() { return g(); } }"),
+    ("a.c", "int g() { return 111; }\nint f() { return g(); }\n"),
+    ("a.cpp", "int A::g() { return 111; }\nint A::f() { return g(); }\n"),
+    ("a.cs", "class A { int g() => 111; int f() => this.g(); }"),
+    ("a.rb", "class A\n  def g = 111\n  def f = g\nend\n"),
+    ("a.php", "<?php class A { function g() { return 111; } function f() { $this->g(); } }"),
+    ("a.kt", "fun g() = 111\nfun f() = g()\n"),
+    ("a.swift", "struct A {\n  func g() -> Int { 111 }\n  func f() { g() }\n}\n"),
+    ("a.sh", "g() { echo 111; }\nf() { g a; }\n"),
+]
+# fmt: on
+
+
+def after(files, *replacements):
+    source = Checkout(files).cite(next(iter(files)), "f")
+    return [
+        Checkout({path: text.replace(*each) for path, text in files.items()}).says(source)
+        for each in replacements
+    ]
+
+
+@pytest.mark.parametrize(("name", "files"), CONSTANTS)
+def test_only_a_constant_that_it_names_makes_it_stale(name, files):
+    said = after(files, ("111", "222"), ("333", "444"))
+    assert said == [f"stale, the constant {name} changed", "current"]
+
+
+@pytest.mark.parametrize(("path", "text"), CALLS)
+def test_a_function_that_it_calls_is_named_and_leaves_it_current(path, text):
+    said = after({path: text}, ("111", "222"), ("333", "444"))
+    assert said == ["current, it calls g, which changed", "current"]
+
+
+def test_a_constant_is_known_by_its_value_wherever_it_stands():
+    source = Checkout({"a.py": "N = {'a': 1}\n" + PY("N")}).cite("a.py", "f")
+    moved = {"a.py": "from b import N\n" + PY("N"), "b.py": 'N: Final = {\n  "a": 1,  # one\n}\n'}
+    assert Checkout(moved).says(source) == "current"
+    assert Checkout({**moved, "b.py": ""}).says(source) == "stale, the constant N changed"
+
+
+def test_names_that_are_no_constants_of_the_project_are_not_followed():
+    text = "import os\nT = int\nsize = 1\ndef f(a: T):\n    return g(size=a.size, sep=os.sep)\n"
+    assert Checkout({"a.py": text}).cite("a.py", "f").fingerprint.code.constants == ()
+
+
+def test_constants_and_imports_in_a_ring_come_to_an_end():
+    files = {
+        "a.py": "from b import *\nN = M + 111\n" + PY("N + X"),
+        "b.py": "from a import *\nM = N",
+    }
+    assert after(files, ("111", "222")) == ["stale, the constant N changed"]
