@@ -118,14 +118,16 @@ def _lineage(state: State, record_id: str) -> Iterator[Record]:
 
 def _cycles(tasks: Tasks) -> Iterator[Conflict]:
     state, waits = tasks.state, defaultdict[str, list[str]](list)
+    parents = {card.parent for card in state.open_tasks}
+    inherited = {p: tasks.passed_down(p).blockers for p in parents if p and state.is_open(p)}
     for card in state.open_tasks:
         if card.blocked_by:
             waits[card.id] += card.blocked_by
         # A closed parent waits for nothing, and a ring through it would hide a real one.
-        if card.parent and state.is_open(card.parent):
+        if card.parent and card.parent in inherited:
             waits[card.parent].append(card.id)
-            if inherited := tasks.from_above(card).blockers:
-                waits[card.id] += inherited
+            if inherited[card.parent]:
+                waits[card.id] += inherited[card.parent]
     for cycle in _rings(waits):
         members = list(filter(None, map(tasks.state.task, cycle)))
         if any(card.project in tasks.project.ids for card in members):

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from devtwin.evidence.task_work import Fate, Merges
 
 _AGE = itemgetter(*map(TaskCard._fields.index, ("created_at", "num", "id")))
+_RANKS = {priority: priority.rank for priority in Priority}
 
 
 def in_urgent_order(cards: Iterable[TaskCard]) -> Iterator[TaskCard]:
@@ -43,7 +44,7 @@ def in_urgent_order(cards: Iterable[TaskCard]) -> Iterator[TaskCard]:
 
 
 def urgency(card: TaskCard) -> tuple[int, tuple[str, int, str]]:
-    return card.priority.rank, _AGE(card)
+    return _RANKS[card.priority], _AGE(card)
 
 
 def by_urgency(cards: Iterable[TaskCard]) -> list[TaskCard]:
@@ -146,12 +147,14 @@ class Tasks:
         """Those that can be started, in no order."""
         everyone = self.state.open_tasks
         open_ids, parents = {card.id for card in everyone}, {card.parent for card in everyone}
+        waiting = {parent for parent in parents if any(self.passed_down(parent))}
         return [
             card
             for card in self._candidates
             if card.id not in parents
+            and card.parent not in waiting
             and open_ids.isdisjoint(card.blocked_by)
-            and not ((card.parent or card.defer) and self._is_held_back(card))
+            and not (card.defer and card.defer > self.today)
         ]
 
     def is_ready(self, card: TaskCard) -> bool:
@@ -161,24 +164,25 @@ class Tasks:
 
     def must_wait(self, card: TaskCard) -> bool:
         awaited = chain(card.blocked_by, self.state.children[card.id])
-        return any(map(self.state.is_open, awaited)) or self._is_held_back(card)
-
-    def _is_held_back(self, card: TaskCard) -> bool:
-        return bool(self.deferral(card) or self.from_above(card).blockers)
+        return any(map(self.state.is_open, awaited)) or bool(
+            self.deferral(card) or self.passed_down(card.parent).blockers
+        )
 
     def deferral(self, card: TaskCard) -> str | None:
         if card.defer and card.defer > self.today:
             return f"until {card.defer}"
-        return self.from_above(card).deferral
+        return self.passed_down(card.parent).deferral
 
-    def from_above(self, card: TaskCard) -> Inherited:
-        if card.parent is None:
+    def passed_down(self, parent: str | None) -> Inherited:
+        state = self.state
+        if parent is None:
             return _NOTHING
-        if card.parent not in self._passed_down:
-            above, state = list(ancestors(self.state, card)), self.state
+        if parent not in self._passed_down:
+            card = state.open_cards.get(parent)
+            above = [card, *ancestors(state, card)] if card else []
             blockers = [each for one in above for each in blockers_passed_down(state, one)]
-            self._passed_down[card.parent] = Inherited(blockers, next(self._put_off(above), None))
-        return self._passed_down[card.parent]
+            self._passed_down[parent] = Inherited(blockers, next(self._put_off(above), None))
+        return self._passed_down[parent]
 
     def _put_off(self, cards: Iterable[TaskCard]) -> Iterator[str]:
         for card in cards:
@@ -208,7 +212,7 @@ class Tasks:
 
     def waits_for(self, card: TaskCard) -> list[str]:
         """A child waits for its parent's blockers, but not for its parent."""
-        return list(dict.fromkeys([*self.left_open(card), *self.from_above(card).blockers]))
+        return list(dict.fromkeys([*self.left_open(card), *self.passed_down(card.parent).blockers]))
 
     def refs(self, task_ids: Iterable[str]) -> tuple[str, ...]:
         cards = sorted(filter(None, map(self.state.task, task_ids)), key=lambda card: card.num)
@@ -271,3 +275,21 @@ class Tasks:
             for blocker, work, fate in self._fates(filter(None, map(state.task, noted)))
             if fate.is_known and not fate.commit
         )
+
+
+def descendants(
+    tasks: Tasks, top: TaskCard, among: set[str] | None = None
+) -> Iterator[tuple[TaskCard, int]]:
+    """Each with its depth, parents before their parts."""
+    pending = [(top, 0)]
+    while pending:
+        card, depth = pending.pop()
+        if depth:
+            yield card, depth
+        parts = (each for each in tasks.state.children[card.id] if each != top.id)
+        cards = [c for c in map(tasks.card, parts) if c and (among is None or c.id in among)]
+        pending += [(part, depth + 1) for part in reversed(open_first(cards))]
+
+
+def open_first(cards: list[TaskCard]) -> list[TaskCard]:
+    return sorted(by_urgency(cards), key=lambda card: card.status == TaskStatus.DONE)

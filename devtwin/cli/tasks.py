@@ -12,7 +12,6 @@ from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.render import tasks as render
 from devtwin.verbs.tasks import editing
 from devtwin.verbs.tasks.detail import show_task
-from devtwin.verbs.tasks.tree import task_tree
 
 task = group("task", "Add, claim and close tasks.", "task claim --next")
 task.add_command(list_tasks)
@@ -121,6 +120,8 @@ def close(call: Call, task: tuple[str, ...], comment: str | None) -> None:
 @options.paging()
 def tree(call: Call, **chosen: Any) -> None:
     """Show the open tasks under their parents, or all the parts of one task."""
+    from devtwin.verbs.tasks.tree import task_tree
+
     call.show(task_tree(call.session, **chosen), render.tree_text)
 
 

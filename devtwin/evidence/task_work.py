@@ -1,6 +1,8 @@
-"""Whether the branch of a task has reached the main line. Answers are kept until a ref moves."""
+"""Whether the branch of a task has reached the main line. Answers are kept until that moves."""
 
+import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -39,7 +41,16 @@ class Merges:
     @cached_property
     def current_branch(self) -> str | None:
         """None on the main line, where work has nothing to wait for."""
-        branch = self.branches.repository.run("branch", "--show-current").out.strip()
+        repository, head = self.branches.repository, ""
+        with (
+            suppress(OSError),
+            open(os.path.join(repository.location.git_dir, "HEAD"), "rb") as file,
+        ):
+            head = os.fsdecode(file.read()).strip()
+        branch = head.partition("ref: refs/heads/")[2]
+        # With reftable, the file holds only this placeholder.
+        if branch == ".invalid":
+            branch = repository.run("branch", "--show-current").out.strip()
         return branch if branch and branch != self.branches.main else None
 
     @cached_property
@@ -67,12 +78,16 @@ class Merges:
         due: dict[TaskWork, _Judged] = {}
         for work, key in keys.items():
             tips, old = branches.tips(work.branch), judged.get(key)
-            # Deleting a branch changes nothing of what it had.
-            if old and (list(old.tips) == tips or (old.basis and not tips)):
-                if old.main_tip != main_tip and not old.fate.commit:
-                    due[work] = old._replace(main_tip=main_tip)
+            is_same = old is not None and list(old.tips) == tips
+            if old and old.fate.commit:
+                is_due = bool(tips) and not is_same
             else:
-                due[work] = _Judged(tips, self.work_of(work.branch), main_tip, Fate())
+                # Nothing can merge while the main line stands still.
+                is_due = not (old and old.main_tip == main_tip and (old.fate.is_known or is_same))
+            if is_due and work.branch != branches.main:
+                basis = old.basis if old and is_same and tips else self.work_of(work.branch)
+                # Deleting a branch changes nothing of what it had.
+                due[work] = _Judged(tips, basis or (old.basis if old else None), main_tip, Fate())
         if due:
             for work, fate in zip(due, self._judge(due, main_tip), strict=True):
                 judged.set(keys[work], due[work]._replace(fate=fate))
@@ -92,7 +107,4 @@ class Merges:
         for work, arrival in zip(seen, arrivals, strict=True):
             commit = arrival.witness and branches.entry(arrival.witness, main_tip)
             fates[work] = Fate(True, commit, branches.time_of(commit) if commit else 0)
-        return [
-            fates.get(work) or Fate(bool(judged.tips) and work.branch != branches.main)
-            for work, judged in due.items()
-        ]
+        return [fates.get(work) or Fate(bool(judged.tips)) for work, judged in due.items()]

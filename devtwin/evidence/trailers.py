@@ -21,6 +21,7 @@ class Closing(NamedTuple):
     commit: str
     #: When it was committed, in seconds since 1970.
     time: int
+    author: str
     #: The task, as typed.
     task: str
 
@@ -42,7 +43,7 @@ class Trailers:
     def _load(self) -> tuple[str | None, list[Closing]]:
         with suppress(OSError, ValueError, TypeError), open(self._path, "rb") as file:
             tip, rows = json.load(file)
-            kept = [Closing(str(commit), int(time), str(task)) for commit, time, task in rows]
+            kept = [Closing(str(c), int(time), str(by), str(task)) for c, time, by, task in rows]
             if all(map(HASH.fullmatch, [tip, *(each.commit for each in kept)])):
                 return tip, kept
         return None, []
@@ -60,16 +61,16 @@ class Trailers:
         # With --grep the limit would count only what matches, and bound nothing.
         options = f"log -{_MOST_COMMITS} -z --ignore-missing --no-show-signature --encoding=UTF-8"
         span = [self._tip, *([f"^{read_to}"] if read_to else []), "--"]
-        log = self._repository.run(*options.split(), "--format=%H %ct %B", *span).out
+        log = self._repository.run(*options.split(), "--format=%H%n%ct%n%ae%n%B", *span).out
         return [each for commit in reversed(log.split("\0")[:-1]) for each in _closings(commit)]
 
 
 def _closings(printed: str) -> Iterator[Closing]:
-    commit, time, message = printed.split(" ", 2)
+    commit, time, author, message = printed.split("\n", 3)
     for line in re.findall(_LINE, message):
         for word in line.replace(",", " ").split():
             if re.search(r"\d", word):
-                yield Closing(commit, int(time or 0), word.strip("#.;").lower())
+                yield Closing(commit, int(time or 0), author, word.strip("#.;").lower())
             elif word.lower() != "and":
                 # What follows is prose, whose numbers are no tasks.
                 break

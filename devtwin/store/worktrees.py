@@ -20,6 +20,8 @@ def is_gone(repository: Repository, key: str) -> bool:
     if (name := _text(repository.local_file("worktrees", key))) is None:
         return False
     git_dir = os.path.join(repository.location.common_dir, "worktrees", name)
+    if git_dir == repository.location.git_dir:
+        return False
     if (link := _text(os.path.join(git_dir, "gitdir"))) is None:
         return not os.path.exists(git_dir)
     root = os.path.dirname(os.path.normpath(os.path.join(git_dir, link)))

@@ -174,7 +174,8 @@ class TaskEdit(_SetsFields):
         if status not in FINISHED:
             task.finished_under = task.work = None
         elif self.was not in FINISHED:
-            task.finished_under = doer or task.finished_under
+            if not (self.was and self.assignee is not None):
+                task.finished_under = doer or task.finished_under
             task.work = TaskWork(self.branch, self.basis) if self.branch else task.work
         task.status = TaskStatus.IN_PROGRESS if task.claims and status not in FINISHED else status
 

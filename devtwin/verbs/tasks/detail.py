@@ -2,6 +2,7 @@
 
 from attrs import astuple, frozen
 
+from devtwin.briefing.tasks import descendants
 from devtwin.evidence.ties import lost_ties
 from devtwin.model.events.tasks import fold_task
 from devtwin.model.record import Record
@@ -10,7 +11,6 @@ from devtwin.model.vocabulary import TaskStatus
 from devtwin.search.ties import task_ties
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
-from devtwin.verbs.tasks.tree import descendants
 
 
 @frozen

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from devtwin.evidence.trailers import Closing, Trailers
+from devtwin.model.actor import Actor, means
 from devtwin.model.events import TaskEdit, TaskMerge
 from devtwin.model.task import TaskCard
 from devtwin.model.times import seconds
@@ -13,7 +14,7 @@ from devtwin.verbs.lookup import tasks_named
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.transitions import Follow, Lapse, Merge, Wish, branch_to_note
 
-_CLOCKS_DIFFER = 3600
+_SKEW_SECONDS = 3600
 
 
 def unlogged(session: Session, main_tip: str | None) -> list[tuple[str, Wish]]:
@@ -65,9 +66,10 @@ def _by_trailer(session: Session, main_tip: str) -> Iterator[tuple[str, Merge]]:
 
 def _meant(state: State, closing: Closing) -> TaskCard | None:
     """A commit cannot mean a task that is younger, as after a board was started anew."""
-    latest = closing.time + _CLOCKS_DIFFER
+    latest = closing.time + _SKEW_SECONDS
     cards = [c for c in tasks_named(state, closing.task) if seconds(c.created_at) <= latest]
     if len(cards) > 1:
-        # Two clones gave out that number. The commit is for the one that was being worked on.
-        cards = [card for card in cards if card.assignee and card.status != TaskStatus.READY]
+        # Two clones gave out that number. The commit is for the one that its author worked on.
+        doers = ((card, Actor.named(card.assignee or "").person) for card in cards)
+        cards = [card for card, person in doers if person and means(person, closing.author)]
     return cards[0] if len(cards) == 1 else None

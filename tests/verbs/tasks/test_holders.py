@@ -194,3 +194,21 @@ def test_an_answer_obeys_the_claim(board):
 def test_me_is_a_filter_in_any_case(board):
     board("lead").edit(1, assignee="claude")
     assert [board(who).list_tasks(assignee="Me").total for who in (AGENT, "ana")] == [1, 0]
+
+
+def test_a_review_can_be_assigned_as_it_is_handed_in(board):
+    board(AGENT).claim(1)
+    assert board(AGENT).edit(1, status="review", assignee="ben").assignee == "ben"
+
+
+def test_after_a_clear_the_shell_and_the_server_that_kept_its_id_are_one_holder(repo, claude):
+    def start(session, source):
+        payload = json.dumps({"session_id": session, "source": source})
+        shell = {"CLAUDE_CODE_SESSION_ID": session}
+        return repo.run("brief", "--hook", "claude", stdin=payload, env=shell)
+
+    repo.store().create("t")
+    start("first", "startup")
+    claude(repo, "first").claim(1)
+    assert "#1 t (you, just now)" in start("cleared", "clear")
+    assert claude(repo, "cleared").close(1).status == "done"

@@ -152,3 +152,15 @@ def test_other_clones_hear_that_a_worktree_is_gone(team):
     ana.git("worktree", "remove", second.path)
     team.sync_all()
     assert ben.store().claim().num == 1
+
+
+def test_a_trailer_whose_number_two_clones_gave_out_closes_its_authors_task(team):
+    ana, ben = team.clones(2)
+    own = {clone: clone.store().claim(clone.store().create("t").id).id for clone in (ana, ben)}
+    ben.store().share()
+    ana.store().share()
+    ana.commit("Fix\n\nDevtwin-Closes: 1")
+    ana.git("push", "-q")
+    ben.git("pull", "-q")
+    any_write(ben)
+    assert [ben.store().task(own[each]).status for each in (ana, ben)] == ["done", "in-progress"]
