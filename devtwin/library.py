@@ -16,7 +16,15 @@ from devtwin.upkeep import doctor, initialise
 from devtwin.verbs import batch, briefs, change_brief, joining, offering, purging, sharing
 from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.projects import folders
-from devtwin.verbs.records import recording, restoring, revalidation, several, staleness, viewing
+from devtwin.verbs.records import (
+    private,
+    recording,
+    restoring,
+    revalidation,
+    several,
+    staleness,
+    viewing,
+)
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks import claims, detail, editing, listing, questions, tree
 
@@ -101,6 +109,7 @@ class Store(Session):
     supersede_by = _afresh(recording.supersede_by)
     confirm = _afresh(recording.confirm)
     dispute = _afresh(recording.dispute)
+    share_record = _afresh(private.share)
     retire = _afresh(recording.retire)
     revalidate = _afresh(revalidation.revalidate)
     restore = _afresh(restoring.restore)

@@ -25,6 +25,7 @@ _ACTIONS = {
     "retire": (Offer("record retire", {"action": "retire"}), "Retired"),
     "restore": (Offer("record restore", {"action": "restore"}), "Restored"),
     "promote": (Offer("record promote", {"action": "promote"}), "Promoted"),
+    "share": (Offer("record share", {"action": "share"}), "Shared"),
     "supersede": (_KEEP, "Kept"),
 }
 _ADD_NOTES: Notes = {

@@ -215,7 +215,10 @@ def _personal_entry(item: tuple[str, str], size: int) -> str:
 
 
 def context_table(context: ContextBrief, width: int | None) -> str:
-    rows = [(r.kind, r.standing, r.title, r.freshness) for r in context.records]
+    rows = [
+        (r.kind, r.standing + ", private" * r.private, r.title, r.freshness)
+        for r in context.records
+    ]
     counts: dict[str, Sized] = {
         "omitted": context.omitted_ids,
         "pending": context.pending_ids,

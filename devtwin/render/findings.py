@@ -24,6 +24,7 @@ def hits_text(hits: "Page[Hit]") -> str:
         labels = (
             hit.kind,
             hit.status,
+            "private" if hit.private else None,
             hit.freshness if hit.freshness != Freshness.CURRENT else None,
         )
         marks = ", ".join(map(label, filter(None, labels)))

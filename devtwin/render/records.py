@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
@@ -32,7 +34,10 @@ _DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD}
 
 
 def record_table(listed: "Page[Record]", width: int | None = None) -> str:
-    rows = [[short(r.id), r.kind, r.standing, r.title, r.freshness] for r in listed.items]
+    rows = [
+        [short(r.id), r.kind, r.standing + ", private" * r.private, r.title, r.freshness]
+        for r in listed.items
+    ]
     head = ["record", "kind", "status", "title", "freshness"]
     if any(record.pending for record in listed.items):
         head.append("waits for")
@@ -46,6 +51,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
     facts = {
         "kind": record.kind,
         "status": record.standing + " in its document" * (record.live and record.accepted),
+        "private": "it stays in this clone" if record.private else None,
         "note": record.note,
         "freshness": record.freshness,
         "waits for": pending_text(record.pending) if record.pending else None,
@@ -148,6 +154,12 @@ def github_annotations(checked: "Checked") -> str:
     def escaped(text: str, also: str = "") -> str:
         return "".join(f"%{ord(c):02X}" if c in "%" + also else c for c in inline(text))
 
+    # Annotations are for a pull request, and so for others.
+    checked = evolve(
+        checked,
+        items=[record for record in checked.items if not record.private],
+        writes=[write for write in checked.writes if not write.record.private],
+    )
     said = []
     for record in checked.items:
         for source, now in checked.places[record.id]:

@@ -63,14 +63,13 @@ class Board:
             if added is None:
                 # The checkpoint may only be newer than our look at the refs.
                 added = self._growth(covered, tips := self.log.keep(self.log.tips()))
-            if added is None:
+            from devtwin.store.catch_up import catch_up
+
+            if added is not None and catch_up(self.log, checkpoint, tips, added, written):
+                checkpoint.rebuild = lambda: self.fold_from_nothing(tips, path)
+            else:
                 self._caches = {}
                 checkpoint = self.fold_from_nothing(tips, path)
-            else:
-                from devtwin.store.catch_up import catch_up
-
-                catch_up(self.log, checkpoint, tips, added, written)
-                checkpoint.rebuild = lambda: self.fold_from_nothing(tips, path)
         self._state = State(checkpoint)
         return self._state
 
@@ -105,6 +104,7 @@ class Board:
         via: str | None = None,
         gate: Gate | None = None,
         dry_run: bool = False,
+        scope: str | None = None,
         any_format: bool = False,
     ) -> Iterator["Draft"]:
         """Lock, catch up and offer a draft. When the block ends, the draft is on disk."""
@@ -120,7 +120,7 @@ class Board:
                     "If there is no later one, a person can take the number back with "
                     "`devtwin purge --format`",
                 )
-            draft = Draft(self.log, base, actor, time, via)
+            draft = Draft(self.log, base, actor, time, via, scope)
             yield draft
             if dry_run:
                 return

@@ -1,11 +1,13 @@
 """Brings a checkpoint from the tips that it covers to later ones."""
 
-from devtwin.model.events import LoggedEvent
+from itertools import chain
+
 from devtwin.store import layout
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.fold import Fold
 from devtwin.store.log import File, Log, Tips
-from devtwin.store.reader import Reader, Written
+from devtwin.store.reader import Reader, Reading, Written
+from devtwin.store.scopes import Scopes, bindings_in
 from devtwin.store.state import Facts, State
 from devtwin.store.tombstones import Erased, is_tombstone
 
@@ -17,7 +19,8 @@ _CLOCK_SLACK = 1_000_000
 
 def catch_up(
     log: Log, checkpoint: Checkpoint, tips: Tips, added: list[File], written: Written | None = None
-) -> None:
+) -> bool:
+    """False if what was folded before must now be read otherwise. The checkpoint is then spoilt."""
     state = State(checkpoint)
     facts = state.facts
     before = dict(facts)
@@ -25,7 +28,7 @@ def catch_up(
     facts["entries"] = facts.get("entries", 0) + len(entries)
 
     reader = Reader(log, tips, written)
-    events, waiting, unfetched = [], [], 0
+    readings, waiting, unfetched = [], [], 0
     for file in entries + [File(*pair) for pair in facts.get("waiting", [])]:
         clock, _ = layout.entry_name(file.path) or (0, "")
         if clock > facts["entries"] + _CLOCK_SLACK:
@@ -33,14 +36,16 @@ def catch_up(
             _note(state, file, "its clock is far ahead of the log")
             continue
         facts["clock"] = max(state.clock, clock)
-        reading = reader.entry(file)
-        events += reading.events
+        readings.append(reading := reader.entry(file))
         _note(state, file, reading.problem)
         if reading.waits:
             waiting.append(list(file))
         unfetched += reading.unfetched
-    events += _private_events(state, reader, added)
-    Fold(state, reader.content).apply(events)
+    readings += _private_readings(state, reader, added)
+    if not _note_clashes(state, readings, is_first=not before.get("tips")):
+        return False
+    scopes = Scopes(facts.get("clashes", {}))
+    Fold(state, reader.content).apply(chain.from_iterable(map(scopes.separated, readings)))
     tombstones = (f for f in added if is_tombstone(f.path) and not layout.is_private(f.path))
     for path in Erased((file.path, log.read(file)) for file in tombstones):
         state.erased.set(path, True)
@@ -56,19 +61,32 @@ def catch_up(
     )
     if facts != before:
         checkpoint.save()
+    return True
 
 
-def _private_events(state: State, reader: Reader, added: list[File]) -> list[LoggedEvent]:
-    events = []
+def _private_readings(state: State, reader: Reader, added: list[File]) -> list[Reading]:
+    readings = []
     for file in added:
         if file.path.startswith(f"{layout.PRIVATE}log/"):
-            reading = reader.entry(file)
-            events += reading.events
+            readings.append(reading := reader.entry(file))
             _note(state, file, reading.problem)
-    for logged in events:
-        state.private_ids.set(logged.event.id, True)
-        state.facts["private_clock"] = max(logged.clock, state.facts.get("private_clock", 0))
-    return events
+            for logged in reading.events:
+                state.private_ids.set(logged.event.id, True)
+                state.facts["private_clock"] = max(
+                    logged.clock, state.facts.get("private_clock", 0)
+                )
+    return readings
+
+
+def _note_clashes(state: State, readings: list[Reading], *, is_first: bool) -> bool:
+    """Note the project ids that are bound in several scopes. Only a first fold can."""
+    for project, bindings in bindings_in(readings).items():
+        scopes = {scope for scope, _ in bindings} | {each.scope for each in state.folders[project]}
+        if len(scopes) > 1 or project in state.facts.get("clashes", {}):
+            if not is_first:
+                return False
+            state.facts.setdefault("clashes", {})[project] = bindings
+    return True
 
 
 def _note(state: State, file: File, problem: str | None) -> None:

@@ -16,7 +16,7 @@ from devtwin.model.remedy import Remedy
 from devtwin.store import layout
 from devtwin.store.fold import Fold
 from devtwin.store.log import Log
-from devtwin.store.reader import EntryHead, Reader, Written
+from devtwin.store.reader import EntryHead, Reader, Reading, Written
 from devtwin.store.state import State
 
 _ENTRY_BYTES = 1024 * 1024
@@ -30,10 +30,18 @@ class _Added(NamedTuple):
 
 
 class Draft:
-    def __init__(self, log: Log, base: State, actor: str, time: str, via: str | None) -> None:
+    def __init__(
+        self,
+        log: Log,
+        base: State,
+        actor: str,
+        time: str,
+        via: str | None,
+        scope: str | None = None,
+    ) -> None:
         refuse_credentials(actor)
         self.base = base
-        self._head = EntryHead(clock=base.clock + 1, actor=actor, time=time, via=via)
+        self._head = EntryHead(clock=base.clock + 1, actor=actor, time=time, via=via, scope=scope)
         self._reader = Reader(log, base.tips)
         self._events: list[_Added] = []
         self._private = set(base.private_ids)
@@ -158,7 +166,8 @@ class Draft:
                 name = layout.entry_name(path := layout.entry_path(clock, data))
                 assert name
                 files[prefix + path] = data
-                entries[prefix + path] = [self._logged(*name, *each) for each in enumerate(chunk)]
+                logged = [self._logged(*name, *each) for each in enumerate(chunk)]
+                entries[prefix + path] = Reading(logged, scope=head.scope)
         is_shared = not all(map(layout.is_private, files))
         if is_shared and self.base.format_version < layout.FORMAT_VERSION:
             files[layout.FORMAT_PATH] = layout.FORMAT_FILE

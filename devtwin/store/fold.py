@@ -5,6 +5,8 @@ late only refolds the item that it names, and the result never depends on the or
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from itertools import zip_longest
 
 from devtwin.model import ids
 from devtwin.model.events import LoggedEvent, ProjectBind, RecordSupersede
@@ -20,36 +22,56 @@ from devtwin.store.state import FolderBinding, OriginVersion, State
 from devtwin.store.variants import store_variants
 
 
+def _successors(versions: Sequence[OriginVersion]) -> dict[str, str | None]:
+    records = [version.record for version in versions]
+    return dict(zip_longest(records, records[1:]))
+
+
 class Fold:
     def __init__(self, state: State, contents: Contents) -> None:
         self._state = state
         self._contents = contents
         self._tasks: dict[str, tuple[TaskState, Position]] = {}
+        self._new_nums: set[str] = set()
 
     def apply(self, events: Iterable[LoggedEvent]) -> None:
         """Fold events in. One that was folded before changes nothing."""
         by_item: dict[str, dict[Position, LoggedEvent]] = {}
         tied: dict[str, set[str]] = {}
+        bound: dict[str, set[FolderBinding]] = {}
         for logged in events:
-            if isinstance(logged.event, ProjectBind):
-                self._bind(logged, logged.event)
+            if isinstance(bind := logged.event, ProjectBind):
+                binding = FolderBinding(logged.order, bind.scope, bind.path, bind.id, bind.docs)
+                bound.setdefault(bind.id, set()).add(binding)
             else:
                 by_item.setdefault(logged.event.id, {})[logged.order] = logged
                 for tie in getattr(logged.event, "ties", None) or ():
                     tied.setdefault(tied_path(tie), set()).add(logged.event.id)
         for path, items in tied.items():
             self._state.tied.set(path, sorted(items.union(self._state.tied[path])))
-        for item_id, arrived in by_item.items():
-            if item_id.startswith(ids.TASK):
-                self._task(item_id, arrived)
-            else:
-                self._record(item_id, self._extend(item_id, arrived))
+        for project, bindings in bound.items():
+            known = self._state.folders[project]
+            self._state.folders.set(project, every := sorted(bindings.union(known)))
+            self._count(project, len(every) - len(known))
+        self._fold_items(by_item)
 
-    def _bind(self, logged: LoggedEvent, bind: ProjectBind) -> None:
-        binding = FolderBinding(logged.order, bind.scope, bind.path, bind.id, bind.docs)
-        if binding not in (bindings := self._state.folders[bind.id]):
-            self._state.folders.set(bind.id, sorted([*bindings, binding]))
-            self._count(bind.id, 1)
+    def _fold_items(self, by_item: dict[str, dict[Position, LoggedEvent]]) -> None:
+        """What many items share is stored once for all of them, or the fold would be quadratic."""
+        state, self._new_nums = self._state, set()
+        records = {}
+        with ExitStack() as tables:
+            for table in (state.names, state.children, state.dependants, state.predecessors):
+                tables.enter_context(table.changed_at_once())
+            for item_id, arrived in by_item.items():
+                if item_id.startswith(ids.TASK):
+                    self._task(item_id, arrived)
+                else:
+                    records[item_id] = self._extend(item_id, arrived)
+            self._records(records)
+        # Also a second import's number: its clone has shown it, and may type it again.
+        for num in self._new_nums:
+            if len(sharing := state.names[num]) > 1:
+                state.shared_nums.set(num, sharing)
 
     def _count(self, project: str, events: int) -> None:
         counts = self._state.event_counts
@@ -99,9 +121,7 @@ class Fold:
             if state.names.include(str(num), task_id):
                 state.facts["num"] = max(num, state.facts.get("num", 0))
                 state.facts["nums"] = state.facts.get("nums", 0) + 1
-                # Also a second import's number: its clone has shown it, and may type it again.
-                if len(sharing := state.names[str(num)]) > 1:
-                    state.shared_nums.set(str(num), sharing)
+                self._new_nums.add(str(num))
         if card.claims or card.status == TaskStatus.REVIEW:
             state.cards_under_way.set(task_id, card)
         elif before:
@@ -124,20 +144,33 @@ class Fold:
         for blocker in set(card.blocked_by) - earlier_blockers:
             state.dependants.include(blocker, task_id)
 
-    def _record(self, record_id: str, history: list[LoggedEvent]) -> None:
-        if (found := first_add(history)) is None:
-            return
-        first, add = found
-        if add.origin is None:
-            self._store_record(history, None)
-            return
-        others = [each for each in self._state.origins[add.origin] if each.record != record_id]
-        versions = sorted([*others, OriginVersion(first.order, record_id)])
-        self._state.origins.set(add.origin, versions)
-        in_order = [version.record for version in versions]
-        for version, successor in zip(in_order, [*in_order[1:], None], strict=True):
-            events = history if version == record_id else self._state.history(version)
-            self._store_record(events, successor)
+    def _records(self, histories: dict[str, list[LoggedEvent]]) -> None:
+        state = self._state
+        of_origin: dict[str, list[OriginVersion]] = {}
+        for record_id, history in histories.items():
+            if (found := first_add(history)) is None:
+                continue
+            first, add = found
+            # An earlier add of the same id may have arrived, and name another origin.
+            if (before := state.whole_records.get(record_id)) and before.origin is not None:
+                of_origin.setdefault(before.origin, [])
+            if add.origin is None:
+                self._store_record(history, None)
+            else:
+                of_origin.setdefault(add.origin, []).append(OriginVersion(first.order, record_id))
+        for origin, arrived in of_origin.items():
+            earlier = state.origins[origin]
+            versions = sorted(
+                [*(each for each in earlier if each.record not in histories), *arrived]
+            )
+            if versions:
+                state.origins.set(origin, versions)
+            else:
+                state.origins.discard(origin)
+            successors = _successors(earlier)
+            for version, successor in _successors(versions).items():
+                if version in histories or successors[version] != successor:
+                    self._store_record(histories.get(version) or state.history(version), successor)
 
     def _store_record(self, history: Sequence[LoggedEvent], next_of_origin: str | None) -> None:
         state = self._state

@@ -46,6 +46,8 @@ class EntryHead:
     actor: str
     time: str
     via: str | None = None
+    #: The writer's, where the project's id does not begin with it.
+    scope: str | None = None
     #: Of an entry that a purge rewrote: the hash that it first had, which keeps its place.
     was: str | None = None
 
@@ -61,12 +63,13 @@ class Reading(NamedTuple):
     #: More of it may become readable, once the log has grown or missing blobs have arrived.
     waits: bool = False
     unfetched: bool = False
+    scope: str | None = None
 
 
 class Written(NamedTuple):
     """What this process has just written, and so need not read back."""
 
-    entries: dict[str, list[LoggedEvent]]
+    entries: dict[str, Reading]
     contents: dict[str, RecordContent]
 
 
@@ -78,7 +81,7 @@ class Reader:
     def entry(self, file: File, but_by: str | None = None) -> Reading:
         """An entry's events; none if it was written by `but_by`."""
         if file.path in self._entries:
-            return Reading(self._entries[file.path])
+            return self._entries[file.path]
         try:
             data = self._data(file)
             if but_by and isinstance(data, dict) and data.get("actor") == but_by:
@@ -98,7 +101,7 @@ class Reader:
             else:
                 place = (head.clock, entry_hash, position)
                 events.append(LoggedEvent(*place, head.actor, head.time, head.via, event))
-        return Reading(events, problem, waits, unfetched)
+        return Reading(events, problem, waits, unfetched, head.scope)
 
     def latest_first(self, file: File) -> Iterator[LoggedEvent]:
         """An entry's sound events from its last, each decoded only when it is asked for."""

@@ -1,5 +1,6 @@
 """The board at one set of tips, for reading. `fold` fills these tables."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, groupby
@@ -37,6 +38,8 @@ class Facts(TypedDict, total=False):
     #: The path and blob of each entry that may yet become readable.
     waiting: list[list[str]]
     unfetched: int
+    #: The ids that are bound in several scopes; see `scopes`.
+    clashes: dict[str, list[list[str]]]
     unshared: int
     #: The sums of `variant_marks`, over all records and over those in `unlanded`.
     variants: int
@@ -154,6 +157,13 @@ class State:
             same = list(group)
             docs = tuple(sorted({doc for each in same for doc in each.docs}))
             names = frozenset(each.project for each in same)
+            # What a scope was called while its id clashed, in an export of that scope alone.
+            names |= {
+                name
+                for each in same
+                if (name := f"{scope}.{each.project}") in self.event_counts
+                and name not in self.folders
+            }
             projects.append(Project(same[0].project, scope, path, docs, names))
         return projects
 
@@ -232,7 +242,10 @@ class State:
         return task_id in self.open_cards
 
     def ref(self, card: TaskCard) -> str:
-        sharing = [other for other in self.shared_nums[str(card.num)] if other != card.id]
+        every = self.shared_nums[str(card.num)]
+        # They are sorted, so the ids that begin most like this one stand beside it.
+        place = bisect_left(every, card.id)
+        sharing = [other for other in every[max(place - 1, 0) : place + 2] if other != card.id]
         if not sharing:
             return f"#{card.num}"
         end = 8

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Generic, TypeVar
@@ -11,6 +12,8 @@ from devtwin.model.convert import Converter, converter
 from devtwin.store.checkpoint import Checkpoint, Page
 
 T = TypeVar("T")
+# Beyond this many changes to one set, sorting it again is quicker than inserting each.
+_MOST_INSERTIONS = 8
 
 
 class Table(Generic[T]):
@@ -94,17 +97,46 @@ class SetTable(ListTable[str]):
 
     def __init__(self, checkpoint: Checkpoint, name: str, pages: int) -> None:
         super().__init__(checkpoint, name, pages, str)
+        self._waiting: dict[str, dict[str, bool]] | None = None
 
     def include(self, key: str, member: str) -> bool:
         """Add a member, and say whether it is new there."""
-        members = self[key]
-        place = bisect_left(members, member)
-        if is_new := member not in members[place : place + 1]:
-            self._store(key, [*members[:place], member, *members[place:]])
-        return is_new
+        return self._change(key, member, True)
 
     def exclude(self, key: str, member: str) -> None:
-        if members := [each for each in self[key] if each != member]:
-            self._store(key, members)
+        self._change(key, member, False)
+
+    @contextmanager
+    def changed_at_once(self) -> Iterator[None]:
+        """Store each set only when the block ends, and not once for each of its members."""
+        self._waiting = {}
+        try:
+            yield
+        finally:
+            waiting, self._waiting = self._waiting, None
+            for key, changes in waiting.items():
+                self._store_changes(key, changes)
+
+    def _change(self, key: str, member: str, belongs: bool) -> bool:
+        members = self[key]
+        place = bisect_left(members, member)
+        changes = {} if self._waiting is None else self._waiting.setdefault(key, {})
+        belonged = changes.get(member, member in members[place : place + 1])
+        changes[member] = belongs
+        if self._waiting is None:
+            self._store_changes(key, changes)
+        return belonged != belongs
+
+    def _store_changes(self, key: str, changes: dict[str, bool]) -> None:
+        members = list(self[key])
+        if len(changes) > _MOST_INSERTIONS:
+            members = sorted(each for each in {*members, *changes} if changes.get(each, True))
         else:
+            for member, belongs in changes.items():
+                place = bisect_left(members, member)
+                end = place + (member in members[place : place + 1])
+                members[place:end] = [member] * belongs
+        if not members:
             self.discard(key)
+        elif members != self[key]:
+            self._store(key, members)

@@ -102,7 +102,13 @@ def _content(data: bytes) -> Any:
 def _project_of(session: Session, event: dict[str, Any]) -> str | None:
     item_id, state = str(event.get("id")), session.state
     if event.get("type") == ProjectBind.type:
-        return item_id
+        # Where another scope bound that id first, this one goes by a longer name.
+        renamed = f"{event.get('scope')}.{item_id}"
+        return (
+            renamed
+            if item_id in state.facts.get("clashes", {}) and renamed in state.folders
+            else item_id
+        )
     item = state.task(item_id) if item_id.startswith(ids.TASK) else state.record(item_id)
     return item.project if item else None
 

@@ -11,7 +11,7 @@ from typing import Any
 from devtwin.verbs import briefs, change_brief, sharing
 from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.parameters import Parameter, parameters_of
-from devtwin.verbs.records import recording, restoring, revalidation, staleness, viewing
+from devtwin.verbs.records import private, recording, restoring, revalidation, staleness, viewing
 from devtwin.verbs.tasks import claims, detail, editing, listing, questions, tree
 
 
@@ -40,6 +40,7 @@ OPERATIONS = {
     "record supersede": Operation(recording.supersede),
     "record confirm": Operation(recording.confirm),
     "record dispute": Operation(recording.dispute),
+    "record share": Operation(private.share),
     "record retire": Operation(recording.retire),
     "record revalidate": Operation(revalidation.revalidate),
     "record restore": Operation(restoring.restore),

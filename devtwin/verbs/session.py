@@ -1,7 +1,7 @@
 """Who is acting, on which board, from where."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -135,7 +135,9 @@ class Session:
 
             log_for_tasks(self)
         now = times.stamp(self.clock())
-        with self.board.write(self.identity, now, via=via, gate=gate, dry_run=dry_run) as draft:
+        with self.board.write(
+            self.identity, now, via=via, gate=gate, dry_run=dry_run, scope=self._stated_scope()
+        ) as draft:
             self._draft = draft
             try:
                 yield draft
@@ -150,6 +152,15 @@ class Session:
 
             # There is now something for the next push to publish.
             mend_hooks(self.repository)
+
+    def _stated_scope(self) -> str | None:
+        """Another clone may have bound the same id in another scope, unless the id names ours."""
+        known = self.__dict__.get("project")
+        with suppress(DevtwinError):
+            project = known or binding.nearest(self.state.projects, self.repository, self.scope)
+            if project.id.partition(".")[0] != project.scope and project in self.state.projects:
+                return project.scope
+        return None
 
     @property
     def git_log(self) -> GitLog:

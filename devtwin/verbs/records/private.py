@@ -1,6 +1,6 @@
 """Publishes a record that was kept in this clone."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from attrs import evolve
 
@@ -39,6 +39,11 @@ def _alone(event: Event, own_hashes: Collection[str]) -> Event:
     return evolve(event, basis=evolve(event.basis, outdates=outdates))
 
 
+def _renamed(event: Event, hashes: Mapping[str, str]) -> Event:
+    stored = codec.parse(codec.serialise(codec.encode(event)))
+    return codec.decode_event(with_hashes(stored, hashes))
+
+
 @writes(show_record)
 def share(session: Session, record: str) -> str:
     """Publish a private record with its history. The private ones that it replaced stay here."""
@@ -65,7 +70,7 @@ def share(session: Session, record: str) -> str:
     renamed = {name: content_hash(content) for name, content in contents.items()}
     events = [
         evolve(
-            codec.decode_event(with_hashes(codec.encode(_alone(logged.event, renamed)), renamed)),
+            _renamed(_alone(logged.event, renamed), renamed),
             by=None if logged.author == session.identity else logged.author,
         )
         for logged in history
