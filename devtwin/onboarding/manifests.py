@@ -42,10 +42,10 @@ def table_at(data: object, *keys: str) -> dict[str, Any]:
 
 
 def text_at(data: object, *places: str) -> str:
-    """What stands at the first of these places: dotted keys in data, patterns in text."""
+    """What stands at the first of these: dotted keys in data, patterns with a group in text."""
     for place in places:
-        if isinstance(data, str):
-            value = (found := re.search(place, data)) and found[1]
+        if "(" in place:
+            value = isinstance(data, str) and (found := re.search(place, data)) and found[1]
         else:
             *tables, key = place.split(".")
             value = table_at(data, *tables).get(key)

@@ -66,7 +66,7 @@ def opening_prose(document: Sequence[Block], name: str = "") -> str:
         passages = passages[start:]
     text = ""
     for passage in passages:
-        for sentence in filter(None, _SENTENCE_END.split(passage)):
+        for sentence in filter(None, map(str.strip, _SENTENCE_END.split(passage))):
             joint = " " if text.endswith((".", "!", "?", "。")) else ". " * bool(text)
             if len((text + joint + sentence).encode()) > _MOST_BYTES:
                 return text or clip(sentence, _MOST_BYTES)

@@ -249,6 +249,17 @@ def test_a_bad_file_is_skipped_and_the_rest_is_read(name, content, cause):
     assert len(observed.observations) >= len(PROJECT) - 1
 
 
+def test_a_setup_script_gives_only_its_own_arguments():
+    script = '# project description\nsetup(\n  name="atlas",\n  description="Maps",\n)\n'
+    assert records({"setup.py": script})["brief"][2:4] == ("atlas", "Maps")
+
+
+def test_sentences_in_japanese_keep_their_own_full_stops():
+    assert lines({"README.md": "# A\n\n地図です。 \n速いです。\n"}, "brief") == [
+        "地図です。 速いです。"
+    ]
+
+
 def test_values_of_the_wrong_type_are_ignored():
     files = {"package.json": '{"name": 1, "scripts": [2]}', "pyproject.toml": "project=1\ntool=2"}
     assert onboard(files) == Observed([], {})

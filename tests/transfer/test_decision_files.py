@@ -66,6 +66,7 @@ def test_each_language_has_its_statuses_and_headings(label, heading, statuses):
         ("**Date:** 2024-01-05 | **Status:** Rejected", "rejected"),
         ("## Status\n\n- Date: 2024-01-05\n- Status: Rejected", "rejected"),
         ("## Status\n\n- [ ] Proposed\n- [x] Rejected\n- [ ] Accepted", "rejected"),
+        ("## Status\n\n[![badge](https://example.org/ADR/approved/green/)](README.md)", "accepted"),
         ("Status: Proposed | **Accepted** | Rejected", "accepted"),
         ("## Status\n\nAccepted\n\nSuperseded by: N/A", "accepted"),
         ("## Status\n\nAccepted, not superseded by ADR-2", "accepted"),

@@ -36,6 +36,7 @@ _STEP = re.compile(
 )
 _NEXT_STEP = re.compile(r"(?i)[,;.→，；。、]|-+>|\b(?:then|now|later)\b")
 _ENDS_A_STEP = re.compile(r"(?i)\W*(?:$|\d|(?:on|as|at|since|because|due|in|see)\b)|[*_ ]*[(（]")
+_BADGE = re.compile(r"\[?!\[([^\[\]]*)\]\(([^()]*)\)(?:\]\([^()]*\))?")
 _CHOSEN = re.compile(r"\[[xX]\] *(.+)|\*\*([^*]+)\*\*")
 _NUMBER = re.compile(r"\A(?:ADR:|\[?(?:ADR|decision)[-_ #]*\d+\]?[.:：]?|\d+[.:)：]|0\d+"
                      r"|\d+(?= [-–—] ))\s*(?:[-–—]\s+)?(?=\D)", re.IGNORECASE)  # fmt: skip
@@ -75,7 +76,7 @@ def parse(text: str, path: str = ".md") -> Decision:
     header = statements(p for each in head + about for p in each.prose + each.quotations)
     header += [each.heading for each in parts[:2] + about]
     stated = _value(_STATUS, settings, header, own)
-    is_choice, stated = _narrowed(stated)
+    is_choice, stated = _narrowed([_BADGE.sub(_word_on, each[:2000]) for each in stated])
     status = clip(_plain(" ".join(stated)), 1000)
 
     links = Links(text)
@@ -123,6 +124,12 @@ def _value(
     fields = ([value] for label, value in labelled(header) if value and is_named(label, name))
     under = (s.prose or s.quotations for s in parts if is_named(s.heading, name))
     return next(filter(None, (*keyed, *fields, *under)), [])
+
+
+def _word_on(badge: re.Match[str]) -> str:
+    """An image of a status has it in its label or address, as in `badge/ADR-accepted-green`."""
+    parts = re.findall(r"[^\W\d_]+", f"{badge[1]} {badge[2]}")
+    return next(filter(_STEP.fullmatch, parts), badge[1])
 
 
 def _narrowed(stated: list[str]) -> tuple[bool, list[str]]:
