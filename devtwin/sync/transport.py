@@ -147,7 +147,7 @@ class Transport:
         going = commit if as_it_is else self.signed(commit, parents)
         outcome = self._push(options, f"{going}:{ref}")
         if going == commit and not as_it_is and outcome.status:
-            if refusals.is_about_commits(outcome):
+            if refusals.is_about_commits(outcome) and not self._have_one_tree(commit, parents):
                 # Among the local commits may be a teammate's, or one made under an earlier name.
                 sign = refusals.wants_signature(outcome)
                 if restated := self._restated(commit, parents, sign=sign):
@@ -161,6 +161,10 @@ class Transport:
             remote = Remote(self._name, ref)
             raise refusals.refused(self._repository, remote, outcome, has_board=bool(seen))
         raise self._unreachable(outcome)
+
+    def _have_one_tree(self, commit: str, others: list[str]) -> bool:
+        names = (f"{each}^{{tree}}" for each in (commit, *others))
+        return bool(others) and len(set(self._repository.run("rev-parse", *names).out.split())) == 1
 
     def _push(self, options: list[str], refspec: str) -> Outcome:
         settings, target = urls.push_target(self._repository, self._name)

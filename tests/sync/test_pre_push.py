@@ -10,6 +10,8 @@ from devtwin.verbs import sharing
 from tests.support.world import Clone, git_version
 from tests.sync.scenes import LOG, script, stall
 
+pytestmark = pytest.mark.hooks
+
 
 @pytest.fixture
 def ana(team):
