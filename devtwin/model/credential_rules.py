@@ -110,8 +110,9 @@ RULES = (
     Rule(
         "a password",
         ("pass", "identified"),
-        r"(?i)(?:password(?: (?:for|of) \S{1,40})?(?: is| was|)|identified by)"
-        rf""":? ["'`]?{_VALUE}""",
+        r"(?i)(?:password(?: (?:for|of) \S{1,40})? (?:is|was):?|identified by|--password"
+        r"""|password(?= ["']| \S{0,40}[!@$%^&*]\S| [^\W_]{20})|login \S{1,80} password)"""
+        rf""" ["'`]?{_VALUE}""",
         "password",
     ),
     Rule(

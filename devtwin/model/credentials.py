@@ -89,7 +89,7 @@ def _is_password(value: str) -> bool:
     value = value.rstrip(".:!?)*")
     if len(value) < 7 or re.match(_REFERENCE, value) or not re.search("[A-Za-z]", value):
         return False
-    if re.fullmatch(r"[a-z0-9]+(?:[-_/][a-z0-9]{1,12})+|\d+[a-z+-]+", value):
+    if re.fullmatch(r"[a-z0-9]+(?:[-_/][a-z0-9]{1,12})+|\d+[a-z+-]+|[A-Z]+-[\d-]+", value):
         return _is_random(value)
     pieces = re.findall(_PIECE, value)
     return bool(re.search(r"[0-9@#$%^&*!]", value)) or len(value) < _RANDOM_RUN * len(pieces) > 12

@@ -56,6 +56,8 @@ def readable_by(done: Wired) -> list[str]:
         f"`{command}` publishes the board to {remote}: it is readable by all who can read that "
         "remote (devtwin init --no-sync keeps it local)."
     ]
+    if remote == "upstream":
+        said.append("If you may not push there, `devtwin offer` hands your writes over on a fork.")
     if not reach.fetch:
         said.append(
             f"{remote} has no fetch refspec, so only `devtwin sync` brings the team's news."

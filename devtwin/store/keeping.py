@@ -10,7 +10,7 @@ from contextlib import suppress
 from devtwin.git.objects import NewObjects
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import DevtwinError
-from devtwin.store import erasing, layout, repair
+from devtwin.store import erasing, identity, layout, repair
 from devtwin.store.file_log import End
 from devtwin.store.git_log import GitLog
 from devtwin.store.log import File, Tips, UnknownTipError
@@ -104,12 +104,19 @@ def _lacks(log: GitLog, copied: dict[str, File], file: File) -> bool:
     return file.path not in copied
 
 
+def _is_ours(log: GitLog, tip: str, copies: list[File], erased: Erased) -> bool:
+    """A fetch into a mirror clone can put any project's board at the local ref."""
+    ties = {file.path for file in copies if file.path.startswith(("log/", identity.REMOTES))}
+    there = [*erased, *(file.path for file in log.added([tip], ()))]
+    return not ties or not ties.isdisjoint(there)
+
+
 def _restore(log: GitLog, tips: Tips) -> bool:
     """Commit what only the own log has, and say whether there was any."""
     own, local = log.own, [tips[LOG_REF]] if LOG_REF in tips else []
-    base = list(filter(log.is_board, local))
     copies = own.added(own.tips().values(), ())
     erased = erasing.erased_at(log, tips)
+    base = [tip for tip in local if log.is_board(tip) and _is_ours(log, tip, copies, erased)]
     erased.add((file.path, own.read(file)) for file in copies if is_tombstone(file.path))
 
     def missing(among: list[str]) -> dict[str, bytes]:

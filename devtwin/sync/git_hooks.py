@@ -42,6 +42,7 @@ _COMMITTED = '[ "$1" = committed ] || exit 0\n'
 _AFTER_PUSH = """\
 if [ -r /proc/$PPID/cmdline ]; then read -r words </proc/$PPID/cmdline
 else words=$(ps -o args= -p $PPID); fi
+case ${{words%%push*}} in *fetch*) words=;; esac
 case $words in *--no-veri*) ;; *push*)
   read -r _ _ ref
   case $ref in refs/remotes/*) ;; *) exit 0;; esac
@@ -87,9 +88,9 @@ def _is_ours(path: str) -> bool:
     return not os.path.islink(path) and re.fullmatch(_OUR_FILE, _read(path) or "") is not None
 
 
-def _may_write_file(repository: Repository) -> bool:
+def _may_write_file(repository: Repository, folder: str | None = None) -> bool:
     """Never among hooks that are committed, or that other repositories use too."""
-    folder = _folder(repository)
+    folder = folder or _folder(repository)
     # Husky generates a folder that ignores itself.
     is_generated = repository.relative(folder) and _read(f"{folder}/.gitignore") in ("*", "*\n")
     is_private = folder == _usual_folder(repository) and not os.path.islink(folder)
@@ -153,10 +154,13 @@ def install(repository: Repository) -> None:
             _configure(repository, _ON_PUSH, "pre-push", f"{_call()}; true")
         if after_fetch:
             _configure(repository, _ON_FETCH, _FILE, f"{_COMMITTED}{after_fetch}exit 0")
-    elif _may_write_file(repository):
-        after_push = _AFTER_PUSH.format(call=_call())
-        script = f"{_HEAD.format('carry the board')}{_COMMITTED}{after_push}{after_fetch}exit 0\n"
-        replace_file(os.path.join(_folder(repository), _FILE), [os.fsencode(script)], mode=0o777)
+        return
+    after_push = _AFTER_PUSH.format(call=_call())
+    script = f"{_HEAD.format('carry the board')}{_COMMITTED}{after_push}{after_fetch}exit 0\n"
+    # Husky's folder is made anew in each worktree, so the usual one keeps a copy.
+    for folder in {_usual_folder(repository), _folder(repository)}:
+        if _may_write_file(repository, folder):
+            replace_file(os.path.join(folder, _FILE), [os.fsencode(script)], mode=0o777)
 
 
 def _configure(repository: Repository, hook: str, event: str, script: str) -> None:

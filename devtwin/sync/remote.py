@@ -10,6 +10,7 @@ from devtwin.model.text import is_off
 
 #: The setting that names the URL with which this clone shares the board.
 HOME = "devtwin.home"
+NOT_TRACKING = f"^{TRACKING_PREFIX}*"
 BRANCH_REMEDY = "git config devtwin.remoteRef refs/heads/devtwin && devtwin sync"
 
 
@@ -60,7 +61,7 @@ def refspecs(repository: Repository) -> list[tuple[str, str]]:
         (name, refspec)
         for name in remote_names(repository)
         for refspec in repository.config.get(f"remote.{name}.fetch", [])
-        if f":{TRACKING_PREFIX}" in refspec
+        if f":{TRACKING_PREFIX}" in refspec or refspec == NOT_TRACKING
     ]
 
 

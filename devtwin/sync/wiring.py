@@ -4,10 +4,18 @@ from contextlib import suppress
 
 from attrs import frozen
 
-from devtwin.git.repository import TRACKING_PREFIX, Repository
+from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
 from devtwin.sync import git_hooks, urls
-from devtwin.sync.remote import HOME, Remote, check_ref, is_carried, refspecs, sync_remote
+from devtwin.sync.remote import (
+    HOME,
+    NOT_TRACKING,
+    Remote,
+    check_ref,
+    is_carried,
+    refspecs,
+    sync_remote,
+)
 
 
 @frozen
@@ -21,15 +29,18 @@ class Reach:
 
 def _users_refspecs(repository: Repository, remote: Remote) -> list[str]:
     listed = repository.config.get(f"remote.{remote.name}.fetch", [])
-    return [each for each in listed if f":{TRACKING_PREFIX}" not in each]
+    return [each for each in listed if (remote.name, each) not in refspecs(repository)]
 
 
 def _wanted(repository: Repository, remote: Remote | None) -> set[tuple[str, str]]:
     # Where a remote has no refspec, as in a bare clone, `git pull` merges its HEAD. Any refspec
     # would end that.
-    if remote and _users_refspecs(repository, remote):
-        return {(remote.name, remote.refspec)}
-    return set()
+    if remote is None or not (theirs := _users_refspecs(repository, remote)):
+        return set()
+    # A mirror would also fetch the tracking ref that someone's `git push --mirror` left on the
+    # remote, and git refuses to fetch two refs into one.
+    is_mirror = any(each.lstrip("+") == "refs/*:refs/*" for each in theirs)
+    return {(remote.name, each) for each in [remote.refspec, *[NOT_TRACKING] * is_mirror]}
 
 
 def has_refspec(repository: Repository, remote: Remote) -> bool:

@@ -164,6 +164,7 @@ HARMLESS = [
     "password: required, and at least 12 characters",
     "The password is hashed with bcrypt; the token is base64url-encoded, the secret is SHA-256.",
     "password: argon2id",
+    "Forgot password: PROJ-1234, after the password OAuth2Client rewrite",
     "token: Optional[str] = None; max_tokens=4096; tokenizer=cl100k_base",
     "PASSWORD_FILE=/run/secrets/db_password_2 TOKEN_URL=https://id.corp.net/oauth2/token",
     "secret: prod/shop/db-credentials-v2",

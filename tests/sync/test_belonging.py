@@ -192,3 +192,26 @@ def test_a_lost_refspec_is_put_back_and_the_brief_says_that_news_was_missed(team
     ben.git("pull")
     brief = ben.run("brief")
     assert ("ours" in brief, "may be behind" in brief) == (True, False)
+
+
+@pytest.fixture
+def mirror(team, ana):
+    Clone(team.folder).git("clone", "-q", "--mirror", "atlas.git", "mirror.git")
+    Clone(team.folder / "mirror.git").git("worktree", "add", "-q", "--detach", "../work")
+    work = Clone(team.folder / "work").known_as("ben")
+    work.store().init()
+    return work
+
+
+def test_a_mirror_clone_fetches_after_its_own_push(ana, mirror):
+    mirror.git("push")
+    ana.git("push")
+    mirror.git("fetch")
+    assert (mirror.titles(), mirror.store().doctor().healthy) == (["ours"], True)
+
+
+def test_a_mirror_clone_drops_another_projects_board_that_a_fetch_put_in_its_place(mirror, other):
+    mirror.store().create("mine")
+    mirror.git("remote", "set-url", "origin", with_board(other))
+    mirror.git("fetch")
+    assert mirror.titles() == ["mine"]

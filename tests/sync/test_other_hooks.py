@@ -151,3 +151,15 @@ def test_a_hook_that_someone_removed_stays_removed(team):
     ana.run("brief")
     ana.git("push")
     assert team.remote.tip() != ana.tip()
+
+
+def test_husky_in_a_later_worktree_carries_the_board_too(team):
+    require("husky")
+    ana = team.clone("ana")
+    ana.call("husky")
+    ana.store().init()
+    side = ana.worktree("side")
+    side.call("husky")
+    side.store().create("from the side")
+    side.git("push", "origin", "side")
+    assert team.remote.tip() == side.tip()
