@@ -8,6 +8,7 @@ from tests.support.world import Clone, Team, new_repository
 from tests.sync.scenes import assert_sound, unprivileged
 
 SPAN = "src/export.py:1-3"
+NO_HOOKS = ("-c", "core.hooksPath=none", "-c", "hook.devtwin-fetch.enabled=false")
 
 
 def freshness(clone, record):
@@ -71,6 +72,7 @@ def test_a_shallow_pull_that_cuts_the_boards_history_loses_nothing(team):
 
 
 @pytest.mark.parametrize("left_out", ["blob:none", "tree:0"])
+@pytest.mark.hooks
 def test_a_partial_clone_gets_the_whole_board_with_a_plain_pull(team, left_out):
     (ana,) = team.clones(1)
     round_trip(team, ana, ben := team.join("ben", f"--filter={left_out}"))
@@ -85,7 +87,7 @@ def test_a_blobless_clone_with_no_hooks_says_what_a_plain_pull_left_out_and_sync
     ben.run("brief")
     ana.store().create("later")
     ana.git("push")
-    ben.git("-c", "core.hooksPath=none", "pull")
+    ben.git(*NO_HOOKS, "pull")
     assert ben.json("brief")["context"]["warnings"] == ["UNFETCHED_ENTRIES"]
     ben.store().create("meanwhile")
     ben.store().share()
@@ -100,7 +102,7 @@ def test_a_treeless_clone_with_no_hooks_reads_and_writes_after_a_plain_pull(team
     ben = team.join("ben", "--filter=tree:0")
     ana.store().create("later")
     ana.git("push")
-    ben.git("-c", "core.hooksPath=none", "pull")
+    ben.git(*NO_HOOKS, "pull")
     ben.store().create("meanwhile")
     ben.git("push")
     assert (ben.titles(), team.remote.tip()) == (["later", "meanwhile"], ben.tip())
