@@ -8,6 +8,8 @@ from typing import NamedTuple, Protocol
 Tips = dict[str, str]
 #: Gets the id of a write before it takes effect, and raises to call it off.
 Gate = Callable[[str], None]
+#: The `via` of a write that logs what git says of tasks.
+FROM_GIT = "git"
 
 
 class File(NamedTuple):

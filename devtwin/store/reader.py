@@ -14,7 +14,7 @@ from devtwin.model.position import PRIVATE_ENTRY
 from devtwin.model.remedy import Remedy
 from devtwin.model.times import check_stamp
 from devtwin.store import layout
-from devtwin.store.log import File, Log, Tips
+from devtwin.store.log import FROM_GIT, File, Log, Tips
 
 MOST_EVENTS = 50_000
 MOST_NESTING = 32
@@ -79,13 +79,14 @@ class Reader:
         self._entries, self._contents = written or ({}, {})
 
     def entry(self, file: File, but_by: str | None = None) -> Reading:
-        """An entry's events; none if it was written by `but_by`."""
+        """An entry's events; none if it was the doing of `but_by`."""
         if file.path in self._entries:
             return self._entries[file.path]
         try:
             data = self._data(file)
             if but_by and isinstance(data, dict) and data.get("actor") == but_by:
-                return Reading([])
+                if data.get("via") != FROM_GIT:
+                    return Reading([])
             head, entry_hash, items = _parts(file, data)
         except DevtwinError as error:
             unfetched = isinstance(error, UnfetchedError)

@@ -9,7 +9,8 @@ from contextlib import suppress
 from devtwin.evidence.branches import Branches
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event
-from devtwin.verbs.session import FROM_GIT, Session
+from devtwin.store.log import FROM_GIT
+from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.following import unlogged
 from devtwin.verbs.tasks.transitions import transition
 

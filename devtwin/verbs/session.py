@@ -22,7 +22,7 @@ from devtwin.store import worktrees
 from devtwin.store.board import Board
 from devtwin.store.clone_log import CloneLog
 from devtwin.store.git_log import GitLog
-from devtwin.store.log import Gate, Log
+from devtwin.store.log import FROM_GIT, Gate, Log
 from devtwin.store.state import State
 from devtwin.verbs import binding
 
@@ -32,9 +32,6 @@ if TYPE_CHECKING:
     from devtwin.evidence.task_work import Merges
     from devtwin.evidence.versions import Versions
     from devtwin.store.draft import Draft
-
-#: The `via` of a write that logs what git says of tasks.
-FROM_GIT = "git"
 
 
 class Session:

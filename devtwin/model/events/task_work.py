@@ -43,6 +43,9 @@ class TaskMerge(TaskEvent):
     def words(self) -> list[str]:
         return ["merged"] if self.keeps_status else ["merged", "closed"]
 
+    def remark(self) -> str:
+        return f"commit {self.commit[:12]}"
+
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         # Another clone may have logged the same commit, and someone reopened the task since.
         if self.commit in task.merges:

@@ -239,7 +239,7 @@ class TaskClaim(TaskEvent):
             check_name(key, "key")
 
     def words(self) -> list[str]:
-        return ["status" if self.holder else "claimed"]
+        return ["handed over" if self.holder else "claimed"]
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         if task.status == TaskStatus.DONE and self.was is None:

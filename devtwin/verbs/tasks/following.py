@@ -12,7 +12,8 @@ from devtwin.store import worktrees
 from devtwin.store.state import State
 from devtwin.verbs.lookup import tasks_named
 from devtwin.verbs.session import Session
-from devtwin.verbs.tasks.transitions import Follow, Lapse, Merge, Wish, branch_to_note
+from devtwin.verbs.tasks.transitions import Follow, Lapse, Merge, Wish
+from devtwin.verbs.tasks.whereabouts import branch_to_note
 
 _SKEW_SECONDS = 3600
 

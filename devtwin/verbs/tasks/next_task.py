@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from devtwin.briefing.tasks import urgency
 from devtwin.model.errors import Code, DevtwinError
-from devtwin.model.events import Event, TaskEdit
+from devtwin.model.events import Event, TaskClaim, TaskEdit
 from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard, is_free_for
 from devtwin.model.vocabulary import TaskStatus
@@ -25,16 +25,13 @@ class _Queue:
         heapify(self.heap)
         self._seen = session.draft.size
 
-    def catch_up(self, session: Session) -> bool:
-        """Take in what the write has done since. False if only a new queue would be right."""
+    def catch_up(self, session: Session) -> None:
+        """Take in what the write has done since."""
         state, events = session.state, session.draft.events_from(self._seen)
         self._seen += len(events)
         for event in events:
-            if isinstance(event, TaskEdit) and event.parent is not None:
-                return False
             for card in _freed(state, event):
                 heappush(self.heap, urgency(card))
-        return True
 
 
 def _freed(state: State, event: Event) -> Iterator[TaskCard]:
@@ -42,18 +39,15 @@ def _freed(state: State, event: Event) -> Iterator[TaskCard]:
     if (card := state.task(event.id)) is None:
         return
     yield card
-    if not isinstance(event, TaskEdit) and event.type != "task.claim":
-        return
     wholes: list[str] = []
-    if card.status == TaskStatus.DONE:
-        yield from filter(None, [state.task(card.parent or "")])
+    edit = event if isinstance(event, TaskEdit) else TaskEdit(id=card.id)
+    is_moved = edit.parent is not None
+    if is_moved or card.status == TaskStatus.DONE:
+        parents = {getattr(each.event, "parent", None) for each in state.history(card.id)}
+        yield from filter(None, map(state.task, filter(None, parents)))
         wholes += state.dependants[card.id]
-    if (
-        not isinstance(event, TaskEdit)
-        or event.status
-        or event.remove_blockers
-        or event.defer is not None
-    ):
+    starts = edit.status or isinstance(event, TaskClaim)
+    if is_moved or starts or edit.remove_blockers or edit.defer is not None:
         wholes.append(card.id)
     seen = set(wholes)
     while wholes:
@@ -72,8 +66,8 @@ def next_task(
 ) -> TaskCard:
     """The top ready one that has the tags, and is not assigned to someone else."""
     wanted, queues = task_fields(tags), _queues.setdefault(session.state.checkpoint, {})
-    if (queue := queues.get(tuple(tags))) is None or not queue.catch_up(session):
-        queue = queues[tuple(tags)] = _Queue(session, tags)
+    queue = queues[tuple(tags)] = queues.get(tuple(tags)) or _Queue(session, tags)
+    queue.catch_up(session)
     tasks = session.tasks(session.named_project(wanted.project))
     while queue.heap:
         place = heappop(queue.heap)

@@ -3,21 +3,20 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from attrs import evolve
-
-from devtwin.briefing.tasks import Tasks, is_question
+from devtwin.briefing.tasks import Tasks
 from devtwin.model.actor import in_any_worktree, means
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import TaskBranch, TaskClaim, TaskEdit, TaskMerge, TaskRelease
 from devtwin.model.events.tasks import fold_task
 from devtwin.model.project import Project
 from devtwin.model.remedy import Remedy
-from devtwin.model.task import FINISHED, Hold, TaskCard, TaskWork, without_lapsed
-from devtwin.model.times import ago, seconds
+from devtwin.model.task import FINISHED, Hold, TaskCard, without_lapsed
+from devtwin.model.times import ago
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.store import worktrees
 from devtwin.verbs import cursors
 from devtwin.verbs.session import Session
+from devtwin.verbs.tasks.whereabouts import branch_to_note, with_its_work
 
 _MOST_NAMED = 10
 
@@ -110,38 +109,6 @@ def _follow(session: Session, card: TaskCard) -> None:
             session.draft.add(TaskBranch(id=card.id, branch=branch))
 
 
-def branch_to_note(session: Session, hold: Hold | None) -> str | None:
-    """The one checked out, unless the claim's own has had commits since. Never the main line."""
-    if (merges := session.merges) is None:
-        return None
-    branches = merges.branches
-    noted = hold.branch if hold and hold.branch != branches.main else None
-    if hold and not (
-        hold.is_at(session.actor) or (hold.can_be_ended_by(session.actor) and session.is_agent)
-    ):
-        return noted
-    if hold and noted and merges.current_branch != noted:
-        if any(branches.time_of(tip) >= seconds(hold.since) for tip in branches.tips(noted)):
-            if merges.work_of(noted):
-                return noted
-    return merges.current_branch or noted
-
-
-def _with_its_work(session: Session, card: TaskCard, edit: TaskEdit) -> TaskEdit:
-    """Of a task that is being finished."""
-    merges, is_review = session.merges, edit.status == TaskStatus.REVIEW
-    is_anothers = card.assignee and not card.hold and not session.actor.answers_to(card.assignee)
-    if not merges or is_anothers or is_question(card):
-        return edit
-    if not (branch := branch_to_note(session, card.hold)):
-        return edit
-    basis = merges.work_of(branch) if is_review or session.state.dependants[card.id] else None
-    # A merge that is over cannot be the outcome of this review.
-    if is_review and basis and merges.fates([TaskWork(branch, basis)])[0].commit:
-        return edit
-    return evolve(edit, branch=branch, basis=basis)
-
-
 def _take(session: Session, card: TaskCard, wish: Take) -> None:
     actor, hold = session.actor, card.hold
     renews = hold is not None and hold.is_of(actor)
@@ -224,7 +191,7 @@ def _move(session: Session, tasks: Tasks, card: TaskCard, wish: Move) -> None:
         ends=tuple(card.claimants) if status else (),
     )
     finishes = status in FINISHED and card.status not in FINISHED
-    return session.draft.add(_with_its_work(session, card, edit) if finishes else edit)
+    return session.draft.add(with_its_work(session, card, edit) if finishes else edit)
 
 
 def _assign(session: Session, card: TaskCard, assignee: str | None) -> None:

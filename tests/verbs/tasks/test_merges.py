@@ -164,3 +164,14 @@ def test_a_trailer_whose_number_two_clones_gave_out_closes_its_authors_task(team
     ben.git("pull", "-q")
     any_write(ben)
     assert [ben.store().task(own[each]).status for each in (ana, ben)] == ["done", "in-progress"]
+
+
+def test_whoever_logs_a_closing_hears_of_it_too_and_the_log_names_the_commit(repo):
+    repo.store().create("t", status="in-progress", assignee="ben")
+    repo.run("brief")
+    commit = repo.commit("Fix\n\nDevtwin-Closes: 1")
+    any_write(repo)
+    assert f"#1 t: merged, closed by ana@example.com\n    > commit {commit[:12]}" in brief(repo)
+    log = repo.run("log", 1)
+    assert "handed over" in log
+    assert commit[:12] in log

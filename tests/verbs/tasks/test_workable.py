@@ -153,6 +153,11 @@ def _chain(n, order=list):
     return [*[_ADD] * n, *links]
 
 
+def _regroup(n):
+    turns = ([{"command": "task edit", "task": i + 2, "parent": 1}, _NEXT] for i in range(n))
+    return [_ADD] * (n + 1) + [line for turn in turns for line in turn]
+
+
 def _work_through(n):
     turns = ([_NEXT, {"command": "task close", "task": i + 1}] for i in range(n))
     return _chain(n) + [line for turn in turns for line in turn]
@@ -166,6 +171,7 @@ def _work_through(n):
         lambda n: [_ADD] * n + [_NEXT] * n,
         lambda n: [_ADD, _ADD, _NEXT] * n,
         _work_through,
+        _regroup,
     ],
 )
 def test_a_batch_reads_in_proportion_to_its_length(batch, monkeypatch):
