@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from devtwin.agents.hosts import HOSTS
+from devtwin.agents.hosts import HOSTS, Hook
+from devtwin.agents.setup.entries import SERVER
 from devtwin.model.text import inline
 
 if TYPE_CHECKING:
@@ -37,7 +38,8 @@ def next_steps(done: "SetUp", *, on_path: bool, has_board: bool) -> list[str]:
     if not has_board:
         steps.append("Next: devtwin init, since the hooks are silent where there is no board.")
     if any(file.action != "kept" for file in done.files):
-        if host.unattended:
+        allowing = Hook.PERMISSION if Hook.PERMISSION in host.events else SERVER
+        if host.unattended and any(allowing in file.parts for file in done.files):
             steps.append("devtwin's own MCP tools may now run without asking; nothing else may.")
         trust = host.user_trust if done.user else host.trust
         steps.append(f"Next: restart {host.title}{f'; then {trust}' if trust else ''}.")
