@@ -40,8 +40,6 @@ def due(session: Session, memory: SessionMemory, version: str) -> str | None:
 
     The identity's cursor stays, so the next brief has all of it again.
     """
-    if memory.latest("version") == version:
-        return None
     heard, now = memory.latest("heard"), cursor_of(session.state)
     since = briefs.still_known(
         session, heard or memory.latest_elsewhere("heard") or _last_brief(session)

@@ -8,7 +8,6 @@ from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.ids import short
 from devtwin.model.text import is_off
-from devtwin.render import lines
 from devtwin.render.style import command
 from devtwin.sync.remote import remote_names
 from devtwin.verbs.session import Session
@@ -27,7 +26,7 @@ def my_stop_reason(session: Session, memory: SessionMemory) -> str | None:
     unpushed = unpushed_commits(worktree) if "unpushed" in checks else 0
     mentions = {
         **(_made_stale(session, memory, dirty) if "stale" in checks else {}),
-        **(_without_a_note(session) if "notes" in checks else {}),
+        **(_without_a_note(session, memory) if "notes" in checks else {}),
     }
     unheard = memory.unheard(mentions)
     due = [key for key in mentions if key in unheard][:_MOST_MENTIONS]
@@ -52,6 +51,7 @@ def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> di
     around = {"/".join(p.split("/")[:n]) for p in edited for n in range(p.count("/") + 2)}
     if not any(place.path in around for card in watched_cards(session) for place in card.places):
         return {}
+    from devtwin.render import lines
     from devtwin.verbs.records.comparing import Comparison
     from devtwin.verbs.records.staleness import went_stale
 
@@ -72,18 +72,24 @@ def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> di
     }
 
 
-def _without_a_note(session: Session) -> dict[str, str]:
+def _without_a_note(session: Session, memory: SessionMemory) -> dict[str, str]:
     """A step for each task that it holds, and has not commented on since it claimed it."""
     state, steps = session.state, {}
     for card in session.tasks().held:
-        own = (each for each in state.history(card.id) if each.actor == session.identity)
-        deeds = [each for each in own if each.event.type in ("task.claim", "task.comment")]
-        if deeds and (last := deeds[-1]).event.type == "task.claim":
-            note = command("task comment", task=state.typed_ref(card), text="TEXT")
-            steps[f"no note {card.id} {last.when}"] = (
-                f"You hold {state.ref(card)} and left no note on it. Close it, or say where "
-                f"it stands: {note}"
-            )
+        # A history is slow to load, so it is looked at only until the matter is settled.
+        if not memory.unheard([key := f"note on {card.id}"]):
+            continue
+        own = (each.event.type for each in state.history(card.id) if each.actor == session.identity)
+        if [kind for kind in own if kind in ("task.claim", "task.comment")][-1:] == [
+            "task.comment"
+        ]:
+            memory.tell([key])
+            continue
+        note = command("task comment", task=state.typed_ref(card), text="TEXT")
+        steps[key] = (
+            f"You hold {state.ref(card)} and left no note on it. Close it, or say where it "
+            f"stands: {note}"
+        )
     return steps
 
 

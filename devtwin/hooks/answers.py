@@ -146,7 +146,7 @@ def meanwhile(
     watched: "WatchList | None",
 ) -> list[str]:
     """What is due after a tool call or at a prompt. `paths` are those that a record may cite."""
-    from devtwin.agents import reminders, session_news
+    from devtwin.agents import reminders
     from devtwin.agents.watch_list import WatchList
 
     session = _open(call, repository)
@@ -159,8 +159,12 @@ def meanwhile(
     elsewhere = "" if is_here else f" --cwd {shlex.quote(repository.root)}"
     is_owed = not memory.subagent and is_here and memory.latest("owed")
     with styled(Style(spell=lambda remedy: remedy + elsewhere)):
-        said = [
-            None if memory.subagent or is_owed else session_news.due(session, memory, version),
+        said = []
+        if memory.latest("version") != version and not (memory.subagent or is_owed):
+            from devtwin.agents import session_news
+
+            said.append(session_news.due(session, memory, version))
+        said += [
             reminders.on_failure(session, memory, watched.recalled_by(use.output)),
             reminders.on_files(session, memory, paths, edited=bool(use.edited), cwd=call.cwd),
         ]
