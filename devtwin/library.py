@@ -14,13 +14,14 @@ from devtwin.store.memory_log import MemoryLog
 from devtwin.transfer import export, imports
 from devtwin.upkeep import doctor, initialise
 from devtwin.verbs import batch, briefs, change_brief, joining, offering, purging, sharing
-from devtwin.verbs.finding import handoff, history, search, why
+from devtwin.verbs.finding import guides, handoff, history, search, why
 from devtwin.verbs.projects import folders
 from devtwin.verbs.records import (
     private,
     recording,
     restoring,
     revalidation,
+    reviewing,
     several,
     staleness,
     viewing,
@@ -122,6 +123,11 @@ class Store(Session):
     search = _afresh(search.search)
     why = _afresh(why.why)
     change_brief = _afresh(change_brief.change_brief)
+    review = _afresh(reviewing.review)
+    draft_verdict = _afresh(reviewing.draft_verdict)
+    accept_verdicts = _afresh(reviewing.accept_verdicts)
+    judge = _afresh(reviewing.judge)
+    check_guides = _afresh(guides.check_guides)
     check = _afresh(staleness.check)
     handoff = _afresh(handoff.handoff)
 

@@ -1,10 +1,10 @@
 """Chooses the records and policies of a brief, within its budget."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
 
-from attrs import frozen
+from attrs import field, frozen
 
 from devtwin.briefing import offers
 from devtwin.briefing.offers import Offer
@@ -14,6 +14,7 @@ from devtwin.git.worktree import Worktree
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.ids import sha256
 from devtwin.model.limits import BRIEF_ITEMS
+from devtwin.model.plain import INTERNAL
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.vocabulary import Kind, RecordStatus
@@ -31,8 +32,12 @@ NOTICE = (
 _KIND = {kind: rank for rank, kind in enumerate(Kind)}
 _STATUS = {status: rank for rank, status in enumerate(RecordStatus)}
 
-#: Narrows and reorders the current records for one piece of work.
-Focus = Callable[[list[RecordCard]], list[RecordCard]]
+
+class Focus(Protocol):
+    """One piece of work, for which a brief chooses."""
+
+    def ranked(self, cards: list[RecordCard]) -> list[RecordCard]: ...
+    def passage(self, record: Record) -> str | None: ...
 
 
 class Personal(NamedTuple):
@@ -69,6 +74,8 @@ class ContextBrief:
     omitted_policy_ids: list[str]
     receipt: dict[str, Any]
     brief_hash: str
+    #: All the records that it could have chosen, in the order that it tried them.
+    ranked: list[RecordCard] = field(metadata=INTERNAL, repr=False)
 
 
 def in_brief_order(cards: Iterable[RecordCard]) -> list[RecordCard]:
@@ -122,7 +129,8 @@ def context_brief(
     if profile and not budget.take(len(profile.encode()), items=0):
         profile = None
         warnings.append("PROFILE_OMITTED")
-    chosen = [c.id for c in (focus(current) if focus else current) if budget.take(c.body_bytes)]
+    ranked = focus.ranked(current) if focus else current
+    chosen = [c.id for c in ranked if budget.take(c.body_bytes)]
     optional = [policy for policy in personal.policies if not policy["required"]]
     policies += [policy for policy in optional if budget.take(len(policy["text"].encode()))]
 
@@ -160,6 +168,7 @@ def context_brief(
         omitted_policy_ids=[p["id"] for p in optional if p not in policies]
         + list(personal.unreadable),
         receipt=receipt,
+        ranked=ranked,
         brief_hash=receipt_hash(receipt),
     )
 

@@ -1,15 +1,18 @@
 """A session's opening digest. Pure: it reads a state and never moves a cursor."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from attrs import frozen
+from attrs import field, frozen
 
 from devtwin.briefing.conflicts import Conflict, conflicts
 from devtwin.briefing.context import ContextBrief
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import Change, News
+from devtwin.briefing.selection import Selection
 from devtwin.briefing.tasks import Tasks, by_urgency, in_urgent_order
+from devtwin.model.plain import INTERNAL
+from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
 from devtwin.model.vocabulary import TaskStatus
 
@@ -30,7 +33,8 @@ class Digest:
     in_progress: list[Task]
     ready: list[Task]
     overdue: list[Task]
-    #: The full lengths of `questions`, `inProgress`, `ready` and `overdue`.
+    #: The full lengths of `questions`, `inProgress`, `ready` and `overdue`, and how many of all
+    #: the current records are `stale` and `unchecked`.
     totals: dict[str, int]
     why_none_ready: str | None
     conflicts: list[Conflict]
@@ -38,10 +42,21 @@ class Digest:
     unshared: int
     #: Plain fetches have not been bringing the team's writes.
     may_be_behind: bool = False
+    #: Paths and symbols that the guides for agents name, and that are gone.
+    dead_in_guides: Sequence[str]
     context: ContextBrief
+    #: The records that its text shows.
+    shown: list[Record] = field(metadata=INTERNAL)
 
 
-def digest(tasks: Tasks, identity: str, news: News, context: ContextBrief, unshared: int) -> Digest:
+def digest(
+    tasks: Tasks,
+    identity: str,
+    news: News,
+    context: ContextBrief,
+    selection: Selection,
+    unshared: int,
+) -> Digest:
     started = by_urgency(
         card for card in tasks.open if card.status in (TaskStatus.IN_PROGRESS, TaskStatus.REVIEW)
     )
@@ -66,9 +81,13 @@ def digest(tasks: Tasks, identity: str, news: News, context: ContextBrief, unsha
             "inProgress": len(started),
             "ready": len(tasks.ready),
             "overdue": len(tasks.overdue),
+            "stale": selection.stale,
+            "unchecked": selection.unchecked,
         },
         why_none_ready=None if tasks.ready else tasks.why_none_ready(),
         conflicts=conflicts(tasks, identity),
         unshared=unshared,
+        dead_in_guides=selection.dead_in_guides,
         context=context,
+        shown=selection.records,
     )

@@ -26,6 +26,7 @@ COMMANDS = {
         "ask": "questions",
         "answer": "questions",
         "record": "records",
+        "review": "review",
         "batch": "batch",
     },
     "Find": {

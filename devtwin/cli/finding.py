@@ -50,16 +50,25 @@ def why(call: Call, place: str, limit: int) -> None:
     default="text",
     help="`github` annotates a pull request.",
 )
-def check(call: Call, base: str | None, form: str) -> None:
+@options.flag("--guides", "Instead, list what agents' guides and decisions name that is gone.")
+def check(call: Call, base: str | None, form: str, guides: bool) -> None:
     """List stale records, and exit with 1 if there are any.
 
     With --base it also lists what the branch wrote to records. In a checkout where nobody has run
     `init`, as in CI, it fetches the board first; before a commit it passes there instead.
     """
-    from devtwin.render.records import checked_text, github_annotations
+    from devtwin.render.records import checked_text, dead_references_text, github_annotations
     from devtwin.verbs.fresh_checkout import fetch_unless_joined
     from devtwin.verbs.records.staleness import Checked, check
 
+    if guides:
+        if base or form != "text":
+            raise click.UsageError("--guides takes neither --base nor --format")
+        from devtwin.verbs.finding.guides import check_guides
+
+        call.show(dead := check_guides(call.session), dead_references_text)
+        call.status = 1 if dead.items else 0
+        return
     # Git tells the hooks of a commit which index it is made from.
     if base != "HEAD" and "GIT_INDEX_FILE" not in os.environ:
         fetch_unless_joined(call.session)

@@ -8,7 +8,7 @@ import click
 
 from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
-from devtwin.model.vocabulary import Freshness, Kind, RecordStatus
+from devtwin.model.vocabulary import Freshness, Judgement, Kind, RecordStatus
 from devtwin.render import records as render
 from devtwin.verbs.records import viewing
 
@@ -135,6 +135,17 @@ def confirm(call: Call, **fields: Any) -> None:
 def dispute(call: Call, **fields: Any) -> None:
     """Mark a record as doubted. Briefs then point it out."""
     _update(call, "dispute", "Disputed", fields)
+
+
+@command("draft", 'record draft rec_9431 --verdict holds --note "Only a rename"', within=record)
+@_which
+@options.word("--verdict", Judgement, required=True)
+@click.option("--note", metavar="TEXT", required=True, help="What you checked.")
+def draft(call: Call, **fields: Any) -> None:
+    """Draft a verdict on a stale record, for a person to accept in `review`."""
+    from devtwin.verbs.records.reviewing import draft_verdict
+
+    call.show(draft_verdict(call.session, **fields), partial(render.record_done, "Reviewed"))
 
 
 @command("retire", "record retire rec_9431", within=record)

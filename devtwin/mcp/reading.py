@@ -18,6 +18,7 @@ from devtwin.render.change_brief import change_text
 from devtwin.render.digest import digest_text, in_turn, news_entry
 from devtwin.render.findings import hits_text, other_branches_text
 from devtwin.render.records import record_text
+from devtwin.render.review import review_text
 from devtwin.render.tasks import task_text
 from devtwin.verbs import briefs
 from devtwin.verbs.finding.why import why as why_place
@@ -34,8 +35,11 @@ _LISTS = {
     "ready": Offer("ready", {"what": "ready"}),
     "tasks": Offer("task list", {"what": "tasks"}, {"closed": "all"}),
     "records": Offer("record list", {"what": "records"}, {"past": "all"}),
+    "review": Offer("review", {"what": "review"}),
     "changes": Offer("changes", {"what": "changes"}, without=("since",)),
 }
+# Each comes with a diff.
+_REVIEW_ITEMS = 10
 _SEARCH = Offer("search", renames={"only": "type", "past": "all"})
 _SHOW_TASK = Offer("task show", renames={"task": "id"})
 _SHOW_RECORD = Offer("record show", renames={"record": "id"})
@@ -82,14 +86,18 @@ def list_items(
     offset: int = 0,
     **filters: Any,
 ) -> str | Reply:
-    """A page of tasks you can start now (ready), open tasks, current records, or the changes
+    """A page of tasks you can start now (ready), open tasks, current records, stale ones
+    with their diffs (review), or the changes
     you have not read. all adds closed and superseded items. assignee can be "me".
     """
     what, limit = one_of(_LISTS, what, "list"), page_size(limit)
     if what == "changes":
         return _changes(session, _LISTS[what].run(session, filters), cursor, limit, offset)
     filters |= {"cursor": cursor} if cursor else {}
+    limit = min(limit, _REVIEW_ITEMS) if what == "review" else limit
     listed = _LISTS[what].run(session, filters | {"limit": limit, "offset": offset})
+    if what == "review":
+        return f"{EVIDENCE}\n{review_text(listed)}"
     if what == "records":
         return listing(listed, offset, "records", partial(lines.record_entry, size=160)).text
     noun = "ready tasks" if what == "ready" else "tasks"

@@ -4,7 +4,7 @@ from typing import Any
 
 from devtwin.mcp.tool import ADDS, CHANGES, Notes, Offer, tool
 from devtwin.model.errors import invalid
-from devtwin.model.vocabulary import Kind, one_of
+from devtwin.model.vocabulary import Judgement, Kind, one_of
 from devtwin.render.records import record_done
 from devtwin.verbs.records import recording
 from devtwin.verbs.session import Session
@@ -26,6 +26,7 @@ _ACTIONS = {
     "restore": (Offer("record restore", {"action": "restore"}), "Restored"),
     "promote": (Offer("record promote", {"action": "promote"}), "Promoted"),
     "share": (Offer("record share", {"action": "share"}), "Shared"),
+    "draft": (Offer("record draft", {"action": "draft"}), "Reviewed"),
     "supersede": (_KEEP, "Kept"),
 }
 _ADD_NOTES: Notes = {
@@ -59,13 +60,13 @@ def add_record(session: Session, *, title: str, **arguments: Any) -> str:
 @tool(
     CHANGES,
     *(offer for offer, _ in _ACTIONS.values()),
-    notes={"action": tuple(_ACTIONS), "sources": "Where cited code is now"},
+    notes={"action": tuple(_ACTIONS), "verdict": Judgement, "sources": "Where cited code is now"},
     files=True,
 )
 def update_record(session: Session, *, record: str, action: str, **arguments: Any) -> str:
     """revalidate a stale record you checked still holds, dispute or retire one (say why in note),
     supersede it by an existing one, restore a past one, promote one out of its branch, or share a
-    private one. A confirmed record you can only dispute.
+    private one. A confirmed record you can only dispute, or draft a verdict on for a person.
     """
     if action.strip().lower() == "confirm":
         return record_done("Confirmed", recording.confirm(session, record))

@@ -70,6 +70,14 @@ class Record:
     #: It stays in this clone.
     private: bool = False
 
+    #: In a brief for some work: the part of a long text that says most about that work.
+    passage: str | None = field(default=None, metadata=INTERNAL)
+
+    @property
+    def is_unchecked(self) -> bool:
+        """It cites no file, so it is `current` whatever happens to the code."""
+        return not any(source.path for source in self.sources)
+
     @property
     def live(self) -> bool:
         """Neither superseded nor retired. A live record is current unless it is only proposed."""
@@ -112,3 +120,5 @@ class RecordCard(NamedTuple):
     when: str | None
     #: The branch that it is limited to.
     branch: str | None
+    #: Onboarding read it from the project's files.
+    is_onboarded: bool

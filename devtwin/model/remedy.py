@@ -6,7 +6,7 @@ from typing import Self
 Argument = str | int | bool | Sequence[str] | None
 
 #: The arguments that the command line takes without an option's name.
-_POSITIONAL = {"task", "record", "item", "title", "text", "place", "file", "host"}
+_POSITIONAL = {"task", "record", "records", "item", "title", "text", "place", "file", "host"}
 #: The options that are not spelled like their argument.
 OPTION_NAMES = {
     "tags": "tag",

@@ -67,6 +67,13 @@ class Priority(Word):
     LOW = "low"
 
 
+class Judgement(Word):
+    """A verdict on a stale record."""
+
+    HOLDS = "holds"
+    OBSOLETE = "obsolete"
+
+
 class Freshness(Word):
     DIFFERENT_BRANCH = "different-branch"
     DIFFERENT_REVISION = "different-revision"

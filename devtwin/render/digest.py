@@ -47,7 +47,7 @@ class BriefText(NamedTuple):
 
 
 def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> BriefText:
-    context, identity = digest.context, digest.identity
+    identity = digest.identity
 
     def question(task: Task, _: int) -> str:
         asker = "you" if task.author == identity else lines.name(task.author)
@@ -91,7 +91,7 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
         else Section(
             "Ready", [digest.why_none_ready], lambda why, _: f"  ({why})", Remedy("ready")
         ),
-        *_context_sections(context),
+        *_context_sections(digest),
     ]
     head = _head(digest)
     text = head + fit(sections, most_bytes - len(head.encode(errors="replace")) - 1)
@@ -117,8 +117,25 @@ def _head(digest: Digest) -> str:
             head,
             REMINDER,
             *(f"{painted('Warning:', Tone.DOUBT)} {warning}" for warning in warnings),
+            *_upkeep(digest),
         ]
     )
+
+
+def _upkeep(digest: Digest) -> list[str]:
+    """In the head, where no lack of room cuts it."""
+    context, stale, unchecked = digest.context, digest.totals["stale"], digest.totals["unchecked"]
+    said = []
+    if total := len(context.records) + len(context.omitted_ids):
+        verb = "is" if stale < 2 else "are"
+        count = f"{stale:,} {verb} stale ({command('review')})" if stale else "none is stale"
+        rest = f", and {unchecked:,} unchecked" if unchecked else ""
+        said.append(f"Of {counted(total, 'record')}, {count}{rest}.")
+    if dead := digest.dead_in_guides:
+        things = f"{counted(len(dead), 'thing')} that {'are' if dead[1:] else 'is'} gone"
+        listing = command("check", guides=True)
+        said.append(f"The agents' guides name {things}: {lines.some(list(dead))} ({listing})")
+    return said
 
 
 def _checkout(context: ContextBrief) -> str:
@@ -151,14 +168,16 @@ def _conflict(conflict: Conflict, _: int) -> str:
     return f"  {clip(inline(conflict.message), 400)}\n    settle it: {spelled(conflict.remedy)}"
 
 
-def _context_sections(context: ContextBrief) -> list[Section]:
+def _context_sections(digest: Digest) -> list[Section]:
+    context = digest.context
     doubtful = [
         r
-        for r in context.records
+        for r in digest.shown
         if r.freshness != Freshness.CURRENT or r.status == RecordStatus.DISPUTED
     ]
-    sound = [record for record in context.records if record not in doubtful]
-    omitted = set(context.omitted_ids)
+    sound = [record for record in digest.shown if record not in doubtful]
+    omitted = {*context.omitted_ids, *(record.id for record in context.records)}
+    omitted -= {record.id for record in digest.shown}
     unseen = [
         f"  {what}: {lines.some([short(each) for each in found], 5)} ({spelled(rest)})"
         for what, rest, listed in (

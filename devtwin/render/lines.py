@@ -111,6 +111,11 @@ def record_line(record: Record) -> str:
     return f"{ref(short(record.id))} [{', '.join(map(label, labels))}] {title(record.title)}"
 
 
+def freshness(record: Record) -> str:
+    is_unchecked = record.freshness == Freshness.CURRENT and record.is_unchecked
+    return "unchecked" if is_unchecked else record.freshness
+
+
 def remarks_text(remarks: Sequence[Remark]) -> str:
     rest = [f"and {len(remarks) - 3} more"] if len(remarks) > 3 else []
     return "; ".join([*map(str, remarks[:3]), *rest])
@@ -129,6 +134,7 @@ def record_entry(record: Record, size: int) -> str:
     """A record for a reader with little room: its line, its sources, and the start of its body."""
     sources = [source_line(source) for source in record.sources]
     cites = f"\n    cites {clip(', '.join(sources), max(size // 2, 200))}" if sources else ""
+    cites += "\n    unchecked: it cites no file" if record.is_unchecked else ""
     cites += f"\n    names what is gone: {some(record.lost_ties)}" if record.lost_ties else ""
     applies = record.applicability
     only = applies.branch or (applies.revision or "")[:12]
@@ -138,7 +144,9 @@ def record_entry(record: Record, size: int) -> str:
         else ""
     )
     on = f" (only on {name(only)})" if only else ""
-    return f"  {record_line(record)}{on}{cites}{reason}{excerpt(record.body, size)}"
+    # A passage is short and was chosen as a whole, so it is not cut.
+    text = excerpt(record.passage, 1000) if record.passage else excerpt(record.body, size)
+    return f"  {record_line(record)}{on}{cites}{reason}{text}"
 
 
 def change_entry(change: "Change", size: int) -> str:

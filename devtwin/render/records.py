@@ -26,6 +26,7 @@ from devtwin.render.tasks import facts_text
 
 if TYPE_CHECKING:
     from devtwin.evidence.explain import SourceChange
+    from devtwin.verbs.finding.guides import DeadInGuides
     from devtwin.verbs.page import Page
     from devtwin.verbs.records.staleness import Checked
     from devtwin.verbs.records.viewing import RecordDetail
@@ -35,7 +36,7 @@ _DIFF_TONES = {"+": Tone.GOOD, "-": Tone.BAD}
 
 def record_table(listed: "Page[Record]", width: int | None = None) -> str:
     rows = [
-        [short(r.id), r.kind, r.standing + ", private" * r.private, r.title, r.freshness]
+        [short(r.id), r.kind, r.standing + ", private" * r.private, r.title, lines.freshness(r)]
         for r in listed.items
     ]
     head = ["record", "kind", "status", "title", "freshness"]
@@ -53,7 +54,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
         "status": record.standing + " in its document" * (record.live and record.accepted),
         "private": "it stays in this clone" if record.private else None,
         "note": record.note,
-        "freshness": record.freshness,
+        "freshness": lines.freshness(record),
         "waits for": pending_text(record.pending) if record.pending else None,
         "branch": applies.branch,
         "revision": applies.revision,
@@ -98,9 +99,14 @@ def _change_text(change: "SourceChange") -> str:
     if change.diff is None:
         said.append("  (no diff: this branch never had what was cited; it may be work on another)")
     elif change.diff:
-        diff = quoted(change.diff, "  | ").split("\n")
-        said += (painted(line, _DIFF_TONES.get(line[4:5], Tone.QUOTE)) for line in diff)
+        said += diff_lines(change.diff, "  ")
     return "\n".join(said)
+
+
+def diff_lines(diff: str, indent: str) -> list[str]:
+    sign = len(indent) + 2
+    lines = quoted(diff, indent + "| ").split("\n")
+    return [painted(line, _DIFF_TONES.get(line[sign : sign + 1], Tone.QUOTE)) for line in lines]
 
 
 def record_done(verb: str, record: "RecordDetail") -> str:
@@ -146,6 +152,16 @@ def _stale_text(checked: "Checked") -> str:
     entries += (f"To restore:\n{offer_entry(offer, 0)}" for offer in checked.offers)
     summary = f"{checked.total:,} of {counted(checked.checked, 'record')} went stale{since}."
     return "\n".join([*entries, "", f"{summary} See why: devtwin record show ID"])
+
+
+def dead_references_text(found: "DeadInGuides") -> str:
+    said = []
+    for each in found.items:
+        fate = f"moved to {each.now}" if each.now else "went"
+        cause = lines.title(each.commit or "uncommitted changes")
+        said.append(inline(f"{each.file}:{each.line}: {each.name} {fate} in {cause}"))
+    nothing = f"No guide or decision names what is gone ({found.checked:,} checked)."
+    return "\n".join(said) or nothing
 
 
 def github_annotations(checked: "Checked") -> str:

@@ -103,6 +103,7 @@ def record_card(record: Record, variants: Variants, version: int) -> RecordCard:
         version,
         record.when,
         record.applicability.branch,
+        (record.origin or "").startswith("onboard:"),
     )
 
 

@@ -9,9 +9,13 @@ from devtwin.briefing import context
 from devtwin.briefing.context import ContextBrief, Focus, Personal
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.digest import Digest, digest
+from devtwin.briefing.guides import dead_in_guides
 from devtwin.briefing.news import News
+from devtwin.briefing.selection import Selection, shown_records
+from devtwin.evidence.tally import stale_ids
 from devtwin.model.project import Project
 from devtwin.model.record import Record
+from devtwin.model.vocabulary import RecordStatus
 from devtwin.store.clone_log import CloneLog
 from devtwin.sync import wiring
 from devtwin.sync.remote import sync_remote
@@ -43,20 +47,46 @@ def context_brief(
 ) -> ContextBrief:
     """The current records; with `about`, `task` or `paths`, those that bear on that work."""
     chosen = session.named_project(project)
-    focus = _focus(session, chosen, about, [task] if task else [], paths)
-    extras = personal(session.pilot, chosen.scope)
-    return context.context_brief(session.state, chosen, session.checker(chosen), extras, focus)
+    return _context(session, chosen, _focus(session, chosen, about, [task] if task else [], paths))
+
+
+def _context(session: Session, project: Project, focus: Focus | None) -> ContextBrief:
+    extras = personal(session.pilot, project.scope)
+    return context.context_brief(session.state, project, session.checker(project), extras, focus)
+
+
+def stale_in(session: Session, project: Project) -> set[str]:
+    """The ids of the project's current records that are stale in this checkout."""
+    state, own, proposed = session.state, project.ids, RecordStatus.PROPOSED
+    cards = [c for c in state.live_records if c.project in own and c.status != proposed]
+    return stale_ids(state, session.checker(project), cards, session.board.cache("stale"))
+
+
+def _selection(
+    session: Session, project: Project, records: ContextBrief, focus: Focus | None
+) -> Selection:
+    state, worktree, stale = session.state, session.worktree, stale_in(session, project)
+    cards = (card for card in state.live_records if card.project in project.ids)
+    return Selection(
+        shown_records(state, session.checker(project), records.ranked, stale, focus),
+        len(stale),
+        sum(not card.places and card.status != RecordStatus.PROPOSED for card in cards),
+        dead_in_guides(worktree, session.board.cache("guides")) if worktree else (),
+    )
 
 
 def records_for(
-    session: Session, *, about: str | None = None, tasks: Sequence[str] = ()
+    session: Session, *, about: str | None = None, tasks: Sequence[str] = (), whole: bool = False
 ) -> list[Record]:
-    """The records of a brief for that work, with no room given to personal settings."""
+    """The records of a brief for that work, with no room given to personal settings.
+
+    `whole` is for a reader who prints all their text, and keeps to the bytes of `context brief`.
+    """
     project = session.project
     focus = _focus(session, project, about, tasks, ())
-    return context.context_brief(
-        session.state, project, session.checker(), Personal({}), focus
-    ).records
+    state, checker = session.state, session.checker()
+    found = context.context_brief(state, project, checker, Personal({}), focus)
+    return found.records if whole else shown_records(state, checker, found.ranked, (), focus)
 
 
 def _focus(
@@ -68,7 +98,7 @@ def _focus(
 ) -> Focus | None:
     if not (about or tasks or typed_paths):
         return None
-    from devtwin.search.focus import Work, focused
+    from devtwin.search.focus import WorkFocus
     from devtwin.search.index import Index, fields_of
     from devtwin.verbs.lookup import find_task
     from devtwin.verbs.records.typed_places import split_place
@@ -77,8 +107,7 @@ def _focus(
     for card in (find_task(session, task) for task in tasks):
         texts += [*(each.text for each in fields_of(state, card)[:-1]), card.id[4:]]
     paths = [split_place(session.git, each).path or "" for each in typed_paths]
-    index, work = Index(session.board, state), Work.of("\n".join(texts), paths)
-    return lambda cards: focused(index, session.checker(project), cards, work)
+    return WorkFocus(Index(session.board, state), session.checker(project), "\n".join(texts), paths)
 
 
 def news(session: Session, since: str | None, project: Project | None = None) -> News:
@@ -101,9 +130,13 @@ def brief(
 ) -> Digest:
     """The opening digest. It changes nothing; with no `since` it is a first look."""
     chosen = session.named_project(project)
-    records = context_brief(session, project=project, about=about, task=task, paths=paths)
+    focus = _focus(session, chosen, about, [task] if task else [], paths)
+    records = _context(session, chosen, focus)
+    selection = _selection(session, chosen, records, focus)
     changes = news(session, since, chosen)
-    return digest(session.tasks(chosen), session.identity, changes, records, unshared(session))
+    return digest(
+        session.tasks(chosen), session.identity, changes, records, selection, unshared(session)
+    )
 
 
 def unshared(session: Session) -> int:

@@ -11,7 +11,15 @@ from typing import Any
 from devtwin.verbs import briefs, change_brief, sharing
 from devtwin.verbs.finding import handoff, history, search, why
 from devtwin.verbs.parameters import Parameter, parameters_of
-from devtwin.verbs.records import private, recording, restoring, revalidation, staleness, viewing
+from devtwin.verbs.records import (
+    private,
+    recording,
+    restoring,
+    revalidation,
+    reviewing,
+    staleness,
+    viewing,
+)
 from devtwin.verbs.tasks import claims, detail, editing, listing, questions, tree
 
 
@@ -43,6 +51,7 @@ OPERATIONS = {
     "record share": Operation(private.share),
     "record retire": Operation(recording.retire),
     "record revalidate": Operation(revalidation.revalidate),
+    "record draft": Operation(reviewing.draft_verdict),
     "record restore": Operation(restoring.restore),
     "record promote": Operation(restoring.promote),
     "brief": Operation(briefs.my_brief),
@@ -57,6 +66,7 @@ OPERATIONS = {
     "record show": Operation(viewing.show_record),
     "search": Operation(search.search),
     "why": Operation(why.why),
+    "review": Operation(reviewing.review),
     "check": Operation(staleness.check),
     "log": Operation(history.log),
     "handoff": Operation(handoff.handoff),

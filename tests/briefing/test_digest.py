@@ -62,6 +62,7 @@ def test_the_whole_text(plain_repo):
 Brief for team.atlas on main at HEAD, as ana@example.com
 REMINDER
 Warning: the worktree has uncommitted changes
+Of 2 records, 1 is stale (devtwin review), and 1 unchecked.
 
 Changed since you last looked
   #2 Which database? (yours): answered, closed by ben
@@ -88,6 +89,7 @@ Records to check before relying on them
 
 Records
   rec_ID [decision, observed] Search on the server
+    unchecked: it cites no file
     > The list can grow.
 
 Proposed, for a person to review

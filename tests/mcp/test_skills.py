@@ -8,7 +8,7 @@ import yaml
 
 from devtwin.mcp.calls import TOOLS
 
-NAMES = ["devtwin-handoff", "devtwin-record", "devtwin-resume", "devtwin-seed"]
+NAMES = ["devtwin-handoff", "devtwin-record", "devtwin-resume", "devtwin-review", "devtwin-seed"]
 SKILLS = files("devtwin") / "skills"
 
 
@@ -44,6 +44,7 @@ def test_every_command_in_a_skill_runs(team, name):
     store = clone.store()
     for command in commands:
         record = store.add_record("Old", kind="fact", sources=["src/search.py"])
+        clone.write("src/search.py", clone.read("src/search.py") + "pass\n")
         words = {"RECORD": record.id, "TASK": store.create("Work").id, "WORDS": "search"}
         for placeholder, word in (words | {"PATH": "src/search.py", "SYMBOL": "search"}).items():
             command = command.replace(placeholder, word)

@@ -5,6 +5,7 @@ import shutil
 from contextlib import suppress
 from datetime import timedelta
 from itertools import count
+from pathlib import Path
 
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -50,10 +51,20 @@ RECORD_WRITES = {
     "dispute": lambda s, a, b, n: s.dispute(a, note=f"note {n}"),
     "retire": lambda s, a, b, n: s.retire(a),
     "revalidate": lambda s, a, b, n: s.revalidate(a, sources=[f"src/search.py:1-{n % 9 + 1}"]),
+    "draft": lambda s, a, b, n: draft_on_changed_code(s, n),
     "onboard": lambda s, a, b, n: s.onboard(folder="src"),
 }
 names = st.sampled_from(sorted(SKEWS))
 picks = st.integers(0, 3)
+
+
+def draft_on_changed_code(store, number):
+    record = store.add_record(f"aging {number}", kind="fact", sources=["docs/style.md"])
+    path = Path(store.git.root, "docs/style.md")
+    text = path.read_text()
+    path.write_text("Changed.\n")
+    store.draft_verdict(record.id, verdict="obsolete", note="It says something else")
+    path.write_text(text)
 
 
 def entries(store):

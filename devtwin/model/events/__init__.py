@@ -21,6 +21,7 @@ from devtwin.model.events.records import (
 from devtwin.model.events.task_work import TaskBranch, TaskMerge
 from devtwin.model.events.tasks import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
 from devtwin.model.events.undo import RecordUndo, TaskUndo
+from devtwin.model.events.verdicts import RecordDraft
 
 __all__ = [
     "EVENT_TYPES",
@@ -30,6 +31,7 @@ __all__ = [
     "RecordAdd",
     "RecordContent",
     "RecordDocument",
+    "RecordDraft",
     "RecordErase",
     "RecordRestore",
     "RecordRetire",
@@ -71,6 +73,7 @@ _EVENTS: list[type[Event]] = [
     RecordDocument,
     RecordUndo,
     RecordErase,
+    RecordDraft,
 ]
 EVENT_TYPES = {kind.type: kind for kind in _EVENTS}
 register_variants(Event, EVENT_TYPES)

@@ -46,7 +46,7 @@ def handoff(session: Session, items: Sequence[str] = (), *, about: str | None = 
             remedy=Remedy("record share", record=private),
         )
     if not records:
-        briefed = records_for(session, about=about, tasks=[card.id for card in cards])
+        briefed = records_for(session, about=about, tasks=[card.id for card in cards], whole=True)
         records = [record for record in briefed if not record.private]
     if not chosen:
         cards = session.tasks().held

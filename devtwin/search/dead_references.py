@@ -1,0 +1,196 @@
+"""Paths and symbols that a document names, which were there when the line was written and are gone.
+
+Only history can tell those from examples, plans and other projects' files, so a shallow clone finds
+few or none.
+"""
+
+import os
+import re
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from attrs import frozen
+
+from devtwin.git.worktree import Worktree
+from devtwin.search.names import paths_named, symbols_named
+
+_MOST_BYTES = 1024 * 1024
+_MOST_NAMES = 2000
+_MOST_RENAMES = 8
+_PROSE = [f":(exclude,icase)*.{end}" for end in ("md", "mdc", "mdx", "rst", "adoc", "txt")]
+# Such a line means to speak of what is gone.
+_SAYS_IT_IS_GONE = re.compile(
+    r"(?i)\b(?:remov|delet|renam|deprecat|replac|supersed|retir|obsolet|migrat(?:e|ed|ing) from"
+    r"|mov(?:e|ed|es|ing)\b|dropp?|no longer|former|previous|legacy|old\b|used to|instead of)"
+)
+
+
+@frozen
+class DeadReference:
+    file: str
+    line: int
+    name: str
+    #: The commit that took it away, by its short id and subject. None for an uncommitted change.
+    commit: str | None
+    #: Where a file or folder is now.
+    now: str | None = None
+
+
+class Mention(NamedTuple):
+    file: str
+    line: int
+    name: str
+
+
+class DeadReferences:
+    """One search. Past its time limit, git's answers count as empty, which reports nothing."""
+
+    def __init__(self, worktree: Worktree, seconds: float | None = None) -> None:
+        self._worktree = worktree
+        self._deadline = seconds and time.monotonic() + seconds
+        self._blamed: dict[str, dict[int, str]] = {}
+        #: What the result rests on: each path that was looked for, and a file for each symbol.
+        self.paths: set[str] = set()
+        self.symbol_homes: dict[str, str] = {}
+
+    def _git(self, *args: str) -> list[str] | None:
+        left = self._deadline and max(self._deadline - time.monotonic(), 0.01)
+        options = ("-C", self._worktree.repository.root, "-c", "core.quotePath=false")
+        outcome = self._worktree.repository.start(*options, *args).wait(left)
+        return None if outcome.status > 1 else outcome.out.split("\n")[:-1]
+
+    def _lines(self, *args: str) -> list[str]:
+        return self._git("--literal-pathspecs", *args) or []
+
+    @cached_property
+    def _present(self) -> str:
+        """Every file that git sees, as `/path/` on a line of its own."""
+        worktree = self._worktree
+        on_disk = {path for path in worktree.dirty if worktree.size_on_disk(path) is not None}
+        files = set(self._lines("ls-files")) - worktree.dirty | on_disk
+        return "".join(f"/{path}/\n" for path in files)
+
+    def find(self, documents: Iterable[str]) -> list[DeadReference]:
+        paths: list[Mention] = []
+        symbols: list[Mention] = []
+        for file in documents:
+            data = (self._worktree.read_disk(file) or b"")[:_MOST_BYTES]
+            for number, line in enumerate(data.decode(errors="replace").split("\n"), 1):
+                if not _SAYS_IT_IS_GONE.search(re.sub(r"`[^`]*`|\S*[/.]\w\S*", "", line)):
+                    paths += (Mention(file, number, each) for each in sorted(paths_named(line)))
+                    symbols += (Mention(file, number, each) for each in sorted(symbols_named(line)))
+        found = [*self._dead_paths(paths), *self._dead_symbols(symbols)]
+        first = {(each.file, each.name): each for each in reversed(found)}
+        return sorted(first.values(), key=lambda each: (each.file, each.line, each.name))
+
+    def _written_in(self, mention: Mention) -> str | None:
+        if mention.file not in self._blamed:
+            blame = self._lines("blame", "-w", "--porcelain", "--", mention.file)
+            heads = filter(None, map(re.compile(r"([0-9a-f]{40,}) \d+ (\d+)").match, blame))
+            self._blamed[mention.file] = {int(m[2]): m[1] for m in heads if m[1].strip("0")}
+        return self._blamed[mention.file].get(mention.line)
+
+    def _dead_paths(self, mentions: list[Mention]) -> Iterator[DeadReference]:
+        absent = {each: places for each in mentions if (places := self._absent_places(each))}
+        names = sorted({os.path.basename(places[0]) for places in absent.values()})[:_MOST_NAMES]
+        deleted = self._ever_deleted(names) if names else set()
+        for mention, places in absent.items():
+            # A path may be named by its end, as `auth/login.py`.
+            ends = [path for path in deleted if path.endswith(f"/{mention.name}")]
+            places = [place for place in places if place in deleted] or (
+                ends if not ends[1:] else []
+            )
+            if places and (commit := self._written_in(mention)):
+                then = self._worktree.at(commit)
+                path = next(filter(then.committed, places), None)
+                if path and not any(map(self._worktree.is_ignored, (path, f"{path}/"))):
+                    yield DeadReference(*mention, *self._fate(path, commit))
+
+    def _absent_places(self, mention: Mention) -> list[str]:
+        """What the name may mean, from the root or from its document; none if anything is there."""
+        name, root = mention.name.lstrip("@/"), self._worktree.repository.root
+        beside = os.path.join(os.path.dirname(mention.file), name)
+        places = [p for p in dict.fromkeys(map(os.path.normpath, (beside, name))) if p[:2] != ".."]
+        self.paths.update(places)
+        if any(os.path.lexists(os.path.join(root, place)) for place in places):
+            return []
+        if (found := self._present.find(f"/{name}/")) >= 0:
+            start = self._present.rfind("\n", 0, found) + 2
+            self.paths.add(self._present[start : found + len(name) + 1])
+            return []
+        return places if self._present else []
+
+    def _ever_deleted(self, names: Collection[str]) -> set[str]:
+        """The files with one of those names in their path that were deleted, and their folders."""
+        patterns = [f":(glob)**/{name}{end}" for name in names for end in ("", "/**")]
+        options = ("--format=", "--name-only", "--no-renames", "--diff-filter=D")
+        files = {*(self._git("log", *options, "--", *patterns) or ()), *self._worktree.dirty}
+        return {file[:end] for file in files for end, c in enumerate(f"{file}/") if c == "/"}
+
+    def _fate(self, path: str, since: str) -> tuple[str | None, str | None]:
+        """The commit that took a path away, and where its content is now."""
+        removal, commit, place = None, since, path
+        for step in range(_MOST_RENAMES):
+            if self._worktree.committed(place):
+                break
+            options = ("-1", "--format=%h %s", "--no-renames", "--diff-filter=D", "-s")
+            if not (found := self._lines("log", *options, f"{commit}..HEAD", "--", place)):
+                return removal, None
+            removal, commit = found[0] if step == 0 else removal, found[0].split()[0]
+            place = _renamed(place, self._lines("show", "--format=", "--name-status", "-M", commit))
+            if not place:
+                return removal, None
+        if f"\n/{place}/" not in f"\n{self._present}":
+            place = _renamed(place, self._lines("diff", "--name-status", "-M", "HEAD"))
+        return removal, place if f"\n/{place}/" in f"\n{self._present}" else None
+
+    def _dead_symbols(self, mentions: list[Mention]) -> Iterator[DeadReference]:
+        own_names = {each: re.split(r"\.|::", each.name)[-1] for each in mentions}
+        wanted = sorted(set(own_names.values()))[:_MOST_NAMES]
+        if not wanted or (homes := self._holding(wanted)) is None:
+            return
+        self.symbol_homes = {name: files[0] for name, files in homes.items()}
+        by_commit: dict[str, list[Mention]] = {}
+        for mention, name in own_names.items():
+            if name not in homes and name in wanted and (commit := self._written_in(mention)):
+                by_commit.setdefault(commit, []).append(mention)
+        for commit, written in by_commit.items():
+            then = self._holding({own_names[each] for each in written}, commit) or {}
+            for mention in written:
+                name = own_names[mention]
+                if files := [f for f in then.get(name, [])[:20] if self._declares(commit, f, name)]:
+                    changed = ("log", "-1", "--format=%h %s", "-s", f"-S{name}", f"{commit}..HEAD")
+                    at_head = self._holding([name], "HEAD")
+                    removal = [] if at_head else self._lines(*changed, "--", *files)
+                    if at_head or removal:
+                        yield DeadReference(*mention, removal[0] if removal else None)
+
+    def _holding(self, names: Collection[str], *commit: str) -> Mapping[str, list[str]] | None:
+        """The files of code that hold each name as a word, in the worktree or at a commit."""
+        options = ("grep", "-I", "-o", "-z", "-w", "--no-color", "--no-line-number", "--no-column")
+        search = (*options, "-E", "-e", "|".join(names), *(commit or ["--untracked"]))
+        if (lines := self._git(*search, "--", *_PROSE)) is None:
+            return None
+        homes: dict[str, list[str]] = {}
+        for file, _, name in (line.partition("\0") for line in dict.fromkeys(lines)):
+            homes.setdefault(name, []).append(file.partition(":")[2] if commit else file)
+        return homes
+
+    def _declares(self, commit: str, file: str, name: str) -> bool:
+        """A name that the project only used, as a library's, is not gone when that use is."""
+        from devtwin.evidence.syntax.symbols import declared
+
+        names = declared(file, self._worktree.at(commit).read(file) or b"") or ()
+        return any(each.rpartition(".")[2] == name for each in names)
+
+
+def _renamed(path: str, changes: list[str]) -> str:
+    """Where git's list of renames puts a file, or most of a folder's files. Else empty."""
+    places = []
+    for _, old, new in (line.split("\t") for line in changes if line.startswith("R")):
+        below = old.removeprefix(path)
+        if old == path or (old.startswith(f"{path}/") and new.endswith(below)):
+            places.append(new.removesuffix(below))
+    return max(sorted(set(places)), key=places.count, default="")

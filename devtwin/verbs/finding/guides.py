@@ -1,0 +1,29 @@
+"""`check --guides`: what the agents' guides and the imported decisions name that is gone."""
+
+from attrs import frozen
+
+from devtwin.briefing.guides import guides_in
+from devtwin.model.vocabulary import Kind, RecordStatus
+from devtwin.search.dead_references import DeadReference, DeadReferences
+from devtwin.verbs.session import Session
+
+
+@frozen
+class DeadInGuides:
+    items: list[DeadReference]
+    total: int
+    #: How many documents were read.
+    checked: int
+
+
+def check_guides(session: Session) -> DeadInGuides:
+    """It needs no board, but only a board says which decisions still hold."""
+    state, worktree = session.state, session.git and session.worktree
+    assert worktree
+    cards = (c for c in state.live_records if c.status != RecordStatus.PROPOSED)
+    records = (state.record(card.id) for card in cards if card.kind == Kind.DECISION)
+    imported = (r for r in records if r and r.origin and session.sees(r.project))
+    decisions = {source.path for record in imported for source in record.sources[:1] if source.path}
+    documents = sorted({*guides_in(worktree), *filter(worktree.sees, decisions)})
+    found = DeadReferences(worktree).find(documents)
+    return DeadInGuides(found, len(found), len(documents))

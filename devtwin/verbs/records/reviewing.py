@@ -1,0 +1,224 @@
+"""`review`: the records that need upkeep, by the commit that caused it, and verdicts on them."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from attrs import frozen
+
+from devtwin.briefing import offers
+from devtwin.briefing.context import live_cards
+from devtwin.briefing.offers import Offer
+from devtwin.model import ids
+from devtwin.model.errors import Code, DevtwinError, invalid
+from devtwin.model.events import RecordDraft
+from devtwin.model.record import Record
+from devtwin.model.remedy import Remedy
+from devtwin.model.text import unix_lines
+from devtwin.model.vocabulary import Judgement, RecordStatus
+from devtwin.verbs.briefs import stale_in
+from devtwin.verbs.lookup import find_record
+from devtwin.verbs.page import PAGE_SIZE, Page, page
+from devtwin.verbs.records import recording, revalidation
+from devtwin.verbs.records.confirmation import for_a_person
+from devtwin.verbs.records.viewing import RecordDetail, show_record
+from devtwin.verbs.session import Session
+from devtwin.verbs.writing import writes
+
+
+@frozen
+class DraftedVerdict:
+    verdict: Judgement
+    note: str
+    author: str
+
+
+@frozen
+class ReviewItem:
+    record: RecordDetail
+    #: Stands for the record and its change as shown. Pass it back with a verdict.
+    seen: str
+    draft: DraftedVerdict | None
+    #: A proposal that would replace it. It outranks a draft.
+    successor: Record | None
+
+    @property
+    def has_verdict(self) -> bool:
+        return bool(self.draft or self.successor) or self.record.status == RecordStatus.PROPOSED
+
+
+@frozen
+class ReviewGroup:
+    #: `commit`, `types-only`, `uncommitted`, `unknown` or `proposed`.
+    cause: str
+    commit: str | None
+    items: list[ReviewItem]
+
+
+@frozen
+class Review:
+    groups: list[ReviewGroup]
+    #: How many stale records and proposals there are, on all pages.
+    total: int
+    next_offset: int | None
+    #: What merged, reverted or abandoned branches have left to do.
+    offers: list[Offer]
+
+    @property
+    def items(self) -> list[ReviewItem]:
+        return [item for group in self.groups for item in group.items]
+
+
+_CAUSES = ("types-only", "commit", "uncommitted", "unknown", "proposed")
+
+
+def review(session: Session, *, limit: int = PAGE_SIZE, offset: int = 0) -> Review:
+    """Stale records, each with the smallest diff that bears on it, and then proposals."""
+    state, checker, project = session.state, session.checker(), session.project
+    live, stale = live_cards(state, project), stale_in(session, project)
+    successors = _proposed_successors(session)
+    paired = {successors[each].id for each in stale & successors.keys()}
+    due = [card.id for card in live if card.id in stale]
+    due += (c.id for c in live if c.status == RecordStatus.PROPOSED and c.id not in paired)
+    # Finding a cause reads history, so only the page's records are put in groups.
+    listed = page(due, lambda each: _item(session, each, successors), limit, offset)
+    in_order = sorted(listed.items, key=lambda item: _cause(item.record))
+    groups = [
+        ReviewGroup(_CAUSES[rank], commit or None, list(items))
+        for (rank, commit), items in groupby(in_order, key=lambda item: _cause(item.record))
+    ]
+    pending = (card for card in state.pending_records if card.project in project.ids)
+    offered = [
+        *offers.reverted(state, checker, (item.record for item in listed.items)),
+        *filter(None, (offers.branch_ended(state, card) for card in live)),
+        *offers.all_abandoned(state, pending),
+    ]
+    return Review(groups, listed.total, listed.next_offset, offered)
+
+
+def _proposed_successors(session: Session) -> dict[str, Record]:
+    """By the id of each record that they would replace; the newest, where there are several."""
+    cards = live_cards(session.state, session.project)
+    proposed = (session.state.record(c.id) for c in cards if c.status == RecordStatus.PROPOSED)
+    by_age = sorted(filter(None, proposed), key=lambda record: record.created_at)
+    return {old: record for record in by_age for old in record.supersedes}
+
+
+def _cause(record: RecordDetail) -> tuple[int, str]:
+    changes = record.changes
+    commit = next((change.cause for change in changes if change.cause), "")
+    if record.status == RecordStatus.PROPOSED:
+        cause = "proposed"
+    elif changes and all(change.types_only for change in changes):
+        cause = "types-only"
+    else:
+        is_dirty = any(change.uncommitted for change in changes)
+        cause = "commit" if commit else "uncommitted" if is_dirty else "unknown"
+    return _CAUSES.index(cause), commit if cause == "commit" else ""
+
+
+def _item(session: Session, record_id: str, successors: dict[str, Record]) -> ReviewItem:
+    record = show_record(session, record_id)
+    judged, successor, draft = _judged(session, record), successors.get(record.id), None
+    for logged in session.state.history(record.id):
+        if isinstance(event := logged.event, RecordDraft) and event.seen == judged:
+            draft = DraftedVerdict(event.verdict, event.note, logged.author)
+    successor = successor and session.checker().labelled(successor)
+    seen = _digest(judged, record.status, draft, successor and successor.id)
+    return ReviewItem(record, seen, draft, successor)
+
+
+def _judged(session: Session, record: RecordDetail) -> str:
+    """The same in every clone that has this record and this code."""
+    changes = [(change.now, change.diff) for change in record.changes]
+    if any(change.diff is None for change in record.changes):
+        texts = (session.checker().files.text(s.path) for s in record.sources if s.path)
+        changes += ((None, text.digest if text else None) for text in texts)
+    return _digest(record.record_hash, changes)
+
+
+def _digest(*facts: object) -> str:
+    return ids.sha256(ascii(facts).encode())[:16]
+
+
+@writes(show_record)
+def draft_verdict(session: Session, record: str, *, verdict: str, note: str) -> str:
+    """Say whether a stale record still holds, for a person to accept. It changes nothing else."""
+    found = show_record(session, recording.live_record(session, record).id)
+    if not found.changes or found.status == RecordStatus.PROPOSED:
+        raise invalid(
+            f"{ids.short(found.id)} is not stale here, so it needs no verdict; if it is wrong, "
+            "dispute it",
+            remedy=Remedy("record dispute", record=ids.short(found.id), note="TEXT"),
+        )
+    judgement = Judgement.parse(verdict)
+    if judgement == Judgement.HOLDS and (lost := [c.source for c in found.changes if not c.now]):
+        raise invalid(
+            f"{lost[0]} is gone, so the record cannot hold as it stands; propose a successor that "
+            "cites where the code is now",
+            remedy=Remedy("record supersede", title="TITLE", targets=[ids.short(found.id)]),
+        )
+    seen = _judged(session, found)
+    session.draft.add(RecordDraft(id=found.id, verdict=judgement, note=unix_lines(note), seen=seen))
+    return found.id
+
+
+def accept_verdicts(
+    session: Session, records: Sequence[str], *, seen: Sequence[str] = ()
+) -> Page[RecordDetail]:
+    """Carry out the drafted verdicts on those records, and confirm those that are proposals.
+
+    With `seen`, from each one's item of a review, only if nothing has changed since.
+    """
+    if session.is_agent:
+        remedy = Remedy("review", accept=True, records=records)
+        raise for_a_person("only a person accepts a verdict", remedy)
+    with session.write():
+        items = _items(session, records, seen)
+        if idle := next((item for item in items if not item.has_verdict), None):
+            message = f"{ids.short(idle.record.id)} has no verdict on the code as it is now"
+            raise invalid(f"{message}, so nothing was written", remedy=Remedy("review"))
+        done = dict.fromkeys(_accept(session, item) for item in items)
+    return Page([show_record(session, each) for each in done], len(done))
+
+
+def judge(
+    session: Session, records: Sequence[str], *, verdict: str, seen: Sequence[str] = ()
+) -> Page[RecordDetail]:
+    """Give one verdict on them all, whatever was drafted. `seen` is as for `accept_verdicts`."""
+    judgement = Judgement.parse(verdict)
+    with session.write():
+        items = _items(session, records, seen)
+        done = [_carry_out(session, item.record, judgement) for item in items]
+    return Page([show_record(session, each) for each in done], len(done))
+
+
+def _items(session: Session, records: Sequence[str], seen: Sequence[str]) -> list[ReviewItem]:
+    if isinstance(records, str) or not records:
+        raise invalid("name the records, as a list", remedy=Remedy("review"))
+    successors = _proposed_successors(session)
+    chosen = dict.fromkeys(find_record(session, each).id for each in records)
+    items = [_item(session, recording.live_record(session, i).id, successors) for i in chosen]
+    if seen and (changed := [item.record.id for item in items if item.seen not in seen]):
+        raise DevtwinError(
+            Code.OUTDATED,
+            f"{ids.short(changed[0])} or its code changed in the meantime, so nothing was written",
+            remedy=Remedy("review"),
+        )
+    return items
+
+
+def _accept(session: Session, item: ReviewItem) -> str:
+    if item.successor:
+        return recording.confirm(session, item.successor.id).id
+    verdict, note = (item.draft.verdict, item.draft.note) if item.draft else (Judgement.HOLDS, None)
+    return _carry_out(session, item.record, verdict, note)
+
+
+def _carry_out(
+    session: Session, record: Record, verdict: Judgement, note: str | None = None
+) -> str:
+    if verdict == Judgement.OBSOLETE:
+        return recording.retire(session, record.id, note=note).id
+    if record.status == RecordStatus.PROPOSED:
+        return recording.confirm(session, record.id).id
+    return revalidation.revalidate(session, record.id).id

@@ -1,0 +1,80 @@
+import pytest
+
+GUIDE = """\
+# Guide
+Searching is in `src/search.py`, and `src/export.py` has `PUBLIC_FIELDS`.
+See docs/ and/or https://example.com/src/search.py, e.g. for `useEffect` or `src/example.py`.
+"""
+
+
+@pytest.fixture
+def guided(repo):
+    repo.write("AGENTS.md", GUIDE)
+    repo.write("src/app.js", "import { useEffect } from 'react'\n")
+    repo.commit()
+    return repo
+
+
+def dead(repo):
+    items = repo.json("check", "--guides", status=None)["items"]
+    return [
+        (each["line"], each["name"], (each["commit"] or " ").split(" ", 1)[1], each["now"])
+        for each in items
+    ]
+
+
+def test_a_guide_whose_names_all_stand_or_never_did_passes(guided):
+    guided.write("src/app.js", "export {}\n")
+    guided.commit()
+    assert (
+        guided.run("check", "--guides") == "No guide or decision names what is gone (1 checked).\n"
+    )
+    assert "guides" not in guided.run("brief")
+
+
+def test_a_moved_file_is_followed_to_its_place_and_the_brief_says_so_until_it_is_mended(guided):
+    guided.run("brief")
+    guided.git("mv", "src/search.py", "src/find.py")
+    assert dead(guided) == [(2, "src/search.py", "", "src/find.py")]
+    guided.commit("Rename")
+    guided.git("mv", "src/find.py", "src/query.py")
+    guided.commit("Again")
+    assert dead(guided) == [(2, "src/search.py", "Rename", "src/query.py")]
+    assert "guides name 1 thing that is gone: src/search.py" in guided.run("brief")
+    guided.run("check", "--guides", status=1)
+    guided.replace("AGENTS.md", "`src/search.py`", "`src/query.py`")
+    assert "guides" not in guided.run("brief")
+
+
+def test_a_lost_symbol_and_a_moved_folder(guided):
+    guided.replace("src/export.py", "PUBLIC_FIELDS", "COLUMNS")
+    guided.git("mv", "docs", "manual")
+    guided.commit("Tidy")
+    assert dead(guided) == [(2, "PUBLIC_FIELDS", "Tidy", None), (3, "docs", "Tidy", "manual")]
+    assert "2 things" in guided.run("brief")
+    guided.write("src/fields.py", "PUBLIC_FIELDS = ()\n")
+    guided.commit()
+    assert "1 thing that is gone: docs" in guided.run("brief")
+
+
+def test_a_line_that_tells_of_the_removal_or_came_after_it_or_an_ignored_path_is_no_fault(guided):
+    guided.write("src/CLAUDE.md", "We will remove `app.js`.\n")
+    guided.commit()
+    guided.git("rm", "-rq", "src/app.js", "docs")
+    guided.write(".gitignore", "docs/\n")
+    guided.commit()
+    guided.write("GEMINI.md", "Never make `src/app.js`.\n")
+    guided.commit()
+    assert dead(guided) == []
+
+
+def test_a_decision_is_checked_too_and_a_path_may_be_named_by_its_end(repo):
+    repo.write("src/auth/login.py", "x = 1\n")
+    repo.write(
+        "docs/adr/0001-login.md", "# Login\n\nStatus: Accepted\n\nIt is in `auth/login.py`.\n"
+    )
+    repo.commit()
+    repo.run("import", "adr", "docs/adr")
+    repo.git("rm", "-q", "src/auth/login.py")
+    repo.commit("Drop")
+    assert dead(repo) == [(5, "auth/login.py", "Drop", None)]
