@@ -14,11 +14,13 @@ TOKENS = (
     ("a JSON web token", "eyJ", r"[\w-]{10,500}\.eyJ[\w-]{10,8000}\.[\w-]{16}"),
     ("an API key", "sk-", r"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20}|[A-Za-z0-9]{32})"),
     ("a 1Password token", "ops_eyJ", r"\w{40}"),
+    ("an Airtable token", "pat", r"[A-Za-z0-9]{14}\.[0-9a-f]{64}"),
     ("an Atlassian token", "ATATT3", r"[\w=-]{40}"),
     ("an AWS access key", "AKIA", r"[0-9A-Z]{16}\b"),
     ("an AWS access key", "ASIA", r"[0-9A-Z]{16}\b"),
     ("a Databricks token", "dapi", r"[0-9a-f]{32}"),
     ("a DigitalOcean token", "do", r"[opr]_v1_[0-9a-f]{64}"),
+    ("a Discord token", "MT", r"[\w-]{22,26}\.[\w-]{6}\.[\w-]{27}"),
     ("a Discord webhook", "api/webhooks/", r"\d{17,20}/[\w-]{60}"),
     ("a Docker token", "dckr_", r"[po]at_[\w-]{24}"),
     ("a Doppler token", "dp.", r"(?:pt|st|ct|sa)\.[\w.-]{40}"),
@@ -54,11 +56,14 @@ TOKENS = (
     ("a Slack webhook", "hooks.slack.com/services/", r"T\w{1,20}/B\w{1,20}/\w{20}"),
     ("a Square token", "sq0", r"(?:atp|csp)-[\w-]{22}"),
     ("a Stripe key", "sk_live_", r"\w{16}"),
+    ("a Stripe key", "sk_test_", r"(?!4eC39HqLyjWD)\w{24}"),
     ("a Stripe key", "rk_live_", r"\w{16}"),
     ("a Stripe webhook secret", "whsec_", r"[A-Za-z0-9+/]{32}"),
     ("a Supabase key", "sb", r"(?:p_[0-9a-f]{40}|_secret_[\w-]{28})"),
     ("a Tailscale key", "tskey-", r"[a-z]{3,8}-\w{10,20}-\w{20}"),
     ("a Terraform token", "atlasv1.", r"[\w=-]{60}"),
+    ("a Twilio key", "SK", r"[0-9a-f]{32}\b"),
+    ("a Twilio login", "AC", r"[0-9a-f]{32}:[0-9a-f]{32}"),
     ("a Vault token", "hv", r"[sbr]\.[A-Za-z0-9_-]{24}(?<=[A-Za-z0-9]{4})"),
     ("an xAI key", "xai-", r"[A-Za-z0-9]{60}"),
 )
@@ -68,9 +73,9 @@ class Rule(NamedTuple):
     """A secret that is known by what stands around it."""
 
     name: str
-    #: The pattern is tried only on text that has one of these, in any case.
+    #: The pattern is tried only on lines that have one of these, in any case.
     hints: tuple[str, ...]
-    #: Its last group that matched is the secret.
+    #: Its one group is the secret.
     pattern: str
     #: Which values count: `any` but a placeholder, one that a person would choose as a `password`,
     #: only a `random` one, or a user and password in `base64`.
@@ -80,19 +85,19 @@ class Rule(NamedTuple):
 _IS = r"""["'`]?[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}["'`]?"""
 _VALUE = r"""([^\s"'`,;]{1,300})"""
 _KEY = r"([\w+/=.~:-]{16,300})"
-_PASSWORD = r"(?:pass(?:word|wd|phrase)|pwd|[_.-]pass)"
+_PASSWORD = r"(?:pass(?:word|wd|phrase)|pwd|[_.-]p(?:ass|w)|(?m:^)[ \t]{0,20}pass)"
 _SECRET = (
     r"(?:secret(?:.?key(?:.?base)?)?|(?<!page.)(?<!page)(?<!next.)(?<!next)token|credentials?"
     r"|(?:api|access|account|app|auth|client|encryption|license|master|private|service|signing"
     r"|subscription|admin).?key)"
 )
 _PUBLIC = "PUBLIC|PUBLISHABLE|CACHE|IDEMPOTENCY|PRIMARY|PARTITION|SITE|GPG|ANON"
-_OF_PASSWORDS = ("pass", "pwd")
+_OF_PASSWORDS = ("pass", "pw")
 _OF_SECRETS = ("secret", "token", "key", "credential")
 
 RULES = (
-    Rule("a password in a URL", ("@",), r"://[^\s/:@]{0,100}:([^\s/@]{3,200})@[\w\[]", "any"),
-    Rule("a token in a URL", ("@",), r"https?://([\w-]{20,200}):?@\w", "random"),
+    Rule("a password in a URL", ("://",), r"://[^\s/:@]{0,100}:([^\s/]{3,200})@[\w\[]", "any"),
+    Rule("a token in a URL", ("://",), r"https?://([\w-]{20,200}):?@\w", "random"),
     Rule(
         "a signed URL",
         ("sig",),
@@ -100,12 +105,21 @@ RULES = (
         "random",
     ),
     Rule("a password", _OF_PASSWORDS, rf"(?i){_PASSWORD}{_IS}{_VALUE}", "password"),
+    # In a line of a `.env` file, even a word is a value.
     Rule(
         "a password",
-        ("pass",),
-        r"""PASS(?:WORD|WD|PHRASE)=["']?([a-z -]{20,100})(?![^\n"'])""",
+        _OF_PASSWORDS,
+        r"""(?:PASS(?:WORD|WD|PHRASE)|(?<![A-Z])PASS|_PWD?)=["']?([^\s"'`;]{6,300})""",
         "any",
     ),
+    Rule(
+        "a secret",
+        _OF_SECRETS,
+        r"""(?:SECRET(?:_KEY)?|TOKEN|API_?KEY)=["']?(?=\S{0,300}\d)([^\s"'`;]{10,300})""",
+        "any",
+    ),
+    Rule("a password", ("@tcp(", "@//"), r"\w[:/]([^\s:/]{4,200})@(?:tcp\(|//)", "any"),
+    Rule("a key in a URL", ("key=",), r"[?&]key=(?![0-9a-f-]+\b)([\w-]{24,200})", "random"),
     Rule("a password", ("pass",), r"(?i)<password>([^<\s]{1,200})</", "password"),
     Rule(
         "a password",
@@ -137,7 +151,7 @@ RULES = (
     Rule(
         "a secret",
         _OF_SECRETS,
-        rf"""(?i){_SECRET}(?: is|):? ["'`]?(?![0-9a-f-]+\b){_KEY}""",
+        rf"""(?i){_SECRET}(?: is|):? ["'`]?(?![\w/:]{{0,12}}[0-9a-f-]{{16}}){_KEY}""",
         "random",
     ),
     Rule(
@@ -176,12 +190,17 @@ PLACEHOLDER = (
     r"|\.\.\.|…|0{10}|dummy|not[_-]?a[_-]?(?:real|secret)|\bfake|•"
     # The signatures of the two tokens that jwt.io shows.
     r"|SflKxwRJSMeK|KMUFsIDTnFmy"
-    r"|^[$%<{\[(]|\$\{|\{\{"
+    r"|^[<{\[]|^%(?:\w+%|\(|s\b)|^\([a-z]+\b|\$[{(]|\{\{"
 )
-#: A value made of nothing but these words, digits and punctuation is no one's secret.
+#: Names of algorithms, and logins of tests.
+NOT_SECRET = (
+    r"(?i)(?:sha|md|base|utf|pbkdf|argon|oauth|aes)-?\d{1,3}(?:id|url)?|(?:test|demo|foo)\d{1,6}"
+    r"|^1234(?:56?)?$"
+)
+#: A value made of nothing but those, these words and punctuation is no one's secret.
 STOCK_WORDS = (
     "my the a new old db some user username name pass password passwd pw pwd secret token key api "
     "test testing dev demo sample foo bar baz admin root guest postgres mysql redis mongo rabbitmq "
-    "minioadmin oauth basic x none null true false sha argon id pbkdf bcrypt scrypt md base url "
-    "encoded hashed hash utf open sesame"
+    "minioadmin oauth basic x none null true false bcrypt scrypt encoded hashed hash open sesame "
+    "enabled disabled required optional string value mypassword mysecretpassword"
 ).split()

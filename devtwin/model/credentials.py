@@ -5,16 +5,20 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from devtwin.model.credential_rules import PLACEHOLDER, RULES, STOCK_WORDS, TOKENS
+from devtwin.model.credential_rules import NOT_SECRET, PLACEHOLDER, RULES, STOCK_WORDS, TOKENS
 from devtwin.model.errors import Code, DevtwinError
 
 _COLOUR = r"(?:\x1b|\\(?:e|033|x1[bB]|u001[bB]))\[[0-9;]{0,20}m"
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+"
 # A path, a URL, a call, an index or an attribute: where the secret is, and not what it is.
-_REFERENCE = r"[~.]{0,2}/[a-z.]{2}|\w{2,12}://|[A-Za-z_][\w.:]*[(\[]|[a-z_]\w*(?:\.[a-z_]\w*)+\W*$"
+_REFERENCE = (
+    r"[~.]{0,2}/(?:Users|[a-z0-9._-]{2,40})(?:/|$)|\w{2,12}://|[A-Za-z_][\w.:]*[(\[]"
+    r"|[a-z_][A-Za-z_]*\d?(?:\.[A-Za-z_]+\d?)+\W*$"
+)
 _TOKEN_LENGTH = 16
 # In words, the runs of one kind of character are longer than this on average.
 _RANDOM_RUN = 3.2
+_HINTS = {hint: [r for r in RULES if hint in r.hints] for rule in RULES for hint in rule.hints}
 
 
 def refuse_credentials(text: str) -> None:
@@ -51,21 +55,29 @@ def _vendors_token(text: str) -> str | None:
 
 def _by_surroundings(text: str) -> str | None:
     lower = text.lower()
-    for rule in RULES:
-        if any(hint in lower for hint in rule.hints):
-            for match in re.finditer(rule.pattern, text):
+    if not (hints := [hint for hint in _HINTS if hint in lower]):
+        return None
+    lines = list(zip(text.split("\n"), lower.split("\n"), strict=True))
+    for hint in hints:
+        likely = "\n".join(line for line, lowered in lines if hint in lowered)
+        for rule in _HINTS[hint]:
+            for match in re.finditer(rule.pattern, likely):
                 if _COUNTS[rule.value](match[1]) and not _is_placeholder(match[1]):
                     # Only what precedes it: the message may end up in a log or a prompt.
-                    before = text[match.start() : match.start(1)].strip()[-24:]
+                    before = likely[match.start() : match.start(1)].strip()[-24:]
                     return f"{rule.name} (after {before!r})" if before else rule.name
     return None
 
 
 def _is_placeholder(value: str) -> bool:
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value)]
-    is_stock = all(word in STOCK_WORDS for word in words) and len(value) < 32
-    is_variable = re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+", value)
+    pieces = [piece.lower() for piece in re.findall(_PIECE, re.sub(NOT_SECRET, "", value))]
+    is_stock = all(piece in STOCK_WORDS for piece in pieces)
+    is_variable = re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+|\$(?:[A-Z0-9_]+|[a-z_]+|env:\w+)\W*", value)
     return bool(is_stock or is_variable or re.search(PLACEHOLDER, value))
+
+
+def _is_literal(value: str) -> bool:
+    return not re.match(_REFERENCE, value)
 
 
 def _is_random(value: str) -> bool:
@@ -103,7 +115,7 @@ def _is_login(value: str) -> bool:
 
 
 _COUNTS: dict[str, Callable[[str], bool]] = {
-    "any": bool,
+    "any": _is_literal,
     "password": _is_password,
     "random": _is_random,
     "base64": _is_login,

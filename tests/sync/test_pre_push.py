@@ -68,17 +68,16 @@ def test_the_hook_merges_when_the_remote_is_ahead(team, ana):
     )
 
 
-@pytest.mark.parametrize(
-    ("harm", "advice"),
-    [
-        (f"echo {'1' * 40} >.git/refs/devtwin-remotes/origin/log", "devtwin doctor --fix"),
-        ("git config devtwin.remoteRef 'no such ref'", "git config devtwin.remoteRef"),
-    ],
-)
-def test_the_push_goes_on_when_the_board_cannot(team, ana, harm, advice):
-    ana.paste(harm)
-    assert advice in ana.call("git", "push").stderr
+def test_the_push_goes_on_when_the_board_cannot(team, ana):
+    ana.git("config", "devtwin.remoteRef", "no such ref")
+    assert "git config devtwin.remoteRef" in ana.call("git", "push").stderr
     assert pushed(team, ana) == {"code": True, "board": False}
+
+
+def test_a_dangling_tracking_ref_stops_neither_the_push_nor_the_board(team, ana):
+    ana.write(".git/refs/devtwin-remotes/origin/log", "1" * 40 + "\n")
+    ana.git("push")
+    assert pushed(team, ana) == {"code": True, "board": True}
 
 
 def test_the_push_goes_on_when_devtwin_is_gone(team, ana):
