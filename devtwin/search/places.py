@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 
 from devtwin.evidence.check import Checker
-from devtwin.evidence.lines import Text
+from devtwin.evidence.marks import marks_in
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record, RecordCard
@@ -71,7 +71,7 @@ def may_cite(
     for card in cards:
         for cited, mark in card.places:
             if not overlaps(cited):
-                marks = _marks_in(read()) if marks is None else marks
+                marks = marks_in(read()) if marks is None else marks
                 if mark not in marks:
                     continue
             found.append(card)
@@ -81,12 +81,6 @@ def may_cite(
 
 def _overlap(path: str, cited: str) -> bool:
     return is_within(path, cited) or is_within(cited, path)
-
-
-def _marks_in(data: bytes | None) -> set[int | str]:
-    """What a record's card would show, had its content moved into this file."""
-    text = Text(data or b"")
-    return {text.digest[:8], *text.checksums} if data else set()
 
 
 def _width(
