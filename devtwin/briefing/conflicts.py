@@ -14,6 +14,7 @@ from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.state import State
 
 _MOST_NAMED = 8
+_MOST_RIVALS = 20
 
 
 @frozen
@@ -67,8 +68,15 @@ def _rival_answers(tasks: Tasks) -> Iterator[Conflict]:
 
 def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
     state, reported = tasks.state, set()
+    lines = {record.id: record for record in _lineage(state, *state.forks)}
+    live = sorted((each.created_at, each.id) for each in lines.values() if each.live)
+    heads_of = _led_to(lines, [each for _, each in live], _MOST_RIVALS)
+    settled = _led_to(lines, [each.id for each in lines.values() if each.retired], 1)
+    unsettled = (each for each in lines.values() if not (heads_of[each.id] or settled[each.id]))
+    rings = _rings({each.id: list(each.superseded_by) for each in unsettled})
+    ring_of = {member: ring for ring in (tuple(sorted(each)) for each in rings) for member in ring}
     for record_id in sorted(state.forks):
-        record, heads = state.record(record_id), tuple(live_successors(state, record_id))
+        record, heads = lines.get(record_id), tuple(heads_of[record_id])
         if record is None or record.project not in tasks.project.ids:
             continue
         if heads[1:] and heads not in reported:
@@ -81,8 +89,8 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
                 f"{names} each superseded {short(record_id)}; retire one, such as the older",
                 Remedy("record retire", record=short(heads[0])),
             )
-        elif not heads and (ring := _unsettled_ring(state, record_id)) and ring not in reported:
-            reported.add(ring)
+        elif (ring := ring_of.get(record_id)) and ring[:1] not in reported:
+            reported.add(ring[:1])
             yield Conflict(
                 "rival-successors",
                 ring,
@@ -92,12 +100,21 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
             )
 
 
-def _unsettled_ring(state: State, record_id: str) -> tuple[str, ...]:
-    """The records whose line of successors leads back to this one, until one is retired."""
-    lineage = list(_lineage(state, record_id))
-    closed = any(record_id in each.superseded_by for each in lineage)
-    settled = any(each.retired for each in lineage)
-    return tuple(sorted(each.id for each in lineage)) if closed and not settled else ()
+def _led_to(records: dict[str, Record], ends: list[str], most: int) -> dict[str, list[str]]:
+    """For each record, the first few of `ends` that its line of successors leads to."""
+    earlier, found = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    for record in records.values():
+        for successor in record.superseded_by:
+            earlier[successor].append(record.id)
+    # Backwards from the ends, so that a long line is not walked once for each of its records.
+    for end in ends:
+        pending = [end]
+        while pending:
+            reached = found[each := pending.pop()]
+            if len(reached) < most and reached[-1:] != [end]:
+                reached.append(end)
+                pending += earlier[each]
+    return found
 
 
 def live_successors(state: State, record_id: str) -> list[str]:
@@ -106,9 +123,9 @@ def live_successors(state: State, record_id: str) -> list[str]:
     return [each for _, each in sorted(live)]
 
 
-def _lineage(state: State, record_id: str) -> Iterator[Record]:
-    """A record, its successors, theirs and so on."""
-    seen, pending = {record_id}, [record_id]
+def _lineage(state: State, *record_ids: str) -> Iterator[Record]:
+    """Records, their successors, theirs and so on."""
+    seen, pending = set(record_ids), list(record_ids)
     while pending:
         if record := state.record(pending.pop()):
             yield record

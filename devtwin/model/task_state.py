@@ -28,7 +28,7 @@ class TaskState:
     nums: set[int] = Factory(set)
     comments: dict[str, Comment] = Factory(dict)
     #: The ids of the answers that no later one has corrected.
-    answers: list[str] = Factory(list)
+    answers: dict[str, None] = Factory(dict)
     #: In the order of claiming.
     claims: list[Hold] = Factory(list)
     #: The claim under which it went into review, or was closed.

@@ -2,7 +2,8 @@
 
 import multiprocessing
 import os
-from contextlib import contextmanager
+import signal
+from contextlib import contextmanager, suppress
 
 from tests.sync.scenes import assert_sound
 
@@ -20,6 +21,19 @@ def start(work, *args):
     process = _FORK.Process(target=work, args=args, daemon=True)
     process.start()
     return process
+
+
+def kill(process, *, with_its_gits):
+    """Killing git too leaves its locks behind, as the end of a container does."""
+    victims = [process.pid]
+    # Only Linux lists a process's children, and quickly enough to catch them at work.
+    with suppress(FileNotFoundError), open("/proc/{0}/task/{0}/children".format(*victims)) as file:
+        victims += map(int, file.read().split() if with_its_gits else ())
+    for victim in victims:
+        with suppress(ProcessLookupError):
+            os.kill(victim, signal.SIGKILL)
+    process.join()
+    return len(victims) - 1
 
 
 def together(work, each):

@@ -26,7 +26,7 @@ def write_and_sync(ledger, times):
 
 
 def test_thirty_two_clones_race_to_one_remote(team, ledger, tmp_path):
-    clones = [team.join(f"clone{number}") for number in range(32)]
+    clones = [team.join(f"clone{number}") for number in range(max(scaled(32), 4))]
     team.remote.git("config", "receive.denyNonFastForwards", "true")
     began = time.monotonic()
     together(write_and_sync(ledger, scaled(10)), clones)
@@ -44,7 +44,7 @@ def test_thirty_two_clones_race_to_one_remote(team, ledger, tmp_path):
 
     together(claim, clones)
     team.sync_all()
-    story = f"32 clones in {took:.0f} s, then {len(winners.lines())} winner of 32 claims"
+    story = f"{len(clones)} clones in {took:.0f} s, then {len(winners.lines())} winner of a claim"
     ledger.audit(story, *team.members)
     assert winners.lines() == list(clones[0].store().state.task(task.id).claimants)
     assert len(winners.lines()) == 1

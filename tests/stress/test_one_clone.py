@@ -1,18 +1,16 @@
 """Many writers, kills and a full disk, in one clone."""
 
-import os
 import random
 import shutil
 import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from itertools import count
 
 import pytest
 
-from tests.stress.crowd import meanwhile, scaled, start, together
+from tests.stress.crowd import kill, meanwhile, scaled, start, together
 from tests.stress.full_disk import starve
 from tests.support.world import ROOT, Clone
 from tests.sync.scenes import within_file_size
@@ -43,19 +41,6 @@ def test_sixteen_writers_beside_gc_and_pack_refs(repo, ledger):
     titles = ledger.audit(story, repo)
     numbers = sorted(card.num for card in repo.store().state.open_tasks)
     assert numbers == list(range(1, len(titles) + 1)) == list(range(1, 16 * scaled(200) + 1))
-
-
-def kill(process, *, with_its_gits):
-    """Killing git too leaves its locks behind, as the end of a container does."""
-    victims = [process.pid]
-    # Only Linux lists a process's children, and quickly enough to catch them at work.
-    with suppress(FileNotFoundError), open("/proc/{0}/task/{0}/children".format(*victims)) as file:
-        victims += map(int, file.read().split() if with_its_gits else ())
-    for victim in victims:
-        with suppress(ProcessLookupError):
-            os.kill(victim, signal.SIGKILL)
-    process.join()
-    return len(victims) - 1
 
 
 def test_kills_during_writes_and_syncs(team, ledger):

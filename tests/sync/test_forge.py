@@ -11,6 +11,7 @@ from contextlib import suppress
 import pytest
 
 from tests.support.world import ROOT, Clone, new_repository
+from tests.sync.erasure import SECRET, reaches, traces
 from tests.sync.scenes import LOG, assert_sound
 
 pytestmark = pytest.mark.forge
@@ -79,6 +80,32 @@ def url(gitea, tmp_path, home):
             yield f"http://127.0.0.1:{port}/ana/atlas.git"
         finally:
             process.terminate()
+
+
+def test_a_purge_goes_through_gitea(url, tmp_path):
+    ana = new_repository(tmp_path / "atlas")
+    ana.git("remote", "add", "origin", url)
+    ana.git("push", "-u", "origin", "main")
+    ana.store().init()
+    ana.store().create("deploy", body=f"log in with {SECRET}")
+    ana.store().share()
+    ana.git("clone", "-q", url, tmp_path / "ben")
+    ben = Clone(tmp_path / "ben").known_as("ben")
+    ben.store().init()
+    ben.store().comment(1, f"written offline, and it quotes {SECRET}")
+    (hosted,) = map(Clone, (tmp_path / "forge").rglob("atlas.git"))
+    assert reaches(hosted)
+
+    ana.run("purge", "--text", "-", "--yes", stdin=SECRET)
+    ana.run("sync")
+    assert not reaches(hosted)
+    ben.run("sync")
+    ana.git("pull")
+    assert ana.store().task(1).comments[0].text == "written offline, and it quotes [erased]"
+    ana.git("clone", "-q", "--mirror", url, tmp_path / "mirror.git")
+    assert not reaches(hosted)
+    assert traces(ana) == traces(ben) == traces(Clone(tmp_path / "mirror.git")) == []
+    assert_sound(ana, ben)
 
 
 def test_two_clones_share_a_board_through_gitea(url, tmp_path):

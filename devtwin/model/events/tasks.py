@@ -20,6 +20,8 @@ from devtwin.model.task_state import TaskState
 from devtwin.model.times import check_stamp
 from devtwin.model.vocabulary import Priority, TaskStatus
 
+_MOST_CLAIMS = 40
+
 
 @frozen(kw_only=True)
 class TaskEvent(Event):
@@ -150,8 +152,10 @@ class TaskEdit(_SetsFields):
             task.body = self.body
         if self.assignee is not None:
             task.assignee, task.finished_under = self.assignee or None, None
-        task.tags = task.tags.difference(self.remove_tags).union(self.add_tags)
-        task.blocked_by = task.blocked_by.difference(self.remove_blockers).union(self.add_blockers)
+        task.tags.difference_update(self.remove_tags)
+        task.tags.update(self.add_tags)
+        task.blocked_by.difference_update(self.remove_blockers)
+        task.blocked_by.update(self.add_blockers)
         if self.status is not None:
             self._move(task, self.status, logged)
 
@@ -214,8 +218,9 @@ class TaskComment(TaskEvent):
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         comment = Comment(self.comment, logged.author, logged.when, self.text, self.answer)
         if task.comments.setdefault(self.comment, comment) is comment and self.answer:
-            seen = set(task.answers if self.corrects is None else self.corrects)
-            task.answers = [*(each for each in task.answers if each not in seen), self.comment]
+            for seen in list(task.answers) if self.corrects is None else self.corrects:
+                task.answers.pop(seen, None)
+            task.answers[self.comment] = None
 
 
 @frozen(kw_only=True)
@@ -253,6 +258,8 @@ class TaskClaim(TaskEvent):
         since = next((claim.since for claim in task.claims[at : at + 1]), time)
         hold = Hold(name, time, self.worktree, self.session, self.branch, synced, given, since)
         task.claims[at : at + 1] = [hold]
+        # Every event looks at every claim. The first ones and the latest are those that matter.
+        del task.claims[_MOST_CLAIMS - 1 : -1]
         # One who had not heard that the work is finished is a rival, and does not undo that.
         if task.status not in FINISHED or self.was in (None, task.status):
             task.status, task.finished_under, task.work = TaskStatus.IN_PROGRESS, None, None
