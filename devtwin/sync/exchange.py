@@ -8,12 +8,12 @@ from contextlib import suppress
 
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import Code, DevtwinError
-from devtwin.store import erasing, identity, layout
+from devtwin.store import erasing, layout
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
 from devtwin.store.log import Tips
 from devtwin.sync import wiring
 from devtwin.sync.belonging import Belonging, Consent, identify
-from devtwin.sync.offers import is_offer
+from devtwin.sync.offers import is_offer, writes_in
 from devtwin.sync.remote import Remote, check_ref, is_ref, last_ref
 from devtwin.sync.transport import OvertakenError, Transport
 
@@ -159,7 +159,7 @@ class Exchange:
             replaces = bool(erasing.stood_in_for(self._log, seen))
             if local is None or (local == seen and not replaces):
                 return
-            if has_news := replaces or not seen or self._has_writes(local, seen):
+            if replaces or not seen or self._log.added([local], [seen]):
                 self._belonging.require_home()
                 identify(self._log, self.remote.name)
             elif self._transport.signs:
@@ -170,13 +170,10 @@ class Exchange:
                 continue
             except DevtwinError as error:
                 # Someone who may not push has lost nothing once their offer was taken in.
-                if has_news or error.code != Code.REF_REFUSED:
+                has_writes = replaces or not seen or writes_in(self._log, local, [seen])
+                if has_writes or error.code != Code.REF_REFUSED:
                     raise
             return
-
-    def _has_writes(self, local: str, seen: str) -> bool:
-        added = self._log.added([local], [seen])
-        return any(not file.path.startswith((identity.REMOTES, identity.ROOTS)) for file in added)
 
     def start(self) -> Tips:
         """`pull`, after moving the board if devtwin.remoteRef has changed since the last sync."""

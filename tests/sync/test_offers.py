@@ -97,6 +97,19 @@ def test_with_no_right_to_push_and_no_fork_the_remedy_is_a_fork_and_no_branch(te
     assert refusal(ben)["details"]["remedy"].startswith("git remote add fork URL")
 
 
+def test_a_purge_leaves_the_offers_history_and_no_private_record_enters_it(team, sandbox):
+    (ana,) = team.members
+    sandbox.store().add_record("for my eyes", kind="fact", private=True)
+    sandbox.store().offer()
+    sandbox.run("purge", "--text", "-", "--yes", stdin="in the sandbox")
+    sandbox.store().offer()
+    history = team.remote.git("log", "-p", "--branches")
+    assert [text in history for text in ("found", "in the sandbox", "eyes")] == [True, False, False]
+    ana.store().accept()
+    ana.store().share()
+    assert (sandbox.store().share().sent, sandbox.titles()) == (0, ana.titles())
+
+
 def test_only_what_was_shown_is_taken_in_and_only_by_a_person(team, sandbox):
     (ana,) = team.members
     sandbox.store().offer()

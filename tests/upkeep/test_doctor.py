@@ -184,3 +184,12 @@ def test_a_fix_does_not_wire_up_a_clone_that_has_no_board(team):
     assert "devtwin init" in ana.run("doctor", "--fix", status=1)
     assert ana.read(".git/config") == config
     assert [hook for hook in ana.path.glob(".git/hooks/*") if not hook.suffix] == []
+
+
+def test_a_repair_does_not_wait_for_a_remote_that_has_no_board(team):
+    ana = team.clone("ana")
+    ana.store().init()
+    ana.git("config", "devtwin.timeout", "20")
+    ana.paste(f"git update-ref -d {LOG} && rm -r .git/devtwin")
+    findings = ana.store().doctor(fix=True).findings
+    assert [each.message for each in findings if "not synced" in (each.message or "")] == []
