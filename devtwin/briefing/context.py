@@ -137,6 +137,7 @@ def context_brief(
     records = [checker.labelled(record) for record in map(state.record, chosen) if record]
     offered = [
         *offers.reverted(state, checker, records),
+        *(offer for record, offer in offers.returned(state) if record.project in project.ids),
         *ended.values(),
         *offers.all_abandoned(state, pending),
     ]

@@ -6,6 +6,7 @@ from attrs import frozen
 
 from devtwin.briefing.conflicts import live_successors
 from devtwin.evidence.check import Checker
+from devtwin.evidence.checkout import Checkout
 from devtwin.model.ids import short
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.remedy import Remedy
@@ -29,6 +30,9 @@ def offers_for(state: State, checker: Checker, record: Record) -> list[Offer]:
     heirs = filter(None, map(state.record, live_successors(state, record.id)))
     found = [abandoned(record), card and branch_ended(state, card)]
     found += (o for o in reverted(state, checker, heirs) if record.live or o.id == record.id)
+    found += (
+        offer for old, offer in (returned(state) if record.retired else ()) if old.id == record.id
+    )
     return list(filter(None, found))
 
 
@@ -36,6 +40,16 @@ def all_abandoned(state: State, pending: Iterable[RecordCard]) -> list[Offer]:
     dropped = {each.record for each in state.absences if each.is_dropped}
     records = (state.record(card.id) for card in pending if card.id in dropped)
     return list(filter(None, map(abandoned, filter(None, records))))
+
+
+def returned(state: State) -> Iterator[tuple[Record, Offer]]:
+    """Retired records whose code is back."""
+    for record in filter(
+        None, map(state.record, state.returned if isinstance(state, Checkout) else ())
+    ):
+        reason = "it was retired with its code, which is back"
+        remedies = _remedies(record.id, "restore", "retire")
+        yield record, Offer(record.id, record.title, "reverted", reason, remedies)
 
 
 def abandoned(record: Record) -> Offer | None:

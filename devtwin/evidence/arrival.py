@@ -95,7 +95,25 @@ class History:
             for each in self.trail.later(work):
                 if commit := self.witness(each):
                     return Arrival(True, commit)
+        if commit := self._rewritten_as(work):
+            return Arrival(True, commit)
         return Arrival(self._is_cut_off(work), None, is_open)
+
+    def _rewritten_as(self, work: Work) -> str | None:
+        """The commit in its place, if the main line was amended or rebased since it had it."""
+        branches = self.branches
+        if branches.shallow_mark or not self.trail.is_on_main(work):
+            return None
+        landings = [each for each in work.sightings if each.is_on_main]
+        for moves in filter(None, map(self.trail.after_leaving_main, landings)):
+            if held := branches.ancestors([move.commit for move in moves], self.tip):
+                return min(held)
+        # A commit that the main line got after the work would have it, but for a rewrite.
+        fork, landed = branches.fork(self.tip), max(work.made, *(each.time for each in landings))
+        if fork and branches.time_of(fork) > landed + _SKEW_SECONDS:
+            if self._ahead.isdisjoint(each.commit for each in landings):
+                return fork
+        return None
 
     def shows(self, commit: str | None, work: Work) -> bool:
         """Whether the records' own evidence there is as it was where the write was made."""
@@ -103,9 +121,9 @@ class History:
         fits = self._sources_of(work, basis.fits) if basis.fits else ()
         if fits is None or not (basis.fits or basis.outdates):
             return False
-        return self._versions.matches(commit, fits) and not self._is_as_before(commit, work)
+        return self._versions.matches(commit, fits) and not self.is_as_before(commit, work)
 
-    def _is_as_before(self, commit: str | None, work: Work) -> bool:
+    def is_as_before(self, commit: str | None, work: Work) -> bool:
         outdated = filter(None, (self._sources_of(work, each) for each in work.basis.outdates))
         return any(self._versions.matches(commit, sources) for sources in outdated)
 
@@ -195,7 +213,7 @@ class History:
         if lead < 0 or (lead > 0 and fork):
             return lead > 0
         untouched = self._versions.lacks(self.tip, work.latest.edits)
-        return not (untouched or self._is_as_before(self.tip, work))
+        return not (untouched or self.is_as_before(self.tip, work))
 
 
 def work_of(versions: Versions, branch: str) -> Basis | None:

@@ -12,6 +12,7 @@ from devtwin.git.repository import Repository
 _REFS = "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/stash"
 _CHECKOUT = "checkout: moving from "
 _IDS_PER_CALL = 5000
+_MOST_OWN_COMMITS = 5000
 _MOST_MOVES = 2000
 
 
@@ -81,6 +82,30 @@ class Branches:
         folders = ["refs/heads/", *(f"refs/remotes/{remote}/" for remote in self._remotes)]
         refs = [name for name, (tip, target) in self._refs.items() if tip == commit and not target]
         return {ref[len(each) :] for ref in refs for each in folders if ref.startswith(each)}
+
+    @cached_property
+    def current(self) -> str | None:
+        return self.repository.run("branch", "--show-current").out.strip() or None
+
+    def holding(self, commit: str) -> set[str]:
+        """The local branches that have a commit which is not on the main line."""
+        return self._holders.get(commit, set())
+
+    @cached_property
+    def _holders(self) -> dict[str, set[str]]:
+        if self.main_tip is None:
+            return {}
+        holders: dict[str, set[str]] = {}
+        for ref, (tip, _) in self._refs.items():
+            if ref.startswith("refs/heads/"):
+                holders.setdefault(tip, set()).add(ref.removeprefix("refs/heads/"))
+        walk = ("--topo-order", "--parents", f"-{_MOST_OWN_COMMITS}", "--branches")
+        printed = self.repository.run("rev-list", *walk, f"^{self.main_tip}", "--").out
+        graph = {commit: parents for commit, *parents in map(str.split, printed.splitlines())}
+        for commit, parents in graph.items():
+            for parent in parents:
+                holders.setdefault(parent, set()).update(holders.get(commit, ()))
+        return {commit: holders.get(commit, set()) for commit in graph}
 
     @property
     def has_stash(self) -> bool:
@@ -183,7 +208,7 @@ class Branches:
         options = ("log", "-g", f"-{_MOST_MOVES}", "--no-show-signature", "--date=unix")
         ref = f"refs/heads/{branch}" if branch else "HEAD"
         printed = self.repository.run(*options, "--format=%H %gd %gs", ref, "--").out
-        on = branch or self.repository.run("branch", "--show-current").out.strip() or None
+        on = branch or self.current
         moves = []
         for line in printed.split("\n")[:-1]:
             commit, selector, subject = line.split(" ", 2)

@@ -213,6 +213,17 @@ class Checkout(State):
         shelves = self._shelves
         return [card for card in self._stored.live_records if shelves.get(card.id) == _PENDING]
 
+    @property
+    def returned(self) -> list[str]:
+        """Records that were retired only with their code, which HEAD has again."""
+        found = sorted(self.ledger.returned) if self._shelves_at_head is not None else []
+        return [each for each in found if self._is_only_outdated(each)]
+
+    def _is_only_outdated(self, record_id: str) -> bool:
+        outdating = {work.basis.id for work in self.works(record_id) if work.basis.outdates}
+        fates = self.fates(record_id)
+        return bool(fates) and all(not f.successor and f.work in outdating for f in fates)
+
     def has_outlived_its_branch(self, card: RecordCard) -> bool:
         ledger, branch = self.ledger, card.branch
         if branch is None or branch in (ledger.worktree.branch, ledger.branches.main):

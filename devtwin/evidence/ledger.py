@@ -29,6 +29,8 @@ class _Judgement(NamedTuple):
     mark: int
     #: The commits that show its other writes to have arrived. An empty one must be asked again.
     witnesses: Sequence[str]
+    #: Of a record that was retired with its code: where that code would come back.
+    paths: Sequence[str] = ()
 
 
 class Ledger:
@@ -43,6 +45,8 @@ class Ledger:
     def _open(self, memo: Checkpoint) -> None:
         self.memo = memo
         self._judged = Table(memo, "judged", 8, _Judgement)
+        #: Records that were retired with their code, which is back.
+        self.returned = Table(memo, "returned", 1, bool)
         self.absences = ListTable(memo, "absent", 2, Absence)
 
     @cached_property
@@ -87,6 +91,7 @@ class Ledger:
     def _forget(self, record_id: str) -> None:
         self._judged.discard(record_id)
         self.absences.discard(record_id)
+        self.returned.discard(record_id)
         self._touched.add(record_id)
         self.memo.facts.pop("board", None)
 
@@ -101,7 +106,7 @@ class Ledger:
         else:
             commits, paths = way
             for record_id, judged in self._judged.items():
-                if not commits.isdisjoint(judged.witnesses):
+                if not (commits.isdisjoint(judged.witnesses) and paths.isdisjoint(judged.paths)):
                     self._forget(record_id)
             for absence in all_of(self.absences):
                 is_near = not (
@@ -149,18 +154,26 @@ class Ledger:
         works = [(i, work) for i in due for work in state.works(i) if work.rests_on_code]
         witnesses: dict[str, set[str]] = {record_id: set() for record_id in due}
         absences: dict[str, list[Absence]] = {}
+        outdating: dict[str, Work] = {}
         if works:
             absent = []
             for (record_id, work), arrival in zip(works, self._find(state, works), strict=True):
                 if arrival.arrived:
                     witnesses[record_id].add(arrival.witness or "")
+                    if work.action == "retired" and work.basis.outdates:
+                        outdating[record_id] = work
                 else:
                     absent.append((record_id, work, arrival))
             for absence in self._explained(state, absent):
                 absences.setdefault(absence.record, []).append(absence)
         for record_id, mark in due.items():
             self._forget(record_id)
-            self._judged.set(record_id, _Judgement(mark, sorted(witnesses[record_id])))
+            retirement, paths = outdating.get(record_id), []
+            if retirement and (head := self.worktree.head):
+                paths = sorted(_paths(state, retirement))
+                if self.history(state, head).is_as_before(head, retirement):
+                    self.returned.set(record_id, True)
+            self._judged.set(record_id, _Judgement(mark, sorted(witnesses[record_id]), paths))
             if record_id in absences:
                 self.absences.set(record_id, absences[record_id])
 
@@ -177,19 +190,21 @@ class Ledger:
         """Says of each whether its branch is alive, has merged or was given up."""
         main = self.branches.main_tip or self.worktree.head
         if not (absent and main):
-            merged, dropped = set(), set()
+            merged, dropped = {work for _, work, _ in absent if work.is_on_main}, set()
         else:
             history = self.history(state, main)
             nameless = [work for _, work, _ in absent if history.trail.is_nameless(work)]
             asked = nameless if main != self.worktree.head else []
             merged = {w for w, found in zip(asked, history.find(asked), strict=True) if found[0]}
             dropped = history.trail.dropped([w for w in nameless if w not in merged], self.now)
+            merged |= {work for _, work, _ in absent if history.trail.is_on_main(work)}
         for record_id, work, arrival in absent:
             latest = work.latest
             has_branch = bool(self.branches.tips(latest.branch))
             history_may_tell = (
                 (arrival.is_open and has_branch)
                 or work in dropped
+                or (work in merged and not work.is_on_main)
                 or bool(latest.branch and not has_branch and self.branches.moves(latest.branch))
                 or (latest.worktree is not None and latest.worktree == self.versions.worktree_id)
                 or (latest.branch == self.branches.main and not work.is_on_main)
@@ -202,7 +217,7 @@ class Ledger:
                 work.latest.branch,
                 sorted(_paths(state, work)),
                 [each.commit for each in work.sightings],
-                work.is_on_main or work in merged,
+                work in merged,
                 work in dropped,
                 history_may_tell
                 and not (work in dropped and self.now - work.made > UNSEEN_SECONDS),

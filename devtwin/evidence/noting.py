@@ -37,7 +37,7 @@ def basis_of(
     fork = branches.fork(head)
     comparison = _Comparison(versions, fork or head)
     sources = hashed(binding.sources) if binding else []
-    edits = comparison.edits(sources)
+    edits = comparison.edits(s for s in sources if not versions.matches(fork or head, [s]))
     is_telling = bool(edits)
     outdates = []
     for bindings in ended:

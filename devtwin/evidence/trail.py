@@ -1,6 +1,6 @@
 """What this clone knows of a piece of work since it was noted: committed, edited again, dropped."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from attrs import evolve
 
@@ -19,17 +19,20 @@ class Trail:
 
     def later(self, work: Work) -> list[Basis]:
         """The sightings that the log lacks, oldest first."""
-        found, latest = [], work.latest
-        if work.is_on_main or not latest.edits:
+        if work.is_on_main or not work.latest.edits:
             return []
-        if self._is_mine(latest) and (committed := self._committed(latest)):
-            found.append(latest := committed)
-        for branch, tip in self._tips_with(latest):
-            if not self._versions.has(tip, latest.edits):
-                found += filter(None, [self._edited(latest, branch, tip)])
-            break
-        noted = {(each.edits, each.worktree) for each in work.sightings}
-        return [each for each in found if not each.edits or (each.edits, None) not in noted]
+        found, lines = [], work.lines
+        if self._is_mine(work.latest) and (committed := self._committed(work.latest)):
+            found = lines = [committed]
+        tips: dict[str, tuple[str, Basis]] = {}
+        for line in lines:
+            for branch, tip in self._tips_with(line, {each.branch for each in lines}):
+                tips.setdefault(branch, (tip, line))
+        for branch, (tip, line) in tips.items():
+            if not self._versions.has(tip, line.edits):
+                found = [*found, *filter(None, [self._edited(line, branch, tip)])]
+        noted = {each.edits for each in work.sightings if not each.worktree}
+        return [each for each in found if not each.edits or each.edits not in noted]
 
     def is_uncommitted_here(self, work: Work) -> bool:
         """Whether it still lies in this worktree, perhaps edited again."""
@@ -78,24 +81,52 @@ class Trail:
             )
         return None
 
-    def _tips_with(self, basis: Basis) -> Iterator[tuple[str, str]]:
-        """Each branch and tip that has the work in some form."""
-        branches, versions = self._branches, self._versions
-        for branch in filter(None, dict.fromkeys([basis.branch, versions.worktree.branch])):
-            moves = [] if basis.worktree else branches.moves(branch)
-            commits = [move.commit for move in moves]
-            if basis.commit in commits and not versions.lacks(commits[0], basis.edits):
-                is_own = branch == basis.branch != branches.main
-                since = moves[: commits.index(basis.commit)]
-                if self._survives(commits[0], basis, since) or (
-                    is_own and self._has_own_edits(commits[0], basis)
-                ):
-                    yield branch, commits[0]
-        if basis.branch:
-            last = [move.commit for move in branches.moves(basis.branch)[:1]]
-            for tip in dict.fromkeys(last + branches.tips(basis.branch)):
+    def _tips_with(self, basis: Basis, others: Set[str | None]) -> Iterator[tuple[str, str]]:
+        """Each branch and tip that has the work in some form, less those of its other lines."""
+        branches = self._branches
+        if name := basis.branch:
+            if tip := self._rewritten_on(name, basis):
+                yield name, tip
+            last = [move.commit for move in branches.moves(name)[:1]]
+            for tip in dict.fromkeys(last + branches.tips(name)):
                 if branches.fork(tip) != tip and self._holds(tip, basis):
-                    yield basis.branch, tip
+                    yield name, tip
+        if basis.worktree:
+            return
+        for name in sorted(branches.holding(basis.commit) - others):
+            yield name, branches.tips(name)[0]
+        # A branch that was renamed, or begun on this one, and then rebased.
+        if (name := branches.current) and name not in others:
+            if (tip := self._rewritten_on(name, basis)) and self._has_own_edits(tip, basis):
+                yield name, tip
+
+    def _rewritten_on(self, branch: str, basis: Basis) -> str | None:
+        """The tip of a branch that has been at the work's commit, and has not let go of it."""
+        moves = [] if basis.worktree else self._branches.moves(branch)
+        commits = [move.commit for move in moves]
+        if basis.commit not in commits or self._versions.lacks(tip := commits[0], basis.edits):
+            return None
+        if self._survives(tip, basis, moves[: commits.index(basis.commit)]):
+            return tip
+        # Commits are often squashed by a soft reset.
+        is_own = branch == basis.branch != self._branches.main
+        return tip if is_own and self._has_own_edits(tip, basis) else None
+
+    def after_leaving_main(self, landing: Basis) -> list[Move] | None:
+        """Where the main line went here since a commit that it has no longer, oldest first."""
+        branches = self._branches
+        moves = branches.moves(branches.main) if branches.main else []
+        commits = [move.commit for move in moves]
+        if landing.commit not in commits[1:] or landing.commit == commits[0]:
+            return None
+        if any(branches.ancestors([landing.commit], tip) for tip in branches.tips(branches.main)):
+            return None
+        return moves[: commits.index(landing.commit)][::-1]
+
+    def is_on_main(self, work: Work) -> bool:
+        """As the log says, unless the main line was reset here to before it."""
+        since = (self.after_leaving_main(each) for each in work.sightings if each.is_on_main)
+        return any(moves is None or not _is_reset(moves[0]) for moves in since)
 
     def _has_own_edits(self, tip: str, basis: Basis) -> bool:
         fork = self._branches.fork(tip)
@@ -117,8 +148,8 @@ class Trail:
         if not works:
             return set()
         branches = self._branches
-        nameless = {w: [w.latest, *self.later(w)][-1] for w in works}
-        commits = {each.commit for each in nameless.values() if not each.worktree}
+        lines = {w: evolve(w, sightings=(*w.sightings, *self.later(w))).lines for w in works}
+        commits = {each.commit for found in lines.values() for each in found if not each.worktree}
         known = branches.known(commits)
         unreachable = branches.outside(known, "--exclude=refs/devtwin*", "--all")
 
@@ -135,13 +166,13 @@ class Trail:
                     return True
             return not branches.shallow_mark and now - work.made > UNSEEN_SECONDS
 
-        return {work for work, latest in nameless.items() if is_dropped(work, latest)}
+        return {work for work in works if all(is_dropped(work, each) for each in lines[work])}
 
     def is_nameless(self, work: Work) -> bool:
         """Whether it is off the main line, and on no branch that still exists."""
         latest, branches = work.latest, self._branches
         has_branch = latest.branch != branches.main and branches.tips(latest.branch)
-        return not work.is_on_main and (self._is_mine(latest) or not has_branch)
+        return (self._is_mine(latest) or not has_branch) and not self.is_on_main(work)
 
 
 def _is_reset(move: Move) -> bool:

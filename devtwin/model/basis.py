@@ -86,9 +86,16 @@ class Work:
         return self.sightings[0]
 
     @property
+    def lines(self) -> list[Basis]:
+        """Its last sighting on each branch but the main line: its own, then those stacked on it."""
+        last = {
+            each.branch: each for each in self.sightings if not (each.is_on_main or each.worktree)
+        }
+        return list(last.values()) or [self.basis]
+
+    @property
     def latest(self) -> Basis:
-        """Where it was last seen off the main line, if it ever was."""
-        return next((each for each in reversed(self.sightings) if not each.is_on_main), self.basis)
+        return self.lines[0]
 
     @property
     def is_on_main(self) -> bool:

@@ -207,3 +207,69 @@ def test_after_a_sync_without_a_pull(team):
     assert "2 from the main line" in ben.run("brief")
     ben.git("pull", "-q")
     assert seen(ben) == dict.fromkeys(["kept", "replacement", "new"], "current")
+
+
+def test_a_stack_that_is_squashed_from_its_top_brings_the_lower_branchs_writes(ana):
+    write_everything(ana)
+    change(ana, "return 4", "return 5", branch="upper")
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == ON_MAIN
+    merge(ana, "upper", "squash")
+    assert seen(ana) == gone_stale(ON_THE_BRANCH)
+
+
+def test_a_main_line_that_is_amended_keeps_its_writes_and_one_that_is_reset_loses_them(ana):
+    write_everything(ana, branch=None)
+    ana.git("reset", "-q", "--hard", "HEAD~")
+    assert (seen(ana), len(offers(ana))) == (ON_MAIN, 3)
+    ana.git("reset", "-q", "--hard", "HEAD@{1}")
+    ana.replace("a.py", "return 4", "return 5")
+    ana.git("commit", "-qa", "--amend", "--no-edit")
+    assert (seen(ana), offers(ana)) == (gone_stale(ON_THE_BRANCH), set())
+
+
+def test_a_branch_name_that_is_used_again_inherits_nothing(ana):
+    write_everything(ana)
+    ana.git("checkout", "-q", "main")
+    ana.git("branch", "-D", "fix")
+    change(ana, "return 3", "return 99", branch="fix")
+    assert (seen(ana)["successor"], seen(ana)["retired"]) == ("pending", STALE)
+
+
+@pytest.mark.parametrize("source", ["a.py", "a.py:4-5", "docs"])
+def test_other_kinds_of_source_cross_a_squash_that_has_other_edits_too(ana, source):
+    path = "docs/a.py" if source == "docs" else "a.py"
+    ana.write(path, ana.read("a.py"))
+    ana.commit()
+    old = constraint(ana, "old", source)
+    change(ana, "return 3", "return 4", branch="fix", path=path)
+    ana.store().supersede("new", targets=[old.id], sources=[source])
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == {"old": "current", "new": "pending"}
+    change(ana, "[1, 2]", "[1]", path=path)
+    assert seen(ana)["new"] == "pending"
+    merge(ana, "fix", "squash")
+    assert seen(ana) == {"new": "current" if ":" in source else STALE}
+
+
+def test_retiring_a_record_whose_file_the_branch_deletes(ana):
+    record = constraint(ana, "about a", "a.py#limit")
+    ana.git("checkout", "-q", "-b", "fix")
+    ana.git("rm", "-q", "a.py")
+    ana.commit()
+    ana.store().retire(record.id)
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == {"about a": "current"}
+    merge(ana, "fix", "squash")
+    assert seen(ana) == {}
+
+
+def test_the_main_line_can_be_named(ana):
+    ana.git("checkout", "-q", "-b", "develop")
+    ana.git("config", "devtwin.main", "develop")
+    write_everything(ana)
+    ana.git("checkout", "-q", "develop")
+    merge(ana, "fix", "squash")
+    ana.store().create("any write logs it")
+    ana.git("checkout", "-q", "main")
+    assert ana.store().context_brief().pending_by_branch == {"the main line": 3}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from devtwin.briefing import offers
 from devtwin.briefing.conflicts import live_successors
 from devtwin.briefing.context import live_cards
 from devtwin.model import events, ids
@@ -325,4 +326,6 @@ def retire(
         session.draft.add(
             events.RecordRetire(id=found.id, note=note or None, rejects=rejects, basis=basis)
         )
+    elif any(each.id == found.id for each, _ in offers.returned(session.state)):
+        session.draft.add(events.RecordRetire(id=found.id, note=note or None))
     return found.id

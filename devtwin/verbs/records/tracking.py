@@ -48,7 +48,10 @@ def _of_works(state: State, ledger: Ledger, records: list[str]) -> Iterator[Reco
     landed = []
     for record_id in records:
         absent = {each.work: each for each in ledger.absences[record_id]}
-        tips = " ".join(tip for each in absent.values() for tip in branches.tips(each.branch))
+        names = {each.branch for each in absent.values()}.union(
+            *(branches.holding(commit) for each in absent.values() for commit in each.commits)
+        )
+        tips = " ".join(sorted(tip for name in names for tip in branches.tips(name)))
         tips += f" {state.variant_marks.get(record_id)}"
         is_quiet = quiet.get(record_id) == tips and not any(a.is_open for a in absent.values())
         if is_quiet and len(absent) >= (state.unlanded.get(record_id) or 0):
