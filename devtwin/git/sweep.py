@@ -29,6 +29,8 @@ def reachable(repository: Repository, blobs: Set[str]) -> set[str]:
 
 def sweep(repository: Repository, blobs: Collection[str]) -> None:
     """Blobs that are still reachable stay, since git would be broken without them."""
+    if repository.is_on("extensions.preciousobjects"):
+        return
     objects = os.path.join(repository.location.common_dir, "objects")
     doomed = set(blobs) - reachable(repository, set(blobs)) if blobs else set()
     for blob in doomed:

@@ -16,6 +16,7 @@ from contextlib import suppress
 from devtwin.git import refs
 from devtwin.git.objects import NewObjects
 from devtwin.git.repository import LOG_REF, TRACKING_PREFIX
+from devtwin.model.errors import DevtwinError
 from devtwin.store import layout
 from devtwin.store.git_log import COMMIT_PREFIX, UNFINISHED, GitLog
 from devtwin.store.locking import replace_file
@@ -26,7 +27,7 @@ from devtwin.store.trees import board_tree, listing
 _STAND_INS = "stand-ins.json"
 _MOST_STAND_INS = 50
 _MOST_ANCESTORS = 200
-_CACHES = ("*.jsonl", "*.tmp", "freshness/*", "sessions/*.watch.json")
+_CACHES = ("*.jsonl", "*.tmp", "freshness/*", "arrivals/*.jsonl", "sessions/*.watch.json")
 
 
 def erased_at(log: GitLog, tips: Tips) -> Erased:
@@ -238,7 +239,9 @@ def _finish(log: GitLog, erased: Erased, *, drop: bool) -> None:
                 repository.run("reflog", "expire", "--expire=all", ref)
                 if ref.startswith("refs/remotes/") and _erased_in_history(log, tip, erased):
                     repository.run("update-ref", "-d", ref, tip)
-        sweep(repository, doomed)
+        # No ref leads to them now. A full disk or a broken repository must not stop all commands.
+        with suppress(DevtwinError, OSError):
+            sweep(repository, doomed)
         for blob in doomed:
             with suppress(FileNotFoundError):
                 os.remove(repository.local_file("damaged", blob))

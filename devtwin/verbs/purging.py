@@ -246,4 +246,5 @@ def _still_reached(session: Session, rewriter: Rewriter) -> tuple[str, ...]:
         return ()
     objects = session.git_log.objects
     is_there = any(objects.has(objects.blob_id(data)) for data in rewriter.dropped)
-    return ("a commit that a ref or reflog of your own leads to",) * is_there
+    place = "git's objects: delete any ref or reflog of your own that leads there, and run git gc"
+    return (place,) * is_there

@@ -17,8 +17,10 @@ from devtwin.model.times import now
 from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.store import layout
 from devtwin.store.reader import Reader
+from devtwin.verbs.undo import undo, undoable
 from tests.support.world import Clone, Team
-from tests.sync.scenes import LOG, assert_sound
+from tests.sync.erasure import reaches, traces
+from tests.sync.scenes import LOG, TRACKING, assert_sound
 
 SKEWS = {"ana": timedelta(), "ben": timedelta(days=400), "cat": timedelta(hours=-30)}
 # What a user can be told for an honest request that the board no longer allows.
@@ -41,21 +43,43 @@ TASK_WRITES = {
     "close": lambda s, a, b, n: s.close(a),
     "reopen": lambda s, a, b, n: s.reopen(a),
     "decide": lambda s, a, b, n: s.answer(s.ask(f"why {n}?").id, "because", decision=True),
+    "quote": lambda s, a, b, n: s.comment(a, f"as in: {s.task(b).body}"),
+    "branch": lambda s, a, b, n: noted(s, "task.branch", id=a, branch=f"work-{n}"),
+    "merge": lambda s, a, b, n: noted(s, "task.merge", id=a, commit=f"{n:040x}"),
+    "undo": lambda s, a, b, n: undone(s, lambda: s.edit(a, title=f"undone {n}")),
     "batch": lambda s, a, b, n: s.batch(json.dumps({"command": "task add", "title": f"line {n}"})),
 }
 RECORD_WRITES = {
     "add": lambda s, a, b, n: s.add_record(f"fact {n}", kind="fact", sources=["src/export.py:1-3"]),
     "supersede": lambda s, a, b, n: s.supersede(f"heir {n}", targets=[a]),
     "supersede by": lambda s, a, b, n: s.supersede_by(b, targets=[a]),
+    "keep private": lambda s, a, b, n: s.add_record(f"fact {n}", kind="fact", private=True),
+    "publish": lambda s, a, b, n: s.share_record(a),
     "confirm": lambda s, a, b, n: s.confirm(a),
     "dispute": lambda s, a, b, n: s.dispute(a, note=f"note {n}"),
     "retire": lambda s, a, b, n: s.retire(a),
     "revalidate": lambda s, a, b, n: s.revalidate(a, sources=[f"src/search.py:1-{n % 9 + 1}"]),
     "draft": lambda s, a, b, n: draft_on_changed_code(s, n),
+    "restore": lambda s, a, b, n: s.restore(s.retire(a).id),
+    "document": lambda s, a, b, n: noted(s, "record.document", id=a, text=f"whole {n}"),
+    "track": lambda s, a, b, n: noted(s, "record.track", id=a),
+    "undo": lambda s, a, b, n: undone(s, lambda: s.dispute(a, note=f"undone {n}")),
     "onboard": lambda s, a, b, n: s.onboard(folder="src"),
 }
 names = st.sampled_from(sorted(SKEWS))
 picks = st.integers(0, 3)
+
+
+def noted(store, kind, **fields):
+    """An event that devtwin logs by itself, when it sees a branch move or imports a file."""
+    with store.write() as draft:
+        draft.add(EVENT_TYPES[kind](**fields))
+
+
+def undone(store, write):
+    with undoable(store) as versions:
+        write()
+    undo(store, versions)
 
 
 def draft_on_changed_code(store, number):
@@ -67,10 +91,21 @@ def draft_on_changed_code(store, number):
     path.write_text(text)
 
 
-def entries(store):
+def logged_events(store):
+    """The shared events by their place, which a purge does not change."""
     store.sync()
-    files = store.log.added(store.state.tips.values(), ())
-    return {file for file in files if layout.is_entry(file.path)}
+    reader = Reader(store.log, store.state.tips)
+    files = [f for f in store.log.added(store.state.tips.values(), ()) if layout.is_entry(f.path)]
+    events = [each for file in files for each in reader.entry(file).events]
+    by_place = {(each.clock, each.entry[:32], each.position): each for each in events}
+    assert len(by_place) == len(events)
+    return by_place
+
+
+def entries(store):
+    return {
+        (*place, each.event.type, each.event.id) for place, each in logged_events(store).items()
+    }
 
 
 class Clones(RuleBasedStateMachine):
@@ -80,17 +115,23 @@ class Clones(RuleBasedStateMachine):
         self.folder, self.types_seen = folder, types_seen
         self.remote = Clone(folder / "atlas.git")
         self.clones = {name: Clone(folder / name) for name in SKEWS}
+        for clone in self.clones.values():
+            clone.git("config", "devtwin.home", self.remote.path.resolve())
         self.stores = {name: clone.store() for name, clone in self.clones.items()}
         for name, store in self.stores.items():
             store.clock = lambda skew=SKEWS[name]: now() + skew
         self.shown = {name: entries(store) for name, store in self.stores.items()}
         self.numbers = count()
+        self.secrets, self.purged, self.private = [], set(), {name: set() for name in SKEWS}
 
     def look(self, name):
         """Whatever a clone has acknowledged or shown, it shows from then on."""
         now_shown = entries(self.stores[name])
         assert now_shown >= self.shown[name]
         self.shown[name] = now_shown
+        state = self.stores[name].state
+        assert all(map(state.record, self.private[name]))
+        self.private[name].update(state.private_ids)
 
     def write(self, name, change, cards, first, second):
         ids = [card.id for card in sorted(cards, key=lambda card: (card.title, card.project))]
@@ -130,6 +171,28 @@ class Clones(RuleBasedStateMachine):
             facts = [card for card in self.stores[name].state.live_records if card.kind == "fact"]
             self.write(name, RECORD_WRITES[kind], facts, first, second)
 
+    @rule(name=names, shared=st.booleans())
+    def leak(self, name, shared):
+        store, secret = self.stores[name], f"secret-{next(self.numbers)}-x"
+        store.create("a leak", body=f"use {secret} here")
+        store.add_record("a leak", kind="fact", body=secret, sources=["src/export.py:1-3"])
+        self.secrets.append(secret)
+        for each in [store, *self.stores.values()] if shared else ():
+            each.share()
+        self.look(name)
+
+    @rule(name=names, pick=picks)
+    def purge(self, name, pick):
+        secret = self.secrets[pick % len(self.secrets)] if self.secrets else "secret-none"
+        try:
+            self.stores[name].purge(text=secret)
+        except DevtwinError as error:
+            assert error.code == "DEVTWIN_NOT_FOUND"
+        else:
+            self.purged.add(secret)
+            assert traces(self.clones[name], secret) == []
+        self.look(name)
+
     @rule(name=names, how=st.sampled_from(["sync", "sync", "fetch", "push"]))
     def share(self, name, how):
         if how == "sync":
@@ -138,12 +201,18 @@ class Clones(RuleBasedStateMachine):
             self.clones[name].git(*(["push"] if how == "push" else ["fetch", "--prune"]))
         self.look(name)
 
-    @rule(name=names, harm=st.sampled_from(["wipe", "rewind", "lose the checkpoint"]))
+    @rule(
+        name=names, harm=st.sampled_from(["wipe", "rewind", "lose the checkpoint", "lose the refs"])
+    )
     def suffer(self, name, harm):
         if harm == "lose the checkpoint":
             with suppress(FileNotFoundError):
                 (self.clones[name].path / ".git/devtwin/checkpoint.jsonl").unlink()
             self.stores[name].board.reopen()
+        elif harm == "lose the refs":
+            for ref in (LOG, TRACKING):
+                self.clones[name].git("update-ref", "-d", ref)
+            self.clones[name].git("gc", "-q", "--prune=now")
         else:
             words = ["-d", LOG] if harm == "wipe" else [LOG, LOG + "~"]
             self.remote.git("update-ref", *words, status=None)
@@ -155,14 +224,22 @@ class Clones(RuleBasedStateMachine):
             store.share()
         acknowledged = set().union(*self.shown.values())
         assert [entries(store) for store in stores] == [acknowledged] * len(stores)
+        for secret in self.purged:
+            assert not reaches(self.remote, secret)
+            assert not any(traces(clone, secret) for clone in self.clones.values())
+        for name, clone in self.clones.items():
+            for record in self.stores[name].state.private_ids:
+                assert not reaches(self.remote, record)
+            (clone.path / ".git/devtwin/private.log").unlink(missing_ok=True)
         assert_sound(*self.clones.values())
-        state = stores[0].state
-        reader = Reader(stores[0].log, state.tips)
-        for logged in (each for file in acknowledged for each in reader.entry(file).events):
+        events, state = logged_events(stores[0]), stores[0].state
+        for logged in events.values():
             self.types_seen.append(logged.event.type)
-            assert logged.event.type == "project.bind" or logged in state.history(logged.event.id)
+            in_history = (each.order for each in state.history(logged.event.id))
+            assert logged.event.type == "project.bind" or logged.order in in_history
         assert state.problems.items() == []
         for store in stores:
+            store.sync()
             store.clock = now
         assert len({tuple(each.ids for each in brief(store).conflicts) for store in stores}) == 1
         shutil.rmtree(self.folder)
@@ -198,5 +275,7 @@ def test_the_machine_knows_a_write_for_every_type_of_event(tmp_path):
     clones = Clones(starting_point(tmp_path), tmp_path / "run", types_seen := [])
     clones.write_tasks("ana", list(TASK_WRITES), 0, 1)
     clones.write_records("ben", list(RECORD_WRITES), 0, 1)
+    clones.leak("cat", shared=False)
+    clones.purge("cat", 0)
     clones.teardown()
     assert set(types_seen) == EVENT_TYPES.keys()

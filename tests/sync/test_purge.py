@@ -74,6 +74,37 @@ def test_a_shared_text_goes_from_the_remote_and_from_every_clone(team, packed):
     ben.git("gc", "-q")
 
 
+@pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0", "--depth=1"])
+def test_a_partial_or_shallow_clone_drops_it_too(team, option):
+    ana, ben = team.join("ana"), team.join("ben", option)
+    task, _ = leak(team)
+    ben.store().comment(task.id, f"offline, with {SECRET}")
+    ana.store().purge(text=SECRET)
+    ana.store().share()
+    ben.git("fetch")
+    ben.titles()
+    ben.store().share()
+    assert (reaches(team.remote), traces(ben)) == (False, [])
+    assert ben.store().task(task.id).comments[0].text == "offline, with [erased]"
+
+
+def test_what_hooks_and_searches_remember_goes_too(repo):
+    cited = ["src/search.py:1-2"]
+    repo.store().add_record(SECRET, kind="constraint", sources=cited, when=f"{SECRET} failed")
+    repo.store().create(f"rotate {SECRET}")
+    repo.replace("src/search.py", repo.read("src/search.py"), "changed = 1\n" * 3)
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(repo.path / "src/search.py")}}
+    for name in ("SessionStart", "PostToolUse", "Stop"):
+        event = {"hook_event_name": name, "session_id": "s", "cwd": str(repo.path), **read}
+        repo.run("brief", "--hook", "claude", stdin=json.dumps(event))
+    for words in (["search", "rotate"], ["review"], ["why", "src/search.py"]):
+        repo.run(*words)
+    # A search remembers words, not the text whole.
+    assert "devtwin/search.jsonl" in traces(repo, word := SECRET.partition("-")[2])
+    repo.store().purge(text=SECRET)
+    assert traces(repo, word) == []
+
+
 def test_a_plain_push_carries_a_purge(team):
     (ana,) = team.clones(1)
     leak(team)
@@ -161,7 +192,8 @@ def test_what_the_released_version_pushes_again_is_removed_again(team):
     ana.store().share()
     assert_gone(team, ana)
     Released(ben.path).run("sync")
-    assert_gone(team, team.join("cat") if team.clone("dan").store().share() else None)
+    (newcomer := team.clone("cat")).store().share()
+    assert_gone(team, newcomer)
 
 
 def test_a_remote_put_back_from_a_backup_does_not_bring_it_back(team, tmp_path):
@@ -241,7 +273,7 @@ def test_a_clone_that_cannot_be_written_to_no_longer_shows_it(team):
 def test_a_commit_of_the_users_own_is_not_broken_and_is_named(repo):
     repo.store().create(SECRET)
     repo.git("tag", "backup", LOG)
-    assert "a ref or reflog of your own" in repo.run("purge", "1", "--yes")
+    assert "ref or reflog of your own" in repo.run("purge", "1", "--yes")
     repo.git("fsck", "--strict")
 
 
