@@ -8,6 +8,7 @@ from attrs import frozen
 
 from devtwin.briefing.conflicts import Conflict, conflicts
 from devtwin.briefing.context import live_cards
+from devtwin.briefing.offers import Offer
 from devtwin.briefing.tasks import by_urgency, is_question
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
@@ -15,6 +16,7 @@ from devtwin.model.task import Comment, Task, TaskCard
 from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.search.similar import near_duplicates
 from devtwin.verbs.records import origins
+from devtwin.verbs.records.overview import KnownFreshness, left_by_branches, stale_records
 from devtwin.verbs.records.viewing import RecordDetail, show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
@@ -32,6 +34,17 @@ class Waiting(NamedTuple):
     @property
     def total(self) -> int:
         return sum(len(getattr(self, part)) for part in self._fields)
+
+
+class Upkeep(NamedTuple):
+    """What the code of this checkout asks of a person."""
+
+    leftovers: list[Offer]
+    stale: list[RecordCard]
+
+    @property
+    def total(self) -> int:
+        return len(self.leftovers) + len(self.stale)
 
 
 @frozen
@@ -75,6 +88,10 @@ def waiting(session: Session) -> Waiting:
         _oldest_first(session, RecordStatus.PROPOSED),
         _oldest_first(session, RecordStatus.DISPUTED),
     )
+
+
+def upkeep(session: Session, known: KnownFreshness) -> Upkeep:
+    return Upkeep(left_by_branches(session), stale_records(session, known))
 
 
 def _oldest_first(session: Session, status: RecordStatus) -> list[RecordCard]:

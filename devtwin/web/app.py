@@ -15,13 +15,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from devtwin.model.errors import Code, DevtwinError, explained
 from devtwin.web.guard import Guard
-from devtwin.web.pages import activity, brief, inbox, judging, records, tasks
+from devtwin.web.pages import activity, brief, inbox, judging, purging, records, tasks
 from devtwin.web.routes import failure
 from devtwin.web.site import Site
 
 
 def application(site: Site) -> ASGIApp:
-    modules = (inbox, judging, tasks, records, brief, activity)
+    modules = (inbox, judging, tasks, records, purging, brief, activity)
     routes = [each for m in modules for each in vars(m).values() if isinstance(each, Route)]
     app = Starlette(
         routes=[

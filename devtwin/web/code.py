@@ -12,9 +12,9 @@ from pygments.lexer import Lexer
 from pygments.lexers import TextLexer, get_all_lexers, get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, String
 
-from devtwin.model.text import clip, inert
+from devtwin.model.text import inert
 
-_LINE_BYTES = 400
+_HEADER = re.compile(r"(?:\A|\n)--- .*\n\+\+\+ (.*)\n@@ .*\n")
 _COLOURS = {
     Comment: "comment",
     Keyword: "keyword",
@@ -58,11 +58,18 @@ def _languages() -> dict[str, str]:
 
 
 def diff_lines(diff: str) -> list[DiffLine]:
-    """A unified diff without its header. Where a line replaces another, the change is marked."""
-    lines = [clip(line, _LINE_BYTES) for line in inert(diff).split("\n")]
-    if not lines[0].startswith("--- "):
-        return [DiffLine("note", escape(line)) for line in lines]
-    runs = [(sign, list(run)) for sign, run in groupby(lines[3:], key=lambda line: line[:1])]
+    """A unified diff. The first header is left out, and a later one names what follows it."""
+    remark, *parts = _HEADER.split(inert(diff))
+    shown = [DiffLine("note", escape(line)) for line in remark.split("\n") if remark]
+    for name, hunks in zip(parts[::2], parts[1::2], strict=True):
+        shown += [DiffLine("note", escape(name))] if shown else []
+        shown += _hunk_lines(hunks)
+    return shown
+
+
+def _hunk_lines(hunks: str) -> list[DiffLine]:
+    """Where a line replaces another, the change is marked."""
+    runs = [(sign, list(run)) for sign, run in groupby(hunks.split("\n"), lambda line: line[:1])]
     shown = []
     for place, (sign, run) in enumerate(runs):
         beside = place + {"-": 1, "+": -1}.get(sign, 0)

@@ -27,13 +27,16 @@ BUTTONS = {
     "record dispute": Words("Dispute it", "disputed"),
     "record retire": Words("Retire it", "retired"),
     "record revalidate": Words("Revalidate it", "revalidated"),
+    "record restore": Words("Restore it", "restored"),
+    "record promote": Words("Apply it everywhere", "promoted"),
     "record supersede": Words("Keep it", "kept"),
 }
-_PAGES = {
-    "task show": "/tasks/{task}",
-    "record show": "/records/{record}",
-    "task list": "/tasks",
-    "record list": "/records",
+_LINKS = {
+    "task show": Button("See the task", "/tasks/{task}"),
+    "record show": Button("See the record", "/records/{record}"),
+    "record share": Button("See the private record", "/records/{record}"),
+    "task list": Button("See all tasks", "/tasks"),
+    "record list": Button("See all records", "/records"),
 }
 # A remedy with one of these leaves something for its reader to fill in.
 _PLACEHOLDERS = {"TEXT", "TITLE", "PATH"}
@@ -45,9 +48,9 @@ def button(remedy: str | None, session: Session | None = None) -> Button | None:
         return None
     operation = remedy.operation
     fields = {name: _as_field(value) for name, value in remedy.arguments.items()}
-    if operation in _PAGES:
-        path = _PAGES[operation].format(**{k: quote(v, safe="") for k, v in fields.items()})
-        return Button(f"See the {operation.removesuffix(' show')}", path)
+    if link := _LINKS.get(operation):
+        quoted = {name: quote(value, safe="") for name, value in fields.items()}
+        return link._replace(path=link.path.format(**quoted))
     if operation == "sync" and not fields:
         return Button("Sync", "/sync", {})
     item = fields.get("task") or fields.get("record") or fields.get("by")

@@ -1,6 +1,5 @@
 """The two kinds of route. A page fills a template; an action writes, and answers in JSON."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl
@@ -17,6 +16,7 @@ from devtwin.verbs.session import Session
 from devtwin.verbs.undo import undoable
 from devtwin.web.offers import button
 from devtwin.web.replies import Button, Done
+from devtwin.web.sentences import sentence
 from devtwin.web.site import Lane, Site
 from devtwin.web.templating import render
 from devtwin.web.visit import Visit
@@ -91,11 +91,9 @@ def failure(
 ) -> Response:
     status = status or _STATUS.get(error.code, 400)
     details: dict[str, Any] = error.details
-    # A sentence starts with a capital, unless it starts with a path or an id.
-    message = re.sub(r"^[a-z]+ ", lambda word: word[0].title(), inline(error.message))
     offer: Button | None = details.get("button") or button(error.remedy, session)
     said = {
-        "message": message.rstrip(".") + ".",
+        "message": sentence(error.message),
         "offer": offer and offer._asdict(),
         "remedy": inline(error.remedy) if error.remedy and not offer else None,
     }
@@ -104,4 +102,6 @@ def failure(
         return HTMLResponse(render("error.html", request.scope["site"], values), status)
     now = details.get("now", {})
     shown = {name: inert(text) for name, text in details.get("shown", now).items()}
-    return JSONResponse(said | {"now": now, "shown": shown}, status)
+    return JSONResponse(
+        said | {"now": now, "shown": shown, "preview": details.get("preview")}, status
+    )

@@ -1,8 +1,11 @@
-"""A line of the log as a sentence: who, a verb, the item, and the rest."""
+"""Messages as sentences, and a line of the log as one: who, a verb, the item, and the rest."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from devtwin.model.ids import short
+from devtwin.model.text import inline
 from devtwin.model.vocabulary import QUESTION_TAG
 from devtwin.render.board import status_name
 from devtwin.verbs.finding.history import LogLine
@@ -10,8 +13,18 @@ from devtwin.verbs.finding.history import LogLine
 _VERBS = {
     "commented": "commented on",
     "observed": "marked as observed",
+    "document": "imported the document of",
+    "tracked": "saw a commit of the code for",
+    "merged": "saw the main line get the code for",
+    "branch ended": "saw the end of the branch of",
 }
-_FIELDS = {"body": "description", "closed": "status", "dependencies": "blockers"}
+_TAKING_BACK = {"undo": "undid a change to", "erase": "purged text of"}
+_FIELDS = {
+    "body": "description",
+    "dependencies": "blockers",
+    "defer": "start day",
+    "due": "due day",
+}
 
 
 class Predicate(NamedTuple):
@@ -21,9 +34,8 @@ class Predicate(NamedTuple):
 
 def predicate(line: LogLine) -> Predicate:
     event = line.event
-    if line.type.endswith(".undo"):
-        undone = ", ".join(_FIELDS.get(word, word) for word in event.get("what", ()))
-        return Predicate("undid a change to", f"({undone})")
+    if verb := _TAKING_BACK.get(line.type.partition(".")[2]):
+        return Predicate(verb, _listed(event.get("what", ())))
     match line.what:
         case ("status",):
             return Predicate("moved", f"to {status_name(event['status'])}")
@@ -48,4 +60,13 @@ def predicate(line: LogLine) -> Predicate:
             return Predicate("removed a blocker from")
         case (word,) if word == "closed" or line.type != "task.edit":
             return Predicate(_VERBS.get(word, word))
-    return Predicate("edited", f"({', '.join(_FIELDS.get(word, word) for word in line.what)})")
+    return Predicate("edited", _listed(line.what))
+
+
+def _listed(words: Iterable[str]) -> str:
+    return f"({', '.join(_FIELDS.get(word, word) for word in words)})"
+
+
+def sentence(text: str) -> str:
+    """With a full stop, and a capital unless it starts with a path or an id."""
+    return re.sub(r"^[a-z]+ ", lambda word: word[0].title(), inline(text)).rstrip(".") + "."

@@ -55,8 +55,8 @@ class Site:
         self.project, self.root, self._scope = project.id, root, project.scope
         self._folder = os.path.join(self._worktree, project.path)
         self.timeline = Timeline()
-        #: The number of stale records, by the change token of the last page that counted them.
-        self.stale_at: dict[str, int] = {}
+        #: How many records need upkeep, by the change token of the last page that counted.
+        self.upkeep_at: dict[str, int] = {}
 
     def other(self, project_id: str) -> "Site":
         """The pages of another project of the same repository and scope."""

@@ -12,16 +12,18 @@ from zlib import crc32
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from devtwin.evidence.hunks import shortened
 from devtwin.model import ids, times, vocabulary
 from devtwin.model.actor import Actor
 from devtwin.model.text import counted, inert
 from devtwin.render import lines
 from devtwin.render.board import status_name
 from devtwin.verbs.guarded_writes import checksum
+from devtwin.verbs.records.overview import awaited_branch
 from devtwin.web.code import coloured, diff_lines
 from devtwin.web.markdown import MOST_CHARACTERS, Links, as_html, linked, outside_link
-from devtwin.web.offers import button
-from devtwin.web.sentences import predicate
+from devtwin.web.offers import BUTTONS, button
+from devtwin.web.sentences import predicate, sentence
 from devtwin.web.site import Site
 
 _HUES = 8
@@ -55,6 +57,7 @@ def _templates(site: Site) -> Environment:
         "root": site.root,
         "top": f"/{site.key}",
         "button": button,
+        "buttons": BUTTONS,
         "project": site.project,
         "me": site.identity,
         "words": vocabulary,
@@ -76,7 +79,8 @@ def _templates(site: Site) -> Environment:
         "is_agent": lambda name: Actor.named(name).is_agent,
         "hue": lambda name: crc32(name.encode(errors="replace")) % _HUES,
     }
-    for function in (checksum, coloured, counted, diff_lines, outside_link, predicate):
+    plain = (awaited_branch, checksum, coloured, counted, diff_lines, outside_link)
+    for function in (*plain, predicate, sentence, shortened):
         templates.filters[function.__name__] = function
     return templates
 

@@ -8,10 +8,8 @@ from urllib.parse import quote, urlencode
 from starlette.requests import Request
 
 from devtwin.model.errors import invalid
-from devtwin.model.record import RecordCard
 from devtwin.verbs import inbox
 from devtwin.verbs.operations import OPERATIONS
-from devtwin.verbs.records.overview import stale_records
 from devtwin.verbs.session import Session
 from devtwin.web.site import Site
 
@@ -70,13 +68,14 @@ class Visit:
     def change_token(self) -> str:
         return self.site.change_token.at(self.session.state.tips)
 
-    def stale(self) -> list[RecordCard]:
-        found = stale_records(self.session, self.site.freshness)
-        self.site.stale_at = {self.change_token: len(found)}
+    @cached_property
+    def upkeep(self) -> inbox.Upkeep:
+        found = inbox.upkeep(self.session, self.site.freshness)
+        self.site.upkeep_at = {self.change_token: found.total}
         return found
 
     @cached_property
     def inbox_total(self) -> int:
         """Every page shows it, so it costs a `git status` only after a change."""
-        known = self.site.stale_at.get(self.change_token)
-        return self.waiting.total + (len(self.stale()) if known is None else known)
+        known = self.site.upkeep_at.get(self.change_token)
+        return self.waiting.total + (self.upkeep.total if known is None else known)

@@ -82,3 +82,18 @@ def test_nothing_is_undone_twice_or_under_someone_who_has_built_on_it(ana, ben):
     undo(ana, write)
     with pytest.raises(DevtwinError, match="has changed since"):
         undo(ana, write)
+
+
+def test_what_devtwin_notes_of_a_branch_does_not_stand_in_the_way(repo):
+    record = repo.store().add_record("Pages hold 50", kind="fact", sources=["src/search.py"])
+    repo.git("switch", "-qc", "smaller")
+    repo.replace("src/search.py", "= 50", "= 20")
+    store = repo.store()
+    with undoable(store) as write:
+        store.revalidate(record.id)
+    repo.commit()
+    repo.git("branch", "-f", "main")
+    repo.store().create("Any write notes the merge")
+    assert repo.store().history(record.id).items[0].what == ("merged",)
+    undo(repo.store(), write)
+    assert repo.store().record(record.id).freshness == "needs-revalidation"

@@ -17,10 +17,10 @@ def test_a_task_is_made_moved_and_commented_on_with_keys_alone(repo, serve, page
     page.wait_for_load_state()
     page.keyboard.type("Export to Excel\n")
     page.wait_for_url(url + "tasks/1")
-    page.get_by_label("Comment").fill("See **the sample**")
+    page.get_by_label("Comment", exact=True).fill("See **the sample**")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".said strong")).to_have_text("the sample")
-    expect(page.get_by_label("Comment")).to_have_value("")
+    expect(page.get_by_label("Comment", exact=True)).to_have_value("")
 
     page.keyboard.press("Escape")
     page.keyboard.type("gb")

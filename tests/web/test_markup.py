@@ -79,9 +79,9 @@ def test_the_links_of_a_document_lead_to_records_and_files_and_never_to_other_pa
     ]
 
 
-def test_a_line_that_is_cut_says_so():
-    (line,) = diff_lines(f"--- a\n+++ a\n@@ -0,0 +1 @@\n+{'x' * 500}")
-    assert line.html.endswith("x…")
+def test_a_second_file_in_a_diff_is_named_and_its_header_is_no_change():
+    diff = "--- a\n+++ a\n@@ -1 +1 @@\n-x\n--- b\n+++ b#MOST\n@@ -1 +1 @@\n+y"
+    assert diff_lines(diff) == [("removed", "x"), ("note", "b#MOST"), ("added", "y")]
 
 
 def test_a_number_in_imported_text_is_no_link_to_a_task():

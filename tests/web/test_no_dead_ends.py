@@ -92,6 +92,33 @@ def test_what_waits_in_another_project_is_counted_and_dealt_with(plain_repo, ser
     assert plain_repo.store().check().total == 0
 
 
+def test_each_kind_of_conflict_is_settled_on_the_page(team, serve, page):
+    ana, ben = team.clones(2)
+    store = ana.store()
+    store.create("Claimed"), store.create("Finished"), store.ask("Tabs?")
+    rivals = [store.add_record(title, kind="fact").id for title in ("Hen", "Egg")]
+    team.sync_all()
+    for clone, answer, (heir, old) in ((ana, "Yes", rivals), (ben, "No", rivals[::-1])):
+        store = clone.store()
+        store.claim(1), store.claim(2), store.answer(3, answer, decision=True)
+        store.supersede_by(heir, targets=[old])
+    ana.store().edit(2, status="review")
+    team.sync_all()
+    loser = ({"ana@example.com", "ben@example.com"} - {ana.store().task(1).assignee}).pop()
+
+    page.goto(serve(ana).url)
+    for title in ("Claimed", "Finished"):
+        page.locator("#conflicts .item", has_text=title).get_by_text("Give it to").click()
+    page.get_by_label("Answer to #3").fill("Spaces")
+    press(page, "Answer")
+    press(page.locator(".rivals > *", has_text="Egg"), "Keep this one")
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+    store = ana.store()
+    assert [store.task(n).claim.holder for n in (1, 2)] == [loser, "ben@example.com"]
+    assert [each.title for each in store.list_records(kind="fact").items] == ["Egg"]
+    assert [each.body for each in store.list_records(kind="decision").items] == ["Spaces"]
+
+
 def test_activity_is_by_time_and_is_filtered(team, serve, page):
     ana, ben = team.clones(2)
     store = ana.store()
@@ -137,6 +164,30 @@ def test_search_owns_up_to_partial_matches_finds_ids_and_opens_a_comment(team, s
         titles(page).to_have_text(["Use tabs"])
 
 
+def test_records_are_told_apart_by_their_fate_and_by_whether_they_are_checked(repo, serve, page):
+    store = repo.store()
+    store.retire(store.add_record("Turned down", kind="fact", status="proposed").id)
+    store.retire(store.add_record("Withdrawn", kind="fact").id)
+    old = store.add_record("Replaced", kind="fact")
+    store.supersede("Search is paged", targets=[old.id], sources=["src/search.py"])
+    twin = store.add_record("The search is paged", kind="fact")
+    page.goto(serve(repo).url + "records?kind=fact")
+    expect(page.locator(".tallies b")).to_have_text(["2", "1", "0", "1"])
+    expect(page.locator(f"#row-{twin.id} .freshness")).to_have_text("Unchecked")
+    for fate, title in (("superseded", "Replaced"), ("retired", "Withdrawn")):
+        page.get_by_label("Status").select_option(fate)
+        titles(page).to_have_text([title])
+    page.get_by_label("Status").select_option("rejected")
+    page.get_by_role("link", name="Turned down").click()
+    expect(page.locator(".notice")).to_contain_text("This record was rejected")
+    expect(page.locator(".event").last).to_contain_text("rejected this")
+
+    page.goto(page.url.rpartition("/")[0] + f"/{twin.id}")
+    expect(page.locator("#similar")).to_contain_text("Search is paged")
+    press(page, "Supersede it with this one")
+    expect(page.locator(".chain li")).to_have_count(3)
+
+
 def test_an_imported_decision_is_shown_whole_and_its_links_lead_somewhere(repo, serve, page):
     reasons = "\n\n".join(f"Reason {n} is a long one. " * 8 for n in range(30))
     links = "See [the first](0001-use-csv.md) and [the code](../../src/export.py)."
@@ -177,6 +228,7 @@ def test_the_board_filters_keeps_blocked_work_apart_and_draws_the_tree(repo, ser
     page.get_by_label("Status").select_option("open")
     titles(page).to_have_text(["Epic", "Mine", "Later", "Free"])
     page.get_by_role("link", name="Later").click()
+    page.wait_for_url("**/tasks/4")
     page.keyboard.press("e")
     page.get_by_label("Not before").clear()
     page.get_by_label("Due").fill("2999-02-03")
@@ -251,6 +303,19 @@ def test_two_people_of_one_name_are_told_apart(shared, page):
     page.goto(f"{server.url}tasks/{task.num}")
     expect(page.locator(".event b")).to_have_text(["ben@example.com", "ben@example.org"])
     assert page.locator(".panel .prose p").inner_html() == task.body
+
+
+def test_what_is_cut_says_so_and_a_diff_says_what_kind_of_change_it_is(repo, serve, page):
+    repo.write("long.txt", "x" * 500)
+    repo.write("rate.py", "def rate(a):\n    return a\n")
+    sources = ["long.txt", "rate.py#rate", *(f"url:https://example.com/{n}" for n in range(5))]
+    repo.store("robot").add_record("Cut", kind="fact", status="proposed", sources=sources)
+    repo.replace("rate.py", "(a)", "(a: int)")
+    page.goto(serve(repo).url)
+    expect(page.locator(".item")).to_contain_text("and 2 more sources")
+    expect(page.locator(".item figcaption")).to_contain_text("only types changed")
+    page.get_by_role("link", name="Cut").click()
+    expect(page.locator(".line", has_text="xxx")).to_have_text(re.compile("x…"))
 
 
 def test_the_keys_keep_their_place_and_reach_everything(repo, serve, page):

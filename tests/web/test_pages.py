@@ -26,6 +26,26 @@ def test_the_brief_is_the_commands_own_and_moves_no_cursor(shared):
     assert "/brief?as=robot" in server.get("brief")
 
 
+def test_a_path_chooses_a_briefs_records_as_it_does_for_the_command(shared):
+    repo, server = shared
+    repo.store().add_record("Two columns", kind="unknown", sources=["src/export.py"])
+    shown = text_of(
+        re.search(r'<pre id="told".*?</pre>', server.get("brief?for=src/export.py"), re.S)[0]
+    )
+    assert shown == repo.run("brief", "--peek", "--path", "src/export.py")
+    assert "Two columns" in shown
+    for odd in ("../x", "/etc/passwd", ".", "a/%00"):
+        server.get(f"brief?for={odd}")
+
+
+def test_a_linked_file_is_shown_only_if_it_is_committed(shared):
+    repo, server = shared
+    repo.write("draft.md", "untracked")
+    paths = ("README.md", "draft.md", ".git/config", "..%2Fhome%2F.gitconfig", "src", "")
+    statuses = [server.request("GET", f"files/{path}").status for path in paths]
+    assert statuses == [200, 404, 404, 404, 404, 404]
+
+
 def test_long_lists_come_a_page_at_a_time(shared):
     repo, server = shared
     tasks = ({"command": "task add", "title": f"item {n}", "tags": ["many"]} for n in range(60))

@@ -6,7 +6,14 @@ The log's own order is of causes, and puts what a teammate wrote offline far bac
 from typing import NamedTuple
 
 from devtwin.model.actor import means
-from devtwin.model.events import LoggedEvent, TaskClaim, TaskComment, TaskRelease
+from devtwin.model.events import (
+    LoggedEvent,
+    RecordDocument,
+    RecordTrack,
+    TaskClaim,
+    TaskComment,
+    TaskRelease,
+)
 from devtwin.model.events.tasks import TaskEvent
 from devtwin.model.events.undo import is_blanked
 from devtwin.model.position import Position
@@ -18,6 +25,9 @@ from devtwin.verbs.finding.history import LogLine, log_line
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.session import Session
+
+# These follow from what someone did, and would say it a second time.
+_BOOKKEEPING = RecordDocument | RecordTrack
 
 
 class ActivityKind(Word):
@@ -51,7 +61,7 @@ class Timeline:
         self._rows: list[_Row] = []
 
     def rows(self, session: Session) -> list[_Row]:
-        state, own = session.state, session.project.ids
+        state, own = session.state.stored, session.project.ids
         if state.tips != self._tips:
             cards: list[TaskCard | RecordCard] = [*state.open_tasks, *state.closed_tasks]
             cards += [*state.live_records, *state.past_records]
@@ -72,7 +82,7 @@ def _rows_of(session: Session, item: str) -> list[_Row]:
     return [
         _Row(logged.when, logged.order, logged.author, _kind(logged), item, place)
         for place, logged in enumerate(session.state.history(item))
-        if not is_blanked(logged)
+        if not (is_blanked(logged) or isinstance(logged.event, _BOOKKEEPING))
     ]
 
 

@@ -9,6 +9,7 @@ from devtwin.evidence.tracing import follow
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
 from devtwin.model.source import Source
+from devtwin.model.text import clip
 from devtwin.model.vocabulary import Freshness
 from devtwin.verbs.session import Session
 
@@ -44,7 +45,9 @@ def cited_code(session: Session, record: Record) -> dict[str, Excerpt]:
             continue
         first, last = place.lines or (1, text.line_count)
         shown = text.part((first - 1, min(last, first - 1 + MOST_LINES)))
-        lines = [line[:LINE_BYTES].decode(errors="replace") for line in shown]
+        lines = [
+            clip(line[: LINE_BYTES + 1].decode(errors="replace"), LINE_BYTES) for line in shown
+        ]
         found[str(source)] = Excerpt(place.path, first, lines, last - first + 1 - len(lines))
     return found
 

@@ -8,7 +8,10 @@ from zlib import crc32
 
 from attrs import frozen
 
-from devtwin.briefing.context import current_cards
+from devtwin.briefing import offers
+from devtwin.briefing.context import current_cards, live_cards
+from devtwin.briefing.offers import Offer
+from devtwin.briefing.pending import by_branch, where
 from devtwin.git.repository import Status
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.vocabulary import Freshness, RecordStatus, one_of
@@ -51,11 +54,13 @@ class KnownFreshness:
         status = Status(worktree.head, worktree.branch, worktree.dirty)
         if (checksum := worktree_checksum(session.git.root, status)) != self._checksum:
             self._checksum, self._groups = checksum, {}
+        # A fetch can end a record's wait with no change to the worktree.
+        pending = {card.id for card in session.state.pending_records}
         for card in cards:
-            if (card.id, card.version) not in self._groups:
+            if card.id not in pending and (card.id, card.version) not in self._groups:
                 self._groups[card.id, card.version] = _group(session, card)
         checker.remember()
-        return [self._groups[card.id, card.version] for card in cards]
+        return ["unchecked" if c.id in pending else self._groups[c.id, c.version] for c in cards]
 
 
 def _group(session: Session, card: RecordCard) -> str:
@@ -79,6 +84,29 @@ def stale_records(session: Session, known: KnownFreshness) -> list[RecordCard]:
     return _in_group(cards, known.of(session, cards), "stale")
 
 
+def left_by_branches(session: Session) -> list[Offer]:
+    """Records that a merge, a revert or a deleted branch has left in the wrong state."""
+    state, live = session.state, live_cards(session.state, session.project)
+    heirs = (whole(session, card) for card in live if state.predecessors[card.id])
+    return [
+        *offers.reverted(state, session.checker(), heirs),
+        *filter(None, (offers.branch_ended(state, card) for card in live)),
+        *offers.all_abandoned(state, _pending(session)),
+    ]
+
+
+def pending_by_branch(session: Session) -> dict[str, int]:
+    return by_branch(session.state, _pending(session))
+
+
+def _pending(session: Session) -> list[RecordCard]:
+    return [card for card in session.state.pending_records if card.project in session.project.ids]
+
+
+def awaited_branch(record: Record) -> str | None:
+    return where(record.pending.branch, record.pending.on_main) if record.pending else None
+
+
 def overview(
     session: Session,
     known: KnownFreshness,
@@ -88,6 +116,7 @@ def overview(
     status: str | None = None,
     freshness: str | None = None,
     past: bool = False,
+    pending_on: str | None = None,
     limit: int = PAGE_SIZE,
     offset: int = 0,
 ) -> Overview:
@@ -96,6 +125,8 @@ def overview(
     cards = filtered_records(session, kind=kind, past=past or standing in _PAST)
     if standing:
         cards = [card for card in cards if whole(session, card).standing == standing]
+    if pending_on:
+        cards = [card for card in cards if awaited_branch(whole(session, card)) == pending_on]
     if text:
         cards = _matching(session, cards, text)
     groups = known.of(session, cards)

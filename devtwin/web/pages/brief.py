@@ -1,5 +1,6 @@
 """What an identity would be told now, and what it would not."""
 
+import posixpath
 import re
 from contextlib import suppress
 from typing import Any
@@ -25,10 +26,13 @@ def show_brief(visit: Visit) -> dict[str, Any]:
     known = dict.fromkeys([session.identity, *cursors.readers(session), *people.assignees(session)])
     typed = session.actor.spelled_out(one_line(visit["as"]) or "me")
     reader = people.acting_as(session, visit.site.names.meant(typed, known))
-    task = _task_named(session, visit["for"].strip())
-    digest = briefs.my_brief(
-        reader, task=task.id if task else None, about=None if task else visit.get("for")
-    )
+    work = visit["for"].strip()
+    if task := _task_named(session, work):
+        digest = briefs.my_brief(reader, task=task.id)
+    elif _is_path(session, work):
+        digest = briefs.my_brief(reader, paths=[work])
+    else:
+        digest = briefs.my_brief(reader, about=work or None)
     told = digest_text(digest, reader.clock())
     unsaid = [*told.crowded_out, *digest.context.omitted_ids]
     return {
@@ -51,3 +55,9 @@ def _task_named(session: Session, text: str) -> Task | None:
         with suppress(DevtwinError):
             return session.tasks().view(find_task(session, text))
     return None
+
+
+def _is_path(session: Session, text: str) -> bool:
+    """A bare word such as `docs` could be a folder too, but is likelier a word."""
+    path = posixpath.normpath(posixpath.join(session.project.path, text))
+    return bool(re.search("[/.]", text) and session.worktree and session.worktree.committed(path))

@@ -1,18 +1,20 @@
 """The inbox, and what is done from it."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from attrs import evolve
 
+from devtwin.model.errors import DevtwinError
 from devtwin.model.text import counted
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.render.sharing import synced_text
 from devtwin.verbs import inbox
 from devtwin.verbs.guarded_writes import show_item, unchanged
 from devtwin.verbs.page import page as paged
-from devtwin.verbs.records.overview import stale_records
+from devtwin.verbs.records.overview import pending_by_branch
 from devtwin.verbs.tasks import editing, people
 from devtwin.web.pages.judging import left_open
 from devtwin.web.replies import Done
@@ -20,16 +22,18 @@ from devtwin.web.routes import action, page, with_undo
 from devtwin.web.visit import Visit
 
 _PAGE_SIZE = 5
+_NOT_SIGNED_IN = re.compile("could not read (Username|Password)|Authentication failed")
 
 
 @page("/", "inbox.html", worktree=True)
 def show_inbox(visit: Visit) -> dict[str, Any]:
     session = visit.session
-    found: dict[str, Sequence[Any]] = {**visit.waiting._asdict(), "stale": visit.stale()}
+    found: dict[str, Sequence[Any]] = visit.waiting._asdict() | visit.upkeep._asdict()
     views: dict[str, Callable[[Any], object]] = {
         "conflicts": partial(inbox.conflict_detail, session),
         "questions": partial(inbox.question, session),
         "proposals": partial(inbox.proposal, session),
+        "leftovers": lambda offer: (offer, show_item(session, offer.id)),
     }
     parts, offsets = {}, {}
     for name, rows in found.items():
@@ -40,7 +44,7 @@ def show_inbox(visit: Visit) -> dict[str, Any]:
         parts[name] = paged(rows, view, _PAGE_SIZE, offsets[name])
     elsewhere = {
         other.project.id: inbox.waiting(other).total
-        + len(stale_records(other, visit.site.freshness))
+        + inbox.upkeep(other, visit.site.freshness).total
         for other in inbox.other_projects(session)
     }
     return {
@@ -48,6 +52,7 @@ def show_inbox(visit: Visit) -> dict[str, Any]:
         "offsets": offsets,
         "size": _PAGE_SIZE,
         "elsewhere": elsewhere,
+        "pending": pending_by_branch(session),
         "holders": people.holders(session, limit=5),
         "worktree": session.worktree,
     }
@@ -79,7 +84,14 @@ def review(visit: Visit) -> Done:
 
 @action("/sync", lane="sync")
 def sync(visit: Visit) -> Done:
-    done = visit.run("sync")
+    try:
+        done = visit.run("sync")
+    except DevtwinError as error:
+        if _NOT_SIGNED_IN.search(error.message):
+            # As a plain command it gets no button, which would fail in the same way.
+            error.remedy = "devtwin sync"
+            error.message = f"{error.message.rstrip('.')}. A page cannot ask for a password"
+        raise
     # The terminal's line on conflicts points to a command; here the inbox lists them.
     waiting = f" The inbox has {counted(done.conflicts, 'conflict')}." if done.conflicts else ""
     return Done(synced_text(evolve(done, conflicts=0)) + waiting)

@@ -8,10 +8,11 @@ from devtwin.model.vocabulary import RecordStatus
 from devtwin.verbs import inbox
 from devtwin.verbs.finding import history
 from devtwin.verbs.guarded_writes import unchanged
+from devtwin.verbs.records import private
 from devtwin.verbs.records.cited_code import cited_code, sources_today
 from devtwin.verbs.records.lineage import lineage
 from devtwin.verbs.records.linked_files import linked_file
-from devtwin.verbs.records.overview import STANDINGS, overview
+from devtwin.verbs.records.overview import STANDINGS, overview, pending_by_branch
 from devtwin.verbs.records.viewing import show_record
 from devtwin.web.pages.judging import named
 from devtwin.web.replies import Done
@@ -27,12 +28,22 @@ def _page_of(record: Record) -> str:
 
 @page("/records", "records.html", worktree=True)
 def list_records(visit: Visit) -> dict[str, Any]:
-    chosen = visit.arguments("record list")
-    chosen.update(limit=_PAGE_SIZE, offset=visit.offset())
-    found = overview(visit.session, visit.site.freshness, text=visit.get("q"), **chosen)
+    found = overview(
+        visit.session,
+        visit.site.freshness,
+        text=visit.get("q"),
+        kind=visit.get("kind"),
+        status=visit.get("status"),
+        freshness=visit.get("freshness"),
+        past=bool(visit["past"]),
+        pending_on=visit.get("pending"),
+        limit=_PAGE_SIZE,
+        offset=visit.offset(),
+    )
     return {
         "listed": found.records,
         "counts": found.counts,
+        "pending": pending_by_branch(visit.session),
         "standings": STANDINGS,
         "size": _PAGE_SIZE,
     }
@@ -79,6 +90,15 @@ def create(visit: Visit) -> Done:
 @with_undo
 def supersede(visit: Visit) -> Done:
     with unchanged(visit.session, visit["record"], visit["seen_checksum"]) as old:
-        new = visit.run("record supersede", targets=[old.id], title=visit["title"])
+        # Left out, an empty title would mean another operation, and an empty `when` the old one.
+        as_typed = {name: visit[name] for name in ("title", "when")}
+        new = visit.run("record supersede", targets=[old.id], **as_typed)
     verb = "Proposed to supersede" if new.status == RecordStatus.PROPOSED else "Superseded"
     return Done(f"{verb} {named(old)}", _page_of(new))
+
+
+@action("/records/{record}/share")
+def share(visit: Visit) -> Done:
+    with unchanged(visit.session, visit["record"], visit["seen_checksum"]) as record:
+        private.share(visit.session, record.id)
+    return Done(f"Shared {named(record)}")

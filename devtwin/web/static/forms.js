@@ -24,9 +24,9 @@ function toast(className, children, ms = 0) {
   const shown = element("div", `toast ${className}`, ...children);
   shown.onclick = ({ target }) => target.closest("button, a") || (getSelection().isCollapsed && shown.remove());
   document.getElementById("toasts").replaceChildren(shown);
-  const leave = () => (shown.matches(":hover, :focus-within") ? setTimeout(leave, NOTICE_MS) : shown.remove());
+  const fade = () => (shown.matches(":hover, :focus-within") ? setTimeout(fade, NOTICE_MS) : shown.remove());
   // A failure stays until it is clicked, as it may name a command to copy.
-  if (ms) setTimeout(leave, Math.max(ms, 70 * shown.textContent.length));
+  if (ms) setTimeout(fade, Math.max(ms, 70 * shown.textContent.length));
 }
 
 function outcome({ notice, undo }) {
@@ -45,11 +45,20 @@ function offered({ label, path, fields }) {
     const answer = await post(made, root + path, new URLSearchParams(fields));
     made.ariaBusy = null;
     if (!answer.ok) return toast("failure", explanation(answer));
+    if (answer.location) return leave(made.form, answer);
     made.closest(".problem")?.remove();
     announce(answer);
     await refresh().catch(() => {});
   });
   return made;
+}
+
+/** Goes to the page of what was written, and says there what was done. */
+function leave(form, answer) {
+  form.ariaBusy = "true";
+  delete form.dataset.typed;
+  sessionStorage.setItem("answer", JSON.stringify(answer));
+  location.assign(root + answer.location);
 }
 
 async function post(sender, address, body) {
@@ -66,9 +75,9 @@ async function post(sender, address, body) {
   }
 }
 
-function explanation({ message, remedy, offer }) {
+function explanation({ message, remedy, offer, preview }) {
   const advice = offer ? [offered(offer)] : remedy ? [element("p", "", "In a terminal: ", element("code", "", remedy))] : [];
-  return [element("p", "", message), ...advice];
+  return [element("p", "", message), ...(preview ? [element("pre", "", preview)] : []), ...advice];
 }
 
 /** Shows what stands there now, and offers to write all the same. */
@@ -122,13 +131,10 @@ async function send(form, submitter) {
   const menu = form.closest(".menu[open]");
   menu?.querySelector("summary").focus();
   menu?.removeAttribute("open");
-  if (answer.location) {
-    delete form.dataset.typed;
-    sessionStorage.setItem("answer", JSON.stringify(answer));
-    return location.assign(root + answer.location);
-  }
+  if (answer.location) return leave(form, answer);
   const card = answer.ok && form.closest(".item");
   if (card) settle(card, ...outcome(answer));
+  if (answer.ok) document.querySelector(".toast")?.remove();
   if (answer.ok) {
     clear(form);
   } else if (form.matches("[data-typed], .sheet")) {
