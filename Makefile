@@ -18,7 +18,7 @@ check: $(VENV)/.installed-dev ## Lint, check types and check the layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-web: $(VENV)/.installed-dev ## Drive the web pages in Chromium
+test-web: $(VENV)/.installed-dev ## Drive the web pages in Chromium and Firefox
 	$(PYTEST) -n auto -q -m web
 
 test-forge: $(VENV)/.installed-dev ## Sync over HTTP with a real Gitea
