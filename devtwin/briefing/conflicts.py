@@ -95,8 +95,8 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
                 "rival-successors",
                 ring,
                 f"{' and '.join(map(short, ring[:_MOST_NAMED]))} superseded each other, so none "
-                "is current; add again what still holds, and retire one",
-                Remedy("record retire", record=short(ring[0])),
+                "is current; restore the one that holds",
+                Remedy("record restore", record=short(ring[0])),
             )
 
 

@@ -110,7 +110,7 @@ def context_brief(
     state: State, project: Project, checker: Checker, personal: Personal, focus: Focus | None = None
 ) -> ContextBrief:
     live = live_cards(state, project)
-    ended = {c.id: offer for c in live if c.branch and (offer := offers.branch_ended(state, c))}
+    ended = {c.id for c in live if c.branch and state.has_outlived_its_branch(c)}
     current = [c for c in live if c.status != RecordStatus.PROPOSED and c.id not in ended]
     pending = [card for card in state.pending_records if card.project in project.ids]
     warnings = worktree_warnings(checker.worktree) + _store_warnings(state)
@@ -135,12 +135,7 @@ def context_brief(
     policies += [policy for policy in optional if budget.take(len(policy["text"].encode()))]
 
     records = [checker.labelled(record) for record in map(state.record, chosen) if record]
-    offered = [
-        *offers.reverted(state, checker, records),
-        *(offer for record, offer in offers.returned(state) if record.project in project.ids),
-        *ended.values(),
-        *offers.all_abandoned(state, pending),
-    ]
+    offered = offers.in_project(state, checker, project, records)
     checker.remember()
     omitted = [card.id for card in current if card.id not in chosen]
     receipt = {

@@ -8,6 +8,7 @@ from devtwin.briefing.conflicts import live_successors
 from devtwin.evidence.check import Checker
 from devtwin.evidence.checkout import Checkout
 from devtwin.model.ids import short
+from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.remedy import Remedy
 from devtwin.model.vocabulary import Freshness
@@ -34,6 +35,19 @@ def offers_for(state: State, checker: Checker, record: Record) -> list[Offer]:
         offer for old, offer in (returned(state) if record.retired else ()) if old.id == record.id
     )
     return list(filter(None, found))
+
+
+def in_project(
+    state: State, checker: Checker, project: Project, shown: Iterable[Record]
+) -> list[Offer]:
+    """All of them, but predecessors only of the records that are shown."""
+    limited = sorted(c for c in state.live_records if c.branch and c.project in project.ids)
+    return [
+        *reverted(state, checker, shown),
+        *(offer for record, offer in returned(state) if record.project in project.ids),
+        *filter(None, (branch_ended(state, card) for card in limited)),
+        *all_abandoned(state, (c for c in state.pending_records if c.project in project.ids)),
+    ]
 
 
 def all_abandoned(state: State, pending: Iterable[RecordCard]) -> list[Offer]:

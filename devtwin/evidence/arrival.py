@@ -206,7 +206,7 @@ class History:
         if not (landed and branches.shallow_mark):
             return False
         first, fork = min(landed, key=lambda each: each.time), branches.fork(self.tip)
-        if self._versions.worktree.objects.has(first.commit):
+        if branches.known([first.commit]):
             if branches.merge_base(first.commit, self.tip):
                 return False
         lead = branches.time_of(fork or self.tip) - first.time

@@ -42,6 +42,7 @@ class Branches:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self._query = repository.start("for-each-ref", *_REFS)
+        self._in_history: dict[str, dict[str, bool]] = {}
         self.fork = cache(self._fork)
         self.time_of = cache(self._time_of)
         self.moves = cache(self._moves)
@@ -155,8 +156,11 @@ class Branches:
 
     def ancestors(self, commits: Collection[str], tip: str) -> set[str]:
         """Those that are in a tip's history."""
-        known = self.known(set(commits) - {tip})
-        return known - self.outside(known, tip) | {tip}.intersection(commits)
+        answers = self._in_history.setdefault(tip, {tip: True})
+        known = self.known(asked := set(commits) - answers.keys())
+        held = known - self.outside(known, tip)
+        answers |= {commit: commit in held for commit in asked}
+        return {commit for commit in commits if answers[commit]}
 
     def _entry(self, commit: str, tip: str) -> str:
         """The commit by which an ancestor entered the tip's own line: its merge, or itself."""
@@ -183,7 +187,7 @@ class Branches:
                 commits.append(Commit(commit, int(time or 0), {}))
             else:
                 blob = word.split()[3]
-                commits[-1].changes[next(words)] = blob if blob.strip("0") else None
+                commits[-1].changes[next(words, "")] = blob if blob.strip("0") else None
         return commits
 
     def changed(self, old: str, new: str) -> list[str]:

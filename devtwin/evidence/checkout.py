@@ -16,6 +16,7 @@ from devtwin.model.project import Project
 from devtwin.model.record import Pending, Record, RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.model.variants import Binding, Fate, Variants
+from devtwin.model.vocabulary import RecordStatus
 from devtwin.store.state import State
 from devtwin.store.tables import ListTable, Table
 
@@ -100,20 +101,13 @@ class Checkout(State):
         if record is None or (variants := self.variants.get(record_id)) is None:
             return record
         absent = self.absent(record_id)
-        binding = self._binding(record, variants, variants.candidates(_ids(absent)))
-        record = variants.resolved(record, binding, self.fates(record_id))
+        binding = _fitting(record, variants, _ids(absent), self._matches)
+        record = variants.resolved(record, binding, self.fates(record_id), _ids(absent))
         if not self._exists(record_id, self.absent):
             last = absent[-1]
             waits = Pending(last.branch, last.author, last.is_on_main, last.is_dropped)
             record = evolve(record, pending=waits)
         return self._resolved.setdefault(record_id, record)
-
-    def _binding(self, record: Record, variants: Variants, candidates: list[Binding]) -> Binding:
-        if len(candidates) == 1:
-            return candidates[0]
-        vouched_first = sorted(candidates, key=lambda each: not each.confirmed)
-        fitting = (b for b in vouched_first if self._matches(variants.resolved(record, b, ())))
-        return next(fitting, candidates[0])
 
     def fates(self, record_id: str) -> list[Fate]:
         return self._fates(record_id, self.absent)
@@ -165,8 +159,27 @@ class Checkout(State):
                     shelves.set(record_id, shelf)
                 else:
                     shelves.discard(record_id)
+            for record_id in touched:
+                self._keep_status(record_id)
             ledger.memo.save()
         return shelves
+
+    @property
+    def _statuses_at_head(self) -> Table[RecordStatus]:
+        """Of the records that have another at HEAD."""
+        return Table(self.ledger.memo, "status", 1, RecordStatus)
+
+    def _keep_status(self, record_id: str) -> None:
+        ledger, statuses = self.ledger, self._statuses_at_head
+        statuses.discard(record_id)
+        record = self._stored.record(record_id) if record_id in self.unsettled else None
+        if record and (variants := self.variants.get(record_id)):
+            absent, head = _ids(ledger.absences[record_id]), ledger.worktree.head
+            binding = _fitting(
+                record, variants, absent, lambda each: ledger.versions.matches(head, each.sources)
+            )
+            if (status := variants.resolved(record, binding, (), absent).status) != record.status:
+                statuses.set(record_id, status)
 
     def _with_predecessors(self, records: Iterable[str], absent: ListTable[Absence]) -> set[str]:
         """Those that they replace, and on through any that may itself not exist here."""
@@ -199,10 +212,13 @@ class Checkout(State):
     @cached_property
     def live_records(self) -> list[RecordCard]:
         cards = self._staying(self._stored.live_records) + self._cards(_LIVE)
-        if unsure := set(self.partly_confirmed):
-            statuses = {r.id: r.status for r in map(self.record, unsure) if r}
-            cards = [c._replace(status=statuses[c.id]) if c.id in statuses else c for c in cards]
-        return cards
+        if not (unsettled := set(self.unsettled)):
+            return cards
+        statuses = dict(self._statuses_at_head.items())
+        for card in (card for card in cards if card.id in unsettled) if self._dirty else ():
+            if any(place.path in self._dirty for place in card.places):
+                statuses[card.id] = (self.record(card.id) or card).status
+        return [c._replace(status=statuses[c.id]) if c.id in statuses else c for c in cards]
 
     @cached_property
     def past_records(self) -> list[RecordCard]:
@@ -235,6 +251,18 @@ class Checkout(State):
             if is_old or (record and record.branch_ended):
                 return True
         return ledger.has_ended(branch)
+
+
+def _fitting(
+    record: Record, variants: Variants, absent: set[str], matches: Callable[[Record], bool]
+) -> Binding:
+    """The binding that matches, one that a person saw before others; else the newest."""
+    candidates = variants.candidates(absent)
+    vouched_first = (
+        sorted(candidates, key=lambda each: not each.confirmed) if candidates[1:] else ()
+    )
+    fitting = (each for each in vouched_first if matches(variants.resolved(record, each, ())))
+    return next(fitting, candidates[0])
 
 
 def _ids(absences: Iterable[Absence]) -> set[str]:

@@ -29,7 +29,7 @@ class _Judgement(NamedTuple):
     mark: int
     #: The commits that show its other writes to have arrived. An empty one must be asked again.
     witnesses: Sequence[str]
-    #: Of a record that was retired with its code: where that code would come back.
+    #: Where a change could bring back a retired record's code, or alter a record's status.
     paths: Sequence[str] = ()
 
 
@@ -173,6 +173,8 @@ class Ledger:
                 paths = sorted(_paths(state, retirement))
                 if self.history(state, head).is_as_before(head, retirement):
                     self.returned.set(record_id, True)
+            if record_id in state.unsettled and (card := state.live_cards.get(record_id)):
+                paths = sorted({*paths, *(place.path for place in card.places)})
             self._judged.set(record_id, _Judgement(mark, sorted(witnesses[record_id]), paths))
             if record_id in absences:
                 self.absences.set(record_id, absences[record_id])

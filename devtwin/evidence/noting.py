@@ -60,7 +60,7 @@ def basis_of(
         base=fork,
         time=branches.time_of(fork or head),
         head=head if head != commit else None,
-        worktree=versions.new_worktree_id() if is_uncommitted else None,
+        worktree=versions.worktree_id if is_uncommitted else None,
         after=moves[0].mark if moves else None,
         edits=tuple(edits),
         fits=fits,

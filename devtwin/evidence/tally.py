@@ -106,6 +106,7 @@ def _further_paths(state: State, checker: Checker, record: Record) -> list[str]:
         elif source.path and not verdict.path and (verdict.remarks or not verdict.lines):
             paths.add(_ANY_CHANGE)
     # Which of several bindings fits, and whether a limit holds, depends on the whole checkout.
-    if record.id in state.variant_marks or record.applicability.level != "project":
+    variants = state.variants.get(record.id)
+    if (variants and variants.bindings[1:]) or record.applicability.level != "project":
         paths.add(_ANY_CHANGE)
     return sorted(filter(None, paths - {source.path for source in record.sources}))

@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from zlib import crc32
 
+from devtwin import posix
 from devtwin.evidence.branches import Branches
 from devtwin.evidence.edits import Seams, edit_between, is_in, is_untouched, lines_of
 from devtwin.evidence.files import Files
 from devtwin.git.worktree import Worktree
 from devtwin.model.basis import MOST_EDITS, Edit
 from devtwin.model.source import Source
-from devtwin.store.locking import replace_file
 
 
 class Versions:
@@ -58,7 +57,8 @@ class Versions:
 
     def edits(self, base: str, commit: str | None, paths: Iterable[str]) -> tuple[Edit, ...]:
         found: list[Edit] = []
-        for path in paths:
+        # A name that is not UTF-8 cannot be stored.
+        for path in filter(str.isprintable, paths):
             if edit := edit_between(path, self.seams(base, path), self.seams(commit, path)):
                 found.append(edit)
             if len(found) == MOST_EDITS:
@@ -74,24 +74,13 @@ class Versions:
         return tuple(dict.fromkeys(filter(None, found)))
 
     @cached_property
-    def worktree_id(self) -> str | None:
-        """Tells this worktree from every other, and says nothing of the machine or its paths."""
-        location = self.worktree.repository.location
-        name = os.path.relpath(location.git_dir, location.common_dir).encode(errors="replace")
-        with suppress(OSError), open(self._clone_id_path) as file:
-            return f"{file.read(16)}/{crc32(name):08x}"
-        return None
-
-    def new_worktree_id(self) -> str | None:
-        """The same, for a write: the clone gets an id if it has none."""
-        if self.worktree_id is None:
-            replace_file(self._clone_id_path, [os.urandom(8).hex().encode()])
-            del self.worktree_id
-        return self.worktree_id
-
-    @property
-    def _clone_id_path(self) -> str:
-        return self.worktree.repository.local_file("clone-id")
+    def worktree_id(self) -> str:
+        """Checksums of the clone and of this worktree in it, which tell nothing of either."""
+        repository = self.worktree.repository
+        where = repository.location
+        clone = repository.setting("devtwin.clone") or f"{posix.machine_name()} {where.common_dir}"
+        names = (clone, os.path.relpath(where.git_dir, where.common_dir))
+        return "/".join(f"{crc32(os.fsencode(name)):08x}" for name in names)
 
 
 def hashed(sources: Iterable[Source]) -> list[Source]:

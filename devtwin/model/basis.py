@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import field, frozen
 
 from devtwin.model import limits
 from devtwin.model.checks import HASH, check_path, require
@@ -14,6 +14,11 @@ MOST_RUNS = 64
 #: Work that a clone has never had may only be unpushed or unfetched, until it is this old.
 UNSEEN_SECONDS = 14 * 24 * 3600
 _LAST_SECOND = 2**33
+
+
+def _storable(branch: str | None) -> str | None:
+    """Git allows longer names than a board does, and bytes that are not UTF-8."""
+    return branch and branch.encode(errors="replace").decode()[: limits.NAME_CHARACTERS]
 
 
 @frozen
@@ -35,7 +40,7 @@ class Edit:
 class Basis:
     #: Shared by the later sightings of the same work.
     id: str = ""
-    branch: str | None = None
+    branch: str | None = field(default=None, converter=_storable)
     #: The commit that has the work; for uncommitted work, HEAD.
     commit: str
     #: Where the work left the main line. For work on the main line, `commit` itself.
@@ -76,7 +81,7 @@ class Work:
     sightings: tuple[Basis, ...]
     #: When the write was made, in seconds since 1970.
     made: int
-    #: Which record was `added`, `revalidated`, `superseded`, `retired` or `restored`, and by whom.
+    #: Which record was `added`, `revalidated`, `superseded` and so on, and by whom.
     record: str = ""
     action: str = ""
     author: str = ""

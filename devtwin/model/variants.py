@@ -46,20 +46,30 @@ class Fate:
         return self.successor or self.work or RETIREMENT
 
 
+@frozen
+class Standing:
+    """A status, with the reason that was given for it."""
+
+    status: RecordStatus
+    note: str | None = None
+    work: str | None = None
+
+
 @frozen(kw_only=True)
 class Variants:
     """All of a record that may differ between checkouts, in the order of the log."""
 
     bindings: tuple[Binding, ...]
-    status: RecordStatus
+    #: The last that holds everywhere, and any later ones.
+    standings: tuple[Standing, ...]
     fates: tuple[Fate, ...] = ()
     works: tuple[Work, ...] = ()
-    #: The reason given with the latest dispute or confirmation.
-    note: str | None = None
 
     @property
-    def is_partly_confirmed(self) -> bool:
-        return len({binding.confirmed for binding in self.bindings}) > 1
+    def status_can_differ(self) -> bool:
+        is_partly_seen = len({binding.confirmed for binding in self.bindings}) > 1
+        is_confirmed = self.standings[0].status == RecordStatus.CONFIRMED
+        return len(self.standings) > 1 or (is_confirmed and is_partly_seen)
 
     @property
     def can_differ(self) -> bool:
@@ -91,20 +101,27 @@ class Variants:
                 counting[binding.hash] = binding
         return sorted(counting.values(), key=lambda each: each.work not in absent)[::-1]
 
-    def resolved(self, record: Record, binding: Binding, fates: Collection[Fate]) -> Record:
+    def resolved(
+        self,
+        record: Record,
+        binding: Binding,
+        fates: Collection[Fate],
+        absent: Collection[str] = (),
+    ) -> Record:
         """The record as it reads with that binding and those fates."""
-        is_proposed = self.status == RecordStatus.PROPOSED
+        standing = next(each for each in reversed(self.standings) if each.work not in absent)
+        is_proposed = standing.status == RecordStatus.PROPOSED
         ends = [f for f in fates if not f.successor and (is_proposed or not f.rejects)]
-        is_unseen = self.status == RecordStatus.CONFIRMED and not binding.confirmed
+        is_unseen = standing.status == RecordStatus.CONFIRMED and not binding.confirmed
         return evolve(
             record,
             record_hash=f"sha256:{binding.hash}",
             sources=binding.sources,
             revalidated_by=binding.author,
             revalidated_at=binding.when,
-            status=RecordStatus.OBSERVED if is_unseen else self.status,
+            status=RecordStatus.OBSERVED if is_unseen else standing.status,
             superseded_by=tuple(sorted(fate.successor for fate in fates if fate.successor)),
             retired=bool(ends),
             rejected=bool(ends) and all(fate.rejects for fate in ends),
-            note=ends[-1].note if ends else self.note,
+            note=ends[-1].note if ends else standing.note,
         )

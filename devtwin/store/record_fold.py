@@ -13,7 +13,7 @@ from devtwin.model.events import (
 from devtwin.model.events.records import RecordEvent, RecordState
 from devtwin.model.record import CitedPath, Record, RecordCard
 from devtwin.model.source import Source
-from devtwin.model.variants import Fate, Variants
+from devtwin.model.variants import Fate, Standing, Variants
 from devtwin.model.vocabulary import RecordStatus
 
 Contents = Callable[[str], RecordContent]
@@ -41,7 +41,7 @@ def fold_record(
     found = first_add(history)
     assert found
     first, add = found
-    state = RecordState(add.status)
+    state = RecordState([Standing(add.status)])
     state.fates += [Fate(successor=next_of_origin)] if next_of_origin else []
     for logged in (first, *history):
         assert isinstance(logged.event, RecordEvent)
@@ -52,10 +52,9 @@ def fold_record(
     )
     variants = Variants(
         bindings=bindings,
-        status=state.status,
+        standings=tuple(state.standings),
         fates=tuple(state.fates),
         works=state.tracked_works(),
-        note=state.note,
     )
     content = contents(bindings[-1].hash)
     record = Record(
@@ -63,7 +62,7 @@ def fold_record(
         record_hash="",
         project=add.project,
         kind=content.kind,
-        status=state.status,
+        status=add.status,
         title=content.title,
         body=content.body,
         sources=(),
@@ -81,7 +80,7 @@ def fold_record(
         when=content.when,
         full_text=state.full_text,
         ties=state.ties,
-        accepted=state.status == RecordStatus.CONFIRMED
+        accepted=state.standings[0].status == RecordStatus.CONFIRMED
         and all(logged.is_imported for logged in confirmations(history)),
         branch_ended=state.branch_ended,
     )

@@ -96,8 +96,8 @@ class State:
         self.predecessors = SetTable(checkpoint, "predecessor", 4)
         #: Records that wait to hear of a branch, to how many of their writes are off the main line.
         self.unlanded = Table(checkpoint, "unlanded", 1, int)
-        #: Records that a person confirmed with only some of their bindings.
-        self.partly_confirmed = Table(checkpoint, "partly", 1, bool)
+        #: Records whose status may differ between checkouts.
+        self.unsettled = Table(checkpoint, "unsettled", 1, bool)
         #: What may differ between checkouts, of the records in which anything may.
         self.variants = Table(checkpoint, "variant", 128, Variants)
         #: A project's id to the number of its events.

@@ -26,8 +26,8 @@ def store_variants(state: State, record: Record, variants: Variants) -> None:
     for fate in variants.fates:
         if fate.successor:
             state.predecessors.include(fate.successor, name)
-    if variants.is_partly_confirmed:
-        state.partly_confirmed.set(name, True)
+    if variants.status_can_differ:
+        state.unsettled.set(name, True)
     unlanded = sum(work.rests_on_code and not work.is_on_main for work in variants.works)
     if unlanded or has_branch:
         state.unlanded.set(name, unlanded)
@@ -38,7 +38,7 @@ def _remove(state: State, name: str, variants: Variants) -> None:
     mark = state.variant_marks.get(name) or 0
     _add(state, "variants", -mark)
     _add(state, "unlanded", -mark if name in state.unlanded else 0)
-    for table in (state.variants, state.variant_marks, state.unlanded, state.partly_confirmed):
+    for table in (state.variants, state.variant_marks, state.unlanded, state.unsettled):
         table.discard(name)
     for fate in variants.fates:
         if fate.successor:

@@ -141,7 +141,9 @@ class Session:
                 if self.repository and draft.events and not (dry_run or gate):
                     from devtwin.verbs.arrivals import arrived
 
-                    draft.add(*arrived(self))
+                    # What it has to add is never a reason for the write itself to fail.
+                    with suppress(DevtwinError):
+                        draft.add(*arrived(self))
             finally:
                 self._draft = None
         if self.repository and not dry_run:

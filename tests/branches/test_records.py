@@ -38,6 +38,30 @@ def test_a_confirmation_holds_for_the_evidence_that_the_person_saw(team):
     assert standing() == ("confirmed", "current", 1)
 
 
+def test_a_dispute_about_a_branchs_own_change_stays_on_that_branch(ana):
+    record = constraint(ana, "It is 3", "a.py#limit", status="confirmed")
+    change(ana, "return 3", "return 4", branch="fix", commit=False)
+    ana.run("record", "dispute", record.id, "--note", "It is 4 now", env=AGENT)
+
+    def standing():
+        shown = ana.store().record(record.id)
+        return shown.status, shown.note, ana.store().context_brief().disputed_ids
+
+    disputed = ("disputed", "It is 4 now", [record.id])
+    assert standing() == disputed
+    ana.commit()
+    ana.git("checkout", "-q", "main")
+    assert standing() == ("confirmed", None, [])
+    merge(ana, "fix", "squash")
+    assert standing() == disputed
+
+
+def test_a_branch_with_a_very_long_name(ana):
+    change(ana, "return 3", "return 4", branch="/".join(["long" * 20] * 4))
+    constraint(ana, "It is 4", "a.py#limit")
+    assert seen(ana) == {"It is 4": "current"}
+
+
 def test_a_record_is_current_again_when_code_goes_back_to_an_earlier_binding(ana):
     record = constraint(ana, "Small", "a.py#limit")
     change(ana, "return 3", "return 4")
@@ -248,3 +272,15 @@ def test_the_file_hook_says_once_what_another_branch_has_done(ana):
     assert f"On fix, bot revalidated {short(old.id)}" in agent.use("a.py")
     assert agent.use("a.py") is None
     assert "Pages are short: waits for code from fix" in agent.use("src/search.py")
+
+
+def test_a_ring_of_successors_is_settled_by_restoring_one(team):
+    ana, ben = team.clones(2)
+    one, other = constraint(ana, "one").id, constraint(ana, "other").id
+    team.sync_all()
+    ana.store().supersede_by(one, targets=[other])
+    ben.store().supersede_by(other, targets=[one])
+    team.sync_all()
+    [ring] = ana.json("brief")["conflicts"]
+    ana.paste(ring["remedy"])
+    assert (len(seen(ana)), ana.json("brief")["conflicts"]) == (1, [])

@@ -10,7 +10,7 @@ from devtwin.model.basis import Basis, Work
 from devtwin.model.checks import HASH, check_ids, check_name, check_path, require
 from devtwin.model.events.base import Event, LoggedEvent
 from devtwin.model.record import tied_path
-from devtwin.model.variants import Binding, Fate
+from devtwin.model.variants import Binding, Fate, Standing
 from devtwin.model.vocabulary import RecordStatus
 
 _MOST_SIGHTINGS = 8
@@ -20,8 +20,7 @@ _MOST_SIGHTINGS = 8
 class RecordState:
     """One record while its events are folded."""
 
-    status: RecordStatus
-    note: str | None = None
+    standings: list[Standing]
     #: Their sources are filled in at the end.
     bindings: list[Binding] = Factory(list)
     #: The hashes of the bindings that a person vouched for.
@@ -98,7 +97,7 @@ class RecordAdd(BasedEvent):
 
 
 @frozen(kw_only=True)
-class RecordSetStatus(RecordEvent):
+class RecordSetStatus(BasedEvent):
     type = "record.status"
     status: RecordStatus
     note: str | None = None
@@ -116,7 +115,10 @@ class RecordSetStatus(RecordEvent):
         return self.note
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        record.status, record.note = self.status, self.note
+        work = record.rest_on(self.basis, self.status.value, logged)
+        if work is None:
+            record.standings.clear()
+        record.standings.append(Standing(self.status, self.note, work))
         if self.status == RecordStatus.CONFIRMED:
             record.confirmed.add(self.hash or record.bindings[-1].hash)
 

@@ -280,8 +280,11 @@ def _set_status(
     check_hashes([record], [seen] if seen else [])
     if record.standing != status or note:
         binding = record.record_hash[7:] if status == RecordStatus.CONFIRMED else None
+        basis = None if binding or record.pending else following.basis(session, ends=[record])
         session.draft.add(
-            events.RecordSetStatus(id=record.id, status=status, note=note or None, hash=binding)
+            events.RecordSetStatus(
+                id=record.id, status=status, note=note or None, hash=binding, basis=basis
+            )
         )
     if record.status == RecordStatus.PROPOSED and status == RecordStatus.CONFIRMED:
         session.draft.add(

@@ -86,12 +86,7 @@ def review(session: Session, *, limit: int = PAGE_SIZE, offset: int = 0) -> Revi
         ReviewGroup(_CAUSES[rank], commit or None, list(items))
         for (rank, commit), items in groupby(in_order, key=lambda item: _cause(item.record))
     ]
-    pending = (card for card in state.pending_records if card.project in project.ids)
-    offered = [
-        *offers.reverted(state, checker, (item.record for item in listed.items)),
-        *filter(None, (offers.branch_ended(state, card) for card in live)),
-        *offers.all_abandoned(state, pending),
-    ]
+    offered = offers.in_project(state, checker, project, (item.record for item in listed.items))
     return Review(groups, listed.total, listed.next_offset, offered)
 
 
