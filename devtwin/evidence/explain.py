@@ -161,7 +161,11 @@ class _Symbol(_Content):
         """The names as the code has them."""
         names = {remark.name for remark in self.source.remarks if remark.kind == kind}
         reading = self._uses.reading(self._today) if names and self._today else None
-        return [name for name in reading.names if meaning.plainly(name) in names] if reading else []
+        return (
+            [name for name in reading.beginnings if meaning.plainly(name) in names]
+            if reading
+            else []
+        )
 
     @cached_property
     def _constants(self) -> list[str]:

@@ -1,7 +1,6 @@
 """Whether a symbol still says what it said, and if not, what kind of thing has changed."""
 
 import posixpath
-from collections.abc import Iterable
 
 from attrs import evolve
 
@@ -47,7 +46,11 @@ def hashes(uses: Uses, symbol: Definition, like: CodeHashes | None = None) -> Co
     """With `like`, only the names are followed that meant something when that was made."""
     if (reading := uses.reading(symbol)) is None:
         return None
-    named: Iterable[str] = dict(like.constants) if like else reading.names
+    named = (
+        dict(like.constants)
+        if like
+        else dict.fromkeys(uses.shortest(symbol, name) for name in reading.names)
+    )
     called = dict(like.calls) if like else [name for name, call in reading.names.items() if call]
     constants = [(name, value) for name in named if (value := uses.value(symbol, name))]
     callees = ((name, uses.callee(symbol, name)) for name in called)
@@ -103,7 +106,7 @@ def _compared(
         return False, (_UNPARSED,)
     values, bodies = dict(now.constants), dict(now.calls)
     # A constant that the code has ceased to name is no news.
-    named = (each for each in then.constants if is_same or each[0] in reading.names)
+    named = (each for each in then.constants if is_same or each[0] in reading.beginnings)
     constants = [name for name, value in named if not alike(value, values.get(name))]
     if constants:
         return False, _about(RemarkKind.CONSTANT, constants)

@@ -64,10 +64,7 @@ class Memo:
         versions = _versions(files, source, verdict)
         if not (versions or (is_committed and _is_final(files, source, verdict))):
             return verdict
-        is_unsure = source.symbol and source.blob and not verdict.path
-        awaits = source.blob if is_unsure and not worktree.objects.has(source.blob or "") else None
-        is_old = source.fingerprint and source.fingerprint.code is None
-        return self._keep(key, Kept(verdict, worktree.head, versions, awaits if is_old else None))
+        return self._keep(key, Kept(verdict, worktree.head, versions, _awaited(files, source)))
 
     def _keep(self, key: str, kept: Kept) -> Verdict:
         self._table.set(key, kept)
@@ -122,3 +119,13 @@ def _is_final(files: Files, source: Source, verdict: Verdict) -> bool:
     """A blob that a partial clone lacks, or a commit that shows a rename, may yet be fetched."""
     is_there = files.worktree.committed(source.path or "")
     return verdict != MISSING or (files.since(source.commit).known and not is_there)
+
+
+def _awaited(files: Files, source: Source) -> str | None:
+    """Without its old blob, a symbol that devtwin 0.1 cited is judged by its text alone."""
+    is_old = source.symbol and source.fingerprint and source.fingerprint.code is None
+    return (
+        source.blob
+        if is_old and source.blob and not files.worktree.objects.has(source.blob)
+        else None
+    )

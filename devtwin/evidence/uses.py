@@ -54,11 +54,21 @@ class Uses:
         while pending and len(found) < _MOST_CONSTANTS:
             constant = pending.pop(0)
             reading = self.reading(constant, values_only=True)
-            for inner in reading.names if reading else ():
+            names = reading.names if reading else {}
+            # In `app = Flask(settings)`, what the object is made of is not its value.
+            is_object = any(names.values()) and not _is_capitalised(constant.name)
+            for inner in filter(_is_capitalised, names) if is_object else names:
                 fresh = [each for each in self._named(constant, inner) if each not in found]
                 found.update(dict.fromkeys(fresh))
                 pending += fresh
         return [each for each in found if each != user]
+
+    def shortest(self, user: Definition, name: str) -> str:
+        """`LIMITS` for `LIMITS.get`, where the rest is no part of the constant's name."""
+        found = self._named(user, name)
+        while found and "." in name and self._named(user, name.rpartition(".")[0]) == found:
+            name = name.rpartition(".")[0]
+        return name
 
     def value(self, user: Definition, name: str) -> str | None:
         """A digest of what a name stands for. None if that is no constant."""
@@ -126,6 +136,10 @@ def _meanings(tree: Tree, scope: str, name: str, *, in_classes: bool) -> Iterato
         scope = scope.rpartition(".")[0]
     if not is_own:
         yield from (name, f"exports.{name}", f"module.exports.{name}")
+
+
+def _is_capitalised(name: str) -> bool:
+    return any(part.lstrip("_")[:1].isupper() for part in name.split("."))
 
 
 def _within(name: str, outer: str) -> bool:

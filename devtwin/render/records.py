@@ -87,13 +87,11 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
 
 
 def _change_text(change: "SourceChange") -> str:
-    fate = (
-        "is gone"
-        if change.now is None and change.freshness == Freshness.SOURCE_MISSING
-        else "changed"
-    )
+    is_lost = change.diff or change.freshness == Freshness.SOURCE_MISSING
+    fate = "is gone" if change.now is None and is_lost else "changed"
     moved = f", and is now {change.now}" if change.now not in (None, change.source) else ""
-    said = [f"Source {inline(f'{change.source} {fate}{moved}')}"]
+    remarks = f": {lines.remarks_text(change.remarks)}" if change.remarks else ""
+    said = [f"Source {inline(f'{change.source} {fate}{moved}{remarks}')}"]
     said += [f"  in {inline(commit)}" for commit in change.commits]
     said += ["  in uncommitted edits"] if change.uncommitted else []
     if change.diff is None:

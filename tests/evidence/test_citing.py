@@ -41,6 +41,56 @@ FILES = {
         "  public <T> List<T> all() {\n  }\n  enum Mode {\n    FAST,\n  }\n}\n",
         {"size": (2, 3), "A.all()": (4, 6), "Mode.FAST": (8, 8)},
     ),
+    "a.c": (
+        "#define MOST 3\nstatic char *name(void);\ntypedef struct {\n  int a;\n} pair;\n"
+        "static char *\nname(void) {\n  int local = 1;\n}\nenum mode { FAST };\n",
+        {"MOST": (1, 1), "pair": (3, 5), "name": (6, 9), "FAST": (10, 10)},
+    ),
+    "a.hpp": (
+        "namespace ui {\nclass Box {\n  int size() const;\n  bool operator==(Box b) {}\n};\n"
+        "template <class T>\nT &Stack<T>::top() {\n}\n}\n",
+        {"Box": (2, 5), "Box::size": (3, 3), "operator==": (4, 4), "ui::Stack::top": (6, 8)},
+    ),
+    "A.cs": (
+        "namespace App;\nclass A {\n  const int Most = 3;\n  [Key]\n  int Id { get; }\n"
+        "  void Run() {}\n  void Run(int a) {}\n}\n",
+        {"Most": (3, 3), "A.Id": (4, 5), "Run": (6, 7)},
+    ),
+    "a.rb": (
+        "module App\n  MOST = 3\n  class Job\n    def self.run\n    end\n\n"
+        "    def done?\n    end\n  end\nend\n",
+        {"App::MOST": (2, 2), "Job.run": (4, 5), "App::Job#done?": (7, 8)},
+    ),
+    "a.php": (
+        "<?php\nclass A {\n  const MOST = 3;\n  #[Route]\n  function run() {\n  }\n}\n",
+        {"A::MOST": (3, 3), "A->run()": (4, 6)},
+    ),
+    "a.kt": (
+        "class A {\n  companion object {\n    const val MOST = 3\n  }\n\n  @Test\n"
+        "  fun run() {\n    val local = 1\n  }\n}\n",
+        {"A.MOST": (3, 3), "run": (6, 9)},
+    ),
+    "a.swift": (
+        "struct A {\n  init() {}\n}\nextension A {\n  @inlinable\n  func run() {\n  }\n}\n",
+        {"A": (1, 3), "A.init": (2, 2), "A.run": (5, 7)},
+    ),
+    "bin/deploy": (
+        "#!/usr/bin/env bash\nexport MOST=3\nrun() {\n  local a=1\n} >&2\n",
+        {"MOST": (2, 2), "run": (3, 5)},
+    ),
+    "a.yml": (
+        "jobs:\n  test:\n    steps:\n      - run: make\n  # more\n'on': push\n",
+        {"jobs.test": (2, 4), "steps": (3, 4), "on": (6, 6)},
+    ),
+    "pyproject.toml": (
+        '[project]\ndependencies = [\n  "click",\n]\n\n'
+        '[tool.ruff]\nx = 1\n[tool.ruff."lint"]\ny = 1\n',
+        {"project.dependencies": (2, 4), "tool": (6, 9), "tool.ruff.lint.y": (9, 9)},
+    ),
+    "package.json": (
+        '{\n  "scripts": {\n    "test:all": "jest"\n  }\n}\n',
+        {"scripts": (2, 4), "scripts.test:all": (3, 3)},
+    ),
     "a.md": (
         "---\ntitle: x\n---\n# Guide\n\n## Set up C#\n\n```sh\n# Use\n```\n\n### Linux\n\nText.\n\n"
         "Use\n---\n\nText.\n",

@@ -1,6 +1,7 @@
 """Sources that another clone could have stored, and files that no person wrote."""
 
 import os
+import tracemalloc
 
 import pytest
 from attrs import evolve
@@ -141,3 +142,32 @@ def test_a_file_too_large_to_parse_is_cited_by_lines(scene):
     with pytest.raises(DevtwinError, match=r"only in files of up to 2 MiB .* cite lines instead"):
         scene.cite("a.py#one")
     assert scene.cite("a.py:1-2").freshness == "current"
+
+
+def test_a_few_lines_of_a_large_file_cost_a_small_multiple_of_its_size(scene):
+    text = "".join(f"line {n}\n" for n in range(400_000))
+    scene.commit({"big.txt": text})
+    record = scene.cite("big.txt:200000-200010")
+    scene.edit({"big.txt": "x\n" + text})
+    tracemalloc.start()
+    label = scene.label(record)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (label, peak < 4 * len(text)) == ("current at big.txt:200001-200011", True)
+
+
+def test_hashes_from_another_version_of_a_grammar_give_the_same_label(scene):
+    scene.commit({"a.py": CODE})
+    (source,) = scene.cite("a.py#one").sources
+    marks = source.fingerprint
+    theirs = evolve(marks, code=evolve(marks.code, tokens="0" * 16 + marks.code.tokens[16:]))
+    with_blob = stored(scene.store, evolve(source, freshness=None, fingerprint=theirs))
+    without = stored(scene.store, evolve(source, freshness=None, fingerprint=theirs, blob="0" * 40))
+    scene.commit({"a.py": CODE + "more = 1\n"})
+    assert scene.store.record(without).freshness == "current"
+    scene.commit({"a.py": CODE.replace("1", "(1)")})
+    assert scene.store.record(with_blob).freshness == "current"
+    scene.commit({"a.py": CODE.replace("1", "2")})
+    assert {scene.store.record(each).freshness for each in (with_blob, without)} == {
+        "needs-revalidation"
+    }

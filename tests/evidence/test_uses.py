@@ -13,7 +13,8 @@ CONSTANTS = [
     ("N", {"a.py": "BASE = 111\nN = BASE * 2\n" + PY("f'{N}'")}),
     ("N", {"a.py": "class A:\n    N = 111\n    def f(self):\n        return self.N\n"}),
     ("N", {"a.py": "class B:\n    N = 111\nclass A(B):\n    def f(self): return self.N\n"}),
-    ("M.FAST.value", {"a.py": "class M:\n FAST = 111\n SLOW = 333\n" + PY("M.FAST.value")}),
+    ("M.FAST", {"a.py": "class M:\n FAST = 111\n SLOW = 333\n" + PY("M.FAST.value")}),
+    ("form", {"a.py": "N = 111\ntext = 333\nform = make(N, text)\n" + PY("form.match(1)")}),
     ("N", {"p/a.py": "from .b import M as N\n" + PY("N"), "p/b.py": "M = 111\nN = 333\n"}),
     ("N", {"tests/a.py": "from p import N\n" + PY("N"), "src/p/b.py": "N = 111\n",
            "src/p/__init__.py": "from .b import *\n"}),
@@ -59,6 +60,7 @@ CALLS = [
     ("a.py", "def g(): return 111\ndef h(): return 333\n" + PY("g(h)")),
     ("a.py", "class A:\n def g(self): return 111\n def h(self): return 333\n"
              " def f(self): return self.g(h())\n"),
+    ("a.js", "r.g = r.h = function () { return 111 }\nr.f = function () { this.g() }\n"),
     ("a.ts", "const g = () => 111\n" + JS % "g()"),
     ("a.go", "package a\nfunc (s S) g() int { return 111 }\nfunc (t *S) f() { t.g() }\n"),
     ("a.rs", "impl A { fn g() -> u8 { 111 } fn f() -> u8 { Self::g() } }\n"),

@@ -18,6 +18,11 @@ class Checkout(Snapshot):
         }
         super().__init__({path: Text(each) for path, each in data.items()})
 
+    def with_files(self, files):
+        changed = Checkout(files)
+        changed._texts = {**self._texts, **changed._texts}
+        return changed
+
     def blob(self, _):
         return None
 

@@ -18,6 +18,8 @@ class Language(NamedTuple):
     queries: str = ""
     #: The package's function that gives the grammar.
     function: str = "language"
+    #: What opens a comment or a string that may run over many lines.
+    openers: str = '/* """'
     #: Line ends mean nothing, and macros defeat the grammar: tokens count, and the tree does not.
     flat: bool = False
     #: A method is called by its bare name within its class.
@@ -29,29 +31,30 @@ class Language(NamedTuple):
 
 
 MARKDOWN = Language("Markdown", ".md .markdown .mdx", "")
+_SCRIPT = Language("JavaScript", ".js .jsx .mjs .cjs", "javascript", openers="/* `")
+_TYPED = _SCRIPT._replace(title="TypeScript", name="typescript")
+_CPP = ".h .cc .cpp .cxx .hh .hpp .hxx"
 LANGUAGES = (
-    Language("Python", ".py .pyi", "python"),
-    Language("JavaScript", ".js .jsx .mjs .cjs", "javascript", "script jsx javascript"),
-    Language(
-        "TypeScript", ".ts .mts .cts", "typescript", "script typescript", "language_typescript"
+    Language("Python", ".py .pyi", "python", openers="''' \"\"\""),
+    _SCRIPT._replace(queries="script jsx javascript"),
+    _TYPED._replace(
+        endings=".ts .mts .cts", queries="script typescript", function="language_typescript"
     ),
-    Language("TypeScript", ".tsx", "typescript", "script jsx typescript", "language_tsx"),
-    Language("Go", ".go", "go", packages=True),
+    _TYPED._replace(endings=".tsx", queries="script jsx typescript", function="language_tsx"),
+    Language("Go", ".go", "go", openers="/* `", packages=True),
     Language("Rust", ".rs", "rust"),
     Language("Java", ".java", "java", implicit_self=True, packages=True),
     Language("C", ".c", "c", flat=True),
     # A header may be either, and the grammar of C++ reads both.
-    Language(
-        "C++", ".h .cc .cpp .cxx .hh .hpp .hxx", "cpp", "c cpp", flat=True, implicit_self=True
-    ),
+    Language("C++", _CPP, "cpp", "c cpp", flat=True, implicit_self=True),
     Language("C#", ".cs", "c_sharp", flat=True, implicit_self=True, packages=True),
-    Language("Ruby", ".rb .rake", "ruby", implicit_self=True, packages=True),
+    Language("Ruby", ".rb .rake", "ruby", openers="=begin", implicit_self=True, packages=True),
     Language("PHP", ".php", "php", function="language_php", packages=True),
     Language("Kotlin", ".kt .kts", "kotlin", implicit_self=True, packages=True),
     Language("Swift", ".swift", "swift", implicit_self=True, packages=True),
-    Language("shell", ".sh .bash", "bash"),
+    Language("shell", ".sh .bash", "bash", openers=""),
     MARKDOWN,
-    Language("YAML", ".yml .yaml", "yaml", data=True),
+    Language("YAML", ".yml .yaml", "yaml", openers="", data=True),
     Language("TOML", ".toml", "toml", data=True),
     Language("JSON", ".json .jsonc", "json", data=True),
 )

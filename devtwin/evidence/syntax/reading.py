@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -18,7 +19,6 @@ SELF = "self"
 _SELVES = (b"self", b"this", b"cls", b"Self", b"static")
 _JOINS = (b".", b"::", b"->", b"?.", b"?->")
 _CONFLICT = re.compile(rb"(<{7}|={7}|>{7}|\|{7})( |$)")
-_OPENER = re.compile(rb"(?m)/\*|\"\"\"|'''|`|^=begin")
 _TEXTS = {"comment", "string", "verbatim", "indented", "loose", "markup", "folded"}
 _unclosed: WeakKeyDictionary[Tree, int] = WeakKeyDictionary()
 
@@ -83,6 +83,10 @@ class Reading:
         if _first_unclosed(tree) < part.outer.start_byte:
             self.is_cut_off = True
             self._note(b"unclosed")
+        if tree.language.flat and (
+            part.declaration.kind != "function" or "block" in tree.role(part.outer)
+        ):
+            return
         starts, indent = tree.line_starts, tree.indentation(first)
         last = end
         for line in range(end, len(starts) - 1):
@@ -133,6 +137,12 @@ class Reading:
             found[name] = found.get(name, False) or "call" in chain[-1].role
         return found
 
+    @cached_property
+    def beginnings(self) -> dict[str, None]:
+        """Those names, and each way in which one begins: `a` and `a.b` for `a.b.c`."""
+        found = (accumulate(name.split(".")[:12], "{}.{}".format) for name in self.names)
+        return dict.fromkeys(each for names in found for each in names)
+
 
 def _chains(tokens: list[Token]) -> Iterator[list[Token]]:
     """Names joined by dots. What follows a call or an index belongs to an unknown object."""
@@ -176,6 +186,7 @@ def _first_unclosed(tree: Tree) -> int:
         return False
 
     if tree not in _unclosed:
-        openers = (match.start() for match in _OPENER.finditer(tree.data))
+        pattern = b"|".join(map(re.escape, tree.language.openers.encode().split()))
+        openers = (match.start() for match in re.finditer(pattern, tree.data) if pattern)
         _unclosed[tree] = next((at for at in openers if not is_text(at)), len(tree.data))
     return _unclosed[tree]

@@ -120,7 +120,7 @@ class Reader:
         typed, untyped = ([form[n] for form in forms if form[n]] for n in (0, 1))
         if "block" in role:
             return b"{%b}" % b"".join(typed), b"{%b}" % b"".join(untyped)
-        if self._tree.language.flat:
+        if self._tree.language.flat or "spliced" in role:
             return b"".join(typed), b"".join(untyped)
         return _grouped(typed), _grouped(untyped)
 
@@ -216,7 +216,8 @@ class Reader:
             run = []
             if piece is not None:
                 forms.append(self.read(piece, depth + 1))
-        return b"[%b]" % b"".join(f[0] for f in forms), b"[%b]" % b"".join(f[1] for f in forms)
+        frame = b"%b" if self._tree.language.flat else b"[%b]"
+        return frame % b"".join(f[0] for f in forms), frame % b"".join(f[1] for f in forms)
 
     def _string(self, node: "Node") -> "Iterator[Token | Node]":
         role = self._tree.role(node)

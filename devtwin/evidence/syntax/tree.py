@@ -24,6 +24,7 @@ _NAME_BYTES = 1000
 # Of two patterns that match one declaration, the earlier kind wins.
 _KINDS = ("function", "constant", "symbol", "prototype", "scope")
 _NOTED = frozenset([*_KINDS, "local", "hidden", "from", "import", "package"])
+_BRANCH_END = re.compile(rb"#[ \t]*(else|elif|endif)")
 _NO_ROLES: frozenset[str] = frozenset()
 _NOT_NAMES = ("", "prototype", "this")
 
@@ -128,8 +129,11 @@ class Tree:
             if node.start_byte < hidden_until:
                 continue
             if "hidden" in match:
+                end = _BRANCH_END.search(self.data, node.start_byte)
                 otherwise = node.child_by_field_name("alternative")
                 hidden_until = otherwise.start_byte if otherwise else node.end_byte
+                # In C#, the node is only the directive's own line.
+                hidden_until = max(hidden_until, end.start() if end else 0)
                 continue
             while around and around[-1][0].end_byte <= node.start_byte:
                 around.pop()
@@ -137,10 +141,11 @@ class Tree:
             if "local" in match:
                 around.append((node, parent, True))
                 continue
-            # In `a = b = 1` and `a, b = 1, 2`, b is not part of a.
-            while parent and node in (parent.node, parent.value):
-                parent = parent.parent
             kind = next(kind for kind in _KINDS if kind in match)
+            # In `a = b = 1` and `a, b = 1, 2`, b is not part of a.
+            while parent and node in (parent.node, self._unwrapped(parent.value)):
+                parent.kind = kind if kind == "function" else parent.kind
+                parent = parent.parent
             is_anchor = self.language.data and kind == "constant"
             if is_local and not is_anchor and self._is_variable(kind, node):
                 continue
@@ -155,6 +160,11 @@ class Tree:
             if not is_anchor:
                 around.append((node, made, is_local or kind == "function"))
             yield made
+
+    def _unwrapped(self, node: "Node | None") -> "Node | None":
+        while node and "wrapping" in self.role(node) and node.named_child_count == 1:
+            node = node.named_child(0)
+        return node
 
     def _is_variable(self, kind: str, node: "Node") -> bool:
         if self.language.data or kind == "prototype":

@@ -15,19 +15,26 @@
 (field_declaration (variable_declaration (variable_declarator name: (_) @name) @symbol))
 (field_declaration (modifier ["const" "readonly"]) (variable_declaration (variable_declarator name: (_) @name "=" (_) @value) @constant))
 [(field_declaration) (variable_declaration)] @wrapper
+; The grammar parses the first branch of an `#if`, and leaves the others as text.
+(preproc_else) @trailer @loose
 ((preproc_if condition: (_) @_condition) @hidden (#eq? @_condition "false"))
 
-[(comment) (preproc_region) (preproc_endregion)] @comment
+[(comment) (documentation_comment) (preproc_region) (preproc_endregion)] @comment
 (parameter type: (_) @type)
 (method_declaration returns: (_) @type)
 (variable_declaration type: (_) @type)
 [(type_parameter_list) (type_parameter_constraints_clause)] @type
 
+"#" @layout
 (return_statement (parenthesized_expression) @wrapping)
 ; `int[,]` and `Map<,>`
 (array_rank_specifier "," @code)
 (type_argument_list "," @code)
-[(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @verbatim
+(string_literal) @string
+; clang-format breaks a long string in two.
+(binary_expression left: [(string_literal) (binary_expression operator: "+" right: (string_literal))] operator: "+" @layout right: (string_literal)) @joined
+(binary_expression left: (binary_expression operator: "+" right: (string_literal)) @joined operator: "+" right: (string_literal))
+[(verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @verbatim
 
 [(identifier) "this"] @reference
 (enum_member_declaration name: (_) @label)

@@ -18,8 +18,9 @@
 (_ ":" @type . return_type: (_) @type)
 
 (object_creation_expression (arguments) @layout (#match? @layout "^\\(\\s*\\)$"))
+(unset_statement "," @layout)
 (parenthesized_expression) @wrapping
-([(string) (encapsed_string)] @string (#match? @string "^[\"'][^\\\\$]*$"))
+([(string) (encapsed_string)] @string (#match? @string "^[\"']([^\\\\$]|\\\\[^nrtvef0-7xu$\"']|\\$[^\\w{\\\\\\x80-\\xff])*$"))
 [(string) (encapsed_string) (shell_command_expression) (text)] @verbatim
 [(heredoc) (nowdoc)] @indented
 [(integer) (float)] @number

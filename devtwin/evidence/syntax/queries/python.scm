@@ -27,6 +27,8 @@
 (binary_operator (parenthesized_expression (await)) @code operator: "**")
 [(tuple) (tuple_pattern) (expression_list) (pattern_list) (expression_statement) (subscript) (case_clause) (for_in_clause) (match_statement)] @tuple
 (block) @block @aligned
+; `a[b]` is a generic type or a subscript, as the grammar pleases.
+(generic_type (type_parameter) @spliced)
 
 (string) @string
 (concatenated_string) @joined

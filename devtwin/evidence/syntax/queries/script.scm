@@ -5,10 +5,10 @@
 (class_declaration name: (_) @name) @symbol
 (variable_declarator name: (identifier) @name value: (_)? @value) @constant
 (assignment_expression left: [(identifier) (member_expression)] @name right: (_) @value) @constant
-(pair key: [(property_identifier) (number)] @name value: (_) @value) @constant
+(pair key: [(property_identifier) (number) (string)] @name value: (_) @value) @constant
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression) (generator_function)]) @function
 (assignment_expression left: [(identifier) (member_expression)] @name right: [(arrow_function) (function_expression) (generator_function)]) @function
-(pair key: [(property_identifier) (number)] @name value: [(arrow_function) (function_expression) (generator_function)]) @function
+(pair key: [(property_identifier) (number) (string)] @name value: [(arrow_function) (function_expression) (generator_function)]) @function
 [(arrow_function) (function_expression) (generator_function)] @local
 [(export_statement) (lexical_declaration) (variable_declaration)] @wrapper
 [(if_statement) (else_clause) (try_statement) (catch_clause)] @branch
