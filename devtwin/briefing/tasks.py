@@ -234,7 +234,7 @@ class Tasks:
             overdue=bool(is_open and card.due and card.due < self.today),
             deferred=self.deferral(card) if is_open else None,
             branch=work and work.branch,
-            merged_in=self._merged.get(card.id) if work and is_open else None,
+            merged_in=self._merged_in(card, work) if work and is_open else None,
             builds_on=self._builds_on(card) if is_open else (),
             author=card.author,
             created_at=card.created_at,
@@ -251,29 +251,26 @@ class Tasks:
             return TaskWork(card.hold.branch) if card.hold.branch else None
         return self.state.task_work.get(card.id) if card.status in FINISHED else None
 
-    def _fates(self, cards: Iterable[TaskCard]) -> "list[tuple[TaskCard, TaskWork, Fate]]":
-        pairs = [(card, work) for card in cards if (work := self._work(card))]
-        merges = self._merges() if pairs else None
-        fates = merges.fates([work for _, work in pairs]) if merges else ()
-        return [(*pair, fate) for pair, fate in zip(pairs, fates, strict=False)]
+    def _fate(self, work: TaskWork) -> "Fate | None":
+        if (merges := self._merges()) is None:
+            return None
+        return merges.fate(work, lambda: filter(None, map(self._work, self.under_way)))
 
-    @cached_property
-    def _merged(self) -> dict[str, str]:
+    def _merged_in(self, card: TaskCard, work: TaskWork) -> str | None:
         """A merge from before the claim is of other work, on a branch that is used again."""
-        return {
-            card.id: fate.commit
-            for card, _, fate in self._fates(self.under_way)
-            if fate.commit and fate.time >= (seconds(card.hold.since) if card.hold else 0)
-        }
+        fate = self._fate(work)
+        since = seconds(card.hold.since) if card.hold else 0
+        return fate.commit if fate and fate.time >= since else None
 
     def _builds_on(self, card: TaskCard) -> tuple[Unmerged, ...]:
         state = self.state
         blockers = (each for one in (card, *ancestors(state, card)) for each in one.blocked_by)
-        noted = [each for each in blockers if not state.is_open(each) and each in state.task_work]
+        closed = (state.task(each) for each in blockers if not state.is_open(each))
+        works = ((blocker, self._work(blocker)) for blocker in closed if blocker)
         return tuple(
             Unmerged(state.ref(blocker), work.branch)
-            for blocker, work, fate in self._fates(filter(None, map(state.task, noted)))
-            if fate.is_known and not fate.commit
+            for blocker, work in works
+            if work and (fate := self._fate(work)) and fate.is_known and not fate.commit
         )
 
 

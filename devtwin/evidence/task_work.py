@@ -1,7 +1,7 @@
 """Whether the branch of a task has reached the main line. Answers are kept until that moves."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -37,6 +37,7 @@ class Merges:
     def __init__(self, branches: Branches, worktree: Callable[[], Worktree]) -> None:
         self.branches, self._worktree = branches, worktree
         self.work_of = cache(self._work_of)
+        self._known: dict[TaskWork, Fate] = {}
 
     @cached_property
     def current_branch(self) -> str | None:
@@ -67,6 +68,13 @@ class Merges:
         from devtwin.evidence.arrival import work_of
 
         return work_of(self._versions, branch)
+
+    def fate(self, work: TaskWork, others: Callable[[], Iterable[TaskWork]]) -> Fate:
+        """The first call also judges the others that are likely to be asked for."""
+        if work not in self._known:
+            works = list({work, *(() if self._known else others())})
+            self._known.update(zip(works, self.fates(works), strict=True))
+        return self._known[work]
 
     def fates(self, works: Sequence[TaskWork], main_tip: str | None = None) -> list[Fate]:
         """Many at once cost git hardly more than one."""

@@ -9,10 +9,10 @@ from devtwin.store.locking import replace_file
 
 def note(repository: Repository, key: str) -> None:
     where = repository.location
-    if where.git_dir != where.common_dir:
+    path, name = repository.local_file("worktrees", key), os.path.basename(where.git_dir)
+    if where.git_dir != where.common_dir and _text(path) != name:
         with suppress(OSError):
-            name = os.path.basename(where.git_dir)
-            replace_file(repository.local_file("worktrees", key), [os.fsencode(name)])
+            replace_file(path, [os.fsencode(name)])
 
 
 def is_gone(repository: Repository, key: str) -> bool:

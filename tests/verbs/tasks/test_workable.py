@@ -174,14 +174,15 @@ def _work_through(n):
         _regroup,
     ],
 )
-def test_a_batch_reads_in_proportion_to_its_length(batch, monkeypatch):
+def test_a_batch_reads_in_proportion_to_its_length(batch, repo, monkeypatch):
+    repo.git("switch", "-qc", "work")
     reads, stored, values = [], Table._stored, Table.values
     monkeypatch.setattr(Table, "_stored", lambda *a: reads.append(1) or stored(*a))
     monkeypatch.setattr(Table, "values", lambda table: reads.append(len(table)) or values(table))
 
     def cost(n):
         reads.clear()
-        Store(MemoryLog(), "ana").batch(lines(*batch(n)))
+        repo.store().batch(lines(*batch(n)), dry_run=True)
         return sum(reads)
 
     assert cost(200) < 4.4 * cost(50)
