@@ -8,7 +8,7 @@ from devtwin.model.text import counted, inline
 from devtwin.render import lines
 
 if TYPE_CHECKING:
-    from devtwin.sync.wiring import Reach
+    from devtwin.sync.reach import Reach
     from devtwin.verbs.projects.onboarding import Onboarded
     from devtwin.verbs.sharing import Synced
 

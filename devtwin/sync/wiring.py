@@ -2,11 +2,9 @@
 
 from contextlib import suppress
 
-from attrs import frozen
-
 from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
-from devtwin.sync import git_hooks, urls
+from devtwin.sync import git_hooks
 from devtwin.sync.remote import (
     HOME,
     NOT_TRACKING,
@@ -18,16 +16,7 @@ from devtwin.sync.remote import (
 )
 
 
-@frozen
-class Reach:
-    """Which of git's own commands carry the board."""
-
-    fetch: bool
-    #: `every` push, only one of a branch that is `tracked`, or `none`.
-    push: str
-
-
-def _users_refspecs(repository: Repository, remote: Remote) -> list[str]:
+def users_refspecs(repository: Repository, remote: Remote) -> list[str]:
     listed = repository.config.get(f"remote.{remote.name}.fetch", [])
     return [each for each in listed if (remote.name, each) not in refspecs(repository)]
 
@@ -35,7 +24,7 @@ def _users_refspecs(repository: Repository, remote: Remote) -> list[str]:
 def _wanted(repository: Repository, remote: Remote | None) -> set[tuple[str, str]]:
     # Where a remote has no refspec, as in a bare clone, `git pull` merges its HEAD. Any refspec
     # would end that.
-    if remote is None or not (theirs := _users_refspecs(repository, remote)):
+    if remote is None or not (theirs := users_refspecs(repository, remote)):
         return set()
     # A mirror would also fetch the tracking ref that someone's `git push --mirror` left on the
     # remote, and git refuses to fetch two refs into one.
@@ -97,21 +86,11 @@ def mend_refspec(repository: Repository) -> bool:
     remote = sync_remote(repository)
     if not remote or not is_wired(repository) or has_refspec(repository, remote):
         return False
-    if repository.setting(HOME) not in (None, urls.fetch_place(repository, remote.name)):
+    from devtwin.sync.urls import fetch_place
+
+    if repository.setting(HOME) not in (None, fetch_place(repository, remote.name)):
         return True
     was_lost = remote.name not in dict(refspecs(repository))
     with suppress(DevtwinError, OSError):
         set_refspec(repository, remote)
     return was_lost
-
-
-def reach(repository: Repository, remote: Remote) -> Reach:
-    theirs = _users_refspecs(repository, remote)
-    tracked = [each for each in theirs if f":refs/remotes/{remote.name}/" in each]
-    if git_hooks.runs_before_push(repository):
-        push = "every"
-    elif not tracked or not git_hooks.would_run(repository):
-        push = "none"
-    else:
-        push = "every" if any("refs/heads/*:" in each for each in tracked) else "tracked"
-    return Reach(bool(theirs), push)

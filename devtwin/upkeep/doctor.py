@@ -19,6 +19,7 @@ from devtwin.store import layout, repair
 from devtwin.store.git_log import PRIVATE
 from devtwin.store.state import State
 from devtwin.sync import git_hooks, urls, wiring
+from devtwin.sync.reach import reach_of
 from devtwin.sync.remote import HOME, is_carried, sync_remote
 from devtwin.verbs.session import Session
 from devtwin.verbs.sharing import connect
@@ -188,7 +189,7 @@ def _refspec(session: Session) -> Iterator[Fault]:
                 f"plain git does not share the board with {remote.name} and all who can read it",
                 lambda: wiring.set_refspec(repository, remote),
             )
-        elif not wiring.reach(repository, remote).fetch:
+        elif not reach_of(repository, remote).fetch:
             message = f"{remote.name} has no fetch refspec, so `git fetch` brings no news"
             yield Fault(message, None, Remedy("sync"), harmless=True)
     elif remote:
@@ -213,7 +214,7 @@ def _hook(session: Session) -> Iterator[Fault]:
             yield Fault(message, install)
         else:
             yield Fault(f"{message}; {advice}", None, git_hooks.HOOK_LINE)
-    elif remote and wiring.reach(repository, remote).push != "every":
+    elif remote and reach_of(repository, remote).push != "every":
         message += " when the branch is not one that this clone fetches"
         yield Fault(f"{message}; {advice}", None, git_hooks.HOOK_LINE, harmless=True)
 

@@ -9,6 +9,7 @@ from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import is_within
 from devtwin.sync import wiring
 from devtwin.sync.belonging import Belonging, Consent, identify
+from devtwin.sync.reach import Reach, reach_of
 from devtwin.sync.remote import is_carried, is_local_only, sync_remote, usual_remote_name
 from devtwin.transfer.readers.discovery import import_commands
 from devtwin.verbs import binding
@@ -33,7 +34,7 @@ class Initialised:
     #: Why the remote could not be asked for its board.
     offline: str | None
     #: None while the board stays local, or the remote's URL is new to it.
-    reach: wiring.Reach | None
+    reach: Reach | None
     #: Where `git push` cannot publish by itself: the line to add, and to which file.
     hook_line: str | None
     hook_file: str | None
@@ -66,7 +67,7 @@ def init(
             wiring.unwire(repository)
         else:
             wiring.wire(repository, remote)
-    reach = wiring.reach(repository, remote) if remote and _may_publish(session) else None
+    reach = reach_of(repository, remote) if remote and _may_publish(session) else None
     hook_line, hook_file = hook_advice(repository, reach)
 
     projects = session.board.refresh().projects

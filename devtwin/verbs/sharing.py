@@ -13,6 +13,7 @@ from devtwin.store.state import State
 from devtwin.sync import git_hooks, wiring
 from devtwin.sync.belonging import Consent
 from devtwin.sync.exchange import Exchange
+from devtwin.sync.reach import Reach, reach_of
 from devtwin.sync.remote import HOME, is_carried, is_local_only, required_remote, sync_remote
 from devtwin.verbs.arrivals import log_arrivals
 from devtwin.verbs.session import Session
@@ -32,7 +33,7 @@ class Synced:
     #: Numbers that two tasks now share, as the refs that tell them apart.
     shared_numbers: list[str]
     conflicts: int
-    reach: wiring.Reach | None = None
+    reach: Reach | None = None
     #: Where `git push` cannot publish by itself: the line to add, and to which file.
     hook_line: str | None = None
     hook_file: str | None = None
@@ -44,9 +45,7 @@ def connect(session: Session, *, new_url: bool = False, other_board: bool = Fals
     return Exchange(session.git_log, remote, consent=consent, prompt=session.interactive)
 
 
-def hook_advice(
-    repository: Repository, reach: wiring.Reach | None
-) -> tuple[str | None, str | None]:
+def hook_advice(repository: Repository, reach: Reach | None) -> tuple[str | None, str | None]:
     if reach is None or reach.push == "every":
         return None, None
     return git_hooks.HOOK_LINE, git_hooks.pre_push_path(repository)
@@ -90,7 +89,7 @@ def sync(session: Session, *, accept_url: bool = False, accept_board: bool = Fal
     if is_carried(repository) and (
         newly_shared or (accept_url and home != repository.setting(HOME))
     ):
-        reach = wiring.reach(repository, remote)
+        reach = reach_of(repository, remote)
     came = session.log.added(after.values(), before.values())
     return Synced(
         remote.name,
