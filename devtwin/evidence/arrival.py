@@ -3,7 +3,7 @@
 A merge keeps the work's commit. A squash, a rebase and a cherry-pick keep only its content.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -32,6 +32,8 @@ class Arrival(NamedTuple):
     witness: str | None = None
     #: Its place has changed here, so that news of its branch could show that it has arrived.
     is_open: bool = False
+    #: Where its files have moved here.
+    paths: Sequence[str] = ()
 
 
 class History:
@@ -58,7 +60,7 @@ class History:
             for work in works
         ]
         rest = [work for work, commit in zip(works, found, strict=True) if commit is None]
-        self._read_log([each for work in rest for each in work.sightings if each.edits])
+        self._read_log(_starts(each for work in rest for each in work.sightings))
         return [
             Arrival(True, commit) if commit else self._by_content(work)
             for work, commit in zip(works, found, strict=True)
@@ -91,13 +93,14 @@ class History:
                 return Arrival(True, self.tip if basis.fits else None)
         if not basis.edits and basis.fits and (commit := self._showed(work)):
             return Arrival(True, commit)
-        if is_open or (basis.edits and self.trail.is_nameless(work)):
+        if is_open or (basis.edits and self.trail.may_have_moved_on(work)):
             for each in self.trail.later(work):
                 if commit := self.witness(each):
                     return Arrival(True, commit)
         if commit := self._rewritten_as(work):
             return Arrival(True, commit)
-        return Arrival(self._is_cut_off(work), None, is_open)
+        moved = [path for edit in work.latest.edits for path in self._names(edit, basis.time)]
+        return Arrival(self._is_cut_off(work), None, is_open, moved)
 
     def _rewritten_as(self, work: Work) -> str | None:
         """The commit in its place, if the main line was amended or rebased since it had it."""
@@ -121,7 +124,18 @@ class History:
         fits = self._sources_of(work, basis.fits) if basis.fits else ()
         if fits is None or not (basis.fits or basis.outdates):
             return False
-        return self._versions.matches(commit, fits) and not self.is_as_before(commit, work)
+        versions = self._versions
+        if not versions.matches(commit, fits) or self.is_as_before(commit, work):
+            return False
+        fork = None if basis.edits or not basis.outdates else self.branches.fork(self.tip)
+        if not (fork and self.is_as_before(fork, work) and versions.matches(fork, fits)):
+            return True
+        # This branch outdated them by itself, perhaps in another way than the main line did.
+        outdated = (s for each in basis.outdates for s in self._sources_of(work, each) or ())
+        is_known = self.branches.known([basis.commit])
+        return bool(is_known) and versions.has(
+            commit, versions.edits_at(fork, basis.commit, outdated)
+        )
 
     def is_as_before(self, commit: str | None, work: Work) -> bool:
         outdated = filter(None, (self._sources_of(work, each) for each in work.basis.outdates))
@@ -152,13 +166,8 @@ class History:
         span = [f"{fork}..{self.tip}"] if fork else [self.tip]
         return [] if fork == self.tip else self.branches.log(f"-{_MOST_VERSIONS}", *span)
 
-    def _read_log(self, sightings: Collection[Basis]) -> None:
-        wanted = {
-            edit.path: each.time
-            for each in sorted(sightings, key=lambda each: -each.time)
-            for edit in each.edits
-            if self._read_since.get(edit.path, each.time + 1) > each.time
-        }
+    def _read_log(self, starts: dict[str, int]) -> None:
+        wanted = {p: time for p, time in starts.items() if self._read_since.get(p, time + 1) > time}
         if not wanted:
             return
         since = min(wanted.values())
@@ -172,7 +181,7 @@ class History:
 
     def _brought_by(self, basis: Basis) -> str | None:
         """The commit by which the last of the edits came."""
-        self._read_log([basis])
+        self._read_log(_starts([basis]))
         commits = []
         for edit in basis.edits:
             if (commit := self._bringing(edit, basis)) is None:
@@ -186,12 +195,23 @@ class History:
 
     def _bringing(self, edit: Edit, basis: Basis) -> Commit | None:
         earliest = basis.time - _SKEW_SECONDS
-        recent = [each for each in self._changes[edit.path] if each[0].time >= earliest]
+        changes = (each for path in self._names(edit, basis.time) for each in self._changes[path])
+        recent = [each for each in changes if each[0].time >= earliest]
         for commit, blob in recent[:_MOST_VERSIONS]:
             if is_in(edit, self._versions.blob(blob)):
                 if not self._is_before(commit.id, commit.time, basis.base, basis.time):
                     return commit
         return None
+
+    def _names(self, edit: Edit, since: int) -> list[str]:
+        """The edit's path, and those that the file was given here. Git merges across renames."""
+        names = [edit.path]
+        for name in names if edit.runs else ():
+            self._read_log({name: since})
+            deletions = [commit for commit, blob in self._changes[name] if blob is None]
+            if deletions and (new := self.branches.renames(deletions[-1].id).get(name)):
+                names += [new] if new not in names else []
+        return names
 
     def _is_before_base(self, commit: str, time: int, base: str | None, base_time: int) -> bool:
         """Work that brings back old content did not arrive when that content first stood."""
@@ -214,6 +234,12 @@ class History:
             return lead > 0
         untouched = self._versions.lacks(self.tip, work.latest.edits)
         return not (untouched or self.is_as_before(self.tip, work))
+
+
+def _starts(sightings: Iterable[Basis]) -> dict[str, int]:
+    """Each edited path, with the earliest time at which an edit of it could have arrived."""
+    latest_first = sorted(sightings, key=lambda each: -each.time)
+    return {edit.path: each.time for each in latest_first for edit in each.edits}
 
 
 def work_of(versions: Versions, branch: str) -> Basis | None:

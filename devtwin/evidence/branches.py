@@ -43,6 +43,7 @@ class Branches:
         self.repository = repository
         self._query = repository.start("for-each-ref", *_REFS)
         self._in_history: dict[str, dict[str, bool]] = {}
+        self.renames = cache(self._renames)
         self.fork = cache(self._fork)
         self.time_of = cache(self._time_of)
         self.moves = cache(self._moves)
@@ -189,6 +190,12 @@ class Branches:
                 blob = word.split()[3]
                 commits[-1].changes[next(words, "")] = blob if blob.strip("0") else None
         return commits
+
+    def _renames(self, commit: str) -> dict[str, str]:
+        options = ("diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z")
+        command = ("-C", self.repository.root, *options, f"{commit}^", commit)
+        words = self.repository.run(*command).out.split("\0")
+        return dict(zip(words[1::3], words[2::3], strict=False))
 
     def changed(self, old: str, new: str) -> list[str]:
         options = ("diff-tree", "-r", "--name-only", "--no-renames", "-z", old, new)

@@ -118,10 +118,11 @@ class Ledger:
         self.memo.facts.pop("board", None)
 
     def _may_have_news(self, absence: Absence, is_another_day: bool) -> bool:
-        has_branch = bool(self.branches.tips(absence.branch))
-        may_be_dropped = not (has_branch or absence.is_on_main or absence.is_dropped)
+        # The main line moves all the time, and that is no news of what it already has.
+        tips = [] if absence.is_on_main else self.branches.tips(absence.branch)
+        may_be_dropped = not (tips or absence.is_on_main or absence.is_dropped)
         is_due = absence.is_open or (is_another_day and may_be_dropped)
-        return is_due or has_branch != absence.has_branch
+        return is_due or tuple(tips) != tuple(absence.tips)
 
     def _way(self, old: str | None) -> tuple[set[str], set[str]] | None:
         """The commits that only one of the two has, and the files and folders that they changed."""
@@ -191,10 +192,10 @@ class Ledger:
     ) -> Iterable[Absence]:
         """Says of each whether its branch is alive, has merged or was given up."""
         main = self.branches.main_tip or self.worktree.head
+        history = self.history(state, main or "")
         if not (absent and main):
             merged, dropped = {work for _, work, _ in absent if work.is_on_main}, set()
         else:
-            history = self.history(state, main)
             nameless = [work for _, work, _ in absent if history.trail.is_nameless(work)]
             asked = nameless if main != self.worktree.head else []
             merged = {w for w, found in zip(asked, history.find(asked), strict=True) if found[0]}
@@ -205,6 +206,9 @@ class Ledger:
             has_branch = bool(self.branches.tips(latest.branch))
             history_may_tell = (
                 (arrival.is_open and has_branch)
+                or bool(
+                    self.branches.local_tip(latest.branch) and history.trail.may_have_moved_on(work)
+                )
                 or work in dropped
                 or (work in merged and not work.is_on_main)
                 or bool(latest.branch and not has_branch and self.branches.moves(latest.branch))
@@ -217,13 +221,13 @@ class Ledger:
                 work.action,
                 work.author,
                 work.latest.branch,
-                sorted(_paths(state, work)),
+                sorted({*_paths(state, work), *arrival.paths}),
                 [each.commit for each in work.sightings],
                 work in merged,
                 work in dropped,
                 history_may_tell
                 and not (work in dropped and self.now - work.made > UNSEEN_SECONDS),
-                has_branch,
+                [] if work in merged else self.branches.tips(latest.branch),
             )
 
 

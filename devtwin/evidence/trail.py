@@ -168,6 +168,14 @@ class Trail:
 
         return {work for work in works if all(is_dropped(work, each) for each in lines[work])}
 
+    def may_have_moved_on(self, work: Work) -> bool:
+        """Whether its own branch here lacks it in the form that the log knows."""
+        tip = self._branches.local_tip(work.latest.branch)
+        has_changed = (
+            tip and tip != work.latest.commit and not self._versions.has(tip, work.latest.edits)
+        )
+        return bool(has_changed) or self.is_nameless(work)
+
     def is_nameless(self, work: Work) -> bool:
         """Whether it is off the main line, and on no branch that still exists."""
         latest, branches = work.latest, self._branches

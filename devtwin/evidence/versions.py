@@ -9,6 +9,7 @@ from devtwin import posix
 from devtwin.evidence.branches import Branches
 from devtwin.evidence.edits import Seams, edit_between, is_in, is_untouched, lines_of
 from devtwin.evidence.files import Files
+from devtwin.evidence.verdict import Verdict
 from devtwin.git.worktree import Worktree
 from devtwin.model.basis import MOST_EDITS, Edit
 from devtwin.model.source import Source
@@ -44,11 +45,14 @@ class Versions:
         """Whether all their places are as they were before them."""
         return bool(edits) and all(is_untouched(e, self.seams(commit, e.path)) for e in edits)
 
-    def matches(self, commit: str | None, sources: Iterable[Source]) -> bool:
+    def locate(self, commit: str | None, source: Source) -> Verdict:
         # It brings the parser's modules, which a warm brief has no use for.
         from devtwin.evidence.locate import locate
 
-        return all(locate(self.files(commit), source).path for source in hashed(sources))
+        return locate(self.files(commit), source)
+
+    def matches(self, commit: str | None, sources: Iterable[Source]) -> bool:
+        return all(self.locate(commit, source).path for source in hashed(sources))
 
     def changed(self, base: str, commit: str | None) -> list[str]:
         tip = commit or self.worktree.head
@@ -64,6 +68,16 @@ class Versions:
             if len(found) == MOST_EDITS:
                 break
         return tuple(found)
+
+    def edits_at(self, base: str, commit: str, sources: Iterable[Source]) -> list[Edit]:
+        """What a later commit has made of cited places."""
+        found = []
+        for source in hashed(sources):
+            path, lines = (there := self.locate(base, source)).path, there.lines
+            if path:
+                old, new = self.seams(base, path), self.seams(commit, path)
+                found.append(edit_between(path, old, new, lines))
+        return list(filter(None, found))
 
     def redone(self, base: str, commit: str, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         """What a later commit has made of the places of those edits."""

@@ -129,4 +129,5 @@ class Absence(NamedTuple):
     is_dropped: bool
     #: Any move of a branch could change this row.
     is_open: bool
-    has_branch: bool
+    #: Those of its branch.
+    tips: Sequence[str]

@@ -156,6 +156,9 @@ def test_a_release_branch_keeps_what_is_true_of_its_own_code(ana):
     ana.git("checkout", "-q", "release")
     change(ana, '"a"', '"b"')
     assert seen(ana) == ON_MAIN
+    change(ana, "return 3", "return 99", commit=False)
+    assert (seen(ana)["retired"], seen(ana)["superseded too"]) == (STALE, STALE)
+    ana.git("reset", "-q", "--hard")
     ana.git("cherry-pick", fix)
     assert seen(ana) == ON_THE_BRANCH
 

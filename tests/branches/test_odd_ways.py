@@ -1,0 +1,226 @@
+"""Merges that change the code on its way, and clones that see little of it."""
+
+import pytest
+
+from tests.support.branching import change, constraint, merge, offers, seen, with_code
+from tests.support.world import new_repository
+
+STALE = "needs-revalidation"
+BEFORE = {"old": "current", "new": "pending", "retired": "current"}
+AFTER = {"new": "current"}
+
+
+@pytest.fixture
+def ana(repo):
+    return with_code(repo)
+
+
+def old_records(clone, source="a.py#limit"):
+    return [constraint(clone, title, source).id for title in ("old", "retired")]
+
+
+def outdate(clone, records, source="a.py#limit"):
+    clone.store().supersede("new", targets=records[:1], sources=[source])
+    clone.store().retire(records[1])
+
+
+def fix(clone, **settings):
+    records = old_records(clone)
+    commit = change(clone, "return 3", "return 4", **{"branch": "fix"} | settings)
+    outdate(clone, records)
+    return commit
+
+
+def test_a_change_to_a_constant_in_another_file(ana):
+    ana.write("sizes.py", "MOST = 3\n")
+    ana.replace(
+        "a.py",
+        "def limit():\n    return 3",
+        "from sizes import MOST\n\n\ndef limit():\n    return MOST",
+    )
+    ana.commit()
+    records = old_records(ana)
+    ana.git("checkout", "-q", "-b", "fix")
+    ana.write("a_scratch.py", "never = 'committed'\n")
+    ana.replace("sizes.py", "3", "4")
+    outdate(ana, records)
+    ana.git("commit", "-qam", "Raise it")
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == BEFORE
+    merge(ana, "fix", "squash")
+    assert seen(ana) == AFTER
+
+
+def test_a_formatter_runs_as_the_branch_is_merged(ana):
+    fix(ana)
+    ana.git("checkout", "-q", "main")
+    ana.git("merge", "-q", "--squash", "fix")
+    change(ana, "    return 4", "    return (4)  # four")
+    assert seen(ana)["new"] == "current"
+    assert "old" not in seen(ana)
+
+
+def test_main_renames_the_file_before_the_merge(ana):
+    fix(ana)
+    ana.git("checkout", "-q", "main")
+    ana.git("mv", "a.py", "limits.py")
+    ana.commit()
+    assert seen(ana) == BEFORE
+    merge(ana, "fix", "squash")
+    assert seen(ana) == AFTER
+
+
+def test_the_branch_renames_its_new_file_before_the_merge(ana):
+    ana.git("checkout", "-q", "-b", "fix")
+    ana.write("new.py", "def new():\n    return 1\n")
+    ana.commit()
+    constraint(ana, "new", "new.py#new")
+    ana.git("mv", "new.py", "newer.py")
+    ana.commit()
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == {"new": "pending"}
+    merge(ana, "fix", "squash")
+    assert seen(ana) == AFTER
+
+
+def test_picking_one_commit_brings_only_the_writes_about_it(ana):
+    first = fix(ana)
+    change(ana, "[1, 2]", "[1]")
+    constraint(ana, "later", "a.py#third")
+    constraint(ana, "later, about the first", "a.py#limit")
+    ana.git("checkout", "-q", "main")
+    change(ana, '"a"', '"b"')
+    ana.git("cherry-pick", first)
+    assert seen(ana) == AFTER | {"later": "pending", "later, about the first": "current"}
+
+
+def test_work_that_brings_back_old_code_has_not_arrived_with_that_old_code(ana):
+    change(ana, "return 3", "return 4")
+    change(ana, "return 4", "return 3")
+    fix(ana)
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == BEFORE
+
+
+def test_a_conflict_that_is_resolved_in_a_rebase(ana):
+    fix(ana)
+    ana.git("checkout", "-q", "main")
+    change(ana, "return 3", "return 99")
+    ana.git("checkout", "-q", "fix")
+    ana.git("rebase", "main", status=1)
+    ana.git("checkout", "--ours", "a.py")
+    change(ana, "return 99", "return 100", commit=False)
+    ana.git("add", "a.py")
+    ana.git("rebase", "--continue", env={"GIT_EDITOR": "true"})
+    assert seen(ana) == {"new": STALE}
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == {"old": STALE, "new": "pending", "retired": STALE}
+    ana.git("merge", "-q", "fix")
+    assert seen(ana) == {"new": STALE}
+
+
+def test_a_branch_that_is_reset_to_a_main_with_a_rival_change_brings_nothing(ana):
+    fix(ana)
+    ana.git("checkout", "-q", "main")
+    change(ana, "return 3", "return 99")
+    ana.git("branch", "-f", "fix", "main")
+    ana.store().create("any write logs what has arrived")
+    assert seen(ana) == {"old": STALE, "new": "pending", "retired": STALE}
+
+
+def test_an_agents_worktree_that_is_removed_with_its_uncommitted_work(ana):
+    worktree = ana.worktree("fix")
+    fix(worktree, branch=None, commit=False)
+    assert (seen(ana), offers(ana)) == (BEFORE, set())
+    ana.git("worktree", "remove", "--force", worktree.path)
+    ana.git("branch", "-D", "fix")
+    assert (seen(ana), offers(ana)) == (BEFORE, {("new", "abandoned")})
+
+
+def test_commits_on_main_that_are_not_pushed_yet(team):
+    ana = with_code(team.join("ana"))
+    ana.git("push", "-q")
+    ben = team.join("ben")
+    fix(ana, branch=None)
+    change(ben, '"a"', '"b"')
+    ben.git("push", "-q")
+    team.sync_all()
+    assert (seen(ben), offers(ben)) == (BEFORE, set())
+    ana.git("pull", "-q", "--rebase")
+    change(ana, "return 4", "return 5")
+    ana.git("push", "-q")
+    assert seen(team.join("cat", "--depth", "1")) == {"new": STALE}
+
+
+def test_a_write_in_a_shallow_clone_of_one_branch(team):
+    ana = with_code(team.join("ana"))
+    ana.git("push", "-q")
+    records = old_records(ana)
+    change(ana, "return 3", "return 4", branch="fix")
+    ana.git("push", "-q", "origin", "fix")
+    cloud = team.join("cloud", "--depth", "1", "--branch", "fix")
+    outdate(cloud, records)
+    assert seen(cloud) == AFTER
+    team.sync_all()
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == BEFORE
+    change(ana, "return 3", "return 99", branch="rival")
+    assert seen(ana) == {"old": STALE, "new": "pending", "retired": STALE}
+    ana.git("checkout", "-q", "main")
+    merge(ana, "fix", "squash")
+    change(ana, "return 4", "return 5")
+    assert seen(ana) == {"new": STALE}
+
+
+def test_a_shallow_clone_that_is_behind_or_on_an_older_branch(team):
+    ana = with_code(team.join("ana"))
+    ana.git("push", "-q", "origin", "main", "main:release")
+    behind = team.join("behind", "--depth", "1")
+    fix(ana)
+    ana.git("checkout", "-q", "main")
+    merge(ana, "fix", "squash")
+    ana.git("push", "-q")
+    team.sync_all()
+    assert seen(behind) == seen(team.join("old", "--depth", "1", "--branch", "release")) == BEFORE
+
+
+def test_history_that_was_rewritten_hides_no_stale_record(ana):
+    constraint(ana, "old", "a.py#limit")
+    later = {"GIT_COMMITTER_DATE": "@4000000000 +0000"}
+    ana.replace("a.py", "return 3", "return 4")
+    ana.git("commit", "-qam", "Raise it", env=later)
+    quiet = {"FILTER_BRANCH_SQUELCH_WARNING": "1"}
+    ana.git("filter-branch", "--msg-filter", "echo rewritten", "main", env=quiet)
+    ana.git("reflog", "expire", "--expire=all", "--all")
+    assert seen(ana) == {"old": STALE}
+
+
+def test_sha_256(tmp_path):
+    ana = with_code(new_repository(tmp_path / "sha256", "--object-format=sha256"))
+    ana.store().init()
+    fix(ana)
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == BEFORE
+    merge(ana, "fix", "squash")
+    assert seen(ana) == AFTER
+
+
+def test_purging_a_word_keeps_what_follows_the_branch(ana):
+    old = constraint(ana, "old", "a.py#limit", body="hunter2", status="confirmed")
+    change(ana, "return 3", "return 4", branch="fix")
+    ana.store().revalidate(old.id)
+    ana.run("purge", "--text", "-", "--yes", stdin="hunter2")
+    for branch in ("fix", "main"):
+        ana.git("checkout", "-q", branch)
+        shown = ana.store().record(old.id)
+        assert (shown.status, shown.freshness) == ("confirmed", "current")
+
+
+def test_a_private_record_follows_its_branch_and_is_in_no_brief_for_a_change(ana):
+    change(ana, "return 3", "return 4", branch="fix")
+    constraint(ana, "mine", "a.py#limit", private=True)
+    assert "mine" not in ana.run("brief", "--base", "main", "--format", "markdown")
+    ana.git("checkout", "-q", "main")
+    assert seen(ana) == {"mine": "pending"}
+    merge(ana, "fix", "squash")
+    assert seen(ana) == {"mine": "current"}
