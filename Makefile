@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 PYTEST := $(BIN)/pytest
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test check test-web test-forge test-hosts stress bench bench-freshness bench-writers reference
+.PHONY: demo test check test-web test-forge test-hosts stress bench bench-branches bench-freshness bench-writers reference
 
 demo: $(VENV)/.installed ## Show two clones of a small project and a real brief
 	@sh fixtures/demo.sh
@@ -35,6 +35,9 @@ stress: $(VENV)/.installed-dev ## Race, kill and starve writers, and count what 
 
 bench: $(VENV)/.installed-dev ## Time every interface beside the peers
 	$(BIN)/python -m tests.bench.speed $(ARGS)
+
+bench-branches: $(VENV)/.installed-dev ## Time a brief with 50 live branches and 500 pending writes
+	$(BIN)/python -m tests.bench.branches
 
 bench-freshness: $(VENV)/.installed-dev ## Replay the history of REPO against an oracle
 	$(BIN)/python -m tests.bench.freshness $(REPO) $(ARGS)

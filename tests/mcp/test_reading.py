@@ -154,3 +154,10 @@ def test_filters_choose_and_an_empty_list_says_why(atlas, agent):
     assert agent.call("list", what="records", freshness="stale") == "No records."
     assert agent.call("search", text="excel").endswith("all: true looks in the rest too.")
     assert "#3 [done] Export to Excel" in agent.call("search", text="excel", all=True, type="task")
+
+
+def test_a_brief_for_a_change(repo, agent):
+    repo.store().add_record("Pages hold 50", kind="constraint", sources=["src/search.py#PAGE_SIZE"])
+    repo.replace("src/search.py", "50", "25")
+    stale = agent.call("brief", base="main").partition("Made stale by this branch")[2]
+    assert "needs-revalidation] Pages hold 50" in stale
