@@ -112,7 +112,7 @@ def show(call: Call, record: str) -> None:
 
 @command("list", "record list --kind decision", within=record)
 @options.word("--kind", Kind, "Only: ")
-@options.word("--status", RecordStatus, "Only: ")
+@options.word("--status", (*RecordStatus, "accepted"), "Only: ")
 @options.word("--freshness", ("stale", *Freshness), "Only: ")
 @options.flag("--all", "Include superseded and retired records.", "past")
 @options.flag("--pending", "Only those that wait for code which this checkout lacks.")

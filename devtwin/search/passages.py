@@ -1,34 +1,53 @@
-"""The part of a text that says most about a query."""
+"""The part of a text that says most about a query.
 
-from collections.abc import Sequence
+It looks for how the terms start, and stems nothing: a page of hits may hold a megabyte of text.
+"""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from devtwin.model.text import one_line
-from devtwin.search.words import Term, searchable
+from devtwin.search.words import Term
 
-_LONG_WORD = 20
 _MOST_CHARACTERS = 100_000
+_MOST_TERMS = 24
+_MOST_PLACES = 12
+_LONG_WORD = 20
+
+
+def _plain(text: str) -> str:
+    """Lower case and without accents, letter for letter, so that places in it stay the same."""
+    if text.isascii():
+        return text.lower()
+    return text.translate({ord(c): unicodedata.normalize("NFD", c.lower())[0] for c in set(text)})
+
+
+def _places(plain: str, term: Term) -> Iterator[int]:
+    stem = _plain(term.stem.replace(" ", ""))
+    # The stem of `retry` is `retri`, and that of `hoping` is `hope`.
+    start, place = stem[:-1] if stem[3:] and stem[-1] in "ie" else stem, -1
+    while (place := plain.find(start, place + 1)) >= 0:
+        if stem[3:] or not stem.isascii() or not plain[place - 1 : place].isalpha():
+            yield place
 
 
 def weight_in(text: str, terms: Sequence[Term]) -> float:
-    words = searchable(text)
-    return sum(term.weight for term in terms if term.is_in(words))
+    plain = _plain(text[:_MOST_CHARACTERS])
+    return sum(term.weight for term in terms if next(_places(plain, term), None) is not None)
 
 
 def passage(text: str, terms: Sequence[Term], size: int) -> str:
     """About `size` characters on one line, with an ellipsis where the text goes on."""
     text = one_line(text[:_MOST_CHARACTERS])
-    start = 0
-    # Halving finds the place in a few looks, however long the text is.
-    span = len(text)
-    while span > size:
-        span = max(span // 2, size)
-        step = max(span // 4, 1) if span == size else span // 2
-        starts = range(start, min(start + span, len(text) - span) + step, step)
-        weights = [weight_in(text[each : each + span], terms) for each in starts]
-        # A later window must be clearly better, as a text's start usually says most.
-        best = [each for each, w in zip(starts, weights, strict=True) if w >= 0.9 * max(weights)]
-        start = best[len(best) // 2] if span == size and best[0] else best[0]
-    start = max(min(start, len(text) - size + _LONG_WORD), 0)
-    if start and (space := text.rfind(" ", max(start - _LONG_WORD, 0), start)) >= 0:
+    plain, weightiest = _plain(text), sorted(terms, key=lambda term: -term.weight)[:_MOST_TERMS]
+    found = sorted((p, t) for t in weightiest for p in islice(_places(plain, t), _MOST_PLACES))
+    start, best, lead = 0, 0.0, size // 4
+    for first, (place, _) in enumerate(found):
+        near = {term for p, term in found[first : first + lead] if p < place + size - 2 * lead}
+        if (weight := sum(term.weight for term in near)) > best:
+            start, best = place - lead, weight
+    start = min(start, len(text) - size + _LONG_WORD) if start > lead and text[size:] else 0
+    if start > 0 and (space := text.rfind(" ", max(start - _LONG_WORD, 0), start)) >= 0:
         start = space + 1
     return "…" * (start > 0) + text[start : start + size].strip() + "…" * (start + size < len(text))

@@ -10,6 +10,7 @@ from statistics import mean
 
 from devtwin import MemoryLog, Store
 from devtwin.model.errors import DevtwinError
+from devtwin.verbs.records.recording import new_record
 from tests.bench import links
 from tests.support.world import isolated_environment
 
@@ -37,17 +38,18 @@ def fts5(documents):
 def devtwin(documents):
     """Every candidate is a record, so that a brief can choose it as a search can."""
     store, names = Store(MemoryLog(), identity="reader"), {}
-    for name, (title, body) in documents.items():
-        try:
-            names[store.add_record(title[:500], kind="decision", body=body).id] = name
-        except DevtwinError as error:
-            print(f"left out {name}: {error.message}")
+    with store.write():
+        for name, (title, body) in documents.items():
+            try:
+                names[new_record(store, title[:500], kind="decision", body=body)] = name
+            except DevtwinError as error:
+                print(f"left out {name}: {error.message}")
 
     def search(text):
         return [names[hit.id] for hit in store.search(text, limit=TOP + 1).items]
 
     def brief(text):
-        return [names[each.record.id] for each in store.my_brief(about=text).shown]
+        return [names[each.id] for each in store.my_brief(about=text).shown]
 
     return {"search": search, "brief": brief}
 
