@@ -7,6 +7,7 @@ from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.fold import Fold
 from devtwin.store.log import File, Log, Tips
 from devtwin.store.reader import Reader, Reading, Written
+from devtwin.store.reuse import within_bounds
 from devtwin.store.scopes import Scopes, bindings_in
 from devtwin.store.state import Facts, State
 from devtwin.store.tombstones import Erased, is_tombstone
@@ -45,7 +46,10 @@ def catch_up(
     if not _note_clashes(state, readings, is_first=not before.get("tips")):
         return False
     scopes = Scopes(facts.get("clashes", {}))
-    Fold(state, reader.content).apply(chain.from_iterable(map(scopes.separated, readings)))
+    events = list(chain.from_iterable(map(scopes.separated, readings)))
+    if (counting := within_bounds(state, events, reader.content)) is None:
+        return False
+    Fold(state, reader.content).apply(counting)
     tombstones = (f for f in added if is_tombstone(f.path) and not layout.is_private(f.path))
     for path in Erased((file.path, log.read(file)) for file in tombstones):
         state.erased.set(path, True)

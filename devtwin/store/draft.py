@@ -1,6 +1,7 @@
 """A write in the making: the events that will be one commit."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -17,6 +18,7 @@ from devtwin.store import layout
 from devtwin.store.fold import Fold
 from devtwin.store.log import Log
 from devtwin.store.reader import EntryHead, Reader, Reading, Written
+from devtwin.store.reuse import NAMES_CONTENT, most_uses
 from devtwin.store.state import State
 
 _ENTRY_BYTES = 1024 * 1024
@@ -151,9 +153,19 @@ class Draft:
         shared = {each.event.type for each in self._events if not each.private}
         return self._head.via or ", ".join(sorted(shared))
 
+    def _refuse_overuse(self) -> None:
+        named = Counter(event.hash for event in self.events if isinstance(event, NAMES_CONTENT))
+        for name, count in named.items():
+            most = most_uses(self._content(name))
+            if most and count + len(self.base.uses[name]) > most:
+                raise limits.too_large(
+                    f"the board takes {most:,} exact copies of a record this large"
+                )
+
     def files(self) -> tuple[dict[str, bytes], Written]:
         """The files of this write, and what a reader would make of them."""
         files, entries, head = dict(self._files), {}, self._head
+        self._refuse_overuse()
         by_record: dict[str, list[_Added]] = {}
         for each in self._events:
             by_record.setdefault(each.event.id if each.private else "", []).append(each)

@@ -105,6 +105,8 @@ class State:
         #: The paths that tombstones name, and the records that stay in this clone.
         self.erased = Table(checkpoint, "erased", 16, bool)
         self.private_ids = Table(checkpoint, "private", 1, bool)
+        #: The hash of a large content, to the events that name it.
+        self.uses = ListTable(checkpoint, "use", 32, Position)
         #: A file of the log to what is wrong with it.
         self.problems = Table(checkpoint, "problem", 1, str)
 

@@ -5,6 +5,7 @@ allocates, which also shows a copy or a sort that runs in C. Eight times the eve
 any line anything like 64 times as much.
 """
 
+import json
 import os
 import random
 import sys
@@ -189,6 +190,23 @@ def test_random_shapes(seed):
     kinds = chance.sample(sorted(EVENT_TYPES), 4)
     shapes = [shape for kind in kinds for shape in random_shape(chance, kind)]
     assert superlinear_lines(shapes) == [], shapes
+
+
+def test_one_large_content_is_not_copied_for_each_event_that_names_it():
+    blob, add = record({"kind": "fact", "title": "large", "body": "x" * 200_000})
+    adds = [add | {"id": rec(n), "project": "default"} for n in range(300)]
+    store = Store(MemoryLog(), identity="ana")
+    for part, clock in ((adds[10:], 9), (adds[:10], 5)):
+        store.log.append(store.log.tips(), blob | entry(*part, clock=clock), "")
+        store.sync()
+    assert sorted(store.state.live_cards) == [rec(n) for n in range(16)]
+    again = store.board.fold_from_nothing(store.state.tips)
+    assert store.state.checkpoint.contents() == again.contents()
+    copy = json.dumps(
+        {"command": "record add", "title": "t", "kind": "fact", "body": "y" * 200_000}
+    )
+    with pytest.raises(DevtwinError, match="16 exact copies"):
+        store.batch("\n".join([copy] * 17))
 
 
 def test_the_search_notices_a_copy_that_is_made_in_c(monkeypatch):
