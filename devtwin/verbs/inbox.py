@@ -15,8 +15,11 @@ from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import Comment, Task, TaskCard
 from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.search.similar import near_duplicates
+from devtwin.verbs.briefs import stale_in
+from devtwin.verbs.page import Page
 from devtwin.verbs.records import origins
-from devtwin.verbs.records.overview import KnownFreshness, left_by_branches, stale_records
+from devtwin.verbs.records.overview import left_by_branches
+from devtwin.verbs.records.reviewing import ReviewGroup, review
 from devtwin.verbs.records.viewing import RecordDetail, show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
@@ -40,7 +43,7 @@ class Upkeep(NamedTuple):
     """What the code of this checkout asks of a person."""
 
     leftovers: list[Offer]
-    stale: list[RecordCard]
+    stale: set[str]
 
     @property
     def total(self) -> int:
@@ -90,8 +93,16 @@ def waiting(session: Session) -> Waiting:
     )
 
 
-def upkeep(session: Session, known: KnownFreshness) -> Upkeep:
-    return Upkeep(left_by_branches(session), stale_records(session, known))
+def upkeep(session: Session) -> Upkeep:
+    return Upkeep(left_by_branches(session), stale_in(session, session.project))
+
+
+def stale_groups(session: Session, found: Upkeep, limit: int, offset: int) -> Page[ReviewGroup]:
+    """A page of stale records, by cause. The proposals that follow them have their own part."""
+    total = len(found.stale)
+    end = min(offset + limit, total)
+    groups = review(session, limit=end - offset, offset=offset).groups if end > offset else []
+    return Page(groups, total, end if end < total else None)
 
 
 def _oldest_first(session: Session, status: RecordStatus) -> list[RecordCard]:

@@ -39,6 +39,10 @@ def predicate(line: LogLine) -> Predicate:
     match line.what:
         case ("status",):
             return Predicate("moved", f"to {status_name(event['status'])}")
+        case ("reviewed",):
+            return Predicate("drafted a verdict on", f"({event['verdict']})")
+        case ("handed over",):
+            return Predicate("handed", f"to {event['holder']}")
         case ("title",):
             return Predicate("retitled", f"“{event['title']}”")
         case ("priority",):

@@ -75,6 +75,7 @@ def _templates(site: Site) -> Environment:
         "number": "{:,}".format,
         "short": ids.short,
         "label": status_name,
+        "shown_freshness": lines.freshness,
         "shown_status": lines.status,
         "is_agent": lambda name: Actor.named(name).is_agent,
         "hue": lambda name: crc32(name.encode(errors="replace")) % _HUES,

@@ -70,7 +70,7 @@ class Visit:
 
     @cached_property
     def upkeep(self) -> inbox.Upkeep:
-        found = inbox.upkeep(self.session, self.site.freshness)
+        found = inbox.upkeep(self.session)
         self.site.upkeep_at = {self.change_token: found.total}
         return found
 

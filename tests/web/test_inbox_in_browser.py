@@ -103,3 +103,37 @@ def test_sync_brings_conflicts_and_each_is_settled_with_a_click(team, serve, pag
     store = ana.store()
     assert [record.title for record in store.list_records(kind="decision").items] == ["Four spaces"]
     assert (store.task(2).waiting_for, store.task(3).waiting_for) == ((), ("#2",))
+
+
+def test_what_one_commit_made_stale_is_judged_together(repo, serve, page):
+    store, cited = repo.store(), {"sources": ["src/search.py#PAGE_SIZE"], "status": "confirmed"}
+    holds, obsolete, replaced, unjudged = (
+        store.add_record(title, kind="fact", **cited)
+        for title in ("Search is paged", "Fifty is enough", "Pages hold 50", "The size is fixed")
+    )
+    repo.replace("src/search.py", "= 50", "= 20")
+    repo.commit("Make pages smaller")
+    agent = repo.store("ana+claude@review-3f2a")
+    agent.draft_verdict(holds.id, verdict="holds", note="Only the size changed")
+    agent.draft_verdict(obsolete.id, verdict="obsolete", note="It is 20 now")
+    agent.supersede("Pages hold 20", targets=[replaced.id], sources=cited["sources"])
+    page.goto(serve(repo).url)
+    expect(page.locator(".cause h3")).to_contain_text("Make pages smaller")
+    expect(page.locator(f"#verdict-{obsolete.id}")).to_contain_text("finds that it is obsolete")
+    expect(page.locator(f"#verdict-{replaced.id}")).to_contain_text("Pages hold 20")
+
+    page.get_by_role("button", name="Accept 3 verdicts").hover()
+    agent.draft_verdict(holds.id, verdict="obsolete", note="On second thoughts")
+    expect(page.locator(".cause .outdated")).to_be_visible()
+    press(page, "Accept 3 verdicts")
+    expect(page.locator(".failure")).to_contain_text("changed in the meantime")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    page.keyboard.press("Enter")
+    expect(page.locator(f"{WAITING} h3")).to_have_text([unjudged.title])
+    live = {each.title for each in repo.store().list_records(kind="fact").items}
+    assert live == {"Pages hold 20", unjudged.title}
+
+    page.keyboard.press("u")
+    press(page, "Revalidate all 4")
+    expect(page.locator(".outcome")).to_contain_text("Revalidated 4 records")
+    assert repo.store().check().items == []

@@ -14,15 +14,16 @@ def text_of(markup):
 def test_the_brief_is_the_commands_own_and_moves_no_cursor(shared):
     repo, server = shared
     repo.run("brief", "--as", "robot")
-    facts = ({"command": "record add", "title": f"fact {n}", "kind": "fact"} for n in range(12))
+    facts = ({"command": "record add", "title": f"fact {n}", "kind": "fact"} for n in range(22))
     repo.store().batch("\n".join(map(json.dumps, facts)))
     shown = server.get("brief?as=robot")
     told = repo.run("brief", "--as", "robot")
     assert "Changed since you last looked" in told
     assert text_of(re.search(r'<pre id="told".*?</pre>', shown, re.S)[0]) == told
-    omitted = repo.store().context_brief().omitted_ids
+    records = repo.store().list_records(limit=0).items
     left_out = re.findall(r"/records/(rec_\w+)", shown.partition('id="left-out"')[2])
-    assert left_out == [each[:12] for each in omitted] != []
+    said = told.partition("\nRecords")[2]
+    assert set(left_out) == {each.id[:12] for each in records if each.id[:12] not in said} != set()
     assert "/brief?as=robot" in server.get("brief")
 
 

@@ -36,6 +36,34 @@ def test_a_double_click_judges_one_item(repo, serve, page):
     assert store.check().total == 2
 
 
+def test_a_double_click_does_not_reach_the_button_that_takes_the_first_ones_place(shared, page):
+    repo, server = shared
+    record = repo.store().add_record("Use tabs", kind="fact")
+    page.goto(f"{server.url}records/{record.id}")
+    # The page's clock stands still, so the second click is in time however slow the machine is.
+    page.evaluate("Object.defineProperty(MouseEvent.prototype, 'timeStamp', {value: 0})")
+    press(page, "Retire")
+    restore = page.get_by_role("button", name="Restore")
+    expect(page.locator("form:not([aria-busy])", has=restore)).to_be_visible()
+    page.mouse.down(), page.mouse.up()
+    assert restore.evaluate("button => button.matches(':hover') && !button.form.ariaBusy")
+    assert repo.store().record(record.id).retired
+
+
+def test_judging_one_card_does_not_hide_a_change_to_the_next(repo, serve, page):
+    robot = repo.store("robot")
+    robot.ask("Tabs?")
+    robot.create("Port the tests", status="review")
+    url = serve(repo).url
+    page.goto(url)
+    page.route(url + "change-token", lambda route: None)
+    page.get_by_label("Answer to #1").fill("Yes")
+    page.get_by_role("button", name="Close as done").hover()
+    robot.comment(2, "Wait, two still fail")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#reviews .outdated")).to_be_visible()
+
+
 def test_a_card_stays_under_the_pointer_whatever_comes_or_goes_above_it(repo, serve, page):
     robot = repo.store("robot")
     robot.ask("Tabs?")

@@ -9,7 +9,7 @@ from zlib import crc32
 from attrs import frozen
 
 from devtwin.briefing import offers
-from devtwin.briefing.context import current_cards, live_cards
+from devtwin.briefing.context import live_cards
 from devtwin.briefing.offers import Offer
 from devtwin.briefing.pending import by_branch, where
 from devtwin.git.repository import Status
@@ -77,13 +77,6 @@ class Overview:
     counts: dict[str, int]
 
 
-def stale_records(session: Session, known: KnownFreshness) -> list[RecordCard]:
-    """Those that briefs carry, in their order. A disputed one waits as a dispute."""
-    carried = current_cards(session.state, session.project)
-    cards = [card for card in carried if card.status != RecordStatus.DISPUTED]
-    return _in_group(cards, known.of(session, cards), "stale")
-
-
 def left_by_branches(session: Session) -> list[Offer]:
     """Records that a merge, a revert or a deleted branch has left in the wrong state."""
     state, live = session.state, live_cards(session.state, session.project)
@@ -131,14 +124,11 @@ def overview(
         cards = _matching(session, cards, text)
     groups = known.of(session, cards)
     if freshness:
-        cards = _in_group(cards, groups, one_of(GROUPS, freshness, "freshness"))
+        wanted = one_of(GROUPS, freshness, "freshness")
+        cards = [card for card, group in zip(cards, groups, strict=True) if group == wanted]
     listed = page(cards, lambda c: session.checker().labelled(whole(session, c)), limit, offset)
     counts = Counter(groups)
     return Overview(listed, {group: counts[group] for group in GROUPS})
-
-
-def _in_group(cards: list[RecordCard], groups: list[str], wanted: str) -> list[RecordCard]:
-    return [card for card, group in zip(cards, groups, strict=True) if group == wanted]
 
 
 def _matching(session: Session, cards: list[RecordCard], text: str) -> list[RecordCard]:

@@ -34,7 +34,9 @@ def show_brief(visit: Visit) -> dict[str, Any]:
     else:
         digest = briefs.my_brief(reader, about=work or None)
     told = digest_text(digest, reader.clock())
-    unsaid = [*told.crowded_out, *digest.context.omitted_ids]
+    context, chosen = digest.context, {record.id for record in digest.shown}
+    current = [*(record.id for record in context.records), *context.omitted_ids]
+    unsaid = [*told.crowded_out, *(each for each in current if each not in chosen)]
     return {
         "task": task,
         "reader": reader.identity,

@@ -7,13 +7,18 @@ from typing import Any
 
 from attrs import evolve
 
+from devtwin.briefing.offers import Offer
 from devtwin.model.errors import DevtwinError
+from devtwin.model.record import RecordCard
+from devtwin.model.task import TaskCard
 from devtwin.model.text import counted
-from devtwin.model.vocabulary import TaskStatus
+from devtwin.model.vocabulary import Judgement, TaskStatus
 from devtwin.render.sharing import synced_text
 from devtwin.verbs import inbox
 from devtwin.verbs.guarded_writes import show_item, unchanged
+from devtwin.verbs.page import Page
 from devtwin.verbs.page import page as paged
+from devtwin.verbs.records import reviewing
 from devtwin.verbs.records.overview import pending_by_branch
 from devtwin.verbs.tasks import editing, people
 from devtwin.web.pages.judging import left_open
@@ -22,35 +27,47 @@ from devtwin.web.routes import action, page, with_undo
 from devtwin.web.visit import Visit
 
 _PAGE_SIZE = 5
+_STALE_PAGE_SIZE = 20
 _NOT_SIGNED_IN = re.compile("could not read (Username|Password)|Authentication failed")
 
 
 @page("/", "inbox.html", worktree=True)
 def show_inbox(visit: Visit) -> dict[str, Any]:
     session = visit.session
-    found: dict[str, Sequence[Any]] = visit.waiting._asdict() | visit.upkeep._asdict()
+    found: dict[str, Sequence[Any]] = {
+        **visit.waiting._asdict(),
+        "leftovers": visit.upkeep.leftovers,
+    }
+
+    def whole(card: TaskCard | RecordCard | Offer) -> object:
+        return show_item(session, card.id)
+
     views: dict[str, Callable[[Any], object]] = {
         "conflicts": partial(inbox.conflict_detail, session),
         "questions": partial(inbox.question, session),
         "proposals": partial(inbox.proposal, session),
-        "leftovers": lambda offer: (offer, show_item(session, offer.id)),
+        "leftovers": lambda offer: (offer, whole(offer)),
     }
-    parts, offsets = {}, {}
-    for name, rows in found.items():
-        # Dealing with the last item of a page turns back to the one before.
-        last_page = max(len(rows) - 1, 0) // _PAGE_SIZE * _PAGE_SIZE
-        offsets[name] = min(visit.offset(name), last_page)
-        view = views.get(name, lambda card: show_item(session, card.id))
-        parts[name] = paged(rows, view, _PAGE_SIZE, offsets[name])
+    sizes = dict.fromkeys(found, _PAGE_SIZE) | {"stale": _STALE_PAGE_SIZE}
+    totals = {name: len(rows) for name, rows in found.items()} | {"stale": len(visit.upkeep.stale)}
+    # Dealing with the last item of a page turns back to the one before.
+    offsets = {
+        name: min(visit.offset(name), max(totals[name] - 1, 0) // size * size)
+        for name, size in sizes.items()
+    }
+    parts: dict[str, Page[Any]] = {
+        name: paged(rows, views.get(name, whole), _PAGE_SIZE, offsets[name])
+        for name, rows in found.items()
+    }
+    parts["stale"] = inbox.stale_groups(session, visit.upkeep, sizes["stale"], offsets["stale"])
     elsewhere = {
-        other.project.id: inbox.waiting(other).total
-        + inbox.upkeep(other, visit.site.freshness).total
+        other.project.id: inbox.waiting(other).total + inbox.upkeep(other).total
         for other in inbox.other_projects(session)
     }
     return {
         "parts": parts,
         "offsets": offsets,
-        "size": _PAGE_SIZE,
+        "sizes": sizes,
         "elsewhere": elsewhere,
         "pending": pending_by_branch(session),
         "holders": people.holders(session, limit=5),
@@ -80,6 +97,18 @@ def review(visit: Visit) -> Done:
             editing.comment(session, task.id, note)
         sent = editing.edit_task(session, task.id, status=TaskStatus.READY)
     return Done(f"Sent {sent.ref} back" + (f" to {sent.assignee}" if sent.assignee else ""))
+
+
+@action("/review")
+@with_undo
+def judge_together(visit: Visit) -> Done:
+    """The button names the records. What was seen is never left out, as then nothing is checked."""
+    session, seen = visit.session, visit["seen_review"].split() or ["nothing"]
+    if records := visit["accept"].split():
+        reviewing.accept_verdicts(session, records, seen=seen)
+        return Done(f"Accepted {counted(len(records), 'verdict')}")
+    done = reviewing.judge(session, visit["holds"].split(), verdict=Judgement.HOLDS, seen=seen)
+    return Done(f"Revalidated {counted(done.total, 'record')}")
 
 
 @action("/sync", lane="sync")

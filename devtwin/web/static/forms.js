@@ -46,9 +46,10 @@ function offered({ label, path, fields }) {
     made.ariaBusy = null;
     if (!answer.ok) return toast("failure", explanation(answer));
     if (answer.location) return leave(made.form, answer);
+    const place = made.closest(".item") ?? made;
     made.closest(".problem")?.remove();
     announce(answer);
-    await refresh().catch(() => {});
+    await refresh(place).catch(() => {});
   });
   return made;
 }
@@ -144,7 +145,8 @@ async function send(form, submitter) {
     toast("failure", explanation(answer));
   }
   if (answer.ok && !card) announce(answer);
-  await refresh().catch(() => {});
+  // What a sync brings was written by others.
+  await refresh(form.matches("#sync") ? null : form).catch(() => {});
   // A card that still waits for something has no room for the outcome.
   if (card && !card.matches(".settled")) announce(answer);
   form.ariaBusy = null;
@@ -161,7 +163,7 @@ function isTyped(form) {
 async function filter(form) {
   const given = [...new FormData(form)].filter(([, value]) => value);
   history.replaceState(null, "", form.action + (given.length ? `?${new URLSearchParams(given)}` : ""));
-  await refresh();
+  await refresh(form);
 }
 
 document.addEventListener("submit", (event) => {

@@ -18,17 +18,24 @@ let canCatchUp = () => false;
 
 const isBusy = () => document.querySelector(".dragged, form[aria-busy]:not(#sync)");
 
-/** Shows the page as it is now. News holds back for what is aimed at; the person's own doing does not. */
-export async function refresh({ isNews = false } = {}) {
+/** Whether a change there is another's doing. What the person does in a card reaches no other but its group's. */
+function isNewsAt(place, source) {
+  const [card, own] = [place.closest(".item"), source?.closest(".item")];
+  if (!card) return !source;
+  return card !== own && !(card.matches(".cause") && own?.matches(".grouped"));
+}
+
+/** Shows the page as it is now. `source` is the control that the person has used, if they have. */
+export async function refresh(source = null) {
   const turn = ++latest;
-  const response = await fetch(location.href);
+  const response = await fetch((page.dataset.address || location.pathname) + location.search);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (turn !== latest || (isNews && isBusy())) return false;
+  if (turn !== latest || (source ? document.querySelector(".dragged") : isBusy())) return false;
   if (!response.ok && response.status !== 404) return true;
-  if (document.querySelector(".dragged")) return false;
-  const list = isNews && disturbedList(fresh);
+  const list = !source && disturbedList(fresh);
   const held = [];
-  const isHeld = (each) => isNews && (each === list || (each.matches("form") && isAimedAt(each))) && held.push(each);
+  const isNews = (each) => isNewsAt(each, source);
+  const isHeld = (each) => (each === list || (each.matches("main form") && isAimedAt(each) && isNews(each))) && held.push(each);
   document.title = fresh.title;
   keepingFocus(() => keepingStill(() => morph(page, fresh.getElementById("page"), { isNews, isHeld })));
   const entry = list && list.querySelector(":is(.card, .row, .event):is(:hover, :has([open]))");
@@ -57,7 +64,7 @@ async function poll() {
       const now = await response.text();
       document.getElementById("offline").hidden = response.status !== 403;
       const isDue = now !== token || canCatchUp() || Date.now() - fetchedAt > OLDEST_MS;
-      if (response.ok && isDue && !isBusy() && (await refresh({ isNews: true }))) [token, fetchedAt] = [now, Date.now()];
+      if (response.ok && isDue && !isBusy() && (await refresh())) [token, fetchedAt] = [now, Date.now()];
     }
   } catch {
     document.getElementById("offline").hidden = false;
@@ -65,5 +72,5 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
-waiting.onclick = () => refresh();
+waiting.onclick = () => refresh(waiting);
 setTimeout(poll, POLL_MS);

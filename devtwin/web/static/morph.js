@@ -8,7 +8,7 @@ const OURS = new Set(["open", "aria-busy", "style"]);
 // A form's fields and what it says was seen belong together, so neither is changed alone.
 const BEGUN = "form[data-typed], form.sheet";
 
-/** `isHeld` says what must stay as it is for now. With `isNews`, changed forms say so. */
+/** `isHeld` says what must stay as it is for now. A changed form for which `isNews` holds says so. */
 export function morph(old, fresh, rules) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.data !== fresh.data) old.data = fresh.data;
@@ -26,7 +26,7 @@ export function morph(old, fresh, rules) {
     }
     morphChildren(old, fresh, rules);
   }
-  if (hasChanged && (rules.isNews || isBegun)) warn(old, "This has changed since it was first shown. Read it again.");
+  if (hasChanged && (isBegun || rules.isNews(old))) warn(old, "This has changed since it was first shown. Read it again.");
 }
 
 const seen = (form) => [...form.querySelectorAll('[name^="seen_"]')].map((field) => field.value).join("\0");
