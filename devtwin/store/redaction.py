@@ -13,7 +13,7 @@ from typing import Any
 
 from devtwin.model import codec
 from devtwin.model.errors import DevtwinError, invalid
-from devtwin.model.events import RecordContent
+from devtwin.model.events import ProjectBind, RecordContent
 from devtwin.model.ids import sha256
 from devtwin.store import layout
 from devtwin.store.reader import EntryHead, parse_stored
@@ -28,7 +28,8 @@ _PROSE = frozenset(["title", "body", "text", "note", "fullText", "when"])
 _PROSE_SOURCES = ("url", "note", "command", "user")
 # A string may stand in these by chance, and they mean nothing once changed.
 _STRUCTURE = frozenset(
-    "type kind level status priority time at updatedAt due defer via project scope what was".split()
+    """id type kind level status priority time at updatedAt due defer via project scope
+    what was undoes verdict seen shape freshness""".split()
 )
 _NAME = re.compile(r"(tsk|rec|com)_[0-9a-f]{24}")
 _DIGEST = re.compile(r"[0-9a-f]{8,}")
@@ -201,6 +202,8 @@ class Rewriter:
     def _event(self, event: Any, choose: Callable[[Collection[str]], Scrub | None]) -> Any:
         if type(event) is not dict:
             return _scrubbed(event, choose(()), repr)
+        if event.get("type") == ProjectBind.type:
+            return event
         about = [str(event[key]) for key in ("id", "comment") if key in event]
         after = _scrubbed(event, choose(about), codec.decode_event)
         if after != event:

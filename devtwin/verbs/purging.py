@@ -114,8 +114,14 @@ def _plan(
         scrub = redaction.occurrences(spellings := _spellings(text))
         rewriter.scrub(before, lambda _: scrub)
         _drop_damaged(rewriter, spellings)
-        names = (name for each in session.state.projects for name in (each.scope, *each.ids))
-        left_in += ["a project's id or scope"] * any(s in n for n in names for s in spellings)
+        names = (
+            name
+            for each in session.state.projects
+            for name in (each.scope, each.path, *each.docs, *each.ids)
+        )
+        left_in += ["a project's id, scope or paths"] * any(
+            s in n for n in names for s in spellings
+        )
     if not rewriter.gone:
         found = f"only {left_in[0]}, which cannot be erased," if left_in else "nothing on the board"
         raise DevtwinError(Code.NOT_FOUND, f"{found} holds that text, so nothing was erased")

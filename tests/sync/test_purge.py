@@ -331,6 +331,13 @@ def test_the_words_of_the_format_itself_are_left_alone(store):
     assert (store.task(1).title, store.task(1).priority) == ("make it [erased]", "high")
 
 
+def test_a_project_keeps_its_name_and_folder(repo):
+    repo.store().onboard(folder="docs")
+    (repo / "docs").store().create("fix the docs")
+    assert repo.store().purge(text="docs").left_in == ("a project's id, scope or paths",)
+    assert (repo / "docs").titles() == ["fix the [erased]"]
+
+
 def test_a_purge_erases_only_what_was_previewed(store):
     store.create(SECRET)
     shown = store.preview_purge(text=SECRET)
