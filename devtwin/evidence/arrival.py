@@ -53,6 +53,9 @@ class History:
 
     def find(self, works: Sequence[Work]) -> list[Arrival]:
         """Many at once cost git hardly more than one."""
+        if any(map(self._began_here, works)):
+            found_for_rest = iter(self.find([w for w in works if not self._began_here(w)]))
+            return [Arrival(False) if self._began_here(w) else next(found_for_rest) for w in works]
         commits = {each.commit for work in works for each in work.sightings if not each.worktree}
         held = self.branches.ancestors(commits, self.tip)
         found = [
@@ -65,6 +68,10 @@ class History:
             Arrival(True, commit) if commit else self._by_content(work)
             for work, commit in zip(works, found, strict=True)
         ]
+
+    def _began_here(self, work: Work) -> bool:
+        """Work cannot be in the very commit that it set out from."""
+        return all(each.edits and each.base == self.tip for each in work.sightings)
 
     def is_on_disk(self, work: Work) -> bool:
         """Whether the worktree's uncommitted changes hold the work."""

@@ -98,9 +98,12 @@ class Checkout(State):
         if record_id in self._resolved:
             return self._resolved[record_id]
         record = self._stored.record(record_id)
-        if record is None or (variants := self.variants.get(record_id)) is None:
-            return record
         absent = self.absent(record_id)
+        # Most records were only ever added, and are as the fold left them.
+        if record is None or (record.live and not (absent or record.revalidated_at)):
+            return record
+        if (variants := self.variants.get(record_id)) is None:
+            return record
         binding = _fitting(record, variants, _ids(absent), self._matches)
         record = variants.resolved(record, binding, self.fates(record_id), _ids(absent))
         if not self._exists(record_id, self.absent):

@@ -48,7 +48,8 @@ def basis_of(
     if inherited and not edits:
         return evolve(inherited, id=name, fits=None, outdates=())
     fits = binding.hash if binding and sources and (is_telling or not edits) else None
-    if not (edits or fits or outdates) and (fork, worktree.branch) == (head, branches.main):
+    is_on_main = (fork, worktree.branch) == (head, branches.main)
+    if is_on_main and not (edits or fits or outdates):
         return None
     commit = head if edits else fork or head
     is_uncommitted = bool(edits) and not versions.has(head, edits)
@@ -59,7 +60,7 @@ def basis_of(
         commit=commit,
         base=fork,
         time=branches.time_of(fork or head),
-        head=head if head != commit else None,
+        head=None if edits or is_on_main else head,
         worktree=versions.worktree_id if is_uncommitted else None,
         after=moves[0].mark if moves else None,
         edits=tuple(edits),

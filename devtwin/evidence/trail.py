@@ -84,7 +84,7 @@ class Trail:
     def _tips_with(self, basis: Basis, others: Set[str | None]) -> Iterator[tuple[str, str]]:
         """Each branch and tip that has the work in some form, less those of its other lines."""
         branches = self._branches
-        if name := basis.branch:
+        if (name := basis.branch) and branches.tips(name) != [basis.commit]:
             if tip := self._rewritten_on(name, basis):
                 yield name, tip
             last = [move.commit for move in branches.moves(name)[:1]]
@@ -148,7 +148,7 @@ class Trail:
         if not works:
             return set()
         branches = self._branches
-        lines = {w: evolve(w, sightings=(*w.sightings, *self.later(w))).lines for w in works}
+        lines = {w: w._replace(sightings=(*w.sightings, *self.later(w))).lines for w in works}
         commits = {each.commit for found in lines.values() for each in found if not each.worktree}
         known = branches.known(commits)
         unreachable = branches.outside(known, "--exclude=refs/devtwin*", "--all")

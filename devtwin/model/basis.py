@@ -47,7 +47,7 @@ class Basis:
     base: str | None = None
     #: When `base`, or else `commit`, was committed, in seconds since 1970.
     time: int
-    #: HEAD, if the write was made on a branch but rests on none of that branch's commits.
+    #: HEAD, if the write was made off the main line but rests only on the main line's code.
     head: str | None = None
     #: Of uncommitted work: the worktree that has it, and a checksum of its reflog's last entry.
     worktree: str | None = None
@@ -73,8 +73,7 @@ class Basis:
         return self.commit == self.base and not self.edits
 
 
-@frozen(kw_only=True)
-class Work:
+class Work(NamedTuple):
     """A basis, and what became of it."""
 
     #: The basis, then each later sighting: edited again, committed, or on the main line.
@@ -105,6 +104,11 @@ class Work:
     @property
     def is_on_main(self) -> bool:
         return any(each.is_on_main for each in self.sightings)
+
+    @property
+    def began_off_main(self) -> bool:
+        """Whether the write was made on a branch, or about changes that the main line lacked."""
+        return bool(self.basis.edits or self.basis.head)
 
     @property
     def rests_on_code(self) -> bool:

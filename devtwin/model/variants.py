@@ -1,8 +1,9 @@
 """What a record is in one checkout, given which of the writes to it have arrived there."""
 
 from collections.abc import Callable, Collection
+from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from devtwin.model.basis import Work
 from devtwin.model.record import Record
@@ -13,8 +14,7 @@ from devtwin.model.vocabulary import RecordStatus
 RETIREMENT = "retirement"
 
 
-@frozen(kw_only=True)
-class Binding:
+class Binding(NamedTuple):
     """One look at the code, under which the record held."""
 
     hash: str
@@ -30,8 +30,7 @@ class Binding:
     when: str | None = None
 
 
-@frozen(kw_only=True)
-class Fate:
+class Fate(NamedTuple):
     """A supersession, a restore, or else a retirement."""
 
     work: str | None = None
@@ -46,8 +45,7 @@ class Fate:
         return self.successor or self.work or RETIREMENT
 
 
-@frozen
-class Standing:
+class Standing(NamedTuple):
     """A status, with the reason that was given for it."""
 
     status: RecordStatus
@@ -55,8 +53,7 @@ class Standing:
     work: str | None = None
 
 
-@frozen(kw_only=True)
-class Variants:
+class Variants(NamedTuple):
     """All of a record that may differ between checkouts, in the order of the log."""
 
     bindings: tuple[Binding, ...]

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import evolve
-
 from devtwin.model.events import (
     LoggedEvent,
     RecordAdd,
@@ -47,7 +45,7 @@ def fold_record(
         assert isinstance(logged.event, RecordEvent)
         logged.event.apply(state, logged)
     bindings = tuple(
-        evolve(each, sources=contents(each.hash).sources, confirmed=each.hash in state.confirmed)
+        each._replace(sources=contents(each.hash).sources, confirmed=each.hash in state.confirmed)
         for each in state.bindings
     )
     variants = Variants(

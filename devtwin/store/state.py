@@ -96,6 +96,8 @@ class State:
         self.predecessors = SetTable(checkpoint, "predecessor", 4)
         #: Records that wait to hear of a branch, to how many of their writes are off the main line.
         self.unlanded = Table(checkpoint, "unlanded", 1, int)
+        #: When a record was last written to off the main line, in seconds since 1970.
+        self.written_off_main = Table(checkpoint, "off", 4, int)
         #: Records whose status may differ between checkouts.
         self.unsettled = Table(checkpoint, "unsettled", 1, bool)
         #: What may differ between checkouts, of the records in which anything may.

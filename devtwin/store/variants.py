@@ -28,6 +28,8 @@ def store_variants(state: State, record: Record, variants: Variants) -> None:
             state.predecessors.include(fate.successor, name)
     if variants.status_can_differ:
         state.unsettled.set(name, True)
+    if made := [work.made for work in variants.works if work.began_off_main]:
+        state.written_off_main.set(name, max(made))
     unlanded = sum(work.rests_on_code and not work.is_on_main for work in variants.works)
     if unlanded or has_branch:
         state.unlanded.set(name, unlanded)
@@ -40,6 +42,7 @@ def _remove(state: State, name: str, variants: Variants) -> None:
     _add(state, "unlanded", -mark if name in state.unlanded else 0)
     for table in (state.variants, state.variant_marks, state.unlanded, state.unsettled):
         table.discard(name)
+    state.written_off_main.discard(name)
     for fate in variants.fates:
         if fate.successor:
             state.predecessors.exclude(fate.successor, name)

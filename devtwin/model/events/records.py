@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from datetime import datetime
 
-from attrs import Factory, define, evolve, frozen
+from attrs import Factory, define, frozen
 
 from devtwin.model import ids, limits
 from devtwin.model.basis import Basis, Work
@@ -49,7 +49,7 @@ class RecordState:
     def tracked_works(self) -> tuple[Work, ...]:
         def tracked(work: Work) -> Work:
             later = list(self.sightings.get(work.basis.id, ()))[-_MOST_SIGHTINGS:]
-            return evolve(work, sightings=(work.basis, *later))
+            return work._replace(sightings=(work.basis, *later))
 
         return tuple(map(tracked, self.works.values()))
 

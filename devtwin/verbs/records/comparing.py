@@ -102,7 +102,8 @@ class Comparison:
     def writes(self) -> list[BranchWrite]:
         """Oldest first."""
         session, state = self._session, self._session.state
-        works = [work for variants in state.variants.values() for work in variants.works]
+        recent = (each for each, made in state.written_off_main.items() if made >= self._earliest)
+        works = [work for each in recent for work in state.works(each) if work.began_off_main]
         found: list[BranchWrite] = []
         for work in sorted(self._own(works), key=lambda work: (work.made, work.record)):
             if (record := state.record(work.record)) and session.sees(record.project):
@@ -133,12 +134,12 @@ class Comparison:
 
     def _was_made_here(self, work: Work) -> bool:
         basis = work.basis
-        if (basis.head or basis.commit) in self._commits:
+        if basis.head in self._commits:
             return True
-        if basis.branch not in self._names or work.made < self._began - _HEAD_START_SECONDS:
+        if basis.branch not in self._names or work.made < self._earliest:
             return False
         # Its commit has been rewritten since, or the branch had none yet.
-        if basis.head:
+        if basis.head and basis.head != basis.base:
             return not self._branches.ancestors([basis.head], self.fork)
         return self._branches.fork(self.fork) in (self.fork, None) or bool(self._commits)
 
@@ -152,7 +153,8 @@ class Comparison:
         return {name for tip in tips for name in branches.names_at(tip)} - {branches.main}
 
     @cached_property
-    def _began(self) -> int:
+    def _earliest(self) -> int:
+        """Writes before this time are not the branch's."""
         dates = ("log", "--no-show-signature", "--format=%at", f"{self.fork}..HEAD", "--")
         written = map(int, self._session.git.run(*dates).out.split())
-        return min(written, default=self._branches.time_of(self.fork))
+        return (min(written, default=0) or self._branches.time_of(self.fork)) - _HEAD_START_SECONDS
