@@ -205,9 +205,14 @@ class _Symbol(_Content):
     def _state(self, uses: Uses, symbol: Definition) -> list[str | None] | None:
         if (reading := uses.reading(symbol)) is None:
             return None
+        if self.now is None:
+            # Of what is gone, only its going matters.
+            return ["there"]
         callees = (uses.callee(symbol, name) for name in self._callees)
         bodies = (callee and uses.reading(callee) for callee in callees)
-        digests = [reading.typed, *(uses.value(symbol, name) for name in self._constants)]
+        only_types = Remark(RemarkKind.TYPES) in self.source.remarks
+        own = reading.typed if only_types else reading.untyped
+        digests = [own, *(uses.value(symbol, name) for name in self._constants)]
         digests += (body.untyped if body else None for body in bodies)
         return [digest and digest[:16] for digest in digests]
 

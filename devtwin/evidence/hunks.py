@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
+from operator import eq
 from typing import NamedTuple
 
 from devtwin.evidence.diff import Edit, Word, edits, edits_of_code, joined
@@ -76,16 +77,20 @@ def _hunks(
     new_lines: set[int] | range,
 ) -> Iterator[str]:
     """Numbered as the files are. Lines that are not among those given are passed over."""
+    found = [edit for each in found if (edit := _trimmed(old, new, each))]
     is_small = sum(a2 - a1 + b2 - b1 for a1, a2, b1, b2 in found) <= _SMALL
+
+    def context_at(a: int, b: int) -> list[bytes]:
+        line = new.text.part((b, b + 1))
+        return line if is_small and b in new_lines and line == old.text.part((a, a + 1)) else []
+
     done = -1
     for place, (a1, a2, b1, b2) in enumerate(found):
         removed = [line for n, line in enumerate(old.text.part((a1, a2)), a1) if n in old_lines]
         added = [line for n, line in enumerate(new.text.part((b1, b2)), b1) if n in new_lines]
         following = found[place + 1][2] if place + 1 < len(found) else b2 + 1
-        lead = new.text.part((b1 - 1, b1)) if is_small and done < b1 and b1 - 1 in new_lines else []
-        tail = (
-            new.text.part((b2, b2 + 1)) if is_small and b2 < following and b2 in new_lines else []
-        )
+        lead = context_at(a1 - 1, b1 - 1) if done < b1 else []
+        tail = context_at(a2, b2) if b2 < following else []
         done, context = b2 + len(tail), len(lead) + len(tail)
         yield (
             f"@@ -{a1 + 1 - len(lead)},{len(removed) + context} "
@@ -97,6 +102,15 @@ def _hunks(
         yield from _shown("-", removed, alike)
         yield from _shown("+", added, alike)
         yield from _shown(" ", tail)
+
+
+def _trimmed(old: Version, new: Version, edit: Edit) -> Edit | None:
+    """Without equal lines at its ends, which a token that spans lines brings along."""
+    a1, a2, b1, b2 = edit
+    before, after = old.text.part((a1, a2)), new.text.part((b1, b2))
+    head = sum(1 for _ in takewhile(bool, map(eq, before, after)))
+    tail = sum(1 for _ in takewhile(bool, map(eq, before[head:][::-1], after[head:][::-1])))
+    return None if before == after else (a1 + head, a2 - tail, b1 + head, b2 - tail)
 
 
 def _common_start(one: bytes, other: bytes) -> int:

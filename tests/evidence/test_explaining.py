@@ -62,6 +62,7 @@ def test_an_uncommitted_edit_blames_no_commit(scene):
 def test_a_deleted_function_names_the_commit_that_took_it(scene):
     scene.commit({"net.py": NET})
     record = scene.cite("net.py#retry")
+    scene.commit({"net.py": NET.replace("3", "5")}, "Retry more")
     scene.commit({"net.py": NET.replace(RETRY, "")}, "Drop retries")
     scene.commit({"net.py": "import time\n"}, "Drop waiting")
     (change,) = scene.store.record(record.id).changes
@@ -150,14 +151,12 @@ TIDIED = (
 
 def test_a_diff_leaves_out_layout_comments_and_types_and_blames_no_formatter(scene):
     formatted = TIDIED.replace(": str", "")
-    versions = (formatted, TIDIED.replace("3", "5"), TIDIED.replace("3", "5").replace("first", "x"))
+    versions = (formatted, TIDIED, TIDIED.replace("3", "5"), TIDIED.replace("3", "5") + "# more\n")
     change = changed(scene, "a.py#send", {"a.py": SEND}, *({"a.py": each} for each in versions))
-    assert subjects(change) == ["2"]
+    assert subjects(change) == ["3"]
     assert body(change)[2:] == [
-        "         body,",
         "-    return post(url, body, retries=3)",
         "+        retries=5,",
-        "     )",
         "(and types, in 1 more line)",
     ]
 
@@ -176,6 +175,14 @@ def test_a_statement_that_leaves_a_block_is_shown(scene):
     after = before.replace("    h()", "h()")
     lines = body(changed(scene, "a.py#f", {"a.py": before}, {"a.py": after}))
     assert {"-        h()", "+    h()"} < set(lines)
+
+
+def test_an_item_added_to_a_list_is_one_line(scene):
+    before = "KINDS = [\n    'a',\n    'b',\n]\n"
+    change = changed(
+        scene, "a.py#KINDS", {"a.py": before}, {"a.py": before.replace("]", "    'c',\n]")}
+    )
+    assert body(change)[2:] == ["     'b',", "+    'c',", " ]"]
 
 
 def test_a_constant_brings_its_own_diff_and_its_own_commit(scene):

@@ -111,6 +111,8 @@ BODIES = [
     ("c", "#define X(a) a+1\n", "#define X(a) \\\n  a + 1\n", SAME),
     ("c", "#define X(a) a\n", "#define X (a) a\n", STALE),
     ("c", "return a + +b;", "return a++ + b;", STALE),
+    ("c", "g(1\n#if A\n, 2\n#endif\n);", "g(1\n#if B\n, 2\n#endif\n);", STALE),
+    ("c", "g(1\n#if A\n,2\n#endif\n);", "g(1\n#  if A // x\n, 2\n#  endif\n);", COMMENTS),
     ("c", "M((a, b));", "M(a, b);", STALE),
     ("c", 'each(a) { g("a b"); }', 'each(a) { g("a  b"); }', STALE),
     ("cpp", "std::vector<std::vector<int> > v;", "std::vector<std::vector<int>> v; // x", COMMENTS),
@@ -136,6 +138,7 @@ BODIES = [
     ("kt", 'g("a b")', 'g("a  b")', STALE),
     ("swift", "g(a); return h(a: a)", "g(a)\n  return h(\n a: a\n)", SAME),
     ("swift", 'g("\\(a) \\(b)")', 'g("\\(a)  \\(b)")', STALE),
+    ("swift", 'g("""\n a\n\n b\n """)', 'g("""\n a\n   \n b\n """)', STALE),
     ("sh", "if a; then b `c` d; fi", "if a\n  then\n    b $(c) \\\n d\n  fi", SAME),
     ("sh", "a; b", "a b", STALE),
     ("sh", "a $b$c", "a $b $c", STALE),
@@ -182,6 +185,12 @@ FILES = [
     ("cs", "class A {\nvoid f() {}\n}\n", "class A {\n#if false\nvoid f() {}\n#endif\n}\n", STALE),
     ("js", "var e = f = g()\n", "var e = (f = g())\n", SAME),
     ("c", "int f() {}\n", "int f();\nint g;\nint f() {}\n", SAME),
+    ("h", "class MY_API f {\n  int n;\n};\n", "class f {\n  int n;\n};\n", STALE),
+    ("h", "class MY_API A {\n  void f() LOCKS_OUT(a) {}\n};\n",
+     "class A {\n  void f()\n  LOCKS_OUT( a ) {}\n};\n", SAME),
+    ("h", "class A {\n  void f() LOCKS_OUT(a);\n};\n",
+     "class A {\n  void f() LOCKS_OUT(b);\n};\n", STALE),
+    ("c", "int f() { return DO_IT(1); }\n", "int f() { return DO_IT(2); }\n", STALE),
     ("c", "enum { e, f };\n", "enum { e = 0, d, f };\n", STALE),
     ("rb", "f = 1\ndef f = <<~E\n a\nE\n", "f = 1\ndef f = <<~E\n b\nE\n", STALE),
     ("php", "<?php\n/** @Route(\"/a\") */\nfunction f() {}\n",
@@ -199,6 +208,15 @@ def test_a_change_to_its_body(ending, before, after, expected):
 @pytest.mark.parametrize(("ending", "before", "after", "expected"), FILES)
 def test_a_change_around_it(ending, before, after, expected):
     assert says(ending, before, after) == expected
+
+
+def test_a_macro_that_confuses_the_parser_loses_no_method():
+    code = "class %sA {\n  int f() { return 1; }\n};\n"
+    said = [
+        says("h", code % "", each)
+        for each in (code % "API() ", (code % "API() ").replace("1", "2"))
+    ]
+    assert said == [SAME, STALE]
 
 
 def test_brackets_are_layout_only_where_python_says_so():

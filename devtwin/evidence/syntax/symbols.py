@@ -102,7 +102,7 @@ def tree_of(path: str, text: Text) -> Tree | None:
 
 def parts_of(tree: Tree, name: str) -> list[Part]:
     """Overloads, a property's setter and a later redefinition are all parts of one symbol."""
-    found = tree.by_name.get(name, [])
+    found = tree.by_name.get(name) or _misplaced(tree, name)
     if tree.language.data:
         below = (each for each in tree.declarations if f"{each.name}.".startswith(f"{name}."))
         found = [
@@ -111,6 +111,20 @@ def parts_of(tree: Tree, name: str) -> list[Part]:
             if not (each.parent and f"{each.parent.name}.".startswith(f"{name}."))
         ]
     return [Part(tree, each) for each in found]
+
+
+def _misplaced(tree: Tree, name: str) -> list[Declaration]:
+    """An error, as from a macro, can make the parser lose a class or namespace around a name."""
+    words = name.split(".")
+    if not tree.root.has_error or not all(
+        word.encode(errors="replace") in tree.data for word in words
+    ):
+        return []
+    namesakes = (each for each in tree.by_name if each.rpartition(".")[2] == words[-1])
+    near = [
+        each for each in namesakes if f".{each}".endswith(f".{name}") or name.endswith(f".{each}")
+    ]
+    return tree.by_name[near[0]] if len(near) == 1 else []
 
 
 def main_span(parts: list[Part]) -> Span:

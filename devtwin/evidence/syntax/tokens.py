@@ -5,7 +5,6 @@ Grouping stands in for the brackets, semicolons and indentation that a formatter
 
 import re
 from collections.abc import Iterator
-from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
 from devtwin.evidence.syntax.tree import MOST_DEPTH, Tree
@@ -125,9 +124,10 @@ class Reader:
         return _grouped(typed), _grouped(untyped)
 
     def _unlisted(self, start: int, end: int) -> Form:
+        if self._tree.language.flat:
+            return self.loose(start, end)
         text = self._data[start:end].replace(b"\\\n", b"").strip()
-        is_layout = not text or (text == b";" and not self._tree.language.flat)
-        return _NOTHING if is_layout else self.word(text, start, end)
+        return _NOTHING if text in (b"", b";") else self.word(text, start, end)
 
     def _optional(
         self, node: "Node", role: set[str] | frozenset[str], children: "list[Node]"
@@ -176,8 +176,11 @@ class Reader:
                 self._markup(node) if "markup" in role else self._string(node), depth
             )
         if "indented" in role:
-            first, _, rest = text.decode(errors="surrogateescape").partition("\n")
-            text = f"{first.strip()}\n{dedent(rest)}".encode(errors="surrogateescape")
+            first, *rest = text.split(b"\n")
+            indent = min(
+                (len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0
+            )
+            text = b"\n".join([first.strip(), *(line[indent:] for line in rest)])
         elif "folded" in role:
             text = re.sub(rb"(?<=\S)[ \t]*+\n[ \t]*+(?=\S)", b" ", text)
         elif "number" in role:

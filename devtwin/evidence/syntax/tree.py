@@ -12,6 +12,7 @@ from attrs import define
 
 from devtwin.evidence.lines import Span
 from devtwin.evidence.syntax.languages import Language, grammar_of
+from devtwin.evidence.syntax.macros import without_macros
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -208,10 +209,11 @@ def parsed(language: Language, data: bytes) -> Tree | None:
     # A grammar can take quadratic time, as Python's does on a long run of comments.
     deadline = time.thread_time() + PARSED_SECONDS
     is_parsing = True
+    seen = without_macros(data) if language.name in ("c", "cpp") else data
 
     def read(offset: int, _: object) -> bytes:
         is_late = is_parsing and time.thread_time() >= deadline
-        return b"" if is_late else data[offset : offset + 4096]
+        return b"" if is_late else seen[offset : offset + 4096]
 
     root = parser.parse(read).root_node
     # A query's tests read the text through the same function.

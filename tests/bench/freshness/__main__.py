@@ -7,6 +7,8 @@ import argparse
 import difflib
 import sys
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 from devtwin.evidence.syntax.symbols import spans_of
 from tests.bench.freshness import formatters, histories, seeds
@@ -26,13 +28,14 @@ def shown(fault, source, before, after, edited=()):
         span = spans[0] if spans else (0, text.line_count if edited else 0)
         return [line.decode(errors="replace") for line in text.part(span)] if text else []
 
-    print(f"  {fault}: {source}", file=sys.stderr)
+    said = f"  {fault}: {source}\n"
     for path in edited or [source.path]:
         diff = difflib.unified_diff(lines(before, path), lines(after, path), lineterm="", n=0)
-        print("".join(f"    {line}\n" for line in list(diff)[2:14]), end="", file=sys.stderr)
+        said += "".join(f"    {line}\n" for line in list(diff)[2:14])
+    sys.stderr.write(said)
 
 
-def measure(project, args):
+def measure(args, project):
     history, counts = History(project, args.clones), {}
     show = shown if args.show else lambda *_: None
     every = history.files(project.commit)
@@ -91,10 +94,12 @@ def main():
     parser.add_argument("--show", action="store_true", help="list each wrong label")
     args = parser.parse_args()
     by_language, held_out = defaultdict(Counter), Counter()
-    for project in PROJECTS:
-        is_chosen = not args.only or {project.language, project.name} & set(args.only)
-        if is_chosen and not (project.is_held_out and args.no_held_out):
-            counts = measure(project, args)
+    chosen = [p for p in PROJECTS if not args.only or {p.language, p.name} & set(args.only)]
+    chosen = [each for each in chosen if not (each.is_held_out and args.no_held_out)]
+    for project in chosen:
+        History(project, args.clones)
+    with ProcessPoolExecutor() as pool:
+        for project, counts in zip(chosen, pool.map(partial(measure, args), chosen), strict=True):
             print(row(f"{project.language}: {project.name}", counts), file=sys.stderr)
             by_language[project.language] += counts
             held_out += counts if project.is_held_out else Counter()

@@ -5,9 +5,9 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
+from functools import partial
 from itertools import pairwise
 
-from devtwin import DevtwinError
 from devtwin.evidence.cite import Citer
 from devtwin.evidence.files import Files
 from devtwin.evidence.locate import locate
@@ -17,7 +17,7 @@ from devtwin.git.worktree import Worktree
 from devtwin.model.source import RemarkKind, Source
 from tests.bench.freshness import oracle
 from tests.bench.freshness.projects import sample
-from tests.bench.freshness.seeds import alone_of_their_name, is_cited
+from tests.bench.freshness.seeds import alone_of_their_name, cited
 
 #: How many commits before the last one each stretch begins and ends.
 _STOPS = (450, 300, 150, 0)
@@ -31,7 +31,15 @@ class Stretch:
 
     def _alike(self, files, path, function):
         found = oracle.functions(self.language, path, files[path]) if path in files else []
-        return None if found is None else [f for f in found if f[:2] == function[:2]]
+        if found is None:
+            return None
+        named = [each for each in found if each.name == function.name]
+        # Indentation alone can lose the class around a function, but does not rename it.
+        scopes = [set(each.scope.split(".")) - {""} for each in (function, *named)]
+        is_lexed = self.language not in oracle.PARSED
+        if is_lexed and len(named) == 1 and (scopes[0] <= scopes[1] or scopes[1] <= scopes[0]):
+            return named
+        return [each for each in named if each.scope == function.scope]
 
     def is_unchanged(self, path, function):
         """The same, in its file or in one other that lacked it. None if that is unknown."""
@@ -64,6 +72,13 @@ class Stretch:
             paths = [p for p in changed if named.search(self.old.get(p, "") + self.new.get(p, ""))]
         return self._values(self.old, paths, name) != self._values(self.new, paths, name)
 
+    def rests_on_a_new_value(self, name, depth=3):
+        """Whether that constant has one, or another in capitals that it is defined through."""
+        homes = [path for path, text in self.old.items() if name in text][:20]
+        inner = set(re.findall(r"\b[A-Z]\w+", " ".join(self._values(self.old, homes, name))))
+        further = (self.rests_on_a_new_value(each, depth - 1) for each in inner - {name} if depth)
+        return self.has_new_value(name) or any(further)
+
     def names_a_changed_constant(self, path, function):
         """One of its own file that is written in capitals, and is still there."""
         words = oracle.words(self.language, self.old[path])
@@ -91,18 +106,14 @@ def measure(history, size, most, show):
             path: text for path, text in stretch.old.items() if stretch.new.get(path) != text
         }
         files = sample(changed, size)
-        cited = [
+        sites = [
             (p, f) for p, text in files.items() for f in alone_of_their_name(language, p, text)
         ]
         with tempfile.TemporaryDirectory() as scratch:
             then = _checked_out(history, start, scratch)
-            citer, now = Citer(then, ""), then.at(end)
-            for path, function in random.Random(1).sample(cited, min(len(cited), most)):
-                try:
-                    source = citer.cite(Source("file", path, symbol=function.name))
-                except DevtwinError:
-                    source = None
-                if not (source and is_cited(then, source, function)):
+            cite, now = partial(_cite, Citer(then, "")), then.at(end)
+            for path, function in random.Random(1).sample(sites, min(len(sites), most)):
+                if not (source := cited(cite, then, path, function)):
                     counts["refused"] += 1
                     show("refused", Source("file", path, symbol=function.name), then, then)
                     continue
@@ -113,6 +124,10 @@ def measure(history, size, most, show):
                     said = ", ".join([outcomes[1], *map(str, verdict.remarks)])
                     show(f"{said} in {start[:8]}..{end[:8]}", source, then, now)
     return counts
+
+
+def _cite(citer, path, name):
+    return citer.cite(Source("file", path, symbol=name))
 
 
 def _checked_out(history, commit, folder):
@@ -133,6 +148,6 @@ def _outcomes(stretch, path, function, verdict):
         return ["changed", "missed"] if verdict.path else ["changed"]
     # Where devtwin blames another constant, the oracle looks whether that has a new value.
     blamed = (remark.name for remark in verdict.remarks if remark.kind == RemarkKind.CONSTANT)
-    if any(stretch.has_new_value(word) for name in blamed for word in name.split(".")):
+    if any(stretch.rests_on_a_new_value(word) for name in blamed for word in name.split(".")):
         return ["changed"]
     return ["unchanged"] if verdict.path else ["unchanged", "false alarm"]

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Name, String
 
+PARSED = ("Python", "JavaScript", "TypeScript")
 _LEXERS = {"C++": "cpp", "C#": "csharp", "shell": "bash", "JavaScript": "js", "TypeScript": "ts"}
 _KEYWORDS = ("func", "fun", "fn", "function", "def")
 _TYPES = ("class", "struct", "enum", "interface", "trait", "object", "extension", "module", "mod")
@@ -179,7 +180,7 @@ def _start(language, tokens, place):
                 if (
                     before.text in (";", "{", "}", ":", ",")
                     or is_directive
-                    or before.kind in Comment
+                    or (before.kind in Comment and language != "Rust")
                 ):
                     return start
             elif line[0].text != "@" and not _ends_an_attribute(tokens, start - 1):
@@ -204,7 +205,9 @@ def statement_end(language, tokens, place, indents):
         word, before = tokens[end], tokens[end - 1]
         if language not in ("Ruby", "shell"):
             depth += (before.text in _OPEN) - (before.text in _CLOSE)
-        if depth > 0 or word.line == before.line + before.text.count("\n"):
+        is_directive = language == "C#" and word.kind in Comment
+        is_directive &= not any(each.text in ("{", ";") for each in tokens[place:end])
+        if depth > 0 or is_directive or word.line == before.line + before.text.count("\n"):
             continue
         if language in ("Ruby", "shell") and indents[word.line] == indent:
             if word.text in ("end", "}"):
@@ -230,7 +233,17 @@ def form_of(language, tokens):
         if word.kind is String and language not in ("C", "C++", "C#", "Java", "Go", "Rust"):
             text = text.strip() if text.startswith("\\\n") else text
             text = text.replace("'", '"') if language != "shell" else text
-        texts += [text] * (text != "\\")
+        if (
+            word.kind is String
+            and language in ("C", "C++")
+            and texts
+            and texts[-1][-1] == text[0] == '"'
+        ):
+            text = texts.pop()[:-1] + text[1:]
+        if word.kind is String and language in ("Swift", "Java") and text.startswith('"""\n'):
+            indent = re.search(r'(?m)^( *)"""', text[3:])
+            text = text.replace("\n" + indent[1], "\n") if indent else text
+        texts += [text] * (text != "\\" or language == "PHP")
     return " ".join(texts)
 
 

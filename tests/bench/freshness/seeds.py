@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 
 from pygments.token import Number, Operator, String
@@ -157,7 +158,7 @@ def alone_of_their_name(language, path, text):
 
 def _in_code(language, path, text, function, seed, chance):
     texts = seed(Site(language, text, function, chance))
-    if texts and language in ("Python", "JavaScript", "TypeScript"):
+    if texts and language in oracle.PARSED:
         # A real parser can tell that an edit made no difference, as one to a comment would not.
         before, after = (oracle.functions(language, path, each) for each in texts)
         if before is None or (
@@ -197,12 +198,16 @@ def _in_constants(language, files, chance):
                 break
 
 
-def is_cited(files, source, function):
-    """A name may be that of something else in the file too, such as a macro or a property."""
-    tree = tree_of(source.path, files.text(source.path))
-    return any(
-        function.first <= each.named_at < function.end for each in tree.by_name[source.symbol]
-    )
+def cited(cite, files, path, function):
+    """None if its name leads to something else, as to a macro, or to several things."""
+    owner = function.scope.strip(".").rpartition(".")[2]
+    for name in (function.name, f"{owner}.{function.name}"):
+        with suppress(DevtwinError):
+            source = cite(path, name)
+            declared = tree_of(path, files.text(path)).by_name[source.symbol]
+            if any(function.first <= each.named_at < function.end for each in declared):
+                return source
+    return None
 
 
 def measure(language, project_files, files, each_seed, show):
@@ -212,11 +217,7 @@ def measure(language, project_files, files, each_seed, show):
     for kind, changes in kinds.items():
         for path, function, edits in islice(changes, each_seed):
             before, after = map(project.with_files, edits)
-            try:
-                source = before.cite(path, function.name)
-            except DevtwinError:
-                source = None
-            if not (source and is_cited(before, source, function)):
+            if not (source := cited(before.cite, before, path, function)):
                 counts["refused"] += 1
                 show("refused", Source("file", path, symbol=function.name), before, before)
                 continue
