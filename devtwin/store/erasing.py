@@ -144,7 +144,7 @@ def _replay(
     paths = {ref: {file.path for file in each} for ref, each in listed.items()}
     written_here, unaware = _load(log, UNFINISHED), {}
     for name, tombstone in erased.tombstones.items():
-        if files.keys().isdisjoint(tombstone.files):
+        if not any(path in files or erased.replacements(path)[1:] for path in tombstone.files):
             continue
         aware = [
             each for each in paths.values() if name in each and each.isdisjoint(tombstone.files)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from devtwin.model import codec
@@ -226,9 +226,7 @@ class Rewriter:
         versions = {path: parsed for path in sorted(paths) if (parsed := self.parsed(path))}
         if len(versions) < 2:
             return None
-        united, *others = versions.values()
-        for other in others:
-            united = _common(united, other)
+        united = common_to(versions.values())
         return min(self.replace(path, united) for path in versions)
 
 
@@ -246,6 +244,10 @@ def _decode_content(data: Any) -> RecordContent:
 
 def _decode_head(data: Any) -> EntryHead:
     return codec.decode_stored(data, EntryHead)
+
+
+def common_to(versions: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    return reduce(_common, versions)
 
 
 def _common(one: Any, other: Any, key: str = "") -> Any:

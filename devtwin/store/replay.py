@@ -11,6 +11,7 @@ from devtwin.store.redaction import (
     SHORTEST,
     Rewriter,
     Scrub,
+    common_to,
     erased_strings,
     events_in,
     fields,
@@ -76,12 +77,20 @@ class _Lost:
         files = self._files
         owners = files.owners() if self._whole else {}
         for path in tombstone.files:
-            for heir in self._erased.replacements(path):
-                before, after = files.parsed(path), files.parsed(heir)
-                if not (before and after):
-                    continue
+            heirs = list(filter(None, map(files.parsed, self._erased.replacements(path))))
+            # Where another purge took the original, its replacement still holds this one's text.
+            for before in filter(None, [files.parsed(path), *heirs] if heirs else ()):
+                after = common_to(heirs)
                 if path.startswith("records/"):
-                    self._compare(before, after, owners.get(hash_of(path), set()))
+                    self._compare(
+                        before,
+                        after,
+                        {
+                            item
+                            for each in (path, *self._erased.replacements(path))
+                            for item in owners.get(hash_of(each), ())
+                        },
+                    )
                     continue
                 self._compare(before.get("actor"), after.get("actor"), set())
                 for old, new in zip(events_in(before), events_in(after), strict=False):

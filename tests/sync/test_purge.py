@@ -171,6 +171,7 @@ def test_two_purges_of_one_file_at_once_both_hold(team):
     task = team.shared_task("two", body=text)
     record = ana.store().add_record("two", kind="fact", body=text)
     team.sync_all()
+    ben.store().comment(task.id, f"an unshared copy: {text}")
     ana.store().purge(text=SECRET)
     ben.store().purge(text="swordfish-77")
     team.sync_all()
