@@ -46,11 +46,11 @@ def in_project(
         *reverted(state, checker, shown),
         *(offer for record, offer in returned(state) if record.project in project.ids),
         *filter(None, (branch_ended(state, card) for card in limited)),
-        *all_abandoned(state, (c for c in state.pending_records if c.project in project.ids)),
+        *_all_abandoned(state, (c for c in state.pending_records if c.project in project.ids)),
     ]
 
 
-def all_abandoned(state: State, pending: Iterable[RecordCard]) -> list[Offer]:
+def _all_abandoned(state: State, pending: Iterable[RecordCard]) -> list[Offer]:
     dropped = {each.record for each in state.absences if each.is_dropped}
     records = (state.record(card.id) for card in pending if card.id in dropped)
     return list(filter(None, map(abandoned, filter(None, records))))

@@ -142,7 +142,9 @@ class Ledger:
             from devtwin.evidence.arrival import has_ended
 
             ended.set(branch, f"{mark}{has_ended(self.versions, branch)}")
-            self.memo.save()
+            # What was judged anew may be kept only with all that follows from it.
+            if not self._touched:
+                self.memo.save()
         return ended.get(branch) == f"{mark}True"
 
     def history(self, state: State, commit: str) -> "History":

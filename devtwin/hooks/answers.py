@@ -16,6 +16,7 @@ from devtwin.model.errors import DevtwinError
 from devtwin.model.text import inline
 from devtwin.render.errors import error_text
 from devtwin.render.style import Style, styled
+from devtwin.sync.remote import has_joined
 from devtwin.verbs.session import Session
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ def start(call: HookCall, repository: Repository, memory: SessionMemory) -> None
 def _start(call: HookCall, repository: Repository, memory: SessionMemory) -> None:
     from devtwin.agents import own_changes
 
-    if not memory.checkout.may_have_a_board() and call.may_join(repository.root):
+    is_settled = memory.checkout.may_have_a_board() and has_joined(repository)
+    if not is_settled and call.may_join(repository.root):
         from devtwin.verbs.joining import join
 
         joined = join(_open(call, repository))

@@ -16,6 +16,7 @@ from devtwin.git.repository import Repository
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.project import is_within
 from devtwin.store.board import Board
+from devtwin.sync.remote import has_joined
 from devtwin.verbs.joining import join
 from devtwin.verbs.session import Session
 
@@ -124,9 +125,10 @@ class Sessions:
                 repository, host=caller.host, session=caller.session, boards=seat.boards
             )
             session.git_log.lock_wait = _LOCK_SECONDS
-            if not session.state.projects and asks_for_devtwin(repository.root):
-                if problem := (joined := join(session)).problem:
-                    raise DevtwinError(Code.SYNC_FAILED, problem, remedy=joined.remedy)
+            is_settled = session.state.projects and has_joined(repository)
+            if not is_settled and asks_for_devtwin(repository.root):
+                if (joined := join(session)).problem and not session.state.projects:
+                    raise DevtwinError(Code.SYNC_FAILED, joined.problem, remedy=joined.remedy)
             yield session
         finally:
             repository.end_queries()

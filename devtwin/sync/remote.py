@@ -39,6 +39,12 @@ def is_carried(repository: Repository) -> bool:
     return not is_local_only(repository) and repository.setting("devtwin.sync") != "manual"
 
 
+def has_joined(repository: Repository) -> bool:
+    """False where the board is absent, or was only fetched, as by `check` in a fresh checkout."""
+    marks = ("devtwin.clone", "devtwin.scope")
+    return any(map(repository.setting, marks)) or bool(refspecs(repository))
+
+
 def patience(repository: Repository) -> float:
     """How many seconds one fetch or push may take."""
     typed = repository.setting("devtwin.timeout") or "60"

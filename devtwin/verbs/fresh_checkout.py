@@ -2,15 +2,14 @@
 
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import DevtwinError
-from devtwin.sync.remote import is_carried, refspecs
+from devtwin.sync.remote import has_joined, is_carried
 from devtwin.verbs.session import Session
 
 
 def fetch_unless_joined(session: Session) -> None:
     """It adds no hook and no refspec, and publishes nothing."""
     repository = session.git
-    has_joined = refspecs(repository) or repository.setting("devtwin.scope")
-    if has_joined or not is_carried(repository):
+    if has_joined(repository) or not is_carried(repository):
         return
     from devtwin.verbs.joining import fetch_board
 

@@ -13,7 +13,7 @@ from devtwin.model.remedy import Remedy
 from devtwin.store.locking import replace_file
 from devtwin.sync import urls, wiring
 from devtwin.sync.exchange import Exchange
-from devtwin.sync.remote import Remote, is_carried, remote_names, sync_remote
+from devtwin.sync.remote import Remote, has_joined, is_carried, remote_names, sync_remote
 from devtwin.verbs import binding
 from devtwin.verbs.session import Session
 from devtwin.verbs.sharing import complete
@@ -71,7 +71,7 @@ def name_clone(session: Session) -> None:
 def join(session: Session, seconds: float = 5) -> Joined:
     """Join the remote's board, unattended. It never prompts, publishes, or starts a board."""
     repository, log = session.git, session.git_log
-    if not is_carried(repository) or LOG_REF in log.tips():
+    if not is_carried(repository) or (LOG_REF in log.tips() and has_joined(repository)):
         return Joined()
     places = [urls.fetch_place(repository, remote.name) for remote in candidates(session)]
     path = repository.local_file(_LAST_LOOK)

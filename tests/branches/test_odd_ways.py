@@ -1,7 +1,10 @@
 """Merges that change the code on its way, and clones that see little of it."""
 
 import pytest
+from attrs import evolve
 
+from devtwin.model.basis import Basis, Edit
+from devtwin.model.events import RecordRetire, RecordTrack
 from tests.support.branching import change, constraint, merge, offers, seen, with_code
 from tests.support.world import new_repository
 
@@ -224,3 +227,22 @@ def test_a_private_record_follows_its_branch_and_is_in_no_brief_for_a_change(ana
     assert seen(ana) == {"mine": "pending"}
     merge(ana, "fix", "squash")
     assert seen(ana) == {"mine": "current"}
+
+
+def test_a_basis_from_anyone_who_can_push_is_only_data(ana, tmp_path):
+    source = constraint(ana, "old", "a.py#limit")
+    trap = f"--output={tmp_path / 'written'}"
+    blob = ana.git("rev-parse", "HEAD:a.py")
+    edits = (Edit(trap.replace("/", "_"), ((1, -5, 2**70),), (-1,)), Edit(":(glob)*"), Edit("docs"))
+    store = ana.store()
+    with store.write() as draft:
+        for name, commit in enumerate(("f" * 64, "0" * 40, blob)):
+            basis = Basis(
+                id=str(name), branch=trap, commit=commit, base=commit, time=0, edits=edits
+            )
+            draft.add(RecordRetire(id=source.id, basis=basis))
+            draft.add(RecordTrack(id=source.id, sighting=evolve(basis, edits=())))
+    ana.store().create("a write looks at them too")
+    ana.run("check", "--base", "main")
+    assert seen(ana) == {"old": "current"}
+    assert not (tmp_path / "written").exists()

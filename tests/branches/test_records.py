@@ -2,6 +2,7 @@
 
 import pytest
 
+from devtwin import MemoryLog, Store
 from devtwin.model.ids import short
 from tests.support.agents import wired
 from tests.support.branching import change, constraint, merge, offers, seen, with_code
@@ -54,6 +55,26 @@ def test_a_dispute_about_a_branchs_own_change_stays_on_that_branch(ana):
     assert standing() == ("confirmed", None, [])
     merge(ana, "fix", "squash")
     assert standing() == disputed
+
+
+def test_showing_one_record_leaves_what_is_kept_of_the_others_right(ana):
+    limited = constraint(ana, "limited", branch="spike")
+    change(ana, "return 3", "return 4", branch="fix")
+    constraint(ana, "added", "a.py#limit")
+    ana.git("checkout", "-q", "main")
+    assert seen(ana)["added"] == "pending"
+    merge(ana, "fix", "squash")
+    ana.store().record(limited.id)
+    assert "added" in [each.title for each in ana.store().context_brief().records]
+
+
+def test_a_board_in_memory_has_no_branches_and_still_restores():
+    store = Store(MemoryLog(), identity="owner")
+    old = store.add_record("old", kind="fact")
+    store.supersede("new", targets=[old.id])
+    store.restore(old.id)
+    store.revalidate(old.id)
+    assert [each.title for each in store.list_records().items] == ["old"]
 
 
 def test_a_branch_with_a_very_long_name(ana):

@@ -27,6 +27,14 @@ def test_a_fresh_clone_joins_and_publishes_nothing(team, options):
     assert team.remote.git("for-each-ref") == before and fresh.git("status", "-s") == ""
 
 
+def test_a_clone_whose_board_only_check_has_fetched_still_joins(team):
+    with_hooks(team)
+    fresh = team.clone("ben")
+    fresh.run("check")
+    Agent(fresh).start()
+    assert "devtwin" in fresh.git("config", "--get-all", "remote.origin.fetch")
+
+
 def test_a_users_own_hook_never_joins(team):
     with_hooks(team)
     fresh = team.clone("ben")

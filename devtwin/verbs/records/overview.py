@@ -81,11 +81,7 @@ def left_by_branches(session: Session) -> list[Offer]:
     """Records that a merge, a revert or a deleted branch has left in the wrong state."""
     state, live = session.state, live_cards(session.state, session.project)
     heirs = (whole(session, card) for card in live if state.predecessors[card.id])
-    return [
-        *offers.reverted(state, session.checker(), heirs),
-        *filter(None, (offers.branch_ended(state, card) for card in live)),
-        *offers.all_abandoned(state, _pending(session)),
-    ]
+    return offers.in_project(state, session.checker(), session.project, heirs)
 
 
 def pending_by_branch(session: Session) -> dict[str, int]:
