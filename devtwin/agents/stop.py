@@ -68,7 +68,7 @@ def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> di
             f"Its title:\n  > {lines.title(record.title)}"
         )
         for record in checked.items
-        if any(source.path in around for source, _ in checked.places[record.id])
+        if any(around & {source.path, *source.imports} for source, _ in checked.places[record.id])
     }
 
 

@@ -177,9 +177,9 @@ class _Symbol(_Content):
 
     @property
     def paths(self) -> list[str]:
-        code = self.source.fingerprint and self.source.fingerprint.code
+        # Reading the constants finds the files that they come from today.
         self.state_in(self.files, self._uses)
-        imports = dict(code.imports) if code and self._constants else {}
+        imports = self.source.imports if self._constants else {}
         return list(dict.fromkeys([*self.homes, *imports, *sorted(self._uses.files)]))
 
     @cached_property

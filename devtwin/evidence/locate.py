@@ -34,10 +34,10 @@ def locate(files: Files, source: Source) -> Verdict:
 
 def _in_the_same_blob(files: Files, source: Source) -> Verdict:
     """Nothing is read, unless a file that it takes a constant from has changed."""
-    assert source.path and source.fingerprint
-    imports = source.fingerprint.code.imports if source.fingerprint.code else ()
-    if all(files.clean_id(path) == blob for path, blob in imports):
-        return Verdict(Freshness.CURRENT, source.path, source.lines, (), tuple(dict(imports)))
+    assert source.path
+    imports = source.imports
+    if all(files.clean_id(path) == blob for path, blob in imports.items()):
+        return Verdict(Freshness.CURRENT, source.path, source.lines, reads=tuple(imports))
     text = files.text(source.path)
     return (text and in_place(files, text, source)) or CHANGED
 

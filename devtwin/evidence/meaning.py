@@ -128,9 +128,8 @@ def plainly(name: str) -> str:
 
 def as_cited(files: Files, source: Source, text: Text) -> Uses:
     """The cited version of a file, with the versions that its constants came from."""
-    assert source.path and source.fingerprint
-    imports = source.fingerprint.code.imports if source.fingerprint.code else ()
-    return Uses(Snapshot({**{path: files.blob(blob) for path, blob in imports}, source.path: text}))
+    imported = {path: files.blob(blob) for path, blob in source.imports.items()}
+    return Uses(Snapshot({**imported, source.path or "": text}))
 
 
 def _read_again(files: Files, source: Source) -> CodeHashes | None:

@@ -105,6 +105,12 @@ class Source:
     moved_to: str | None = None
     remarks: tuple[Remark, ...] = ()
 
+    @property
+    def imports(self) -> dict[str, str]:
+        """The other files that a symbol's constants came from, with their blob ids."""
+        code = self.fingerprint and self.fingerprint.code
+        return dict(code.imports) if code else {}
+
     def __str__(self) -> str:
         if self.path is None:
             return f"{self.type}:{self.ref}"
@@ -130,7 +136,7 @@ def check_source(source: Source) -> None:
         require((marks.anchor is None) == (source.lines is None), "source", source)
         for twin in marks.twins or ():
             check_path(twin)
-        for path, blob in marks.code.imports if marks.code else ():
+        for path, blob in source.imports.items():
             check_path(path)
             require(HASH.fullmatch(blob), "object id", blob)
     for object_id in (source.blob, source.commit):

@@ -87,7 +87,9 @@ def fold_record(
 
 def record_card(record: Record, variants: Variants, version: int) -> RecordCard:
     """Its places are those of every binding, since any of them may be a checkout's."""
-    sources = (source for binding in variants.bindings[::-1] for source in binding.sources)
+    sources = [source for binding in variants.bindings[::-1] for source in binding.sources]
+    places = [CitedPath(source.path, _checksum(source)) for source in sources if source.path]
+    places += (CitedPath(path, None) for source in sources for path in source.imports)
     return RecordCard(
         record.id,
         record.project,
@@ -96,7 +98,7 @@ def record_card(record: Record, variants: Variants, version: int) -> RecordCard:
         record.title,
         record.created_at,
         len(record.body.encode()),
-        list(dict.fromkeys(CitedPath(s.path, _checksum(s)) for s in sources if s.path)),
+        list(dict.fromkeys(places)),
         version,
         record.when,
         record.applicability.branch,

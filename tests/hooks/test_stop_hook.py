@@ -239,6 +239,19 @@ def test_a_record_that_this_session_made_stale_is_mentioned_once_even_after_a_co
     assert agent.stop() is None
 
 
+def test_a_record_that_went_stale_through_a_constant_in_another_file_is_mentioned(repo):
+    repo.write("limits.py", "MOST = 3\n")
+    repo.write("net.py", "from limits import MOST\ndef retries():\n    return MOST\n")
+    repo.commit()
+    record = repo.store().add_record("Three tries", kind="fact", sources=["net.py#retries"])
+    agent = wired(repo)
+    agent.start()
+    repo.replace("limits.py", "3", "5")
+    agent.use("limits.py", edit=True)
+    repo.commit()
+    assert f"Your edits made {record.id[:12]} stale" in agent.stop()
+
+
 def test_a_claim_that_is_left_without_a_note_is_mentioned_once(repo):
     agent, in_its_shell = wired(repo), {"CLAUDE_CODE_SESSION_ID": "s-1"}
     for number in "12":
