@@ -10,6 +10,7 @@ from devtwin.briefing.conflicts import Conflict, conflicts
 from devtwin.briefing.context import live_cards
 from devtwin.briefing.offers import Offer
 from devtwin.briefing.tasks import by_urgency, is_question
+from devtwin.git.repository import Status
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import Comment, Task, TaskCard
@@ -18,7 +19,7 @@ from devtwin.search.similar import near_duplicates
 from devtwin.verbs.briefs import stale_in
 from devtwin.verbs.page import Page
 from devtwin.verbs.records import origins
-from devtwin.verbs.records.overview import left_by_branches
+from devtwin.verbs.records.overview import left_by_branches, worktree_checksum
 from devtwin.verbs.records.reviewing import ReviewGroup, review
 from devtwin.verbs.records.viewing import RecordDetail, show_record
 from devtwin.verbs.session import Session
@@ -97,12 +98,26 @@ def upkeep(session: Session) -> Upkeep:
     return Upkeep(left_by_branches(session), stale_in(session, session.project))
 
 
-def stale_groups(session: Session, found: Upkeep, limit: int, offset: int) -> Page[ReviewGroup]:
-    """A page of stale records, by cause. The proposals that follow them have their own part."""
-    total = len(found.stale)
-    end = min(offset + limit, total)
-    groups = review(session, limit=end - offset, offset=offset).groups if end > offset else []
-    return Page(groups, total, end if end < total else None)
+class StaleGroups:
+    """A server keeps one: each cause costs a look at git's history, and most writes change none."""
+
+    def __init__(self) -> None:
+        self._made_of: object = None
+        self._groups: list[ReviewGroup] = []
+
+    def page(self, session: Session, found: Upkeep, limit: int, offset: int) -> Page[ReviewGroup]:
+        """The proposals that follow them in a review have a part of their own."""
+        total, worktree = len(found.stale), session.worktree
+        end = min(offset + limit, total)
+        if worktree is None or end <= offset:
+            return Page([], total)
+        status = Status(worktree.head, worktree.branch, worktree.dirty)
+        versions = [(card.id, card.version) for card in session.state.live_records]
+        made_of = (worktree_checksum(session.git.root, status), versions, found.stale, offset, end)
+        if made_of != self._made_of:
+            self._groups = review(session, limit=end - offset, offset=offset).groups
+            self._made_of = made_of
+        return Page(self._groups, total, end if end < total else None)
 
 
 def _oldest_first(session: Session, status: RecordStatus) -> list[RecordCard]:

@@ -14,6 +14,7 @@ from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import Project
 from devtwin.store.board import Board
 from devtwin.verbs.finding.activity import Timeline
+from devtwin.verbs.inbox import StaleGroups
 from devtwin.verbs.records.overview import KnownFreshness
 from devtwin.verbs.session import Session
 from devtwin.web.change_token import ChangeToken
@@ -26,7 +27,7 @@ Lane = Literal["read", "write", "sync"]
 
 
 class Site:
-    """One project's pages. Its names, freshness and timeline are for the `read` lane only."""
+    """One project's pages. What it remembers of the board is for the `read` lane only."""
 
     def __init__(self, session: Session, *, actor: str | None) -> None:
         repository = session.git
@@ -55,6 +56,7 @@ class Site:
         self.project, self.root, self._scope = project.id, root, project.scope
         self._folder = os.path.join(self._worktree, project.path)
         self.timeline = Timeline()
+        self.stale_groups = StaleGroups()
         #: How many records need upkeep, by the change token of the last page that counted.
         self.upkeep_at: dict[str, int] = {}
 

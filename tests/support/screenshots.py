@@ -50,7 +50,7 @@ def main():
                     page.goto(server.url + path)
                     page.screenshot(path=images / name)
 
-                shoot("web.png", "", 1120, 800, "light")
+                shoot("web.png", "", 1120, 720, "light")
                 ana.store(CODEX).create("Trim spaces in queries", status="review", assignee="me")
                 shoot("board.png", "board", 1320, 520, "dark")
 

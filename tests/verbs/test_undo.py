@@ -97,3 +97,19 @@ def test_what_devtwin_notes_of_a_branch_does_not_stand_in_the_way(repo):
     assert repo.store().history(record.id).items[0].what == ("merged",)
     undo(repo.store(), write)
     assert repo.store().record(record.id).freshness == "needs-revalidation"
+
+
+def test_only_who_has_heard_of_a_write_hears_of_its_undoing(repo):
+    early, late = repo.store("early"), repo.store("late")
+    early.ask("Tabs?")
+    for reader in (early, late):
+        reader.sync()
+        reader.mark_read()
+    ana = repo.store()
+    with undoable(ana) as write:
+        ana.answer(1, "Yes")
+    early.sync()
+    early.mark_read()
+    undo(ana, write)
+    heard = [[c.what for c in repo.store(name).changes().changed] for name in ("early", "late")]
+    assert heard == [[["undid answered", "undid closed"]], []]

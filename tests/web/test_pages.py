@@ -6,6 +6,8 @@ import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from tests.support.released import released_board
+
 
 def text_of(markup):
     return html.unescape(re.sub(r"<[^>]*>", "", markup))
@@ -131,3 +133,12 @@ def test_a_stalled_sync_holds_up_no_page_and_no_write(team, serve, tmp_path):
             ana.git("config", "--unset", "remote.origin.uploadpack")
             started.unlink()
     assert syncing.result().json()["notice"].startswith("Synced with origin")
+
+
+def test_every_link_on_a_board_of_the_first_release_leads_to_a_page(tmp_path, serve):
+    server = serve(released_board(tmp_path / "atlas"))
+    paths = ["", "tasks", "records?past=on"]
+    for path in paths:
+        links = re.findall(rf'<a [^>]*href="{re.escape(server.root)}([^"#]*)', server.get(path))
+        paths += [link for link in dict.fromkeys(links) if link not in paths and "?" not in link]
+    assert len(paths) > 30

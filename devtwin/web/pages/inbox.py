@@ -59,7 +59,9 @@ def show_inbox(visit: Visit) -> dict[str, Any]:
         name: paged(rows, views.get(name, whole), _PAGE_SIZE, offsets[name])
         for name, rows in found.items()
     }
-    parts["stale"] = inbox.stale_groups(session, visit.upkeep, sizes["stale"], offsets["stale"])
+    parts["stale"] = visit.site.stale_groups.page(
+        session, visit.upkeep, sizes["stale"], offsets["stale"]
+    )
     elsewhere = {
         other.project.id: inbox.waiting(other).total + inbox.upkeep(other).total
         for other in inbox.other_projects(session)
