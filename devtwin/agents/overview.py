@@ -3,8 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 
-from attrs import frozen
-
 from devtwin.briefing.context import REMINDER
 from devtwin.briefing.digest import Digest
 from devtwin.git.checkout import Checkout
@@ -12,6 +10,7 @@ from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import counted
+from devtwin.model.values import frozen
 from devtwin.render import lines
 from devtwin.render.budget import Section, fit
 from devtwin.render.digest import MOST_BYTES

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from attrs import field, frozen
+from attrs import field
 
 from devtwin.briefing import offers
 from devtwin.briefing.offers import Offer
@@ -17,6 +17,7 @@ from devtwin.model.limits import BRIEF_ITEMS
 from devtwin.model.plain import INTERNAL
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Kind, RecordStatus
 from devtwin.store.layout import FORMAT_VERSION
 from devtwin.store.state import State

@@ -1,9 +1,10 @@
 """What others did, item by item."""
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from devtwin.model.record import Record
 from devtwin.model.task import Task
+from devtwin.model.values import frozen
 
 
 @frozen

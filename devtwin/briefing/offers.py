@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from attrs import frozen
-
 from devtwin.briefing.conflicts import live_successors
 from devtwin.evidence.check import Checker
 from devtwin.evidence.checkout import Checkout
@@ -11,6 +9,7 @@ from devtwin.model.ids import short
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.remedy import Remedy
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness
 from devtwin.store.state import State
 

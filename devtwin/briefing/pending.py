@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from attrs import frozen
-
 from devtwin.model.record import RecordCard
+from devtwin.model.values import frozen
 from devtwin.store.state import State
 
 if TYPE_CHECKING:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from attrs import frozen
-
 from devtwin.evidence import meaning
 from devtwin.evidence.blame import causes
 from devtwin.evidence.files import Files
@@ -17,6 +15,7 @@ from devtwin.evidence.tracing import as_cited, by_diff, follow, known_commit, sp
 from devtwin.evidence.uses import Definition, Uses
 from devtwin.model.project import is_within
 from devtwin.model.source import Remark, RemarkKind, Source
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness
 
 _DIFF_LINES = 400

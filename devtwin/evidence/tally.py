@@ -7,12 +7,13 @@ file that bears on it did.
 import os
 from collections.abc import Collection, Sequence
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from devtwin.evidence.check import Checker
 from devtwin.evidence.ledger import with_folders
 from devtwin.git.worktree import Worktree
 from devtwin.model.record import Record, RecordCard
+from devtwin.model.values import frozen
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.state import State
 from devtwin.store.tables import Table

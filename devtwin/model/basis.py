@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import field
 
 from devtwin.model import limits
 from devtwin.model.checks import HASH, check_path, require
+from devtwin.model.values import frozen
 
 #: How much of a change is noted. Any part of it shows that it has arrived.
 MOST_EDITS = 20

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from attrs import Factory, define
+from attrs import Factory
 
 from devtwin.model.task import FINISHED, Comment, Hold, TaskCard, TaskWork
 from devtwin.model.text import one_line
+from devtwin.model.values import define
 from devtwin.model.vocabulary import TaskStatus
 
 

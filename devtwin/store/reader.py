@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from attrs import frozen
-
 from devtwin.model import codec, limits
 from devtwin.model.checks import require
 from devtwin.model.errors import Code, DevtwinError, invalid
@@ -13,6 +11,7 @@ from devtwin.model.events import Event, LoggedEvent, RecordAdd, RecordContent, R
 from devtwin.model.position import PRIVATE_ENTRY
 from devtwin.model.remedy import Remedy
 from devtwin.model.times import check_stamp
+from devtwin.model.values import frozen
 from devtwin.store import layout
 from devtwin.store.log import FROM_GIT, File, Log, Tips
 

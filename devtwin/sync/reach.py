@@ -1,8 +1,7 @@
 """How far plain git carries the board in this clone."""
 
-from attrs import frozen
-
 from devtwin.git.repository import Repository
+from devtwin.model.values import frozen
 from devtwin.sync import git_hooks
 from devtwin.sync.remote import Remote
 from devtwin.sync.wiring import users_refspecs

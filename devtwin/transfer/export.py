@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from attrs import frozen
-
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model import ids
 from devtwin.model.errors import Code, DevtwinError
@@ -12,6 +10,7 @@ from devtwin.model.events import ProjectBind
 from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
+from devtwin.model.values import frozen
 from devtwin.store import layout
 from devtwin.store.log import File
 from devtwin.store.reader import parse_stored

@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-from attrs import frozen
-
 from devtwin.model.ids import TASK
+from devtwin.model.values import frozen
 from devtwin.transfer.readers.items import Found, LooseLink, Skip
 
 

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
-from attrs import frozen
-
 from devtwin.git import refs
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.fault import FIX, Fault
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import counted
+from devtwin.model.values import frozen
 from devtwin.store import layout, repair
 from devtwin.store.git_log import PRIVATE
 from devtwin.store.state import State

@@ -3,10 +3,9 @@
 import os
 from collections.abc import Mapping
 
-from attrs import frozen
-
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import is_within
+from devtwin.model.values import frozen
 from devtwin.sync import wiring
 from devtwin.sync.belonging import Belonging, Consent, identify
 from devtwin.sync.reach import Reach, reach_of

@@ -1,10 +1,9 @@
 """`brief --base`: what a reviewer of a branch should know of the records."""
 
-from attrs import frozen
-
 from devtwin.briefing.context import NOTICE, current_cards
 from devtwin.evidence.ledger import with_folders
 from devtwin.model.record import Record, tied_path
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, Kind
 from devtwin.verbs.records.comparing import BranchWrite, Comparison
 from devtwin.verbs.records.staleness import went_stale

@@ -5,11 +5,10 @@ import os
 import time
 from contextlib import suppress
 
-from attrs import frozen
-
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import DevtwinError, explained
 from devtwin.model.remedy import Remedy
+from devtwin.model.values import frozen
 from devtwin.store.locking import replace_file
 from devtwin.sync import urls, wiring
 from devtwin.sync.exchange import Exchange

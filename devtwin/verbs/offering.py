@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from devtwin.git.repository import LOG_REF
 from devtwin.model import codec, ids
@@ -11,6 +11,7 @@ from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import LoggedEvent
 from devtwin.model.remedy import Remedy
+from devtwin.model.values import frozen
 from devtwin.store import layout
 from devtwin.store.draft import texts_in
 from devtwin.store.log import File, UnknownTipError

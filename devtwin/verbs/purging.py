@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Collection, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from devtwin.model import ids, limits, times
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import RecordErase, RecordRetire, TaskComment, TaskErase
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import one_line, unix_lines
+from devtwin.model.values import frozen
 from devtwin.store import layout, redaction
 from devtwin.store.clone_log import PURGE
 from devtwin.store.git_log import split_tips

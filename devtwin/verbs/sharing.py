@@ -2,11 +2,10 @@
 
 from collections.abc import Collection
 
-from attrs import frozen
-
 from devtwin.git.repository import LOG_REF, Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
+from devtwin.model.values import frozen
 from devtwin.store import layout
 from devtwin.store.log import Tips
 from devtwin.store.state import State

@@ -6,13 +6,12 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from attrs import frozen
-
 from devtwin.agents.hosts import HOSTS, Hook, Host
 from devtwin.agents.setup.receipt import Receipt
 from devtwin.agents.setup.target import SetupTarget
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.text import unix_lines
+from devtwin.model.values import frozen
 
 SKILL = "skill"
 _SKILLS = Path(__file__).parents[2] / "skills"

@@ -8,11 +8,10 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from attrs import define
-
 from devtwin.evidence.lines import Span
 from devtwin.evidence.syntax.languages import Language, grammar_of
 from devtwin.evidence.syntax.macros import without_macros
+from devtwin.model.values import define
 
 if TYPE_CHECKING:
     from tree_sitter import Node

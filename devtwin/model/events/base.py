@@ -3,11 +3,10 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
-from attrs import frozen
-
 from devtwin.model import limits
 from devtwin.model.position import PRIVATE_ENTRY, Position
 from devtwin.model.times import check_stamp
+from devtwin.model.values import frozen
 
 
 @frozen(kw_only=True)

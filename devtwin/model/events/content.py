@@ -1,11 +1,10 @@
 """The text and sources of a record, which events name by their hash."""
 
-from attrs import frozen
-
 from devtwin.model import limits
 from devtwin.model.checks import HASH, check_ids, require
 from devtwin.model.record import Applicability
 from devtwin.model.source import Source, check_source
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Kind
 
 

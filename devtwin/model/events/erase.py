@@ -1,12 +1,11 @@
 """Says in an item's history who erased text from it, and when. A tombstone does the erasing."""
 
-from attrs import frozen
-
 from devtwin.model import limits
 from devtwin.model.events.base import Event, LoggedEvent
 from devtwin.model.events.records import RecordEvent, RecordState
 from devtwin.model.events.tasks import TaskEvent
 from devtwin.model.task_state import TaskState
+from devtwin.model.values import frozen
 
 
 @frozen(kw_only=True)

@@ -1,9 +1,8 @@
 """The event that makes a folder a project."""
 
-from attrs import frozen
-
 from devtwin.model.checks import check_name, check_path
 from devtwin.model.events.base import Event
+from devtwin.model.values import frozen
 
 
 @frozen(kw_only=True)

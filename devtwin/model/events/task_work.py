@@ -1,12 +1,11 @@
 """Where a task's work is, and that it has reached the main line."""
 
-from attrs import frozen
-
 from devtwin.model import limits
 from devtwin.model.checks import HASH, require
 from devtwin.model.events.base import LoggedEvent
 from devtwin.model.events.tasks import TaskEvent
 from devtwin.model.task_state import TaskState
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import TaskStatus
 
 

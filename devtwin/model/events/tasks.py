@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from attrs import frozen
-
 from devtwin.model import ids, limits
 from devtwin.model.actor import means
 from devtwin.model.basis import Basis
@@ -18,6 +16,7 @@ from devtwin.model.record import tied_path
 from devtwin.model.task import FINISHED, MOST_SKEW, PLAIN_FIELDS, Comment, Hold, TaskWork
 from devtwin.model.task_state import TaskState
 from devtwin.model.times import check_stamp
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Priority, TaskStatus
 
 _MOST_CLAIMS = 40

@@ -5,13 +5,12 @@ Releasing a claim, say, has no opposite: only its holder can claim again.
 
 from collections.abc import Sequence
 
-from attrs import frozen
-
 from devtwin.model import limits
 from devtwin.model.events.base import Event, LoggedEvent
 from devtwin.model.events.records import RecordAdd, RecordEvent, RecordState
 from devtwin.model.events.tasks import TaskCreate, TaskEvent
 from devtwin.model.task_state import TaskState
+from devtwin.model.values import frozen
 
 
 @frozen(kw_only=True)

@@ -2,13 +2,12 @@
 
 import re
 
-from attrs import frozen
-
 from devtwin.model import limits
 from devtwin.model.checks import require
 from devtwin.model.errors import invalid
 from devtwin.model.events.base import LoggedEvent
 from devtwin.model.events.records import RecordEvent, RecordState
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Judgement
 
 

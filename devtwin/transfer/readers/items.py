@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from attrs import Factory, define
+from attrs import Factory
 
+from devtwin.model.values import define
 from devtwin.model.vocabulary import Kind, Priority, RecordStatus, TaskStatus
 
 #: Told what is under way, how much of it is done, and of how much if that is known.

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from attrs import frozen
-
 from devtwin.briefing import context
 from devtwin.briefing.context import REMINDER
 from devtwin.briefing.tasks import is_question
@@ -13,6 +11,7 @@ from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard
+from devtwin.model.values import frozen
 from devtwin.verbs.briefs import records_for
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.records.viewing import labelled

@@ -5,11 +5,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from attrs import frozen
-
 from devtwin.model import codec, ids
 from devtwin.model.events import LoggedEvent, ProjectBind, TaskComment
 from devtwin.model.events.undo import is_blanked
+from devtwin.model.values import frozen
 from devtwin.store import layout
 from devtwin.store.reader import Reader
 from devtwin.store.state import State

@@ -2,7 +2,7 @@
 
 import os
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from devtwin.evidence.lines import is_binary
 from devtwin.evidence.tracing import follow
@@ -10,6 +10,7 @@ from devtwin.model.project import is_within
 from devtwin.model.record import Record
 from devtwin.model.source import Source
 from devtwin.model.text import clip
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness
 from devtwin.verbs.session import Session
 

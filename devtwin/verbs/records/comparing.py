@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from attrs import frozen
-
 from devtwin.evidence.ledger import history_of
 from devtwin.evidence.versions import hashed
 from devtwin.model.basis import Work
@@ -14,6 +12,7 @@ from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
 from devtwin.model.source import Source
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import RecordStatus
 from devtwin.verbs.records.sources import commit_of
 from devtwin.verbs.records.viewing import labelled

@@ -1,8 +1,7 @@
 """The chain of records that replaced one another."""
 
-from attrs import frozen
-
 from devtwin.model.record import Record
+from devtwin.model.values import frozen
 from devtwin.verbs.lookup import find_record
 from devtwin.verbs.session import Session
 

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from zlib import crc32
 
-from attrs import frozen
-
 from devtwin.briefing import offers
 from devtwin.briefing.context import live_cards
 from devtwin.briefing.offers import Offer
 from devtwin.briefing.pending import by_branch, where
 from devtwin.git.repository import Status
 from devtwin.model.record import Record, RecordCard
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, RecordStatus, one_of
 from devtwin.search.index import Documents, Index
 from devtwin.search.ranking import matches

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from attrs import frozen
-
 from devtwin.briefing import offers
 from devtwin.briefing.context import live_cards
 from devtwin.briefing.offers import Offer
@@ -14,6 +12,7 @@ from devtwin.model.events import RecordDraft
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import unix_lines
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Judgement, RecordStatus
 from devtwin.verbs.briefs import stale_in
 from devtwin.verbs.lookup import find_record

@@ -1,6 +1,6 @@
 """`check`: which records went stale, and which of them on this branch."""
 
-from attrs import Factory, evolve, field, frozen
+from attrs import Factory, evolve, field
 
 from devtwin.briefing.context import current_cards
 from devtwin.briefing.offers import Offer, reverted
@@ -9,6 +9,7 @@ from devtwin.model.plain import INTERNAL
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
 from devtwin.model.source import Source
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import STALE
 from devtwin.verbs.records.comparing import BranchWrite, Comparison
 from devtwin.verbs.session import Session

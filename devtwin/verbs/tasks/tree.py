@@ -1,9 +1,10 @@
 """Tasks under their parents."""
 
-from attrs import astuple, frozen
+from attrs import astuple
 
 from devtwin.briefing.tasks import Tasks, descendants, open_first
 from devtwin.model.task import Task, TaskCard
+from devtwin.model.values import frozen
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.session import Session
