@@ -32,7 +32,11 @@ _SESSION_VARIABLES = {
     "codex": "CODEX_THREAD_ID",
     "copilot": "COPILOT_AGENT_SESSION_ID",
     "claude": "CLAUDE_CODE_SESSION_ID",
+    "opencode": "DEVTWIN_OPENCODE_SESSION",
 }
+# These do not tell their MCP server which session calls, but start it, the hooks and every shell
+# from one process. An editor has several for that, and the same ones for every conversation.
+_KNOWN_BY_PROCESS = ("gemini", "opencode")
 HOSTS = (*_HOST_VARIABLES, "amp")
 
 
@@ -79,9 +83,7 @@ def current_actor(
     owner, name = person(repository), one_line(setting(name, "DEVTWIN_ACTOR") or "")
     host = None if as_person else host or agent_host() or Actor.named(name).host
     name = name or (_agent_name(repository, owner, host) if host else owner)
-    told = session or setting(None, _SESSION_VARIABLES.get(host or "", ""))
-    session = setting(None, "DEVTWIN_SESSION") or told
-    key = _session_key(repository, session) if session and not as_person else None
+    key = None if as_person else _session_of(repository, host or "", session)
     where = repository.location
     # Claude moves a running session into a worktree that it makes there.
     entered = key and os.path.dirname(where.root).endswith("/.claude/worktrees")
@@ -111,6 +113,17 @@ def _worktree_key(repository: Repository, git_dir: str) -> str:
     where = repository.location
     clone = repository.setting("devtwin.clone") or f"{posix.machine_name()} {where.common_dir}"
     return _key(f"{clone} {os.path.relpath(git_dir, where.common_dir)}")
+
+
+def _session_of(repository: Repository, host: str, told: str | None) -> str | None:
+    if chosen := setting(None, "DEVTWIN_SESSION"):
+        return _key(chosen)
+    told = told or setting(None, _SESSION_VARIABLES.get(host, ""))
+    key = _session_key(repository, told) if told else ""
+    if host in _KNOWN_BY_PROCESS:
+        process = posix.launching_process(_HOST_VARIABLES[host])
+        return process and _key(process) + key
+    return key or None
 
 
 def _session_key(repository: Repository, session: str) -> str:

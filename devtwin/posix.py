@@ -6,10 +6,13 @@ import select
 import signal
 import stat
 import sys
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 TERMINAL = "/dev/tty"
+STANDARD_INPUT = "/dev/stdin"
+ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 
 read_at = os.pread
 user_id = os.getuid
@@ -20,28 +23,62 @@ def machine_name() -> str:
     return os.uname().nodename
 
 
-def launching_process() -> str | None:
-    """Stands for the nearest ancestor that is no shell or launcher, for as long as it runs."""
+class Process(NamedTuple):
+    pid: int
+    parent: int
+    started: str
+    command: list[str]
+
+
+def ancestors() -> Iterator[Process]:
+    """The nearest first. Raises OSError at one that the system does not show."""
     pid = os.getppid()
-    while pid > 1 and (found := _process(pid)):
-        parent, name, started = found
-        if os.path.basename(name).lstrip("-") not in _GO_BETWEENS:
-            return f"{pid} {started}"
-        pid = parent
+    while pid > 1:
+        yield (process := _process(pid))
+        pid = process.parent
+
+
+def _process(pid: int) -> Process:
+    if os.path.isdir("/proc/self"):
+        fields = _proc_file(pid, "stat").rpartition(")")[2].split()
+        return Process(pid, int(fields[1]), fields[19], _proc_file(pid, "cmdline").split("\0"))
+    if not (words := _ps(f"-ww -o ppid= -o lstart= -o args= -p {pid}"))[6:]:
+        raise ProcessLookupError(pid)
+    return Process(pid, int(words[0]), " ".join(words[1:6]), words[6:])
+
+
+def launching_process(variables: Collection[str] = ()) -> str | None:
+    """Stands for the nearest ancestor that is no shell or launcher, for as long as it runs.
+
+    Those that were started with one of the variables are passed over too, which leaves the
+    program that set it.
+    """
+    with suppress(OSError):
+        for process in ancestors():
+            if os.path.basename(process.command[0]).lstrip("-") not in _GO_BETWEENS:
+                if not variables or _variables_of(process.pid).isdisjoint(variables):
+                    return f"{process.pid} {process.started}"
     return None
 
 
-def _process(pid: int) -> tuple[int, str, str] | None:
-    """Its parent, its program and when it started."""
-    with suppress(OSError, ValueError, IndexError):
-        if os.path.isdir("/proc/self"):
-            with open(f"/proc/{pid}/stat", errors="replace") as file:
-                name, _, rest = file.read().partition("(")[2].rpartition(")")
-            return int(rest.split()[1]), name, rest.split()[19]
-        with os.popen(f"LC_ALL=C ps -o ppid=,lstart=,comm= -p {pid}") as listing:
-            parent, *started, name = listing.read().strip().split(maxsplit=6)
-        return int(parent), name, " ".join(started)
-    return None
+def _variables_of(pid: int) -> set[str]:
+    """The names of those that it was started with."""
+    if os.path.isdir("/proc/self"):
+        settings = _proc_file(pid, "environ").split("\0")
+    else:
+        settings = _ps(f"eww -o command= -p {pid}")
+    return {setting.partition("=")[0] for setting in settings}
+
+
+def _proc_file(pid: int, name: str) -> str:
+    with open(f"/proc/{pid}/{name}", errors="replace") as file:
+        return file.read()
+
+
+def _ps(options: str) -> list[str]:
+    import subprocess
+
+    return subprocess.getoutput(f"LC_ALL=C ps {options} 2>/dev/null", errors="replace").split()
 
 
 def try_lock(file: BinaryIO, *, shared: bool = False) -> bool:

@@ -3,14 +3,12 @@
 import os
 import re
 import subprocess
-from contextlib import suppress
 from itertools import pairwise
 
 from devtwin import posix
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 
-_MOST_ANCESTORS = 16
 # Git takes any unique start of an option, and short ones run together.
 _SENDS_NOTHING_MORE = re.compile(r"--dr[y\-run]*|-[46dfquv]*n.*|--m(i(r(r(or?)?)?)?)?")
 _TAKE_A_VALUE = {"-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"}
@@ -52,30 +50,13 @@ def _pushed_refs() -> list[str]:
 
 def _words_of_the_push() -> list[str]:
     """Git tells a hook nothing of --dry-run, so this reads the push's own command line."""
-    process = os.getppid()
-    for _ in range(_MOST_ANCESTORS):
-        if process <= 1:
-            break
-        process, words = _parent_and_words(process)
-        if (
-            words
-            and os.path.basename(words[0]) in ("git", "git-push")
-            and "push" in " ".join(words)
-        ):
-            return words
+    try:
+        for process in posix.ancestors():
+            words = process.command
+            if os.path.basename(words[0]) in ("git", "git-push") and "push" in " ".join(words):
+                return words
+    except OSError:
+        raise DevtwinError(
+            Code.SYNC_FAILED, "cannot tell whether this push is a dry run", remedy=Remedy("sync")
+        ) from None
     return []
-
-
-def _parent_and_words(process: int) -> tuple[int, list[str]]:
-    with suppress(OSError):
-        with open(f"/proc/{process}/stat", errors="replace") as stat:
-            parent = int(stat.read().rpartition(")")[2].split()[1])
-        with open(f"/proc/{process}/cmdline", errors="replace") as line:
-            return parent, line.read().split("\0")
-    with suppress(OSError, ValueError, subprocess.SubprocessError):
-        asked = ["ps", "-o", "ppid=", "-o", "args=", "-p", str(process)]
-        first, *words = subprocess.check_output(asked, errors="replace", timeout=2).split()
-        return int(first), words
-    raise DevtwinError(
-        Code.SYNC_FAILED, "cannot tell whether this push is a dry run", remedy=Remedy("sync")
-    )

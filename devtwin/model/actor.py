@@ -17,7 +17,8 @@ class Actor(NamedTuple):
     host: str | None = None
     #: Stands for one worktree of one clone, wherever it is moved to.
     worktree: str | None = None
-    #: Stands for one conversation with an agent. None where the host does not say.
+    #: Stands for one conversation with an agent. Where only the host's process is known, it is the
+    #: start of the keys of that process's conversations. None where nothing is.
     session: str | None = None
     #: The worktree from which that session entered this one.
     came_from: str | None = None

@@ -60,7 +60,8 @@ class Hold(NamedTuple):
         return in_any_worktree(self.name) == in_any_worktree(actor.name)
 
     def _fits_session_of(self, actor: Actor) -> bool:
-        return None in (self.session, actor.session) or self.session == actor.session
+        own, theirs = self.session or "", actor.session or ""
+        return own.startswith(theirs) or theirs.startswith(own)
 
 
 class TaskWork(NamedTuple):

@@ -6,18 +6,34 @@ from contextlib import suppress
 from devtwin.git.repository import Repository
 from devtwin.store.locking import replace_file
 
+_LINK = ".link"
+
 
 def note(repository: Repository, key: str) -> None:
     where = repository.location
     path, name = repository.local_file("worktrees", key), os.path.basename(where.git_dir)
-    if where.git_dir != where.common_dir and _text(path) != name:
-        with suppress(OSError):
+    if where.git_dir == where.common_dir:
+        return
+    with suppress(OSError):
+        if _text(path) != name:
             replace_file(path, [os.fsencode(name)])
+        # Git cannot tell `mv` from `rm -r`. A hard link to the worktree's `.git` file can: after a
+        # move, that file still has both its names.
+        if not _is_somewhere(path):
+            with suppress(FileNotFoundError):
+                os.remove(path + _LINK)
+            os.link(os.path.join(where.root, ".git"), path + _LINK)
+
+
+def _is_somewhere(path: str) -> bool:
+    with suppress(OSError):
+        return os.stat(path + _LINK).st_nlink > 1
+    return False
 
 
 def is_gone(repository: Repository, key: str) -> bool:
     """Another clone's worktree is unknown here, and so never gone."""
-    if (name := _text(repository.local_file("worktrees", key))) is None:
+    if (name := _text(path := repository.local_file("worktrees", key))) is None:
         return False
     git_dir = os.path.join(repository.location.common_dir, "worktrees", name)
     if git_dir == repository.location.git_dir:
@@ -27,7 +43,7 @@ def is_gone(repository: Repository, key: str) -> bool:
     root = os.path.dirname(os.path.normpath(os.path.join(git_dir, link)))
     # Where the folder around it is missing too, it is on a disk or in a container not seen here.
     deleted = not os.path.exists(root) and os.path.exists(os.path.dirname(root))
-    return deleted and not os.path.exists(os.path.join(git_dir, "locked"))
+    return deleted and not (_is_somewhere(path) or os.path.exists(os.path.join(git_dir, "locked")))
 
 
 def _text(path: str) -> str | None:

@@ -55,7 +55,7 @@ export const Devtwin = async ({ client, directory }) => {
     },
 
     "shell.env": async ({ sessionID }, { env }) => {
-      if (sessionID) env.DEVTWIN_SESSION = parents.get(sessionID) ?? sessionID
+      if (sessionID) env.DEVTWIN_OPENCODE_SESSION = parents.get(sessionID) ?? sessionID
     },
 
     "tool.execute.after": async ({ sessionID, tool, args }, result) => {

@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import sys
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 
@@ -73,10 +75,36 @@ def test_a_later_session_is_told_how_to_carry_on(repo, claude):
     assert claude(repo, "two").close(1).status == "done"
 
 
-def test_a_host_that_gives_its_hooks_an_id_but_not_its_shell_is_one_holder(repo):
+# Like a host, it sets its variable for what it starts, and runs each line of its input in a shell.
+HOST = """
+import os, subprocess, sys
+os.environ[sys.argv[1]] = "1"
+for line in sys.stdin:
+    print(subprocess.run(line, shell=True, capture_output=True).returncode, flush=True)
+"""
+
+
+def succeeds(host, command):
+    print(command, file=host.stdin, flush=True)
+    return host.stdout.readline() == "0\n"
+
+
+@pytest.mark.parametrize("variable", ["GEMINI_CLI", "OPENCODE"])
+def test_sessions_with_no_id_are_told_apart_by_their_hosts_process(repo, variable):
     repo.store().create("t")
-    repo.run("task", "claim", 1, env={"GEMINI_CLI": "1", "DEVTWIN_SESSION": "known"})
-    assert repo.json("task", "close", 1, env={"GEMINI_CLI": "1"})["status"] == "done"
+    start = partial(repo.start, sys.executable, "-c", HOST, variable)
+    with start() as first, start() as second:
+        assert succeeds(first, "devtwin task claim 1")
+        assert not succeeds(second, "devtwin task claim 1")
+        assert succeeds(first, "timeout 200 devtwin task close 1")
+
+
+def test_a_shell_that_knows_its_session_shares_a_claim_with_a_server_that_does_not(repo):
+    repo.store().create("t")
+    with repo.start(sys.executable, "-c", HOST, "OPENCODE") as host:
+        assert succeeds(host, "DEVTWIN_OPENCODE_SESSION=a devtwin task claim 1")
+        assert not succeeds(host, "DEVTWIN_OPENCODE_SESSION=b devtwin task claim 1")
+        assert succeeds(host, "devtwin task close 1")
 
 
 def test_a_session_finishes_its_task_in_a_worktree_that_it_entered_and_in_no_other(repo, claude):
@@ -109,6 +137,16 @@ def test_a_claim_survives_a_move_of_its_worktree_or_repository(repo, claude):
     assert moved.store().ready().total == 0
     assert claude(moved).comment(1, "still at it").claim.holder.startswith("ana+claude@moved")
     assert claude(Clone(second.path.with_name("third"))).close(2).status == "done"
+
+
+def test_a_claim_survives_a_move_that_git_was_not_told_of_but_no_removal_after_it(repo, claude):
+    second = repo.worktree("second")
+    claude(second).claim(repo.store().create("t").id)
+    moved = Clone(second.path.rename(second.path.with_name("third")))
+    repo.store().comment(1, "a write from another worktree")
+    assert claude(moved).task(1).claim.whose == "you"
+    shutil.rmtree(moved.path)
+    assert repo.store().task(1).status == "ready"
 
 
 def test_a_claim_from_a_clock_a_year_ahead_does_not_hold(board):
