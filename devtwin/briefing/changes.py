@@ -79,14 +79,27 @@ def _change(
     task: Task | None, record: Record | None, history: list[LoggedEvent], yours: bool
 ) -> Change:
     what: dict[str, None] = {}
-    by_actor: dict[str, dict[str, None]] = {}
+    by_actor: dict[str, dict[str, str]] = {}
     for logged in history:
         words = dict.fromkeys(logged.event.words())
         what |= words
-        by_actor.setdefault(logged.actor, {}).update(words)
-    deeds = {actor: list(words) for actor, words in by_actor.items()}
+        said = {word: _with_its_value(word, logged.event) for word in words}
+        by_actor.setdefault(logged.actor, {}).update(said)
+    deeds = {actor: list(said.values()) for actor, said in by_actor.items()}
     texts = list(filter(None, (logged.event.remark() for logged in history)))
     return Change(task, record, list(what), list(deeds), _text(history), yours, deeds, texts)
+
+
+def _with_its_value(word: str, event: events.Event) -> str:
+    """From the event, since someone else may have changed the task again."""
+    if isinstance(event, events.TaskClaim) and event.holder:
+        return "sent back" if event.was == TaskStatus.REVIEW else f"handed to {event.holder}"
+    if isinstance(event, events.TaskEdit) and word == "status":
+        is_returned = (event.was, event.status) == (TaskStatus.REVIEW, TaskStatus.READY)
+        return "sent back" if is_returned else f"moved to {event.status}"
+    if isinstance(event, events.TaskEdit) and word == "assignee":
+        return f"assigned to {event.assignee or 'nobody'}"
+    return word
 
 
 def _has_lost(tasks: Tasks, card: TaskCard, news: list[LoggedEvent]) -> bool:

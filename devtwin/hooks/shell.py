@@ -31,6 +31,14 @@ def files_of_command(command: str, cwd: str) -> tuple[list[str], list[str]]:
     return read, edited
 
 
+def runs_only_devtwin(command: str) -> bool:
+    """Apart from changing folder, and cutting the output short."""
+    if "devtwin " not in command:
+        return False
+    programs = {os.path.basename(words[0]) for words, _ in _simple_commands(command) if words}
+    return programs - {"cd", "head", "tail", "grep"} == {"devtwin"}
+
+
 def _in_place(word: str) -> bool:
     return bool(re.match(r"--in-place|-[nprsuzE0]*i", word))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from devtwin.hooks.event import text_at
-from devtwin.hooks.shell import files_of_command
+from devtwin.hooks.shell import files_of_command, runs_only_devtwin
 from devtwin.hooks.standard_input import Payload
 
 MOST_FILES = 50
@@ -66,7 +66,7 @@ def tool_use(payload: Payload, cwd: str) -> ToolUse:
         return [os.path.realpath(os.path.join(cwd, path)) for path in unique]
 
     # What devtwin prints of a record holds the very text that recalls it.
-    printed = tool in _SHELLS | _JOB_READERS and not command.lstrip().startswith("devtwin ")
+    printed = tool in _SHELLS | _JOB_READERS and not runs_only_devtwin(command)
     return ToolUse(real(read), real(edited), _output(payload) if printed else "")
 
 

@@ -96,7 +96,8 @@ def holder(task: Task, now: datetime, identity: str | None = None) -> str:
     if task.status == TaskStatus.REVIEW:
         return f"in review, from {who}{_on_branch(task)}"
     if claim is None:
-        return who
+        is_free = identity and not task.assignee
+        return f"{who}; to take it: {command('task claim', task=task.ref[1:])}" if is_free else who
     on = _on_branch(task)
     if identity and claim.whose == "another session":
         carry_on = command("task claim", task=task.ref[1:], take=True)
@@ -153,15 +154,12 @@ def change_entry(change: "Change", size: int) -> str:
     task = change.task
     subject = task_line(task) if task else record_line(change.record) if change.record else ""
     words = dict(VERBS)
-    if task:
-        words["status"] = f"moved to {task.status}"
-        words["assignee"] = f"assigned to {name(task.assignee or 'nobody')}"
     if change.record and change.record.supersedes:
         words["created"] = (
             f"created in place of {some([short(r) for r in change.record.supersedes])}"
         )
     actions = [
-        f"{', '.join(words.get(word, word) for word in what)} by {name(actor)}"
+        f"{', '.join(words.get(word) or title(word) for word in what)} by {name(actor)}"
         for actor, what in change.deeds.items()
     ]
     whose = " (no longer yours: stop work on it)" if change.lost else " (yours)" * change.yours

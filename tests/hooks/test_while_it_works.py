@@ -116,7 +116,11 @@ def test_a_known_failure_recalls_its_fix_with_its_freshness_once(repo, agent):
     repo.replace("src/search.py", "lower", "upper")
     assert agent.shell("make", "database is locked") is None
     assert agent.shell("devtwin record show", "Database is (locked)") is None
-    told = agent.shell("make", "x" * 300_000 + "Error: \x1b[31mdatabase\x1b[0m is\n  (locked)")
+    assert agent.shell("cd src; devtwin search x 2>&1 | head", "Database is (locked)") is None
+    told = agent.shell(
+        "devtwin task claim 1 && make",
+        "x" * 300_000 + "Error: \x1b[31mdatabase\x1b[0m is\n  (locked)",
+    )
     assert f"{short(record['id'])} [fact, observed, needs-revalidation] Wait for the" in told
     assert agent.shell("make", "database is (locked)") is None
     assert "Wait for the backup" in agent.shell("make", "database is (locked)", agent_id="sub")

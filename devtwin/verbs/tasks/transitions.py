@@ -83,6 +83,7 @@ def transition(session: Session, task_id: str, wish: Wish) -> None:
     if finishes and not card.claims and (own := _own(session, lapsed)):
         card = logged._replace(claims=own)
     _release(session, card, [claim for claim in lapsed if claim not in card.claims])
+    _respect_import(session, card, wish)
     if isinstance(wish, Take):
         if card.status == TaskStatus.DONE:
             remedy = Remedy("task reopen", task=tasks.state.typed_ref(card))
@@ -98,6 +99,18 @@ def transition(session: Session, task_id: str, wish: Wish) -> None:
         _start(session, tasks, card, wish.assignee)
     elif isinstance(wish, Move):
         _move(session, tasks, card, wish)
+
+
+def _respect_import(session: Session, card: TaskCard, wish: Wish) -> None:
+    """An import brings work in progress with an assignee, who has made no claim here."""
+    if card.status != TaskStatus.IN_PROGRESS or card.claims or not card.assignee:
+        return
+    if not session.actor.answers_to(card.assignee):
+        hold = Hold(card.assignee, card.updated_at)
+        if isinstance(wish, Take) and not wish.force:
+            raise claimed_error(session, card, hold)
+        if isinstance(wish, Move) and session.is_agent:
+            raise _release_first(session, card, hold)
 
 
 def _follow(session: Session, card: TaskCard) -> None:
@@ -279,6 +292,8 @@ def claimed_error(
         advice = "if that one has ended, carry on"
     elif hold.name == actor.name and not hold.is_at(actor):
         who = f"{hold.name} in another worktree" + (f", on {hold.branch}" if hold.branch else "")
+    elif hold.synced and not card.claims:
+        advice = "that claim has lapsed, unless a clock is wrong; take it over"
     task = state.typed_ref(card)
     return DevtwinError(
         Code.CLAIMED,

@@ -250,3 +250,27 @@ def test_after_a_clear_the_shell_and_the_server_that_kept_its_id_are_one_holder(
     claude(repo, "first").claim(1)
     assert "#1 t (you, just now)" in start("cleared", "clear")
     assert claude(repo, "cleared").close(1).status == "done"
+
+
+def test_the_news_says_what_each_did_and_not_what_the_task_is_now(board):
+    board(AGENT).claim(1)
+    board(AGENT).edit(1, status="review")
+    reader = board("cat")
+    cursor = reader.my_brief().cursor
+    board("ana").edit(1, status="ready")
+    board("ben").claim(1, take=True)
+    text = digest_text(board("cat").my_brief(since=cursor), reader.clock()).text
+    assert f"assigned to {AGENT}, sent back by ana; claimed by ben" in text
+
+
+def test_imported_work_in_progress_is_its_assignees_or_else_on_offer(repo, claude):
+    rows = [{"id": "bd-1", "assignee": "carol"}, {"id": "bd-2"}]
+    lines = (json.dumps(row | {"title": "t", "status": "in_progress"}) for row in rows)
+    repo.write("beads.jsonl", "\n".join(lines))
+    repo.run("import", "beads", "beads.jsonl")
+    for attempt in (claude(repo).claim, claude(repo).close):
+        with pytest.raises(DevtwinError, match="claimed by carol"):
+            attempt(1)
+    assert "#2 t (nobody; to take it: devtwin task claim 2)" in repo.run("brief")
+    assert repo.store("carol@example.com").claim(1).claim.holder == "carol@example.com"
+    assert claude(repo).claim(2).claim.whose == "you"
