@@ -12,6 +12,7 @@ from devtwin.onboarding.tools import TOOLS
 
 _MOST_COMMANDS = 8
 _MOST_STEPS = 2000
+_LONGEST_LINE = 300
 
 _PREFIX = (
     r"(?P<folder>cd \S+ && )?(?:[A-Z_][A-Z_0-9]*=\S* )*"
@@ -23,8 +24,10 @@ _OTHERS = (
 )
 _TYPED = {tool.name: tool.typed for tool in TOOLS} | {"": _OTHERS}
 _NOT_FOR_PEOPLE = re.compile(
-    r"(?i)[$|<>`]|\.github/|/tmp/|skip|Visual Studio|\b(?:deploy|publish|upload|sudo)"
+    r"(?i)[$|<>`]|\.github/|/tmp/|skip|Visual Studio|--target \S+-\S+-|GOOS="
+    r"|\b(?:deploy|publish|upload|sudo)"
 )
+_FROM_MATRIX = re.compile(r"\$\{\{ *matrix\.([\w.-]+) *(?:\|\| *'([^']*)' *)?\}\}")
 _DEVELOPING = re.compile(
     r"(?i)develop|contribut|\bbuild|compil|\btest(?:s|ing)?\b|source|hacking|local"
 )
@@ -43,7 +46,7 @@ def chosen(lines: Iterable[str], *, first: bool = False) -> list[str]:
     """The shortest or the first form of each, without those that only make sense in a script."""
     forms: dict[tuple[str, str], str] = {}
     for line in lines:
-        if len(line) <= 140 and not _NOT_FOR_PEOPLE.search(line) and (asked := purpose(line)):
+        if not (line[_LONGEST_LINE:] or _NOT_FOR_PEOPLE.search(line)) and (asked := purpose(line)):
             known = forms.setdefault(asked, line)
             forms[asked] = known if first else min(known, line, key=len)
     kept = sorted(forms.values(), key=lambda line: (line.startswith("cd "), ":" in line))
@@ -84,7 +87,27 @@ def in_ci(text: str) -> Iterator[str]:
         places = ("working-directory", "defaults.run.working-directory")
         folder = text_at(step, *places) or text_at(job, *places) or text_at(config, *places)
         run = table_at(step, "run").get("command") or table_at(step).get("run")
-        yield from _script_lines(run[:4000], folder) if isinstance(run, str) else ()
+        if isinstance(run, str):
+            matrix = table_at(job, "strategy", "matrix")
+            yield from _script_lines(
+                *(_in_first_run(each[:4000], matrix) for each in (run, folder))
+            )
+
+
+def _in_first_run(text: str, matrix: dict[str, Any]) -> str:
+    """With the values that a job's matrix has in its first combination."""
+    lists = {key: each for key, each in matrix.items() if isinstance(each, list) and each}
+    values = {key: each[0] for key, each in lists.items() if key not in ("include", "exclude")}
+    included = map(
+        table_at, lists.get("include", [])[:100] if values else lists.get("include", [])[:1]
+    )
+    for more in included:
+        # As texts, since comparing nested aliases could take for ever.
+        if all(text_at(more, key) == text_at(values, key) for key in more.keys() & values.keys()):
+            values = more | values
+    if not values or len(lists) < len(matrix):
+        return text
+    return _FROM_MATRIX.sub(lambda used: text_at(values, used[1]) or used[2] or "", text)
 
 
 def _steps(job: Any) -> list[Any]:
@@ -103,4 +126,5 @@ def _script_lines(script: str, folder: str = "") -> Iterator[str]:
         elif moved := re.fullmatch(r"(?:mkdir .* && )?cd (\S+)", line):
             folder = "" if moved[1] in ("..", "-") or "git clone" in script else moved[1]
         elif not is_counterexample:
-            yield f"cd {folder} && " * (folder not in ("", ".", "./")) + line.partition(" #")[0]
+            line = f"cd {folder} && " * bool(folder) + line.partition(" #")[0]
+            yield re.sub(r"^cd \./? && ", "", line)

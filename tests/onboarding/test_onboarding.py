@@ -183,6 +183,28 @@ def test_ci_gives_the_plainest_form_of_what_it_runs_for_a_change():
 
 
 @pytest.mark.parametrize(
+    ("matrix", "expected"),
+    [
+        ("{kind: [fast, slow], include: [{kind: slow, more: -X}]}", "mvn verify -Pfast -q"),
+        ("{kind: [fast], include: [{kind: fast, more: -X}]}", "mvn verify -Pfast -X"),
+        ("{include: [{kind: slow}, {kind: fast, more: -X}]}", "mvn verify -Pslow -q"),
+    ],
+)
+def test_a_job_with_a_matrix_is_read_as_its_first_run_and_no_side_job_stands_in(matrix, expected):
+    workflow = f"""
+        jobs:
+          build:
+            strategy: {{matrix: {matrix}}}
+            steps:
+              - run: mvn verify -P${{{{ matrix.kind }}}} ${{{{ matrix.more || '-q' }}}}
+          subset:
+            steps:
+              - run: mvn clean test --projects core -Psubset
+    """
+    assert lines({".github/workflows/ci.yml": workflow}, "commands:ci") == [expected]
+
+
+@pytest.mark.parametrize(
     ("name", "text"),
     [
         (".gitlab-ci.yml", "stages: [test]\nunit:\n  script:\n    - ./mvnw verify\n"),
