@@ -186,6 +186,10 @@ def _supersede(decisions: _Decisions, index: DecisionIndex, found: Found) -> Non
     is_whole: dict[tuple[str, str], bool] = {}
     for record, parsed in decisions.values():
         claims = [(said, index.named(record, said.others)) for said in parsed.supersessions]
+        kept = [
+            other for said, named in claims if said.only_limits for other in named.records.values()
+        ]
+        claims = [(said, named) for said, named in claims if not said.only_limits]
         # "It supersedes only the retry rules" qualifies whatever its front matter lists.
         hedges = any(said.in_part and not any(named.records.values()) for said, named in claims)
         for said, named in claims:
@@ -199,9 +203,10 @@ def _supersede(decisions: _Decisions, index: DecisionIndex, found: Found) -> Non
                         record.ended = f"Superseded by {name}"
                 elif other and other is not record:
                     pair = (record.key, other.key) if said.is_replaced else (other.key, record.key)
-                    is_whole[pair] = whole and is_whole.get(pair, True)
+                    is_kept = not said.is_replaced and any(other is each for each in kept)
+                    is_whole[pair] = whole and not is_kept and is_whole.get(pair, True)
         # As in `Superseded, see ADR 7`.
-        if parsed.standing == Standing.SUPERSEDED and not parsed.supersessions:
+        if parsed.standing == Standing.SUPERSEDED and not claims:
             for other in index.named(
                 record, Links(parsed.text).inline(parsed.status)
             ).records.values():

@@ -14,7 +14,14 @@ from devtwin.transfer.readers.front_matter import Settings
 from devtwin.transfer.readers.languages import pattern, words
 from devtwin.transfer.readers.links import INLINE, Links
 from devtwin.transfer.readers.outline import Section, labelled, outline, statements
-from devtwin.transfer.readers.supersession import IN_PART, Supersession, in_english, supersessions
+from devtwin.transfer.readers.supersession import (
+    IN_PART,
+    STAYS,
+    Supersession,
+    in_english,
+    kept_in_force,
+    supersessions,
+)
 
 
 class Standing(StrEnum):
@@ -83,7 +90,8 @@ def parse(text: str, path: str = ".md") -> Decision:
     stated = list(map(links.inline, stated))
     found = list(dict.fromkeys(_supersessions(settings, stated, head + about, parts, links)))
     replaced = {each.in_part for each in found if each.is_replaced}
-    standing = Standing.SUPERSEDED if replaced == {False} else _standing(stated, bool(found))
+    names_others = any(not each.only_limits for each in found)
+    standing = Standing.SUPERSEDED if replaced == {False} else _standing(stated, names_others)
     has_caveat = standing == Standing.ACCEPTED and (replaced or "amended by" in status.lower())
     caveat = f"\n\nStatus: {clip(status, 200)}" if has_caveat else ""
     decision = decision_in(head[:1] + parts) or decision_in([s._replace(heading="") for s in head])
@@ -158,6 +166,7 @@ def _supersessions(
         lead_in = f"{section.heading} " if _VERBS.fullmatch(section.heading.rstrip(":")) else ""
         quotations = section.quotations if is_header else []
         for said in statements(section.prose + quotations + section.listed):
+            yield from kept_in_force(links.inline(said)) if STAYS.search(said) else ()
             if _VERBS.search(said := lead_in + said):
                 is_header = is_header or bool(lead_in)
                 yield from supersessions(links.inline(said), is_status=False, is_header=is_header)

@@ -72,12 +72,23 @@ _TABLE = {
     """,
     "in part": """
         part(?:ly|ial|ially)|in part|parts? of|portions? of|mostly|largely|narrowly|only
+        (?:that|one|these|those) (?:clause|section)s?
         partiel(?:le|lement)?|en partie
         parcial(?:mente)?|en parte
         teilweise|zum teil|in teilen
         em parte|partes? d[eoa]
         一部|部分的
         部分
+    """,
+    "stays in force": """
+        partial supersession|(?:remains?|stays?) (?:in force|in effect|valid)
+        still (?:appl(?:y|ies)|stands?)
+        reste(?:nt)? (?:en vigueur|valables?)
+        (?:sigue|permanece)n? (?:vigentes?|en vigor)
+        bleib(?:t|en) (?:gültig|in kraft)
+        (?:continua|permanece)m? (?:em vigor|válid[oa]s?)
+        引き続き有効
+        仍然?有效
     """,
     "this decision": """
         this(?: adr| decision| record| document| proposal| one)?|it

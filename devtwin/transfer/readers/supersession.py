@@ -10,6 +10,9 @@ from devtwin.transfer.readers.links import INLINE
 _TRANSLATED = {verb: pattern(verb) for verb in ("superseded by", "supersedes")}
 _VERB = re.compile(r"(?i)\b(superseded by|supersedes|super[sc]eded(?=[*_]*:))[*_:：| ]*")
 _SENTENCE_END = re.compile(r"(?<!\bNo)[.;](?:[*_]*\s+|$)|[。；]")
+_CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|[,，、]")
+_DENIES = re.compile(r"(?i)\b(?:no|not|none|nothing|until|if)\b")
+STAYS = pattern("stays in force")
 _SELF, IN_PART = words("this decision"), pattern("in part")
 _GLUE = (
     r"is|was|has|been|now|also|and|then|later|fully|entirely|completely|hereby|which|note|update"
@@ -32,6 +35,8 @@ class Supersession(NamedTuple):
     #: The words that name the other records.
     others: str
     in_part: bool
+    #: It does not say that anything is replaced, only that this much is not.
+    only_limits: bool = False
 
 
 def _masked(text: str) -> str:
@@ -68,3 +73,13 @@ def supersessions(text: str, *, is_status: bool, is_header: bool) -> Iterator[Su
                     yield Supersession(not is_replaced, sentence[: verb.start()], in_part)
             elif is_status or (is_own and (is_header or _ABOUT_ITSELF.match(subject))):
                 yield Supersession(is_replaced, others, in_part or not is_own)
+
+
+def kept_in_force(text: str) -> Iterator[Supersession]:
+    """As in "the rest of ADR 3 remains in force": whatever else is said, it is not all replaced."""
+    masked, start = _masked(text), 0
+    for end in [*(each.end() for each in _CLAUSE_END.finditer(masked)), len(text)]:
+        clause, plain, start = text[start:end], masked[start:end], end
+        named = _NAMES_A_RECORD.search(plain)
+        if named and STAYS.search(plain) and not (_VERB.search(plain) or _DENIES.search(plain)):
+            yield Supersession(False, clause[named.start() :], in_part=True, only_limits=True)
