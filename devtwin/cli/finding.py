@@ -17,7 +17,7 @@ from devtwin.render import findings
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
 @options.word("--type", ("task", "record"), "Only: ", "only")
 @options.word("--kind", Kind, "Only records of this kind: ")
-@options.word("--status", (*TaskStatus, *RecordStatus), "Only: ")
+@options.word("--status", (*TaskStatus, *RecordStatus, "accepted"), "Only: ")
 @options.many("--tag", "tags", "T", "Only tasks with this tag.")
 @options.flag("--all", "Include closed tasks and superseded records.", "past")
 @options.paging(20)

@@ -14,6 +14,7 @@ from devtwin.search.ranking import Match, matches
 from devtwin.search.words import Term, terms
 from devtwin.verbs.lookup import tasks_named
 from devtwin.verbs.page import Page, page
+from devtwin.verbs.records.viewing import has_status
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.listing import filtered_tasks
 
@@ -104,11 +105,11 @@ def _documents(
     tags: Sequence[str],
     past: bool,
 ) -> Documents:
-    status = status and one_of((*TaskStatus, *RecordStatus), status, "status")
+    status = status and one_of((*TaskStatus, *RecordStatus, "accepted"), status, "status")
     kind = kind and Kind.parse(kind)
     state, own = session.state, session.project.ids
     index, shelves = Index(session.board, state), [Documents()]
-    if only != "record" and not kind and status not in set(RecordStatus):
+    if only != "record" and not kind and (not status or status in set(TaskStatus)):
         if status or tags:
             cards = filtered_tasks(session, status=status, tags=tags, closed=past)
             past_too, wanted = (
@@ -124,7 +125,7 @@ def _documents(
         for is_past in {False, past}:
             records = state.past_records if is_past else state.live_records
             chosen = [c for c in records if c.project in own and kind in (None, c.kind)]
-            chosen = [card for card in chosen if status in (None, card.status)]
+            chosen = [card for card in chosen if has_status(session, card, status)]
             shelves.append(index.records(chosen, past=is_past))
     return Documents.joined(shelves)
 

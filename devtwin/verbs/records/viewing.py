@@ -77,17 +77,19 @@ def filtered_records(
     kinds = [Kind.parse(kind)] if kind else Kind
     word = status and one_of((*RecordStatus, "accepted"), status, "status")
 
-    def fits(card: RecordCard) -> bool:
-        if word == "accepted":
-            return card.status == RecordStatus.CONFIRMED and whole(session, card).accepted
-        return not word or card.status == word
-
     def chosen(cards: Sequence[RecordCard]) -> list[RecordCard]:
-        return in_brief_order(c for c in cards if c.project in own and c.kind in kinds and fits(c))
+        found = (card for card in cards if card.project in own and card.kind in kinds)
+        return in_brief_order(card for card in found if has_status(session, card, word))
 
     return chosen(state.live_records) + chosen(
         state.past_records if past else state.pending_records
     )
+
+
+def has_status(session: Session, card: RecordCard, word: str | None) -> bool:
+    if word == "accepted":
+        return card.status == RecordStatus.CONFIRMED and whole(session, card).accepted
+    return not word or card.status == word
 
 
 def list_records(
