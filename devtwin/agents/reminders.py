@@ -150,7 +150,7 @@ def _records_citing(session: Session, path: str) -> Iterator[Record]:
     disk = Worktree(session.git, lambda: session.git_log.objects, Status(None, None, frozenset()))
     for project in projects_in_view(session, path):
         current = [card for card in watched_cards(session) if card.project in project.ids]
-        tied = ever_tied(state, path)
+        tied = ever_tied(state, session.moves, path)
         cards = may_cite(current, path, lambda: disk.read_disk(path))
         if cards := cards + [card for card in current if card.id in tied]:
             checker = session.checker(project)
@@ -159,7 +159,10 @@ def _records_citing(session: Session, path: str) -> Iterator[Record]:
 
 
 def _tasks_naming(session: Session, path: str) -> Iterator[Task]:
-    cards = sorted(tasks_tied(session.state, path), key=lambda card: (card.priority.rank, card.num))
+    cards = sorted(
+        tasks_tied(session.state, session.moves, path),
+        key=lambda card: (card.priority.rank, card.num),
+    )
     for project in projects_in_view(session, path) if cards else ():
         yield from (session.tasks(project).view(c) for c in cards if c.project in project.ids)
 

@@ -22,6 +22,7 @@ _GUIDES = (
 )
 _MOST_GUIDES = 200
 _SECONDS = 1.5
+_MOST_TRIES = 3
 
 
 @frozen
@@ -36,6 +37,8 @@ class _Finding:
     #: A file that holds each living symbol.
     symbol_homes: dict[str, str]
     dead: tuple[str, ...]
+    #: How many searches in a row ran out of time.
+    cut_short: int = 0
 
 
 def guides_in(worktree: Worktree) -> list[str]:
@@ -46,7 +49,7 @@ def guides_in(worktree: Worktree) -> list[str]:
 
 def dead_in_guides(worktree: Worktree, cache: Checkpoint) -> tuple[str, ...]:
     """The names alone. It searches again only if something that they rest on has changed."""
-    table, root = Table(cache, "finding", 1, _Finding), worktree.repository.root
+    table, root = Table(cache, "findings", 1, _Finding), worktree.repository.root
     found = kept = table.get(root)
     is_same_head = kept and kept.head == worktree.head
     files = list(kept.guides) if kept and is_same_head else guides_in(worktree)
@@ -56,6 +59,8 @@ def dead_in_guides(worktree: Worktree, cache: Checkpoint) -> tuple[str, ...]:
         not is_same_head and found.dead and _came_back(worktree, found)
     ):
         found = _search(worktree, guides)
+    elif 0 < found.cut_short < _MOST_TRIES:
+        found = _search(worktree, guides, found.cut_short)
     if (found := evolve(found, head=worktree.head)) != kept:
         table.set(root, found)
         cache.save()
@@ -77,12 +82,16 @@ def _came_back(worktree: Worktree, found: _Finding) -> bool:
     return changes.status != 0
 
 
-def _search(worktree: Worktree, guides: dict[str, str]) -> _Finding:
+def _search(worktree: Worktree, guides: dict[str, str], cut_short: int = 0) -> _Finding:
     if not guides:
         return _Finding(worktree.head, {}, {}, {}, ())
+    from devtwin.git.history import History
     from devtwin.search.dead_references import DeadReferences
 
-    search = DeadReferences(worktree, _SECONDS)
+    # A busy machine gets more time with each try.
+    history = History(worktree, _SECONDS * 2**cut_short)
+    search = DeadReferences(worktree, history)
     dead = tuple(dict.fromkeys(each.name for each in search.find(guides)))
     paths = {path: worktree.size_on_disk(path) is not None for path in search.paths}
-    return _Finding(worktree.head, guides, paths, search.symbol_homes, dead)
+    cut_short = cut_short + 1 if history.is_out_of_time else 0
+    return _Finding(worktree.head, guides, paths, search.symbol_homes, dead, cut_short)

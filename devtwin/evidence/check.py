@@ -7,7 +7,7 @@ from attrs import evolve
 
 from devtwin.evidence.files import Files
 from devtwin.evidence.memo import Memo
-from devtwin.evidence.ties import lost_ties
+from devtwin.evidence.ties import NO_MOVES, Moves, lost_ties
 from devtwin.evidence.verdict import CHANGED, MISSING, UNBOUND, Verdict
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
@@ -19,9 +19,12 @@ from devtwin.model.vocabulary import STALE, Freshness
 class Checker:
     """Checks against one look at the worktree. Without a worktree no file can be checked."""
 
-    def __init__(self, worktree: Worktree | None, folder: str = "") -> None:
+    def __init__(
+        self, worktree: Worktree | None, folder: str = "", moves: Moves = NO_MOVES
+    ) -> None:
         self.worktree = worktree
         self.folder = folder
+        self.moves = moves
         self._verdicts: dict[str, list[Verdict]] = {}
 
     def labelled(self, record: Record) -> Record:
@@ -31,7 +34,8 @@ class Checker:
         return evolve(
             record,
             freshness=self.label(record, verdicts),
-            lost_ties=lost_ties(self.worktree, record.ties),
+            ties=(ties := self.moves.followed(record.ties)),
+            lost_ties=lost_ties(self.worktree, ties),
             sources=tuple(map(_labelled_source, record.sources, verdicts)),
         )
 

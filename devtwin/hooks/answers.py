@@ -155,7 +155,8 @@ def meanwhile(
     if not session.state.projects:
         return []
     if watched is None:
-        watched = WatchList.of(reminders.watched_cards(session), session.state.tied, version)
+        tied = map(session.moves.now, session.state.tied)
+        watched = WatchList.of(reminders.watched_cards(session), tied, version)
         watched.save(memory.watch_file)
     is_here = checkout_of(call.cwd) == memory.checkout
     elsewhere = "" if is_here else f" --cwd {shlex.quote(repository.root)}"

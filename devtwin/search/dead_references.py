@@ -6,25 +6,28 @@ few or none.
 
 import os
 import re
-import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from attrs import frozen
 
+from devtwin.git.history import History
 from devtwin.git.worktree import Worktree
 from devtwin.search.names import paths_named, symbols_named
 
 _MOST_BYTES = 1024 * 1024
 _MOST_NAMES = 2000
-_MOST_RENAMES = 8
 _PROSE = [f":(exclude,icase)*.{end}" for end in ("md", "mdc", "mdx", "rst", "adoc", "txt")]
 # Such a line means to speak of what is gone.
 _SAYS_IT_IS_GONE = re.compile(
     r"(?i)\b(?:remov|delet|renam|deprecat|replac|supersed|retir|obsolet|migrat(?:e|ed|ing) from"
     r"|mov(?:e|ed|es|ing)\b|dropp?|no longer|former|previous|legacy|old\b|used to|instead of)"
 )
+# In such a line a bare name is a pattern for names, and any file of that name is there by chance.
+_GIVES_EXAMPLES = re.compile(r"(?i)\b(?:avoid|bad|wrong|never|examples?|such as)\b|e\.g\.|❌")
+_CODE_AND_PATHS = re.compile(r"`[^`]*`|(?<!\S)(?!\W*e\.g\.)\S*?[/.]\w\S*")
+_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 
 
 @frozen
@@ -45,31 +48,21 @@ class Mention(NamedTuple):
 
 
 class DeadReferences:
-    """One search. Past its time limit, git's answers count as empty, which reports nothing."""
+    """One search. It finds only some if its history runs out of time."""
 
-    def __init__(self, worktree: Worktree, seconds: float | None = None) -> None:
-        self._worktree = worktree
-        self._deadline = seconds and time.monotonic() + seconds
+    def __init__(self, worktree: Worktree, history: History) -> None:
+        self._worktree, self._history = worktree, history
         self._blamed: dict[str, dict[int, str]] = {}
         #: What the result rests on: each path that was looked for, and a file for each symbol.
         self.paths: set[str] = set()
         self.symbol_homes: dict[str, str] = {}
-
-    def _git(self, *args: str) -> list[str] | None:
-        left = self._deadline and max(self._deadline - time.monotonic(), 0.01)
-        options = ("-C", self._worktree.repository.root, "-c", "core.quotePath=false")
-        outcome = self._worktree.repository.start(*options, *args).wait(left)
-        return None if outcome.status > 1 else outcome.out.split("\n")[:-1]
-
-    def _lines(self, *args: str) -> list[str]:
-        return self._git("--literal-pathspecs", *args) or []
 
     @cached_property
     def _present(self) -> str:
         """Every file that git sees, as `/path/` on a line of its own."""
         worktree = self._worktree
         on_disk = {path for path in worktree.dirty if worktree.size_on_disk(path) is not None}
-        files = set(self._lines("ls-files")) - worktree.dirty | on_disk
+        files = set(self._history.lines("ls-files")) - worktree.dirty | on_disk
         return "".join(f"/{path}/\n" for path in files)
 
     def find(self, documents: Iterable[str]) -> list[DeadReference]:
@@ -77,9 +70,12 @@ class DeadReferences:
         symbols: list[Mention] = []
         for file in documents:
             data = (self._worktree.read_disk(file) or b"")[:_MOST_BYTES]
-            for number, line in enumerate(data.decode(errors="replace").split("\n"), 1):
-                if not _SAYS_IT_IS_GONE.search(re.sub(r"`[^`]*`|\S*[/.]\w\S*", "", line)):
-                    paths += (Mention(file, number, each) for each in sorted(paths_named(line)))
+            for number, (line, said) in enumerate(_in_context(data.decode(errors="replace")), 1):
+                if not _SAYS_IT_IS_GONE.search(said):
+                    named = paths_named(line)
+                    if _GIVES_EXAMPLES.search(said):
+                        named = {path for path in named if "/" in path or f"{path}/" in line}
+                    paths += (Mention(file, number, each) for each in sorted(named))
                     symbols += (Mention(file, number, each) for each in sorted(symbols_named(line)))
         found = [*self._dead_paths(paths), *self._dead_symbols(symbols)]
         first = {(each.file, each.name): each for each in reversed(found)}
@@ -87,26 +83,27 @@ class DeadReferences:
 
     def _written_in(self, mention: Mention) -> str | None:
         if mention.file not in self._blamed:
-            blame = self._lines("blame", "-w", "--porcelain", "--", mention.file)
+            blame = self._history.lines("blame", "-w", "--porcelain", "--", mention.file)
             heads = filter(None, map(re.compile(r"([0-9a-f]{40,}) \d+ (\d+)").match, blame))
             self._blamed[mention.file] = {int(m[2]): m[1] for m in heads if m[1].strip("0")}
         return self._blamed[mention.file].get(mention.line)
 
     def _dead_paths(self, mentions: list[Mention]) -> Iterator[DeadReference]:
         absent = {each: places for each in mentions if (places := self._absent_places(each))}
-        names = sorted({os.path.basename(places[0]) for places in absent.values()})[:_MOST_NAMES]
-        deleted = self._ever_deleted(names) if names else set()
+        deleted = self._ever_deleted() if absent else {}
         for mention, places in absent.items():
-            # A path may be named by its end, as `auth/login.py`.
-            ends = [path for path in deleted if path.endswith(f"/{mention.name}")]
-            places = [place for place in places if place in deleted] or (
-                ends if not ends[1:] else []
-            )
+            # A path may be named by its end, as `auth/login.py`. A mere word may mean anything.
+            namesakes = deleted.get(os.path.basename(places[0]), ())
+            ends = [path for path in namesakes if path.endswith(f"/{mention.name}")]
+            is_telling = len(ends) == 1 and not mention.name.isalpha()
+            places = [place for place in places if place in namesakes] or ends * is_telling
             if places and (commit := self._written_in(mention)):
                 then = self._worktree.at(commit)
                 path = next(filter(then.committed, places), None)
                 if path and not any(map(self._worktree.is_ignored, (path, f"{path}/"))):
-                    yield DeadReference(*mention, *self._fate(path, commit))
+                    fate = self._history.fate(path, commit)
+                    if fate.commit or self._worktree.committed(path):
+                        yield DeadReference(*mention, *fate)
 
     def _absent_places(self, mention: Mention) -> list[str]:
         """What the name may mean, from the root or from its document; none if anything is there."""
@@ -122,29 +119,18 @@ class DeadReferences:
             return []
         return places if self._present else []
 
-    def _ever_deleted(self, names: Collection[str]) -> set[str]:
-        """The files with one of those names in their path that were deleted, and their folders."""
-        patterns = [f":(glob)**/{name}{end}" for name in names for end in ("", "/**")]
-        options = ("--format=", "--name-only", "--no-renames", "--diff-filter=D")
-        files = {*(self._git("log", *options, "--", *patterns) or ()), *self._worktree.dirty}
-        return {file[:end] for file in files for end, c in enumerate(f"{file}/") if c == "/"}
-
-    def _fate(self, path: str, since: str) -> tuple[str | None, str | None]:
-        """The commit that took a path away, and where its content is now."""
-        removal, commit, place = None, since, path
-        for step in range(_MOST_RENAMES):
-            if self._worktree.committed(place):
-                break
-            options = ("-1", "--format=%h %s", "--no-renames", "--diff-filter=D", "-s")
-            if not (found := self._lines("log", *options, f"{commit}..HEAD", "--", place)):
-                return removal, None
-            removal, commit = found[0] if step == 0 else removal, found[0].split()[0]
-            place = _renamed(place, self._lines("show", "--format=", "--name-status", "-M", commit))
-            if not place:
-                return removal, None
-        if f"\n/{place}/" not in f"\n{self._present}":
-            place = _renamed(place, self._lines("diff", "--name-status", "-M", "HEAD"))
-        return removal, place if f"\n/{place}/" in f"\n{self._present}" else None
+    def _ever_deleted(self) -> dict[str, set[str]]:
+        """The files that were deleted and their folders, by their last names."""
+        # Git lists them all a hundred times faster than it matches a guide's worth of patterns.
+        files = self._history.lines(
+            "log", "--format=", "--name-only", "--no-renames", "--diff-filter=D"
+        )
+        deleted: dict[str, set[str]] = {}
+        for path in {*files, *self._worktree.dirty}:
+            while path:
+                deleted.setdefault(os.path.basename(path), set()).add(path)
+                path = os.path.dirname(path)
+        return deleted
 
     def _dead_symbols(self, mentions: list[Mention]) -> Iterator[DeadReference]:
         own_names = {each: re.split(r"\.|::", each.name)[-1] for each in mentions}
@@ -163,7 +149,7 @@ class DeadReferences:
                 if files := [f for f in then.get(name, [])[:20] if self._declares(commit, f, name)]:
                     changed = ("log", "-1", "--format=%h %s", "-s", f"-S{name}", f"{commit}..HEAD")
                     at_head = self._holding([name], "HEAD")
-                    removal = [] if at_head else self._lines(*changed, "--", *files)
+                    removal = [] if at_head else self._history.lines(*changed, "--", *files)
                     if at_head or removal:
                         yield DeadReference(*mention, removal[0] if removal else None)
 
@@ -171,7 +157,7 @@ class DeadReferences:
         """The files of code that hold each name as a word, in the worktree or at a commit."""
         options = ("grep", "-I", "-o", "-z", "-w", "--no-color", "--no-line-number", "--no-column")
         search = (*options, "-E", "-e", "|".join(names), *(commit or ["--untracked"]))
-        if (lines := self._git(*search, "--", *_PROSE)) is None:
+        if (lines := self._history.ask(*search, "--", *_PROSE)) is None:
             return None
         homes: dict[str, list[str]] = {}
         for file, _, name in (line.partition("\0") for line in dict.fromkeys(lines)):
@@ -186,11 +172,18 @@ class DeadReferences:
         return any(each.rpartition(".")[2] == name for each in names)
 
 
-def _renamed(path: str, changes: list[str]) -> str:
-    """Where git's list of renames puts a file, or most of a folder's files. Else empty."""
-    places = []
-    for _, old, new in (line.split("\t") for line in changes if line.startswith("R")):
-        below = old.removeprefix(path)
-        if old == path or (old.startswith(f"{path}/") and new.endswith(below)):
-            places.append(new.removesuffix(below))
-    return max(sorted(set(places)), key=places.count, default="")
+def _in_context(text: str) -> Iterator[tuple[str, str]]:
+    """Each line, with its prose and that of its heading and of what leads in its list or table."""
+    heading = lead_in = ""
+    is_code = is_table = False
+    for line in text.split("\n"):
+        prose = _CODE_AND_PATHS.sub("", line[:2000])
+        is_code ^= line.lstrip().startswith("```")
+        if line.startswith("#") and not is_code:
+            heading, lead_in = prose, ""
+        elif line.startswith("|"):
+            lead_in = lead_in if is_table else prose
+        elif line[:1].strip() and not (is_code or _ITEM.match(line)):
+            lead_in = prose
+        is_table = line.startswith("|")
+        yield line, f"{heading}\n{lead_in}\n{prose}"

@@ -34,7 +34,7 @@ def citing_by_width(
 ) -> list[tuple[int, Record]]:
     """Each with how wide it cites: 0 for those lines, 1 for the file, more for each folder up."""
     ranked: list[tuple[int, int, Record]] = []
-    cards, tied = list(cards), ever_tied(state, path)
+    cards, tied = list(cards), ever_tied(state, checker.moves, path)
     suspects = _suspects(checker.worktree, cards, path) + [c for c in cards if c.id in tied]
     for card in {card.id: card for card in suspects}.values():
         record = state.record(card.id)
@@ -44,7 +44,7 @@ def citing_by_width(
             for source, verdict in zip(record.sources, checker.verdicts(record), strict=True)
             if source.path
         ]
-        widths.append(tie_width(record.ties, path, symbol))
+        widths.append(tie_width(checker.moves.followed(record.ties), path, symbol))
         if known := [width for width in widths if width is not None]:
             ranked.append((min(known), len(ranked), record))
     return [(width, record) for width, _, record in sorted(ranked)]

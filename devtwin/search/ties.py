@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
+from devtwin.evidence.ties import Moves
 from devtwin.model.project import is_within
 from devtwin.model.record import tied_path
 from devtwin.model.task import TaskCard
 from devtwin.store.state import State
 
 
-def ever_tied(state: State, path: str) -> set[str]:
+def ever_tied(state: State, moves: Moves, path: str) -> set[str]:
     """The ids of all that were tied to that path, to a folder around it or to something in it."""
-    places = (each for each in state.tied if is_within(path, each) or is_within(each, path))
+    today = ((each, moves.now(each)) for each in state.tied)
+    places = (each for each, now in today if is_within(path, now) or is_within(now, path))
     return {item for place in places for item in state.tied[place]}
 
 
@@ -38,7 +40,8 @@ def task_ties(state: State, task_id: str) -> Sequence[str]:
     return next((ties for ties in said if ties is not None), ())
 
 
-def tasks_tied(state: State, path: str, symbol: str | None = None) -> list[TaskCard]:
+def tasks_tied(state: State, moves: Moves, path: str, symbol: str | None = None) -> list[TaskCard]:
     """The open ones."""
-    cards = filter(None, map(state.open_cards.get, sorted(ever_tied(state, path))))
-    return [c for c in cards if tie_width(task_ties(state, c.id), path, symbol) is not None]
+    cards = filter(None, map(state.open_cards.get, sorted(ever_tied(state, moves, path))))
+    tied = ((card, moves.followed(task_ties(state, card.id))) for card in cards)
+    return [card for card, ties in tied if tie_width(ties, path, symbol) is not None]

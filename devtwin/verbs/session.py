@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from devtwin.evidence.check import Checker
     from devtwin.evidence.cite import Citer
     from devtwin.evidence.task_work import Merges
+    from devtwin.evidence.ties import Moves
     from devtwin.evidence.versions import Versions
     from devtwin.store.draft import Draft
 
@@ -233,6 +234,13 @@ class Session:
         return Worktree(self.repository, lambda: self.git_log.objects)
 
     @cached_property
+    def moves(self) -> "Moves":
+        from devtwin.evidence.ties import Moves
+
+        root = self.repository.root if self.repository else ""
+        return Moves(root, lambda: self.worktree, lambda: self.board.cache("ties"))
+
+    @cached_property
     def _checkers(self) -> "dict[str, Checker]":
         return {}
 
@@ -241,7 +249,7 @@ class Session:
 
         folder = (project or self.project).path
         if folder not in self._checkers:
-            self._checkers[folder] = Checker(self.worktree, folder)
+            self._checkers[folder] = Checker(self.worktree, folder, self.moves)
         return self._checkers[folder]
 
     def checker_of(self, record: Record) -> "Checker":
@@ -261,6 +269,7 @@ class Session:
         for name in (
             "project",
             "worktree",
+            "moves",
             "_checkers",
             "_ledger",
             "branches",

@@ -1,5 +1,7 @@
 import pytest
 
+from devtwin.library import brief
+
 GUIDE = """\
 # Guide
 Searching is in `src/search.py`, and `src/export.py` has `PUBLIC_FIELDS`.
@@ -78,3 +80,52 @@ def test_a_decision_is_checked_too_and_a_path_may_be_named_by_its_end(repo):
     repo.git("rm", "-q", "src/auth/login.py")
     repo.commit("Drop")
     assert dead(repo) == [(5, "auth/login.py", "Drop", None)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Avoid** names like these:\n\n- `search.py`, which says too little",
+        "| Legacy | Current |\n|---|---|\n| `src/search.py` | The index |",
+        "## Removed modules\n\nThere was `src/search.py`.",
+        "Use the tools prefixed `finder/`.",
+    ],
+)
+def test_an_example_a_table_of_old_ways_or_a_mere_word_is_no_fault(repo, text):
+    repo.write("AGENTS.md", text)
+    repo.write("notes/finder/usage.txt", "How to\n")
+    repo.commit()
+    repo.git("rm", "-rq", "src/search.py", "notes")
+    repo.commit()
+    assert dead(repo) == []
+
+
+def test_a_move_on_the_other_side_of_a_merge_is_found(repo):
+    repo.git("switch", "-qc", "guide")
+    repo.write("AGENTS.md", "See `src/search.py`.\n")
+    repo.commit()
+    repo.git("switch", "-q", "-")
+    repo.git("mv", "src/search.py", "src/find.py")
+    repo.commit("Rename")
+    repo.git("merge", "-q", "--no-edit", "guide")
+    assert dead(repo) == [(1, "src/search.py", "Rename", "src/find.py")]
+
+
+def test_a_folder_of_which_one_file_lives_on_has_not_moved(repo):
+    for name in "abc":
+        repo.write(f"rpc/{name}.py", f"{name} = 1\n")
+    repo.write("AGENTS.md", "See `rpc/`.\n")
+    repo.commit()
+    repo.git("mv", "rpc/a.py", "src")
+    repo.git("rm", "-rq", "rpc")
+    repo.commit("Drop")
+    assert dead(repo) == [(1, "rpc", "Drop", None)]
+
+
+def test_a_search_that_ran_out_of_time_is_not_taken_for_a_clean_one(guided, monkeypatch):
+    guided.git("rm", "-q", "src/search.py")
+    guided.commit()
+    with monkeypatch.context() as slow:
+        slow.setattr("devtwin.briefing.guides._SECONDS", 1e-9)
+        assert not brief(guided.store()).dead_in_guides
+    assert "1 thing that is gone" in guided.run("brief")

@@ -114,3 +114,33 @@ def test_the_file_hook_tells_of_each_once(code):
     assert "[decision, accepted] Back off" in agent.use("src/jobs/nightly.py")
     assert "Add jitter" in agent.use("src/net/util.py")
     assert [agent.use(f"src/{name}.py") for name in ("export", "net/util", "search")] == [None] * 3
+
+
+def test_a_tie_follows_its_file_or_folder_through_renames(code):
+    bring(code, "adr", "docs/adr")
+    beads(code, issue("a-1", "Add jitter", description="To `RetryPolicy`."))
+    code.git("mv", "src/net/retry.py", "src/net/backoff.py")
+    assert found_from(code, "src/net/backoff.py") == ["Back off", "Add jitter"]
+    code.commit()
+    code.git("mv", "src/net/backoff.py", "src/wait.py")
+    code.git("mv", "src/jobs", "src/cron")
+    code.commit()
+
+    ties = ("src/export.py", "src/cron/", "src/wait.py#RetryPolicy.next_delay")
+    assert (decision(code).ties, decision(code).lost_ties) == (ties, ())
+    assert code.store().task("a-1").ties == ("src/wait.py#RetryPolicy",)
+    assert found_from(code, "src/wait.py") == ["Back off", "Add jitter"]
+    assert "Back off" in wired(code).use("src/cron/nightly.py")
+
+    code.git("rm", "-q", "src/wait.py")
+    code.commit()
+    assert decision(code).lost_ties == ("src/net/retry.py#RetryPolicy.next_delay",)
+
+
+def test_search_tells_accepted_decisions_from_confirmed_records(code):
+    bring(code, "adr", "docs/adr")
+    code.run("record", "add", "Wait no longer", "--kind", "decision", "--status", "confirmed")
+    code.run("task", "add", "Wait longer")
+
+    hits = code.json("search", "longer", "--status", "accepted")["items"]
+    assert [(hit["title"], hit["status"]) for hit in hits] == [("Back off", "accepted")]

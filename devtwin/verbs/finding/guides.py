@@ -3,6 +3,7 @@
 from attrs import frozen
 
 from devtwin.briefing.guides import guides_in
+from devtwin.git.history import History
 from devtwin.model.vocabulary import Kind, RecordStatus
 from devtwin.search.dead_references import DeadReference, DeadReferences
 from devtwin.verbs.session import Session
@@ -25,5 +26,5 @@ def check_guides(session: Session) -> DeadInGuides:
     imported = (r for r in records if r and r.origin and session.sees(r.project))
     decisions = {source.path for record in imported for source in record.sources[:1] if source.path}
     documents = sorted({*guides_in(worktree), *filter(worktree.sees, decisions)})
-    found = DeadReferences(worktree).find(documents)
+    found = DeadReferences(worktree, History(worktree)).find(documents)
     return DeadInGuides(found, len(found), len(documents))

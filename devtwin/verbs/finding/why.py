@@ -67,5 +67,6 @@ def _tasks_naming(session: Session, path: str, symbol: str | None) -> list[TaskC
         for task_id, words in zip(found.ids, found.paths, strict=True)
         if name in words and any(names_path(word, path) for word in words.split())
     )
-    named = {card.id: card for card in [*cards, *tasks_tied(session.state, path, symbol)] if card}
+    tied = tasks_tied(session.state, session.moves, path, symbol)
+    named = {card.id: card for card in [*cards, *tied] if card}
     return by_urgency(card for card in named.values() if card.project in tasks.project.ids)

@@ -52,7 +52,7 @@ def show_task(session: Session, task: str | int) -> TaskDetail:
         wholes = filter(None, map(state.open_cards.get, dependants))
         parts = (part for whole in wholes for part, _ in descendants(tasks, whole))
         free |= {part.id: part for part in parts if tasks.is_ready(part)}
-    ties = tuple(task_ties(state, card.id))
+    ties = session.moves.followed(task_ties(state, card.id))
     return TaskDetail(  # type: ignore[misc]
         *astuple(tasks.view(card), recurse=False),
         body=fold.body,
