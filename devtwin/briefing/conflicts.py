@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from devtwin.briefing.tasks import Tasks, urgency
+from devtwin.briefing.tasks import Tasks, by_urgency
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
@@ -36,7 +36,7 @@ def conflicts(tasks: Tasks, identity: str) -> list[Conflict]:
 
 
 def _rival_claims(tasks: Tasks) -> Iterator[Conflict]:
-    for card in sorted((card for card in tasks.under_way if card.rivals), key=urgency):
+    for card in by_urgency(card for card in tasks.under_way if card.rivals):
         ref, winner = tasks.state.typed_ref(card), card.assignee or "someone"
         losers = " or ".join(rival.name for rival in card.rivals[:_MOST_NAMED])
         deed = "claimed" if card.hold else "finished"
@@ -134,17 +134,13 @@ def _lineage(state: State, *record_ids: str) -> Iterator[Record]:
 
 
 def _cycles(tasks: Tasks) -> Iterator[Conflict]:
-    state, waits = tasks.state, defaultdict[str, list[str]](list)
-    parents = {card.parent for card in state.open_tasks}
-    inherited = {p: tasks.passed_down(p).blockers for p in parents if p and state.is_open(p)}
-    for card in state.open_tasks:
-        if card.blocked_by:
-            waits[card.id] += card.blocked_by
-        # A closed parent waits for nothing, and a ring through it would hide a real one.
-        if card.parent and card.parent in inherited:
-            waits[card.parent].append(card.id)
-            if inherited[card.parent]:
-                waits[card.id] += inherited[card.parent]
+    state, waits = tasks.state, dict[str, list[str]]()
+    pending = list(tasks.lanes.cycle_starts)
+    while pending:
+        # A closed task waits for nothing, and a ring through it would hide a real one.
+        if (each := pending.pop()) not in waits and (card := state.open_cards.get(each)):
+            waits[each] = [*tasks.left_open(card), *tasks.waits.inherited(card).blockers]
+            pending += waits[each]
     for cycle in _rings(waits):
         members = list(filter(None, map(tasks.state.task, cycle)))
         if any(card.project in tasks.project.ids for card in members):

@@ -8,35 +8,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from devtwin.model.task import TaskCard
 from devtwin.store.state import State
-
-MOST_LEVELS = 100
+from devtwin.store.waiting import ancestors, is_part_of
 
 
 class Step(NamedTuple):
     task: str
     is_start: bool
-
-
-def ancestors(state: State, card: TaskCard) -> Iterator[TaskCard]:
-    """Its parent, that one's and so on, as far as they are open."""
-    seen = {card.id}
-    while card.parent and card.parent not in seen and len(seen) <= MOST_LEVELS:
-        if (parent := state.open_cards.get(card.parent)) is None:
-            return
-        yield (card := parent)
-        seen.add(card.id)
-
-
-def blockers_passed_down(state: State, card: TaskCard) -> list[str]:
-    """Its open blockers, but for its own parts: those would wait for themselves."""
-    blockers = filter(None, map(state.open_cards.get, card.blocked_by))
-    return [each.id for each in blockers if not _is_part_of(state, each, card.id)]
-
-
-def _is_part_of(state: State, card: TaskCard, whole: str) -> bool:
-    return any(above.id == whole for above in ancestors(state, card))
 
 
 def awaited_by(state: State, step: Step) -> Iterator[Step]:
@@ -47,7 +25,7 @@ def awaited_by(state: State, step: Step) -> Iterator[Step]:
         if card.parent:
             yield Step(card.parent, True)
         for blocker in filter(None, map(state.task, card.blocked_by)):
-            if not _is_part_of(state, blocker, card.id):
+            if not is_part_of(state, blocker, card.id):
                 yield Step(blocker.id, False)
 
 
@@ -66,7 +44,7 @@ def cycle_through(state: State, waiter: Step, awaited: Step) -> list[str]:
     """The tasks of a cycle that this link closes, from the waiter on, or none."""
     if awaited.task != waiter.task and waiter.is_start != awaited.is_start:
         blocker = state.task(awaited.task)
-        if blocker and _is_part_of(state, blocker, waiter.task):
+        if blocker and is_part_of(state, blocker, waiter.task):
             return []
     onward: dict[Step, Step | None] = {awaited: None}
     back: dict[Step, Step | None] = {waiter: None}

@@ -10,7 +10,7 @@ from devtwin.briefing.context import ContextBrief
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import Change, News
 from devtwin.briefing.selection import Selection
-from devtwin.briefing.tasks import Tasks, by_urgency, in_urgent_order
+from devtwin.briefing.tasks import Tasks, by_urgency
 from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
@@ -57,9 +57,7 @@ def digest(
     selection: Selection,
     unshared: int,
 ) -> Digest:
-    started = by_urgency(
-        card for card in tasks.open if card.status in (TaskStatus.IN_PROGRESS, TaskStatus.REVIEW)
-    )
+    started = by_urgency(tasks.started)
     started.sort(key=lambda card: (card.assignee != identity, card.status == TaskStatus.REVIEW))
 
     def views(cards: Iterable[TaskCard], most: int) -> list[Task]:
@@ -74,7 +72,7 @@ def digest(
         imports=news.imports,
         questions=views(tasks.questions, MOST_LISTED),
         in_progress=views(started, MOST_LISTED),
-        ready=views(in_urgent_order(tasks.ready), TOP_READY),
+        ready=views(tasks.ready, TOP_READY),
         overdue=views(tasks.overdue, TOP_READY),
         totals={
             "questions": len(tasks.questions),

@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from devtwin.briefing.tasks import Tasks, next_for
+from devtwin.briefing.tasks import Tasks
 from devtwin.model.errors import invalid
 from devtwin.model.project import Project
+from devtwin.model.task import is_free_for
 from devtwin.model.text import clip, counted, inline
 from devtwin.model.times import stamp
 
@@ -74,7 +75,7 @@ def _commit_step(paths: list[str], *, and_push: bool) -> str:
 
 
 def _task_step(tasks: Tasks, identity: str) -> str | None:
-    card = next_for(identity, tasks.ready)
+    card = next((card for card in tasks.ready if is_free_for(card, identity)), None)
     if card is None:
         return None
     ref, typed = tasks.state.ref(card), tasks.state.typed_ref(card)

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
-from itertools import chain
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from devtwin.briefing.dependencies import ancestors, blockers_passed_down
 from devtwin.model.actor import Actor
 from devtwin.model.project import Project
 from devtwin.model.task import (
@@ -21,53 +19,31 @@ from devtwin.model.task import (
     TaskCard,
     TaskWork,
     Unmerged,
-    is_free_for,
     without_lapsed,
 )
 from devtwin.model.times import day_of, seconds, stamp
 from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
+from devtwin.store.lanes import BLOCKED, Lanes, Line, column_of
 from devtwin.store.state import State
+from devtwin.store.waiting import Waits, ancestors
 
 if TYPE_CHECKING:
     from devtwin.evidence.task_work import Fate, Merges
 
+COLUMNS = (TaskStatus.BACKLOG, BLOCKED, *list(TaskStatus)[1:])
 _AGE = itemgetter(*map(TaskCard._fields.index, ("created_at", "num", "id")))
-_RANKS = {priority: priority.rank for priority in Priority}
-
-
-def in_urgent_order(cards: Iterable[TaskCard]) -> Iterator[TaskCard]:
-    """By priority, then oldest. A priority is sorted only when the reader gets that far."""
-    ranks: dict[str, list[TaskCard]] = {priority: [] for priority in Priority}
-    for card in cards:
-        ranks[card.priority].append(card)
-    return chain.from_iterable(sorted(same, key=_AGE) for same in ranks.values())
-
-
-def urgency(card: TaskCard) -> tuple[int, tuple[str, int, str]]:
-    return _RANKS[card.priority], _AGE(card)
 
 
 def by_urgency(cards: Iterable[TaskCard]) -> list[TaskCard]:
-    return list(in_urgent_order(cards))
-
-
-def next_for(identity: str, ready: Iterable[TaskCard]) -> TaskCard | None:
-    """The top one that is not assigned to someone else."""
-    return next((card for card in in_urgent_order(ready) if is_free_for(card, identity)), None)
+    """By priority, then oldest."""
+    ranks: dict[str, list[TaskCard]] = {priority: [] for priority in Priority}
+    for card in cards:
+        ranks[card.priority].append(card)
+    return [card for same in ranks.values() for card in sorted(same, key=_AGE)]
 
 
 def is_question(card: TaskCard) -> bool:
     return QUESTION_TAG in card.tags
-
-
-class Inherited(NamedTuple):
-    """What holds a task back because it holds back one that the task is a part of."""
-
-    blockers: list[str]
-    deferral: str | None
-
-
-_NOTHING = Inherited([], None)
 
 
 class Tasks:
@@ -82,7 +58,7 @@ class Tasks:
     ) -> None:
         self.state, self.project, self.reader = state, project, reader
         self._now, self._is_gone, self._merges = now, is_gone, merges
-        self._passed_down: dict[str, Inherited] = {}
+        self.waits = Waits(state)
 
     @cached_property
     def today(self) -> str:
@@ -116,6 +92,36 @@ class Tasks:
         cards = (c for c in self.state.cards_under_way.values() if c.project in self.project.ids)
         return [without_lapsed(card, self.stands) for card in cards]
 
+    @cached_property
+    def lanes(self) -> Lanes:
+        return Lanes(self.state).brought_up_to_date()
+
+    @cached_property
+    def _watched(self) -> dict[str, list[TaskCard]]:
+        """By column, the open ones that are in no lane."""
+        columns: dict[str, list[TaskCard]] = {name: [] for name in COLUMNS}
+        for first_day, card in self.lanes.watched.values():
+            if card.project in self.project.ids:
+                columns[column_of(card, first_day > self.today)].append(card)
+        for card in self.under_way:
+            if card.status != TaskStatus.DONE:
+                columns[self.column(card)].append(card)
+        return columns
+
+    def _watched_in(self, *columns: str) -> list[TaskCard]:
+        return [card for name in columns for card in self._watched[name]]
+
+    def column(self, card: TaskCard) -> str:
+        return column_of(card, card.status == TaskStatus.READY and self.must_wait(card))
+
+    def in_columns(self, *columns: str) -> Line:
+        return self.lanes.line(self.project.ids, columns, self._watched_in(*columns))
+
+    @property
+    def started(self) -> list[TaskCard]:
+        """Those in progress or in review, in no order."""
+        return self._watched_in(TaskStatus.IN_PROGRESS, TaskStatus.REVIEW)
+
     @property
     def held(self) -> list[TaskCard]:
         """Those that the reader holds."""
@@ -127,7 +133,7 @@ class Tasks:
     @cached_property
     def overdue(self) -> list[TaskCard]:
         today = self.today
-        late = by_urgency(card for card in self.open if card.due and card.due < today)
+        late = by_urgency(c for c in self._watched_in(*COLUMNS) if c.due and c.due < today)
         return sorted(late, key=lambda card: card.due or "")
 
     @cached_property
@@ -136,26 +142,16 @@ class Tasks:
 
     @cached_property
     def questions(self) -> list[TaskCard]:
-        return by_urgency(card for card in self.open if QUESTION_TAG in card.tags)
+        return by_urgency(c for c in self._watched_in(*COLUMNS) if QUESTION_TAG in c.tags)
 
     @cached_property
-    def _candidates(self) -> list[TaskCard]:
-        return [c for c in self.open if c.status == TaskStatus.READY and QUESTION_TAG not in c.tags]
+    def ready(self) -> Line:
+        """Those that can be started."""
+        return self._work_in(TaskStatus.READY)
 
-    @cached_property
-    def ready(self) -> list[TaskCard]:
-        """Those that can be started, in no order."""
-        everyone = self.state.open_tasks
-        open_ids, parents = {card.id for card in everyone}, {card.parent for card in everyone}
-        waiting = {parent for parent in parents if any(self.passed_down(parent))}
-        return [
-            card
-            for card in self._candidates
-            if card.id not in parents
-            and card.parent not in waiting
-            and open_ids.isdisjoint(card.blocked_by)
-            and not (card.defer and card.defer > self.today)
-        ]
+    def _work_in(self, column: str) -> Line:
+        cards = [card for card in self._watched[column] if not is_question(card)]
+        return self.lanes.line(self.project.ids, [column], cards)
 
     def is_ready(self, card: TaskCard) -> bool:
         """What `ready` says of one task, without loading the rest."""
@@ -163,43 +159,27 @@ class Tasks:
         return startable and not is_question(card) and not self.must_wait(card)
 
     def must_wait(self, card: TaskCard) -> bool:
-        awaited = chain(card.blocked_by, self.state.children[card.id])
-        return any(map(self.state.is_open, awaited)) or bool(
-            self.deferral(card) or self.passed_down(card.parent).blockers
-        )
+        return self.waits.first_day(card) > self.today
 
     def deferral(self, card: TaskCard) -> str | None:
         if card.defer and card.defer > self.today:
             return f"until {card.defer}"
-        return self.passed_down(card.parent).deferral
-
-    def passed_down(self, parent: str | None) -> Inherited:
-        state = self.state
-        if parent is None:
-            return _NOTHING
-        if parent not in self._passed_down:
-            card = state.open_cards.get(parent)
-            above = [card, *ancestors(state, card)] if card else []
-            blockers = [each for one in above for each in blockers_passed_down(state, one)]
-            self._passed_down[parent] = Inherited(blockers, next(self._put_off(above), None))
-        return self._passed_down[parent]
-
-    def _put_off(self, cards: Iterable[TaskCard]) -> Iterator[str]:
-        for card in cards:
-            if card.status == TaskStatus.BACKLOG:
-                yield f"while {self.state.ref(card)} is in the backlog"
-            elif card.defer and card.defer > self.today:
-                yield f"with {self.state.ref(card)} until {card.defer}"
+        for whole in self.waits.inherited(card).wholes:
+            if whole.status == TaskStatus.BACKLOG:
+                return f"while {self.state.ref(whole)} is in the backlog"
+            if whole.defer and whole.defer > self.today:
+                return f"with {self.state.ref(whole)} until {whole.defer}"
+        return None
 
     def why_none_ready(self) -> str:
-        statuses = [card.status for card in self.open if not is_question(card)]
-        deferred = sum(1 for card in self._candidates if self.deferral(card))
+        waiting = self._work_in(BLOCKED)
+        deferred = sum(1 for card in waiting if self.deferral(card))
         counts = {
-            "blocked": len(self._candidates) - deferred,
+            "blocked": len(waiting) - deferred,
             "deferred": deferred,
-            "claimed or in progress": statuses.count(TaskStatus.IN_PROGRESS),
-            "in review": statuses.count(TaskStatus.REVIEW),
-            "in the backlog": statuses.count(TaskStatus.BACKLOG),
+            "claimed or in progress": len(self._work_in(TaskStatus.IN_PROGRESS)),
+            "in review": len(self._work_in(TaskStatus.REVIEW)),
+            "in the backlog": len(self._work_in(TaskStatus.BACKLOG)),
             "waiting for an answer": len(self.questions),
         }
         reasons = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count)
@@ -212,7 +192,7 @@ class Tasks:
 
     def waits_for(self, card: TaskCard) -> list[str]:
         """A child waits for its parent's blockers, but not for its parent."""
-        return list(dict.fromkeys([*self.left_open(card), *self.passed_down(card.parent).blockers]))
+        return list(dict.fromkeys([*self.left_open(card), *self.waits.inherited(card).blockers]))
 
     def refs(self, task_ids: Iterable[str]) -> tuple[str, ...]:
         cards = sorted(filter(None, map(self.state.task, task_ids)), key=lambda card: card.num)

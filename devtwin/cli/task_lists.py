@@ -6,7 +6,7 @@ import click
 
 from devtwin.cli import options
 from devtwin.cli.command import Call, command
-from devtwin.model.vocabulary import Priority, TaskStatus
+from devtwin.model.vocabulary import Priority
 from devtwin.render.tasks import task_table
 from devtwin.verbs.tasks import listing
 
@@ -31,9 +31,7 @@ def ready(call: Call, **chosen: Any) -> None:
 
 
 @command("list", "task list --status in-progress")
-@options.word(
-    "--status", [*TaskStatus, listing.BLOCKED, listing.DEFERRED, listing.OVERDUE], "Only: "
-)
+@options.word("--status", listing.STATUS_FILTERS, "Only: ")
 @filters
 @click.option("--parent", metavar="T", help="Only this task's children.")
 @options.flag("--all", "Include closed tasks.", "closed")

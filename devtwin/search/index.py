@@ -1,7 +1,7 @@
 """Each item's searchable text, in a cache beside the checkpoint.
 
-It is made by the first read that needs it, so no write pays for it. A segment stands for one page
-of cards, and while that page's checksum is the same the cards are not even read.
+It is made by the first read that needs it, so no write pays for it. A segment stands for some
+pages of cards, and while their checksums are the same the cards are not even read.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -18,7 +18,8 @@ from devtwin.store.tables import Table
 
 Card = TaskCard | RecordCard
 # Raise it with any change to what a segment holds.
-_LAYOUT = 1
+_LAYOUT = 2
+_SEGMENTS = 64
 
 
 class Field(NamedTuple):
@@ -94,7 +95,7 @@ class Index:
         name, table = (
             ("closed", self.state.closed_cards) if closed else ("open", self.state.open_cards)
         )
-        return self._shelf(name, table.by_page())
+        return self._shelf(name, table.in_parts(_SEGMENTS))
 
     def records(self, cards: Sequence[RecordCard], *, past: bool = False) -> Documents:
         """Those of the cards, which are all live or all past."""

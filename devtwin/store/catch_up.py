@@ -5,6 +5,7 @@ from itertools import chain
 from devtwin.store import layout
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.fold import Fold
+from devtwin.store.lanes import Lanes
 from devtwin.store.log import File, Log, Tips
 from devtwin.store.reader import Reader, Reading, Written
 from devtwin.store.reuse import within_bounds
@@ -50,6 +51,7 @@ def catch_up(
     if (counting := within_bounds(state, events, reader.content)) is None:
         return False
     Fold(state, reader.content).apply(counting)
+    Lanes(state).brought_up_to_date()
     tombstones = (f for f in added if is_tombstone(f.path) and not layout.is_private(f.path))
     for path in Erased((file.path, log.read(file)) for file in tombstones):
         state.erased.set(path, True)

@@ -108,6 +108,8 @@ class Fold:
             self._tasks[task_id] = fold, history[-1].order
         card = fold.card()
         self._recount(before, card)
+        if task_id not in state.unsorted:
+            state.unsorted.set(task_id, [before] if before else [])
         (state.closed_cards if card.status == TaskStatus.DONE else state.open_cards).set(
             task_id, card
         )

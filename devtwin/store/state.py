@@ -65,10 +65,12 @@ class State:
         self.facts = cast(Facts, checkpoint.facts)
         self._records: dict[str, Record] = {}
         # What a brief loads whole is in few pages; what is looked up one by one is in many.
-        self.open_cards = Table(checkpoint, "open", 32, TaskCard)
+        self.open_cards = Table(checkpoint, "open", 512, TaskCard)
         self.closed_cards = Table(checkpoint, "closed", 256, TaskCard)
         #: Copies of those with a claim or in review, for a write to look over cheaply.
         self.cards_under_way = Table(checkpoint, "under-way", 4, TaskCard)
+        #: Tasks that have changed since `lanes` sorted them, to the card they had then, if any.
+        self.unsorted = ListTable(checkpoint, "unsorted", 1, TaskCard)
         #: A finished task to where its work is, until that is logged as merged.
         self.task_work = Table(checkpoint, "task-work", 64, TaskWork)
         #: A question to its answers, while several stand that differ.

@@ -61,18 +61,24 @@ class Table(Generic[T]):
         if key in self:
             del self._checkpoint.page_to_change(self._page_of(key))[key]
 
-    def by_page(self) -> Iterator[tuple[int | None, Callable[[], list[T]]]]:
-        """Each page's checksum, and a function that loads its values."""
+    def clear(self) -> None:
         for name in self._page_names():
-            yield self._checkpoint.checksum(name), partial(self._values_on, name)
+            self._checkpoint.page_to_change(name).clear()
 
-    def _values_on(self, name: str) -> list[T]:
+    def in_parts(self, count: int) -> Iterator[tuple[int | None, Callable[[], list[T]]]]:
+        """For each part, a checksum if all its pages are saved, and a function that loads it."""
+        every = self._page_names()
+        for names in (every[start::count] for start in range(count)):
+            sums = list(map(self._checkpoint.checksum, names))
+            yield None if None in sums else crc32(b"%a" % sums), partial(self._values_on, names)
+
+    def _values_on(self, names: list[str]) -> list[T]:
         _, load, _, load_many = self._converter
-        stored = self._checkpoint.page(name).values()
+        stored = chain.from_iterable(self._checkpoint.page(name).values() for name in names)
         return list(load_many(stored) if load_many else map(load, stored))
 
     def values(self) -> list[T]:
-        return list(chain.from_iterable(map(self._values_on, self._page_names())))
+        return self._values_on(self._page_names())
 
     def items(self) -> list[tuple[str, T]]:
         return list(zip(self, self.values(), strict=True))

@@ -22,6 +22,7 @@ from devtwin.model.events import EVENT_TYPES
 from devtwin.model.plain import camel
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.fold import Fold
+from devtwin.store.lanes import Lanes
 from devtwin.store.reader import Reader
 from devtwin.store.state import State
 from tests.sync.scenes import entry, record
@@ -119,7 +120,8 @@ def cost(shapes, count):
     tracemalloc.start()
     sys.settrace(trace)
     try:
-        Fold(State(Checkpoint()), reader.content).apply(logged)
+        Fold(state := State(Checkpoint()), reader.content).apply(logged)
+        Lanes(state).brought_up_to_date()
         brief(store)
     finally:
         sys.settrace(earlier)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Unpack
 
-from devtwin.briefing.dependencies import MOST_LEVELS, Step, ancestors, cycle_through
+from devtwin.briefing.dependencies import Step, cycle_through
 from devtwin.model import ids, limits
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import TaskComment, TaskCreate, TaskEdit
@@ -11,6 +11,7 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.state import State
+from devtwin.store.waiting import MOST_LEVELS, ancestors
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import Page
 from devtwin.verbs.session import Session

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
-from devtwin.briefing.tasks import by_urgency
+from devtwin.briefing.tasks import COLUMNS, by_urgency
 from devtwin.model.actor import means
 from devtwin.model.task import Task, TaskCard
 from devtwin.model.vocabulary import TaskStatus
+from devtwin.store.lanes import BLOCKED, place_of
 from devtwin.verbs.lookup import find_task
-from devtwin.verbs.page import PAGE_SIZE, Page, page
+from devtwin.verbs.page import PAGE_SIZE, Page, Rows, page
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.fields import TaskFields, task_fields
 
-#: Not statuses, but `status` takes them in a filter. What is deferred counts as blocked too.
-BLOCKED, DEFERRED, OVERDUE = "blocked", "deferred", "overdue"
-COLUMNS = (TaskStatus.BACKLOG, BLOCKED, *list(TaskStatus)[1:])
+#: Like `blocked`, these are no statuses, but a filter takes them. What is deferred is blocked too.
+DEFERRED, OVERDUE = "deferred", "overdue"
+STATUS_FILTERS = (*TaskStatus, BLOCKED, DEFERRED, OVERDUE)
 
 
 def matching(cards: list[TaskCard], wanted: TaskFields) -> list[TaskCard]:
@@ -59,13 +60,6 @@ def filtered_tasks(
     return cards
 
 
-def _in_list_order(cards: list[TaskCard]) -> list[TaskCard]:
-    """Open tasks by urgency, then closed ones, the latest first."""
-    done = [card for card in cards if card.status == TaskStatus.DONE]
-    done.sort(key=lambda card: (card.updated_at, card.num), reverse=True)
-    return by_urgency(card for card in cards if card.status != TaskStatus.DONE) + done
-
-
 def list_tasks(
     session: Session,
     *,
@@ -78,6 +72,10 @@ def list_tasks(
     limit: int = PAGE_SIZE,
     offset: int = 0,
 ) -> Page[Task]:
+    tasks, column = session.tasks(), (status or "").strip().lower()
+    if not (priority or tags or assignee or parent) and column in ("", BLOCKED, TaskStatus.DONE):
+        every = [name for name in COLUMNS if closed or name != TaskStatus.DONE]
+        return page(tasks.in_columns(*[column] if column else every), tasks.view, limit, offset)
     cards = filtered_tasks(
         session,
         status=status,
@@ -87,7 +85,7 @@ def list_tasks(
         parent=parent,
         closed=closed,
     )
-    return page(_in_list_order(cards), session.tasks().view, limit, offset)
+    return page(sorted(cards, key=place_of), tasks.view, limit, offset)
 
 
 def ready(
@@ -95,16 +93,18 @@ def ready(
 ) -> Page[Task]:
     """Tasks that can be started now, by priority and then oldest."""
     cards, why_none = ready_cards(session, tags)
-    return page(by_urgency(cards), session.tasks().view, limit, offset, why_none)
+    return page(cards, session.tasks().view, limit, offset, why_none)
 
 
-def ready_cards(session: Session, tags: Sequence[str]) -> tuple[list[TaskCard], str | None]:
-    """The ready tasks that have those tags, in no order, or else why there are none."""
+def ready_cards(session: Session, tags: Sequence[str]) -> tuple[Rows[TaskCard], str | None]:
+    """The ready tasks that have those tags, or else why there are none."""
     wanted = task_fields(tags)
     tasks = session.tasks(session.named_project(wanted.project))
     if not tasks.ready:
         return [], tasks.why_none_ready()
-    cards = matching(tasks.ready, wanted)
+    if not tags:
+        return tasks.ready, None
+    cards = by_urgency(filter(tasks.is_ready, matching(tasks.open, wanted)))
     return cards, None if cards else f"no ready task is tagged {', '.join(tags)}"
 
 
@@ -117,15 +117,11 @@ def columns(
     limit: int = 10,
 ) -> dict[str, Page[Task]]:
     """The board: the top of each status, with what is not workable apart from what is ready."""
-    cards = filtered_tasks(session, priority=priority, tags=tags, assignee=assignee, closed=True)
     tasks = session.tasks(session.named_project(task_fields(tags).project))
-    workable = {card.id for card in tasks.ready}
+    if not (priority or tags or assignee):
+        return {name: page(tasks.in_columns(name), tasks.view, limit, 0) for name in COLUMNS}
+    cards = filtered_tasks(session, priority=priority, tags=tags, assignee=assignee, closed=True)
     by_column: dict[str, list[TaskCard]] = {name: [] for name in COLUMNS}
-    for card in cards:
-        waits = (
-            card.status == TaskStatus.READY and card.id not in workable and tasks.must_wait(card)
-        )
-        by_column[BLOCKED if waits else card.status].append(card)
-    return {
-        name: page(_in_list_order(each), tasks.view, limit, 0) for name, each in by_column.items()
-    }
+    for card in sorted(cards, key=place_of):
+        by_column[tasks.column(card)].append(card)
+    return {name: page(each, tasks.view, limit, 0) for name, each in by_column.items()}

@@ -1,16 +1,17 @@
 """The top ready task, again and again in one write, without going over the board each time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from weakref import WeakKeyDictionary
 
-from devtwin.briefing.tasks import urgency
+from devtwin.briefing.tasks import Tasks
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import Event, TaskClaim, TaskEdit
 from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard, is_free_for
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.checkpoint import Checkpoint
+from devtwin.store.lanes import Place, place_of
 from devtwin.store.state import State
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.fields import task_fields
@@ -20,10 +21,15 @@ from devtwin.verbs.tasks.listing import matching, ready_cards
 class _Queue:
     """Holds every ready task, and some that no longer are."""
 
-    def __init__(self, session: Session, tags: Sequence[str]) -> None:
-        self.heap = list(map(urgency, ready_cards(session, tags)[0]))
-        heapify(self.heap)
-        self._seen = session.draft.size
+    def __init__(self, tasks: Tasks, seen: int) -> None:
+        self._rest, self._seen = tasks.ready.places(), seen
+        self._heap: list[Place] = []
+
+    def pop(self) -> Place | None:
+        # One more each time, so the heap always holds one that comes before all the rest.
+        if place := next(self._rest, None):
+            heappush(self._heap, place)
+        return heappop(self._heap) if self._heap else None
 
     def catch_up(self, session: Session) -> None:
         """Take in what the write has done since."""
@@ -31,7 +37,7 @@ class _Queue:
         self._seen += len(events)
         for event in events:
             for card in _freed(state, event):
-                heappush(self.heap, urgency(card))
+                heappush(self._heap, place_of(card))
 
 
 def _freed(state: State, event: Event) -> Iterator[TaskCard]:
@@ -66,13 +72,12 @@ def next_task(
 ) -> TaskCard:
     """The top ready one that has the tags, and is not assigned to someone else."""
     wanted, queues = task_fields(tags), _queues.setdefault(session.state.checkpoint, {})
-    queue = queues[tuple(tags)] = queues.get(tuple(tags)) or _Queue(session, tags)
-    queue.catch_up(session)
     tasks = session.tasks(session.named_project(wanted.project))
-    while queue.heap:
-        place = heappop(queue.heap)
-        card = tasks.card(place[1][-1])
-        if card and urgency(card) == place and matching([card], wanted) and tasks.is_ready(card):
+    queue = queues[tuple(tags)] = queues.get(tuple(tags)) or _Queue(tasks, session.draft.size)
+    queue.catch_up(session)
+    while place := queue.pop():
+        card = tasks.card(place.id)
+        if card and place_of(card) == place and matching([card], wanted) and tasks.is_ready(card):
             if is_free_for(card, session.identity) and not passed_over(card):
                 return card
     raise DevtwinError(

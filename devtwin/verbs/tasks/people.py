@@ -20,7 +20,7 @@ class Holder:
 def holders(session: Session, *, limit: int = 8, tasks_each: int = 3) -> Page[Holder]:
     """Who has tasks in progress, the most recently active first."""
     tasks = session.tasks()
-    started = [card for card in tasks.open if card.status == TaskStatus.IN_PROGRESS]
+    started = [card for card in tasks.started if card.status == TaskStatus.IN_PROGRESS]
     held: dict[str, list[TaskCard]] = {}
     for card in sorted(
         started, key=lambda c: c.hold.active_at if c.hold else c.updated_at, reverse=True

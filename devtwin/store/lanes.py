@@ -1,0 +1,201 @@
+"""Tasks sorted into the board's columns, so that a count or the top few load no other card.
+
+A lane is cut into buckets of neighbouring numbers, and one page has the size and the first task of
+each. A task whose column depends on the time or the reader is in no lane, and is read every time.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import heapify, heappop, heappush
+from itertools import chain
+from typing import NamedTuple
+
+from devtwin.model.task import TaskCard
+from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
+from devtwin.store.state import State
+from devtwin.store.tables import Table
+from devtwin.store.waiting import ANY_DAY, NO_DAY, Waits
+
+#: The column of a task that has the status `ready`, and must wait.
+BLOCKED = "blocked"
+_OPEN_LANES = (TaskStatus.BACKLOG, BLOCKED, TaskStatus.READY)
+_BUCKET_SIZE = 512
+_RANKS = {priority: priority.rank for priority in Priority}
+_ONLY_DIGITS = str.maketrans("", "", "-T:.Z")
+_AFTER_EVERY_TIME = 10**21
+
+
+class Place(NamedTuple):
+    """Sorts open tasks by priority and then oldest, and after them closed ones, latest first."""
+
+    rank: int
+    created_at: str
+    num: int
+    id: str
+
+
+def place_of(card: TaskCard) -> Place:
+    if card.status != TaskStatus.DONE:
+        return Place(_RANKS[card.priority], card.created_at, card.num, card.id)
+    latest_first = _AFTER_EVERY_TIME - int(card.updated_at.translate(_ONLY_DIGITS))
+    return Place(latest_first, "", -card.num, card.id)
+
+
+def column_of(card: TaskCard, must_wait: bool) -> str:
+    return BLOCKED if must_wait and card.status == TaskStatus.READY else card.status
+
+
+class Watched(NamedTuple):
+    first_day: str
+    card: TaskCard
+
+
+class _Head(NamedTuple):
+    size: int
+    first: Place
+
+
+class _Bucket(NamedTuple):
+    lane: str
+    project: str
+    number: int
+
+
+class Line:
+    """Cards in the order of their places. Only those that the reader gets to are loaded."""
+
+    def __init__(
+        self,
+        card: Callable[[str], TaskCard | None],
+        places: Sequence[Place],
+        buckets: Sequence[tuple[_Head, Table[Place]]],
+    ) -> None:
+        self._card, self._places, self._buckets = card, places, buckets
+
+    def __len__(self) -> int:
+        return len(self._places) + sum(head.size for head, _ in self._buckets)
+
+    def __iter__(self) -> Iterator[TaskCard]:
+        return filter(None, (self._card(place.id) for place in self.places()))
+
+    def places(self) -> Iterator[Place]:
+        heap = [(place, -1) for place in self._places]
+        heap += ((head.first, number) for number, (head, _) in enumerate(self._buckets))
+        heapify(heap)
+        while heap:
+            place, number = heappop(heap)
+            if number < 0:
+                yield place
+            else:
+                for each in self._buckets[number][1].values():
+                    heappush(heap, (each, -1))
+
+
+class Lanes:
+    def __init__(self, state: State) -> None:
+        self._state, checkpoint = state, state.checkpoint
+        #: The open tasks that are in no lane, but for those in `cards_under_way`.
+        self.watched = Table(checkpoint, "watched", 4, Watched)
+        #: Every cycle of waits can be reached from one of these.
+        self.cycle_starts = Table(checkpoint, "cycle", 1, bool)
+        self._buckets: dict[_Bucket, Table[Place]] = {}
+
+    def brought_up_to_date(self) -> "Lanes":
+        """The fold leaves this to the reader, so that a batch pays once and not for each step."""
+        if unsorted := self._state.unsorted.items():
+            self._sort(dict(unsorted))
+            self._state.unsorted.clear()
+        return self
+
+    def line(self, projects: Iterable[str], lanes: Sequence[str], also: list[TaskCard]) -> Line:
+        buckets = [
+            (head, self._places(_Bucket(lane, project, int(number))))
+            for project in projects
+            for lane in lanes
+            for number, head in self._heads(lane, project).items()
+        ]
+        at_hand, stored = {card.id: card for card in also}, self._state.task
+        return Line(lambda i: at_hand.get(i) or stored(i), list(map(place_of, also)), buckets)
+
+    def _heads(self, lane: str, project: str) -> Table[_Head]:
+        return Table(self._state.checkpoint, f"heads {lane} {project} ", 1, _Head)
+
+    def _places(self, bucket: _Bucket) -> Table[Place]:
+        if bucket not in self._buckets:
+            name = f"lane {bucket.number} {bucket.lane} {bucket.project} "
+            self._buckets[bucket] = Table(self._state.checkpoint, name, 1, Place)
+        return self._buckets[bucket]
+
+    def _sort(self, unsorted: dict[str, Sequence[TaskCard]]) -> None:
+        state, waits, changed = self._state, Waits(self._state), set[_Bucket]()
+        cards = {card.id: card for card in map(state.task, unsorted) if card}
+        others = map(state.open_cards.get, self._affected(cards, unsorted) - cards.keys())
+        for card in chain(cards.values(), filter(None, others)):
+            is_open = card.status != TaskStatus.DONE
+            first_day = waits.first_day(card) if is_open else ANY_DAY
+            lane, earlier = _lane_of(card, first_day), unsorted.get(card.id, [card])
+            changed.update(self._move(card, earlier, lane))
+            if lane is None and card.id not in state.cards_under_way:
+                self.watched.set(card.id, Watched(first_day, card))
+            elif earlier:
+                self.watched.discard(card.id)
+            if is_open and (card.blocked_by or card.parent) and waits.may_close_a_cycle(card):
+                self.cycle_starts.set(card.id, True)
+            elif earlier:
+                self.cycle_starts.discard(card.id)
+        for bucket in changed:
+            heads = self._heads(bucket.lane, bucket.project)
+            if places := self._places(bucket).values():
+                heads.set(str(bucket.number), _Head(len(places), min(places)))
+            else:
+                heads.discard(str(bucket.number))
+
+    def _affected(
+        self, cards: dict[str, TaskCard], earlier: dict[str, Sequence[TaskCard]]
+    ) -> set[str]:
+        """The tasks for which these changes may matter."""
+        state = self._state
+        reshaped = [i for i, card in cards.items() if [_shape(card)] != [*map(_shape, earlier[i])]]
+        parents = {each.parent for i in reshaped for each in (cards[i], *earlier[i])}
+        parts = _with_parts(state, reshaped)
+        dependants = chain.from_iterable(map(state.dependants.__getitem__, parts))
+        return {*filter(None, parents), *parts, *_with_parts(state, dependants)}
+
+    def _move(
+        self, card: TaskCard, earlier: Sequence[TaskCard], lane: str | None
+    ) -> Iterator[_Bucket]:
+        """Yields the buckets that it changes."""
+        bucket = _Bucket(lane, card.project, card.num // _BUCKET_SIZE) if lane else None
+        for old in earlier:
+            for each in [old.status] if old.status == TaskStatus.DONE else _OPEN_LANES:
+                left = _Bucket(each, old.project, old.num // _BUCKET_SIZE)
+                if left != bucket and card.id in self._places(left):
+                    self._places(left).discard(card.id)
+                    yield left
+        if bucket and (places := self._places(bucket)).get(card.id) != (place := place_of(card)):
+            places.set(card.id, place)
+            yield bucket
+
+
+def _lane_of(card: TaskCard, first_day: str) -> str | None:
+    if card.status == TaskStatus.DONE:
+        return card.status
+    if card.claims or card.due or QUESTION_TAG in card.tags or ANY_DAY < first_day < NO_DAY:
+        return None
+    column = column_of(card, first_day == NO_DAY)
+    return column if column in _OPEN_LANES else None
+
+
+def _shape(card: TaskCard) -> tuple[object, ...]:
+    """All of a task that `Waits` looks at for another."""
+    status = card.status if card.status in (TaskStatus.BACKLOG, TaskStatus.DONE) else None
+    return status, card.num, card.parent, card.defer, *card.blocked_by
+
+
+def _with_parts(state: State, tasks: Iterable[str]) -> set[str]:
+    found = set(tasks)
+    pending = list(found)
+    while pending:
+        if children := state.children[pending.pop()]:
+            pending += set(children) - found
+            found.update(children)
+    return found
