@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from attrs import field, frozen
+from attrs import field
 
 from devtwin.briefing.conflicts import Conflict, conflicts
 from devtwin.briefing.context import ContextBrief
@@ -14,6 +14,7 @@ from devtwin.briefing.tasks import Tasks, by_urgency
 from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import TaskStatus
 
 TOP_READY = 10

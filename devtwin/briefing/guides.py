@@ -3,10 +3,11 @@
 import os
 import re
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from devtwin.evidence.tally import file_stamp
 from devtwin.git.worktree import Worktree
+from devtwin.model.values import frozen
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.tables import Table
 

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from attrs import frozen
-
 from devtwin.model.actor import Actor, in_any_worktree, means
 from devtwin.model.basis import Basis
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Priority, TaskStatus
 
 CLAIM_IDLE = timedelta(hours=24)

@@ -10,10 +10,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from attrs import frozen
-
 from devtwin.git.history import History
 from devtwin.git.worktree import Worktree
+from devtwin.model.values import frozen
 from devtwin.search.names import paths_named, symbols_named
 
 _MOST_BYTES = 1024 * 1024

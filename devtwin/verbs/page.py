@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Generic, Protocol, TypeVar
 
-from attrs import frozen
-
 from devtwin.model.errors import invalid
+from devtwin.model.values import frozen
 
 PAGE_SIZE = 50
 

@@ -1,9 +1,8 @@
 """`check --guides`: what the agents' guides and the imported decisions name that is gone."""
 
-from attrs import frozen
-
 from devtwin.briefing.guides import guides_in
 from devtwin.git.history import History
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Kind, RecordStatus
 from devtwin.search.dead_references import DeadReference, DeadReferences
 from devtwin.verbs.session import Session

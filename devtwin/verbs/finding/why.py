@@ -3,13 +3,12 @@
 import os
 from functools import partial
 
-from attrs import frozen
-
 from devtwin.briefing.context import current_cards, in_brief_order
 from devtwin.briefing.pending import Elsewhere, elsewhere
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
+from devtwin.model.values import frozen
 from devtwin.search.index import Index
 from devtwin.search.places import citing, names_path
 from devtwin.search.ties import tasks_tied

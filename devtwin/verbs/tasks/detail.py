@@ -1,12 +1,13 @@
 """One task in full."""
 
-from attrs import astuple, frozen
+from attrs import astuple
 
 from devtwin.briefing.tasks import descendants
 from devtwin.evidence.ties import lost_ties
 from devtwin.model.events.tasks import fold_task
 from devtwin.model.record import Record
 from devtwin.model.task import TRAILER, Comment, Task
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.search.ties import task_ties
 from devtwin.verbs.lookup import find_task

@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-from attrs import frozen
-
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model.task import Task, TaskCard
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.session import Session
