@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
+from zlib import crc32
 
 #: Guides that rule the folder that they stand in.
 FOLDER_GUIDES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
@@ -19,7 +20,8 @@ RULE_FOLDERS = {
     ".github/instructions": "applyTo",
 }
 _MOST_RULES = 500
-_FRONT_MATTER_BYTES = 4096
+_READ_CHARACTERS = 8192
+_COMPARED_CHARACTERS = 4096
 _MOST_SPELLINGS = 64
 # One pattern: up to a quotation mark, or to a comma that is not inside braces.
 _LISTED = r"""(?:\{[^{}\n]*\}|[^,\n"'])+"""
@@ -30,6 +32,8 @@ class Rule(NamedTuple):
     file: str
     #: The name in FOLDER_GUIDES or RULE_FOLDERS that made it a rule, by which a host knows it.
     family: str
+    #: The same for the copies and links by which a team gives one rule to several hosts.
+    key: str
 
 
 def rules_for(root: str, path: str) -> list[Rule]:
@@ -49,27 +53,41 @@ def rules_for(root: str, path: str) -> list[Rule]:
 def _rules_in(root: str, folder: str, below: str) -> Iterator[Rule]:
     for name in FOLDER_GUIDES if folder else ():
         if os.path.isfile(os.path.join(root, folder, name)):
-            yield Rule(os.path.join(folder, name), name)
+            text = _read(os.path.join(root, folder, name))[1]
+            if text[:1] == "@" and (included := text[1:].removeprefix("./")) in FOLDER_GUIDES:
+                text = _read(os.path.join(root, folder, included))[1]
+            yield Rule(os.path.join(folder, name), name, _key(folder, text))
     for family, key in RULE_FOLDERS.items():
         if not os.path.isdir(top := os.path.join(root, folder, family)):
             continue
         files = (os.path.join(d, name) for d, _, names in os.walk(top) for name in names)
         for file in sorted(f for f in files if f.endswith((".md", ".mdc")))[:_MOST_RULES]:
+            front, text = _read(file)
+            # Like the root's guides, a rule for every file has nothing to do with this one.
+            patterns = [p for p in _patterns(front, key) if folder or p not in ("**", "**/*")]
             # Cursor takes `*.py` to mean any folder's files.
-            patterns = _patterns(file, key)
             if any(matches(each, below, anywhere=key == "globs") for each in patterns):
-                yield Rule(os.path.relpath(file, root), family)
+                yield Rule(os.path.relpath(file, root), family, _key(folder, text))
 
 
-def _patterns(file: str, key: str) -> list[str]:
-    """Not read as YAML, which `globs: *.ts, *.tsx` is not."""
+def _key(folder: str, text: str) -> str:
+    return f"rule {folder} {crc32(text[:_COMPARED_CHARACTERS].encode())}"
+
+
+def _read(file: str) -> tuple[str, str]:
+    """Its front matter, and the start of the rest."""
     text = ""
     with suppress(OSError):
         if os.path.isfile(file):
             with open(file, encoding="utf-8-sig", errors="replace") as opened:
-                text = opened.read(_FRONT_MATTER_BYTES)
+                text = opened.read(_READ_CHARACTERS)
     front = re.match(r"\s*---[ \t]*\n(.*?\n)---", text, re.DOTALL)
-    value = front and re.search(rf"(?mi)^{key} *:(.*\n(?:[ \t-].*\n|\n)*)", front[1])
+    return (front[1], text[front.end() :].strip()) if front else ("", text.strip())
+
+
+def _patterns(front: str, key: str) -> list[str]:
+    """Not read as YAML, which `globs: *.ts, *.tsx` is not."""
+    value = re.search(rf"(?mi)^{key} *:(.*\n(?:[ \t-].*\n|\n)*)", front)
     if not value:
         return []
     listed = re.sub(r"(?m)^\s*- |(?:^|\s)#.*", "\n", value[1]).strip()

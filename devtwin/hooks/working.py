@@ -71,14 +71,15 @@ def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> lis
 def _rules_not_loaded(call: HookCall, memory: SessionMemory, paths: list[str]) -> list[str]:
     """Points, once, to each rule for those files that only another host would load."""
     root = memory.checkout.root
-    rules = {
-        rule: os.path.realpath(f"{root}/{rule.file}") for p in paths for rule in rules_for(root, p)
-    }
-    # One guide is often a link to another.
-    loaded = {real for rule, real in rules.items() if rule.family in call.host.guides}
-    if not (new := memory.tell(set(rules.values()) - loaded)):
+    rules = [rule for path in paths for rule in rules_for(root, path)]
+    loaded = {rule.key for rule in rules if rule.family in call.host.guides}
+    files = {rule.key: rule.file for rule in reversed(rules)}
+    unheard = memory.unheard(files.keys() - loaded)
+    due = list(dict.fromkeys(rule.key for rule in rules if rule.key in unheard))[:_MOST_RULES]
+    if not (new := memory.tell(due)):
         return []
-    names = ", ".join(inline(os.path.relpath(real, call.cwd)) for real in sorted(new)[:_MOST_RULES])
+    places = (os.path.relpath(f"{root}/{files[key]}", call.cwd) for key in due if key in new)
+    names = ", ".join(map(inline, places))
     return [f"devtwin: this repository has rules for that file in {names}."]
 
 

@@ -164,6 +164,19 @@ def test_rules_that_only_another_host_would_load_are_pointed_to_once(repo):
     assert Agent(repo, session="s-2").use("src/search.py") is None
 
 
+def test_a_rule_that_is_copied_for_each_host_counts_once_and_none_is_lost_among_many(repo):
+    repo.write("src/AGENTS.md", "Use tabs.")
+    repo.write("src/CLAUDE.md", "@AGENTS.md\n")
+    repo.write(".github/instructions/all.instructions.md", "---\napplyTo: '**'\n---\nBe kind.")
+    for n in range(10):
+        repo.write(f".claude/rules/{n}.md", f"---\npaths: src/*\n---\nRule {n}")
+        repo.write(f".github/instructions/{n}.md", f"---\napplyTo: src/*\n---\n\nRule {n}\n")
+    assert wired(repo).use("src/search.py") is None
+    codex = wired(repo, "codex")
+    assert "in src/AGENTS.md, .claude/rules/0.md, .claude/rules/1.md," in codex.use("src/search.py")
+    assert codex.use("src/export.py").endswith("file in .claude/rules/9.md.")
+
+
 @pytest.mark.parametrize(
     ("command", "read", "edited"),
     [
