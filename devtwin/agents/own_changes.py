@@ -17,37 +17,37 @@ MOST_FILES_READ = 2000
 MOST_BYTES_READ = 32 * 1024 * 1024
 
 #: A file's mode and size, then its checksum or, as text, its time. Empty if there is no file.
-Mark = list[Any]
+Snapshot = list[Any]
 
 
 def note_start(session: Session, memory: SessionMemory) -> None:
     assert session.worktree
-    marks: dict[str, Mark] = {}
+    snapshots: dict[str, Snapshot] = {}
     room = MOST_BYTES_READ
     for path in sorted(session.worktree.dirty):
-        mark = _mark(
-            os.path.join(session.git.root, path), room if len(marks) < MOST_FILES_READ else 0
+        snapshot = _snapshot(
+            os.path.join(session.git.root, path), room if len(snapshots) < MOST_FILES_READ else 0
         )
-        room -= _bytes_read(mark)
-        marks[path] = mark
+        room -= _bytes_read(snapshot)
+        snapshots[path] = snapshot
     memory.note(began=time.time(), head=session.worktree.head)
     with suppress(OSError):
-        replace_file(memory.dirty_file, [json.dumps(marks).encode()])
+        replace_file(memory.dirty_file, [json.dumps(snapshots).encode()])
 
 
 def uncommitted(session: Session, memory: SessionMemory) -> list[str]:
     """The dirty files, but for those that are as the session found them, or another's work."""
     assert session.worktree
-    marks: dict[str, Mark] = {}
+    snapshots: dict[str, Snapshot] = {}
     with suppress(OSError, ValueError), open(memory.dirty_file, "rb") as file:
-        marks = json.load(file)
+        snapshots = json.load(file)
     root, own = session.git.root, memory.files("wrote")
     began = memory.latest("began") or time.time()
     changed = {
         path
         for path in session.worktree.dirty
-        if path not in marks
-        or marks[path] != _mark(os.path.join(root, path), _bytes_read(marks[path]))
+        if path not in snapshots
+        or snapshots[path] != _snapshot(os.path.join(root, path), _bytes_read(snapshots[path]))
     }
     for path, written_at in memory.others_writes() if changed else ():
         # What another wrote before this session began may have been changed again since.
@@ -62,11 +62,11 @@ def _changed_at(path: str) -> float:
     return time.time()
 
 
-def _bytes_read(mark: Mark) -> int:
-    return int(mark[1]) if mark[2:] and isinstance(mark[2], int) else 0
+def _bytes_read(snapshot: Snapshot) -> int:
+    return int(snapshot[1]) if snapshot[2:] and isinstance(snapshot[2], int) else 0
 
 
-def _mark(path: str, most_bytes: int) -> Mark:
+def _snapshot(path: str, most_bytes: int) -> Snapshot:
     try:
         status = os.lstat(path)
         if stat.S_ISLNK(status.st_mode):

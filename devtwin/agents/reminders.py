@@ -16,8 +16,8 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task
 from devtwin.model.vocabulary import STALE, Freshness, RecordStatus
 from devtwin.render import lines
+from devtwin.render.branches import elsewhere_line, pending_line
 from devtwin.render.budget import Section, fit
-from devtwin.render.offers import elsewhere_line, pending_line
 from devtwin.render.style import command
 from devtwin.search.places import citing, may_cite
 from devtwin.search.ties import ever_tied, tasks_tied
@@ -137,7 +137,9 @@ def on_failure(session: Session, memory: SessionMemory, record_ids: Sequence[str
     note_told(memory, records)
 
     def entry(record: Record, size: int) -> str:
-        return f"{lines.record_entry(record, size)}\n    freshness: {record.freshness}"
+        # Any other label stands in the record's own lines.
+        is_current = lines.freshness(record) == Freshness.CURRENT
+        return lines.record_entry(record, size) + "\n    freshness: current" * is_current
 
     head = f"devtwin has records about what this command printed. {REMINDER}"
     section = Section("Known failures", records, entry, Remedy("record list"))

@@ -100,9 +100,9 @@ class SessionMemory:
         if new := set(read) - self.files("read"):
             self.note(read=sorted(new))
 
-    def files(self, *deeds: str) -> set[str]:
+    def files(self, *uses: str) -> set[str]:
         """The paths that this session `read` or `wrote`."""
-        return {path for entry in self._entries for deed in deeds for path in entry.get(deed, ())}
+        return {path for entry in self._entries for use in uses for path in entry.get(use, ())}
 
     def others_writes(self) -> Iterator[tuple[str, float]]:
         """Each path that another session wrote in this worktree, and when."""

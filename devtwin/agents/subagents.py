@@ -45,7 +45,7 @@ def subagent_brief(session: Session, memory: SessionMemory) -> str | None:
             "Constraints",
             constraints,
             lines.record_entry,
-            Remedy("record list", kind="constraint"),
+            Remedy("record list", kind=Kind.CONSTRAINT),
             len(constraints) + unlisted,
         ),
         Section("Records for that work", others, lines.record_entry, Remedy("record list")),

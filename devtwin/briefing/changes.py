@@ -85,9 +85,9 @@ def _change(
         what |= words
         said = {word: _with_its_value(word, logged.event) for word in words}
         by_actor.setdefault(logged.actor, {}).update(said)
-    deeds = {actor: list(said.values()) for actor, said in by_actor.items()}
+    what_by = {actor: list(said.values()) for actor, said in by_actor.items()}
     texts = list(filter(None, (logged.event.remark() for logged in history)))
-    return Change(task, record, list(what), list(deeds), _text(history), yours, deeds, texts)
+    return Change(task, record, list(what), list(what_by), _text(history), yours, what_by, texts)
 
 
 def _with_its_value(word: str, event: events.Event) -> str:

@@ -39,18 +39,17 @@ def _rival_claims(tasks: Tasks) -> Iterator[Conflict]:
     for card in by_urgency(card for card in tasks.under_way if card.rivals):
         ref, winner = tasks.state.typed_ref(card), card.assignee or "someone"
         losers = " or ".join(rival.name for rival in card.rivals[:_MOST_NAMED])
-        deed = "claimed" if card.hold else "finished"
+        did = "claimed" if card.hold else "finished"
         remedy = Remedy("task release", task=ref, rivals=True)
         if any(rival.is_at(tasks.reader) for rival in card.rivals):
-            message = (
-                f"you lost #{ref} to {winner}, who {deed} it in another clone; stop work on it"
-            )
+            message = f"you lost #{ref} to {winner}, who {did} it in another clone; stop work on it"
             remedy = Remedy("task release", task=ref)
         elif card.hold:
             message = f"#{ref} was claimed in several clones: {winner} holds it, not {losers}"
         else:
-            fate = f"is {'in review, from' if card.status == TaskStatus.REVIEW else 'done, by'}"
-            message = f"#{ref} {fate} {winner}, but {losers} took it on in another clone"
+            fate, by = ("in review", "from") if card.status == TaskStatus.REVIEW else ("done", "by")
+            fate += f", {by} {winner}" if card.assignee else ""
+            message = f"#{ref} is {fate}, but {losers} took it on in another clone"
         yield Conflict("rival-claims" if card.hold else "rival-finish", (card.id,), message, remedy)
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Protocol
 
 from attrs import field
 
-from devtwin.briefing import offers
-from devtwin.briefing.offers import Offer
+from devtwin.briefing import suggestions
 from devtwin.briefing.pending import by_branch
+from devtwin.briefing.suggestions import Suggestion
 from devtwin.evidence.check import Checker
 from devtwin.git.worktree import Worktree
 from devtwin.model.errors import Code, DevtwinError
@@ -71,7 +71,7 @@ class ContextBrief:
     #: Records that wait for code which this checkout lacks, and how many each branch has.
     pending_ids: list[str]
     pending_by_branch: dict[str, int]
-    offers: list[Offer]
+    suggestions: list[Suggestion]
     omitted_policy_ids: list[str]
     receipt: dict[str, Any]
     brief_hash: str
@@ -136,7 +136,7 @@ def context_brief(
     policies += [policy for policy in optional if budget.take(len(policy["text"].encode()))]
 
     records = [checker.labelled(record) for record in map(state.record, chosen) if record]
-    offered = offers.in_project(state, checker, project, records)
+    offered = suggestions.in_project(state, checker, project, records)
     checker.remember()
     omitted = [card.id for card in current if card.id not in chosen]
     receipt = {
@@ -161,7 +161,7 @@ def context_brief(
         omitted_ids=omitted,
         pending_ids=sorted(card.id for card in pending),
         pending_by_branch=by_branch(state, pending),
-        offers=offered,
+        suggestions=offered,
         omitted_policy_ids=[p["id"] for p in optional if p not in policies]
         + list(personal.unreadable),
         receipt=receipt,

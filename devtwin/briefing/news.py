@@ -19,8 +19,8 @@ class Change:
     text: str | None
     #: It is the reader's own question or claim.
     yours: bool
-    #: Which of `what` each of `by` did.
-    deeds: dict[str, list[str]]
+    #: What each of `by` did, with the status or name that they set.
+    what_by: dict[str, list[str]]
     #: Every comment, answer and note, the oldest first.
     texts: list[str] = Factory(list)
     #: The reader's claim was ended by someone else, or lost to theirs.

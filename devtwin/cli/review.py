@@ -50,8 +50,8 @@ def review(call: Call, records: tuple[str, ...], accept: bool, text: bool, **pag
         left = found.total - settled.total()
         counts = [f"{count} {what}" for what, count in settled.items()]
         _say(f"\n{', '.join([*counts, f'{left} left'])}.")
-        if found.offers:
-            _say("\n" + review_text(Review([], 0, None, found.offers)))
+        if found.suggestions:
+            _say("\n" + review_text(Review([], 0, None, found.suggestions)))
 
 
 def _outcome(done: Page[RecordDetail]) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from devtwin import posix
 from devtwin.cli import options
 from devtwin.cli.command import Call, command, group
 from devtwin.cli.terminal import print_text
@@ -96,7 +97,7 @@ def restore(call: Call, path: str, dry_run: bool) -> None:
 def _import(call: Call, tool: str, path: str, dry_run: bool, name: str | None) -> None:
     from devtwin.transfer.imports import import_from
 
-    source = "/dev/stdin" if path == "-" else path
+    source = posix.STANDARD_INPUT if path == "-" else path
     with _progress_bar() as progress:
         done = import_from(
             call.session, tool, source, name=name, dry_run=dry_run, progress=progress

@@ -112,7 +112,7 @@ class History:
     def _rewritten_as(self, work: Work) -> str | None:
         """The commit in its place, if the main line was amended or rebased since it had it."""
         branches = self.branches
-        if branches.shallow_mark or not self.trail.is_on_main(work):
+        if branches.shallow_checksum or not self.trail.is_on_main(work):
             return None
         landings = [each for each in work.sightings if each.is_on_main]
         for moves in filter(None, map(self.trail.after_leaving_main, landings)):
@@ -197,7 +197,7 @@ class History:
         else:
             return max(commits, key=lambda each: each.time).id if commits else None
         # A file that a checkout is too old to have was not deleted there.
-        is_telling = any(edit.runs for edit in basis.edits) or self.branches.shallow_mark
+        is_telling = any(edit.runs for edit in basis.edits) or self.branches.shallow_checksum
         return self.tip if is_telling and self._versions.has(self.tip, basis.edits) else None
 
     def _bringing(self, edit: Edit, basis: Basis) -> Commit | None:
@@ -230,7 +230,7 @@ class History:
         """Whether it reached the main line before the oldest commit of this shallow clone."""
         branches = self.branches
         landed = [each for each in work.sightings if each.is_on_main]
-        if not (landed and branches.shallow_mark):
+        if not (landed and branches.shallow_checksum):
             return False
         first, fork = min(landed, key=lambda each: each.time), branches.fork(self.tip)
         if branches.known([first.commit]):

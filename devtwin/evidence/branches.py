@@ -25,7 +25,7 @@ class Move(NamedTuple):
     branch: str | None
 
     @property
-    def mark(self) -> int:
+    def checksum(self) -> int:
         return crc32(f"{self.commit} {self.time} {self.subject}".encode(errors="replace"))
 
 
@@ -51,7 +51,7 @@ class Branches:
         self.tips = cache(self._tips)
 
     @cached_property
-    def mark(self) -> int:
+    def checksum(self) -> int:
         """Changes whenever a branch moves, or another one becomes the main line."""
         return crc32(f"{self._query.wait().out} {self.main}".encode(errors="replace"))
 
@@ -202,7 +202,7 @@ class Branches:
         return self.repository.run("-C", self.repository.root, *options).out.split("\0")[:-1]
 
     @cached_property
-    def shallow_mark(self) -> int:
+    def shallow_checksum(self) -> int:
         """Zero in a full clone. It changes when a shallow one is deepened."""
         path = os.path.join(self.repository.location.common_dir, "shallow")
         with suppress(OSError), open(path, "rb") as file:

@@ -64,7 +64,7 @@ class Checkout(State):
 
     def absent(self, record_id: str) -> Sequence[Absence]:
         if record_id not in self._absent:
-            has_variants = record_id in self.variant_marks
+            has_variants = record_id in self.variant_checksums
             at_head = self.ledger.absent(self._stored, record_id) if has_variants else ()
             self._absent[record_id] = [each for each in at_head if not self._is_on_disk(each)]
         return self._absent[record_id]
@@ -80,7 +80,7 @@ class Checkout(State):
 
     @cached_property
     def _on_disk(self) -> set[tuple[str, str]]:
-        near = self._absent_at_head if self.variants_mark and self._dirty else ()
+        near = self._absent_at_head if self.variants_checksum and self._dirty else ()
         return {(each.record, each.work) for each in near if self._is_on_disk(each)}
 
     @cached_property
@@ -149,7 +149,7 @@ class Checkout(State):
     @cached_property
     def _shelves_at_head(self) -> Table[str] | None:
         """The records that are on another shelf at HEAD. It is kept beside the ledger."""
-        if not self.variants_mark:
+        if not self.variants_checksum:
             return None
         ledger, stored = self.ledger, self._stored
         touched = None if ledger.is_settled(stored) else ledger.settle(stored)
@@ -250,7 +250,7 @@ class Checkout(State):
         if not ledger.branches.tips(branch):
             age = ledger.now - datetime.fromisoformat(card.created_at).timestamp()
             record = self._stored.record(card.id)
-            is_old = age > UNSEEN_SECONDS and not ledger.branches.shallow_mark
+            is_old = age > UNSEEN_SECONDS and not ledger.branches.shallow_checksum
             if is_old or (record and record.branch_ended):
                 return True
         return ledger.has_ended(branch)

@@ -26,7 +26,7 @@ _DAY = 24 * 3600
 
 
 class _Judgement(NamedTuple):
-    mark: int
+    checksum: int
     #: The commits that show its other writes to have arrived. An empty one must be asked again.
     witnesses: Sequence[str]
     #: Where a change could bring back a retired record's code, or alter a record's status.
@@ -60,13 +60,13 @@ class Ledger:
         worktree, branches = self.worktree, self.branches
         return {
             "head": worktree.head,
-            "refs": [branches.mark, worktree.branch],
-            "shallow": branches.shallow_mark,
+            "refs": [branches.checksum, worktree.branch],
+            "shallow": branches.shallow_checksum,
             "day": self.now // _DAY,
         }
 
     def is_settled(self, state: State) -> bool:
-        return self.memo.facts == {**self._view, "board": state.variants_mark}
+        return self.memo.facts == {**self._view, "board": state.variants_checksum}
 
     def absent(self, state: State, record_id: str) -> Sequence[Absence]:
         if not self.is_settled(state):
@@ -75,16 +75,16 @@ class Ledger:
 
     def judge(self, state: State, records: Iterable[str]) -> None:
         self._follow()
-        self._judge(state, ((each, state.variant_marks.get(each) or 0) for each in records))
+        self._judge(state, ((each, state.variant_checksums.get(each) or 0) for each in records))
 
     def settle(self, state: State) -> set[str]:
         """Judge every record that is due, and return all that were."""
         self._follow()
-        marks = dict(state.variant_marks.items())
-        for record_id in {*self._judged, *self.absences} - marks.keys():
+        checksums = dict(state.variant_checksums.items())
+        for record_id in {*self._judged, *self.absences} - checksums.keys():
             self._forget(record_id)
-        self._judge(state, marks.items())
-        self.memo.facts["board"] = state.variants_mark
+        self._judge(state, checksums.items())
+        self.memo.facts["board"] = state.variants_checksum
         touched, self._touched = self._touched, set()
         return touched
 
@@ -137,21 +137,21 @@ class Ledger:
 
     def has_ended(self, branch: str) -> bool:
         """Whether a branch has merged, or was here and is gone."""
-        ended, mark = Table(self.memo, "ended", 1, str), f"{self.branches.mark} "
-        if not (ended.get(branch) or "").startswith(mark):
+        ended, checksum = Table(self.memo, "ended", 1, str), f"{self.branches.checksum} "
+        if not (ended.get(branch) or "").startswith(checksum):
             from devtwin.evidence.arrival import has_ended
 
-            ended.set(branch, f"{mark}{has_ended(self.versions, branch)}")
+            ended.set(branch, f"{checksum}{has_ended(self.versions, branch)}")
             # What was judged anew may be kept only with all that follows from it.
             if not self._touched:
                 self.memo.save()
-        return ended.get(branch) == f"{mark}True"
+        return ended.get(branch) == f"{checksum}True"
 
     def history(self, state: State, commit: str) -> "History":
         return history_of(self.versions, state, commit)
 
-    def _judge(self, state: State, marks: Iterable[tuple[str, int]]) -> None:
-        due = {i: m for i, m in marks if m and (self._judged.get(i) or (0,))[0] != m}
+    def _judge(self, state: State, checksums: Iterable[tuple[str, int]]) -> None:
+        due = {i: m for i, m in checksums if m and (self._judged.get(i) or (0,))[0] != m}
         if not due:
             return
         works = [(i, work) for i in due for work in state.works(i) if work.rests_on_code]
@@ -169,7 +169,7 @@ class Ledger:
                     absent.append((record_id, work, arrival))
             for absence in self._explained(state, absent):
                 absences.setdefault(absence.record, []).append(absence)
-        for record_id, mark in due.items():
+        for record_id, checksum in due.items():
             self._forget(record_id)
             retirement, paths = outdating.get(record_id), []
             if retirement and (head := self.worktree.head):
@@ -178,7 +178,7 @@ class Ledger:
                     self.returned.set(record_id, True)
             if record_id in state.unsettled and (card := state.live_cards.get(record_id)):
                 paths = sorted({*paths, *(place.path for place in card.places)})
-            self._judged.set(record_id, _Judgement(mark, sorted(witnesses[record_id]), paths))
+            self._judged.set(record_id, _Judgement(checksum, sorted(witnesses[record_id]), paths))
             if record_id in absences:
                 self.absences.set(record_id, absences[record_id])
 

@@ -62,7 +62,7 @@ def basis_of(
         time=branches.time_of(fork or head),
         head=None if edits or is_on_main else head,
         worktree=versions.worktree_id if is_uncommitted else None,
-        after=moves[0].mark if moves else None,
+        after=moves[0].checksum if moves else None,
         edits=tuple(edits),
         fits=fits,
         outdates=tuple(outdates),

@@ -48,8 +48,8 @@ class Trail:
     def _moves_since(self, basis: Basis) -> list[Move]:
         """Where HEAD has been since the write, oldest first."""
         moves = self._branches.moves(None)
-        marks = [move.mark for move in moves]
-        return moves[: marks.index(basis.after)][::-1] if basis.after in marks else []
+        checksums = [move.checksum for move in moves]
+        return moves[: checksums.index(basis.after)][::-1] if basis.after in checksums else []
 
     def _survives(self, commit: str | None, basis: Basis, since: Sequence[Move]) -> bool:
         """After a reset or a stash, a change in the same place may be other work."""
@@ -164,7 +164,7 @@ class Trail:
             if latest.branch not in (None, branches.main) and latest.worktree:
                 if latest.worktree.partition("/")[0] == clone:
                     return True
-            return not branches.shallow_mark and now - work.made > UNSEEN_SECONDS
+            return not branches.shallow_checksum and now - work.made > UNSEEN_SECONDS
 
         return {work for work in works if all(is_dropped(work, each) for each in lines[work])}
 

@@ -8,7 +8,7 @@ from attrs import evolve
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import News
 from devtwin.mcp.sizes import EVIDENCE, PAGE_ITEMS, listing, page_size, parts
-from devtwin.mcp.tool import READS, Offer, Reply, tool
+from devtwin.mcp.tool import READS, Adapter, Reply, tool
 from devtwin.model.errors import invalid
 from devtwin.model.record import Record
 from devtwin.model.task import Task
@@ -29,21 +29,21 @@ from devtwin.verbs.records.viewing import show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import show_task
 
-_BRIEF = Offer("brief")
-_CHANGE = Offer("brief --base")
+_BRIEF = Adapter("brief")
+_CHANGE = Adapter("brief --base")
 _LISTS = {
-    "ready": Offer("ready", {"what": "ready"}),
-    "tasks": Offer("task list", {"what": "tasks"}, {"closed": "all"}),
-    "records": Offer("record list", {"what": "records"}, {"past": "all"}),
-    "review": Offer("review", {"what": "review"}),
-    "changes": Offer("changes", {"what": "changes"}, without=("since",)),
+    "ready": Adapter("ready", {"what": "ready"}),
+    "tasks": Adapter("task list", {"what": "tasks"}, {"closed": "all"}),
+    "records": Adapter("record list", {"what": "records"}, {"past": "all"}),
+    "review": Adapter("review", {"what": "review"}),
+    "changes": Adapter("changes", {"what": "changes"}, without=("since",)),
 }
 # Each comes with a diff.
 _REVIEW_ITEMS = 10
-_SEARCH = Offer("search", renames={"only": "type", "past": "all"})
-_SHOW_TASK = Offer("task show", renames={"task": "id"})
-_SHOW_RECORD = Offer("record show", renames={"record": "id"})
-_WHY = Offer("why", renames={"place": "path"}, without=("limit",))
+_SEARCH = Adapter("search", renames={"only": "type", "past": "all"})
+_SHOW_TASK = Adapter("task show", renames={"task": "id"})
+_SHOW_RECORD = Adapter("record show", renames={"record": "id"})
+_WHY = Adapter("why", renames={"place": "path"}, without=("limit",))
 
 
 @tool(

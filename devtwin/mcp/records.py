@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from devtwin.mcp.tool import ADDS, CHANGES, Notes, Offer, tool
+from devtwin.mcp.tool import ADDS, CHANGES, Adapter, Notes, tool
 from devtwin.model.errors import invalid
-from devtwin.model.vocabulary import Judgement, Kind, one_of
+from devtwin.model.vocabulary import Judgement, Kind, RecordStatus, one_of
 from devtwin.render.records import record_done
 from devtwin.verbs.records import recording
 from devtwin.verbs.session import Session
 
-_STATUSES = ("observed", "proposed")
-_ADD = Offer("record add")
-_REPLACE = Offer("record supersede", renames={"targets": "supersedes"}, without=("by",))
-_KEEP = Offer(
+_STATUSES = (RecordStatus.OBSERVED, RecordStatus.PROPOSED)
+_ADD = Adapter("record add")
+_REPLACE = Adapter("record supersede", renames={"targets": "supersedes"}, without=("by",))
+_KEEP = Adapter(
     "record supersede",
     {"action": "supersede"},
     {"targets": "record", "expect_hashes": "expect_hash"},
@@ -20,13 +20,13 @@ _KEEP = Offer(
 )
 #: Each action's operation, and what to say when it is done.
 _ACTIONS = {
-    "revalidate": (Offer("record revalidate", {"action": "revalidate"}), "Revalidated"),
-    "dispute": (Offer("record dispute", {"action": "dispute"}), "Disputed"),
-    "retire": (Offer("record retire", {"action": "retire"}), "Retired"),
-    "restore": (Offer("record restore", {"action": "restore"}), "Restored"),
-    "promote": (Offer("record promote", {"action": "promote"}), "Promoted"),
-    "share": (Offer("record share", {"action": "share"}), "Shared"),
-    "draft": (Offer("record draft", {"action": "draft"}), "Reviewed"),
+    "revalidate": (Adapter("record revalidate", {"action": "revalidate"}), "Revalidated"),
+    "dispute": (Adapter("record dispute", {"action": "dispute"}), "Disputed"),
+    "retire": (Adapter("record retire", {"action": "retire"}), "Retired"),
+    "restore": (Adapter("record restore", {"action": "restore"}), "Restored"),
+    "promote": (Adapter("record promote", {"action": "promote"}), "Promoted"),
+    "share": (Adapter("record share", {"action": "share"}), "Shared"),
+    "draft": (Adapter("record draft", {"action": "draft"}), "Reviewed"),
     "supersede": (_KEEP, "Kept"),
 }
 _ADD_NOTES: Notes = {
@@ -47,19 +47,19 @@ def add_record(session: Session, *, title: str, **arguments: Any) -> str:
     secrets.
     """
     # The verb says why an agent cannot give the status confirmed.
-    if (status := arguments.get("status", "confirmed")).strip().lower() != "confirmed":
+    if (status := arguments.get("status")) and status.strip().lower() != RecordStatus.CONFIRMED:
         one_of(_STATUSES, status, "status that an agent can give")
     if not arguments.keys() & {"kind", "supersedes"}:
         raise invalid(f"a new record needs a kind; choose from {', '.join(Kind)}")
     if "supersedes" in arguments and arguments.pop("private", False):
         raise invalid("a successor is private exactly if what it supersedes is; leave private out")
-    offer = _REPLACE if "supersedes" in arguments else _ADD
-    return record_done("Recorded", offer.run(session, {"title": title, **arguments}))
+    adapter = _REPLACE if "supersedes" in arguments else _ADD
+    return record_done("Recorded", adapter.run(session, {"title": title, **arguments}))
 
 
 @tool(
     CHANGES,
-    *(offer for offer, _ in _ACTIONS.values()),
+    *(adapter for adapter, _ in _ACTIONS.values()),
     notes={"action": tuple(_ACTIONS), "verdict": Judgement, "sources": "Where cited code is now"},
     files=True,
 )
@@ -74,5 +74,5 @@ def update_record(session: Session, *, record: str, action: str, **arguments: An
     needed = {"dispute": "note", "supersede": "by"}.get(action)
     if needed and needed not in arguments:
         raise invalid(f"{action} needs {needed}")
-    offer, done = _ACTIONS[action]
-    return record_done(done, offer.run(session, {"record": record, **arguments}))
+    adapter, done = _ACTIONS[action]
+    return record_done(done, adapter.run(session, {"record": record, **arguments}))

@@ -5,7 +5,7 @@ from typing import Any
 from attrs import evolve
 
 from devtwin.mcp.sizes import EVIDENCE, MOST_BYTES, size
-from devtwin.mcp.tool import ADDS, CHANGES, SHARES, Offer, tool
+from devtwin.mcp.tool import ADDS, CHANGES, SHARES, Adapter, tool
 from devtwin.model.errors import invalid
 from devtwin.model.text import clip
 from devtwin.model.vocabulary import Priority, TaskStatus
@@ -15,17 +15,17 @@ from devtwin.render.tasks import claimed_text, task_done
 from devtwin.verbs.parameters import Ref
 from devtwin.verbs.session import Session
 
-_ADD = Offer("task add")
-_EDIT = Offer("task edit")
-_COMMENT = Offer("task comment", renames={"text": "comment"})
-_ANSWER = Offer("answer", renames={"text": "answer"}, without=("confirm",))
+_ADD = Adapter("task add")
+_EDIT = Adapter("task edit")
+_COMMENT = Adapter("task comment", renames={"text": "comment"})
+_ANSWER = Adapter("answer", renames={"text": "answer"}, without=("confirm",))
 # Setting the status does these two.
-_CLOSE = Offer("task close", {"status": "done"})
-_REOPEN = Offer("task reopen", {"status": "ready"})
-_CLAIM = Offer("task claim", renames={"take": "force"}, without=("next",))
-_RELEASE = Offer("task release", {"release": True})
-_ASK = Offer("ask")
-_SYNC = Offer("sync", without=("accept_url", "accept_board"))
+_CLOSE = Adapter("task close", {"status": TaskStatus.DONE})
+_REOPEN = Adapter("task reopen", {"status": TaskStatus.READY})
+_CLAIM = Adapter("task claim", renames={"take": "force"}, without=("next",))
+_RELEASE = Adapter("task release", {"release": True})
+_ASK = Adapter("ask")
+_SYNC = Adapter("sync", without=("accept_url", "accept_board"))
 
 
 @tool(ADDS, _ADD, notes={"priority": Priority})
@@ -40,8 +40,8 @@ def update_task(session: Session, *, task: Ref, clear_body: bool = False, **edit
     add; "none" clears parent or assignee.
     """
     comment, answer = (
-        {name: edits.pop(name) for name in offer.parameters if name in edits}
-        for offer in (_COMMENT, _ANSWER)
+        {name: edits.pop(name) for name in adapter.parameters if name in edits}
+        for adapter in (_COMMENT, _ANSWER)
     )
     edits = {"body": ""} | edits if clear_body else edits
     if not (edits or comment or answer):
@@ -49,7 +49,9 @@ def update_task(session: Session, *, task: Ref, clear_body: bool = False, **edit
     # The edit comes first, as it may be conditional on the task's version.
     steps = ((_EDIT, edits), (_COMMENT, comment), (_ANSWER, answer))
     with session.write():
-        results = [offer.run(session, {"task": task, **given}) for offer, given in steps if given]
+        results = [
+            adapter.run(session, {"task": task, **given}) for adapter, given in steps if given
+        ]
     updated = results[-1]
     edited = "Closed" if "status" in edits and updated.status == TaskStatus.DONE else "Edited"
     return task_done("Answered" if answer else edited if edits else "Commented on", updated)

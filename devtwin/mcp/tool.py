@@ -28,8 +28,8 @@ class Reply(NamedTuple):
     delivered: Callable[[], None] | None = None
 
 
-class Offer(NamedTuple):
-    """One operation as a tool offers it."""
+class Adapter(NamedTuple):
+    """One operation as a tool presents it."""
 
     operation: str
     #: The tool's own arguments that choose this operation.
@@ -68,16 +68,16 @@ class Tool:
         run: Callable[..., str | Reply],
         name: str,
         hints: dict[str, bool],
-        offers: tuple[Offer, ...],
+        adapters: tuple[Adapter, ...],
         notes: Notes,
         files: bool,
     ) -> None:
         self.run, self.name, self.hints, self.looks_at_files = run, name, hints, files
-        self.offers, self._notes = offers, notes
+        self.adapters, self._notes = adapters, notes
         self.parameters = parameters_of(run)
-        for offer in offers:
-            for key, each in offer.parameters.items():
-                required = each.required and len(offers) == 1
+        for adapter in adapters:
+            for key, each in adapter.parameters.items():
+                required = each.required and len(adapters) == 1
                 self.parameters.setdefault(key, each._replace(name=key, required=required))
         self.parameters["cwd"] = Parameter("cwd", str)
 
@@ -112,26 +112,26 @@ class Tool:
 
     def call_for(self, remedy: Remedy) -> dict[str, object] | None:
         """The arguments with which this tool does what the remedy says, if it can."""
-        for offer in (each for each in self.offers if each.operation == remedy.operation):
-            names = {each.name: key for key, each in offer.parameters.items()}
+        for adapter in (each for each in self.adapters if each.operation == remedy.operation):
+            names = {each.name: key for key, each in adapter.parameters.items()}
             if remedy.arguments.keys() <= names.keys():
                 call: dict[str, object] = {}
                 for name, value in remedy.arguments.items():
                     is_one = isinstance(value, list) and not self.parameters[names[name]].many
                     call[camel(names[name])] = value[0] if is_one else value  # type: ignore[index]
-                return call | dict(offer.chosen_by)
+                return call | dict(adapter.chosen_by)
         return None
 
 
 def tool(
     hints: dict[str, bool],
-    *offers: Offer,
+    *adapters: Adapter,
     name: str | None = None,
     notes: Notes | None = None,
     files: bool = False,
 ) -> Callable[[Callable[..., str | Reply]], Tool]:
-    """The function gets a Session, its own arguments, and then those of the offers.
+    """The function gets a Session, its own arguments, and then those of the adapters.
 
     `files` starts `git status` early.
     """
-    return lambda run: Tool(run, name or run.__name__, hints, offers, notes or {}, files)
+    return lambda run: Tool(run, name or run.__name__, hints, adapters, notes or {}, files)

@@ -60,14 +60,14 @@ def _column(heading: str, column: "Page[Task]", width: int) -> list[_Line]:
     for task in column.items:
         title = wrapped(inline(task.title), width, _TITLE_LINES)
         tone = tone_of(task.priority) if task.status != TaskStatus.DONE else None
-        said.append(_Line(f"{task.ref} {_marks(task)}", tone or Tone.REF))
+        said.append(_Line(f"{task.ref} {_badges(task)}", tone or Tone.REF))
         said += map(_Line, [*title, *_notes(task), ""])
     rest = column.total - len(column.items)
     return said + ([_Line(f"+ {rest:,} more")] if rest else [])
 
 
 def _section(status: str, column: "Page[Task]", width: int | None) -> str:
-    rows = [(t.ref, _marks(t), t.title, ", ".join(_notes(t))) for t in column.items]
+    rows = [(t.ref, _badges(t), t.title, ", ".join(_notes(t))) for t in column.items]
     listed = table(("task", "", "title", ""), rows, width and max(width - 2, 1)).split("\n")[1:]
     if rest := column.total - len(column.items):
         more = f"… {rest:,} more: devtwin task list --status {status}"
@@ -75,7 +75,7 @@ def _section(status: str, column: "Page[Task]", width: int | None) -> str:
     return "\n  ".join([_heading(status, column), *listed])
 
 
-def _marks(task: Task) -> str:
+def _badges(task: Task) -> str:
     urgency = (
         [task.priority]
         if task.priority != Priority.NORMAL and task.status != TaskStatus.DONE

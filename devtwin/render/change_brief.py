@@ -8,10 +8,10 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.text import clip, counted
 from devtwin.model.vocabulary import Freshness
 from devtwin.render import lines
+from devtwin.render.branches import write_entry, write_text
 from devtwin.render.budget import Section, fit
 from devtwin.render.digest import MOST_BYTES
 from devtwin.render.markdown import code, escaped, fenced
-from devtwin.render.offers import deed, write_entry
 
 if TYPE_CHECKING:
     from devtwin.verbs.change_brief import ChangeBrief
@@ -50,7 +50,7 @@ def change_markdown(brief: "ChangeBrief") -> str:
     """Stored text goes in code spans and fences, where it can neither link nor mention anyone."""
     groups = {
         _STALE: [_record(each) for each in brief.stale],
-        _WRITES: [f"{_subject(each.record)}: {code(deed(each))}" for each in brief.writes],
+        _WRITES: [f"{_subject(each.record)}: {code(write_text(each))}" for each in brief.writes],
         _RECORDS: [_record(each) for each in _sound(brief)],
     }
     parts = ["### Records and this change", f"{escaped(_scope(brief))}."]

@@ -14,10 +14,10 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task
 from devtwin.model.text import clip, counted, inline
 from devtwin.model.times import ago
-from devtwin.model.vocabulary import QUESTION_TAG, Freshness, RecordStatus
+from devtwin.model.vocabulary import QUESTION_TAG, Freshness, Kind, RecordStatus, TaskStatus
 from devtwin.render import lines
+from devtwin.render.branches import suggestion_entry
 from devtwin.render.budget import Section, fit
-from devtwin.render.offers import offer_entry
 from devtwin.render.style import Tone, command, painted, spelled
 from devtwin.render.table import table
 
@@ -29,10 +29,15 @@ _WARNINGS = {
     "DETACHED_HEAD": "HEAD is detached",
     "NO_COMMITS": "there are no commits yet",
     "NEWER_FORMAT": "a newer devtwin wrote to this board, so upgrade before writing",
-    "UNFETCHED_ENTRIES": "some of the board is not in this partial clone yet (devtwin sync)",
-    "UNREADABLE_ENTRIES": "some of the log could not be read (devtwin doctor)",
-    "POLICY_UNREADABLE": "an optional policy could not be read (devtwin scope list)",
+    "UNFETCHED_ENTRIES": "some of the board is not in this partial clone yet",
+    "UNREADABLE_ENTRIES": "some of the log could not be read",
+    "POLICY_UNREADABLE": "an optional policy could not be read",
     "PROFILE_OMITTED": "your profile did not fit",
+}
+_WARNING_REMEDIES = {
+    "UNFETCHED_ENTRIES": "sync",
+    "UNREADABLE_ENTRIES": "doctor",
+    "POLICY_UNREADABLE": "scope list",
 }
 
 
@@ -83,7 +88,7 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
             "In progress",
             digest.in_progress,
             started,
-            Remedy("task list", status="in-progress"),
+            Remedy("task list", status=TaskStatus.IN_PROGRESS),
             totals["inProgress"],
         ),
         Section("Ready", digest.ready, ready, Remedy("ready"), totals["ready"])
@@ -103,7 +108,10 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
 
 def _head(digest: Digest) -> str:
     context = digest.context
-    warnings = [_WARNINGS[code] for code in context.warnings]
+    warnings = [
+        _WARNINGS[code] + (f" ({command(fix)})" if (fix := _WARNING_REMEDIES.get(code)) else "")
+        for code in context.warnings
+    ]
     if digest.may_be_behind:
         warnings.append(f"may be behind: git was not set to fetch the board ({command('sync')})")
     if digest.unshared:
@@ -181,8 +189,12 @@ def _context_sections(digest: Digest) -> list[Section]:
     unseen = [
         f"  {what}: {lines.some([short(each) for each in found], 5)} ({spelled(rest)})"
         for what, rest, listed in (
-            ("also disputed", Remedy("record list", status="disputed"), context.disputed_ids),
-            ("open unknowns", Remedy("record list", kind="unknown"), context.unknown_ids),
+            (
+                "also disputed",
+                Remedy("record list", status=RecordStatus.DISPUTED),
+                context.disputed_ids,
+            ),
+            ("open unknowns", Remedy("record list", kind=Kind.UNKNOWN), context.unknown_ids),
         )
         if (found := [each for each in listed if each in omitted])
     ]
@@ -202,12 +214,12 @@ def _context_sections(digest: Digest) -> list[Section]:
             "Proposed, for a person to review",
             context.review,
             proposal,
-            listing.with_arguments(status="proposed"),
+            listing.with_arguments(status=RecordStatus.PROPOSED),
         ),
         Section(
             "Left behind by a branch",
-            context.offers,
-            offer_entry,
+            context.suggestions,
+            suggestion_entry,
             listing.with_arguments(pending=True),
         ),
         Section("Pending", [context] if context.pending_ids else [], _pending, listing),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from devtwin.model.text import inline, quoted
 from devtwin.model.vocabulary import Freshness
 from devtwin.render import lines
-from devtwin.render.offers import elsewhere_line, pending_line
+from devtwin.render.branches import elsewhere_line, pending_line
 from devtwin.render.style import label, ref
 from devtwin.render.table import table
 

@@ -160,7 +160,7 @@ def change_entry(change: "Change", size: int) -> str:
         )
     actions = [
         f"{', '.join(words.get(word) or title(word) for word in what)} by {name(actor)}"
-        for actor, what in change.deeds.items()
+        for actor, what in change.what_by.items()
     ]
     whose = " (no longer yours: stop work on it)" if change.lost else " (yours)" * change.yours
     earlier = "…; " if actions[3:] else ""

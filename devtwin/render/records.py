@@ -12,13 +12,13 @@ from devtwin.model.text import counted, inline, quoted
 from devtwin.model.times import ago
 from devtwin.model.vocabulary import Freshness, Kind, RecordStatus
 from devtwin.render import lines
-from devtwin.render.offers import (
-    deed,
+from devtwin.render.branches import (
     elsewhere_line,
-    offer_entry,
     pending_place,
     pending_text,
+    suggestion_entry,
     write_entry,
+    write_text,
 )
 from devtwin.render.style import Tone, command, painted, spelled
 from devtwin.render.table import table
@@ -75,7 +75,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
     parts += [f"The whole document\n{quoted(record.document)}"] if record.document else []
     parts += map(_change_text, record.changes)
     parts += ["\n".join(map(elsewhere_line, record.elsewhere))] if record.elsewhere else []
-    parts += (offer_entry(offer, 0).lstrip() for offer in record.offers)
+    parts += (suggestion_entry(suggestion, 0).lstrip() for suggestion in record.suggestions)
     if record.changes and record.live:
         renew = Remedy("record revalidate", record=short(record.id))
         who = ", the user can run" if record.needs_a_person else ""
@@ -147,7 +147,9 @@ def _stale_text(checked: "Checked") -> str:
         )
         for record in checked.items
     ]
-    entries += (f"To restore:\n{offer_entry(offer, 0)}" for offer in checked.offers)
+    entries += (
+        f"To restore:\n{suggestion_entry(suggestion, 0)}" for suggestion in checked.suggestions
+    )
     summary = f"{checked.total:,} of {counted(checked.checked, 'record')} went stale{since}."
     return "\n".join([*entries, "", f"{summary} See why: devtwin record show ID"])
 
@@ -192,5 +194,5 @@ def github_annotations(checked: "Checked") -> str:
         level = "warning" if is_binding and write.action != "added" else "notice"
         paths = [f"file={escaped(s.path, ',:')}," for s in record.sources if s.path]
         where = f"{''.join(paths[:1])}title=Record {short(record.id)} {write.action}"
-        said.append(f"::{level} {where}::{escaped(f'{record.title} ({deed(write)})')}")
+        said.append(f"::{level} {where}::{escaped(f'{record.title} ({write_text(write)})')}")
     return "\n".join(said)

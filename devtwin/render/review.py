@@ -8,7 +8,7 @@ from devtwin.model.ids import short
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import counted, inline
 from devtwin.render import lines
-from devtwin.render.offers import offer_entry
+from devtwin.render.branches import suggestion_entry
 from devtwin.render.records import diff_lines
 from devtwin.render.style import Tone, command, painted
 from devtwin.verbs.records.reviewing import Review, ReviewGroup, ReviewItem
@@ -24,14 +24,14 @@ _HEADINGS = {
 
 
 def review_text(review: Review) -> str:
-    if not (review.groups or review.offers):
+    if not (review.groups or review.suggestions):
         return "No record needs upkeep."
     parts = []
     for group in review.groups:
         shown: set[str] = set()
         parts.append("\n".join([heading(group), *(item_text(each, shown) for each in group.items)]))
-    if review.offers:
-        entries = (offer_entry(offer, 0) for offer in review.offers)
+    if review.suggestions:
+        entries = (suggestion_entry(suggestion, 0) for suggestion in review.suggestions)
         parts.append("\n".join([painted("Left behind by a branch", Tone.HEADING), *entries]))
     return "\n\n".join([*parts, "\n".join(_next_steps(review))]).rstrip()
 

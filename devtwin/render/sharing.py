@@ -6,6 +6,7 @@ from devtwin.git.repository import LOG_REF
 from devtwin.model.project import DEFAULT_SCOPE
 from devtwin.model.text import counted, inline
 from devtwin.render import lines
+from devtwin.render.style import command
 
 if TYPE_CHECKING:
     from devtwin.sync.reach import Reach
@@ -51,9 +52,9 @@ def readable_by(done: Wired) -> list[str]:
             f"{remote} is not known to hold this board, and gets nothing until you run "
             "devtwin sync --accept-url."
         ]
-    command = "devtwin sync" if reach.push == "none" else "git push"
+    publisher = "devtwin sync" if reach.push == "none" else "git push"
     said = [
-        f"`{command}` publishes the board to {remote}: it is readable by all who can read that "
+        f"`{publisher}` publishes the board to {remote}: it is readable by all who can read that "
         "remote (devtwin init --no-sync keeps it local)."
     ]
     if remote == "upstream":
@@ -81,6 +82,7 @@ def synced_text(done: "Synced") -> str:
         refs = lines.some(done.shared_numbers, 6)
         said.append(f"Two clones used the same task numbers, so these go by longer ones: {refs}")
     if done.conflicts:
-        said.append(f"{counted(done.conflicts, 'conflict')} to settle: devtwin brief --peek")
+        look = command("brief", peek=True)
+        said.append(f"{counted(done.conflicts, 'conflict')} to settle: {look}")
     said += readable_by(done) if done.reach else []
     return "\n".join(said)

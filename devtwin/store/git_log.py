@@ -226,7 +226,7 @@ class GitLog:
             return tips
         return self.move(tips, self.commit(new, local, blobs, heads, "merge"), new)
 
-    def mark(self, message: str) -> str:
+    def add_notice(self, message: str) -> str:
         """Add a commit that changes nothing, for the sake of its message."""
         from devtwin.git.objects import NewObjects
 

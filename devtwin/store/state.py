@@ -41,7 +41,7 @@ class Facts(TypedDict, total=False):
     #: The ids that are bound in several scopes; see `scopes`.
     clashes: dict[str, list[list[str]]]
     unshared: int
-    #: The sums of `variant_marks`, over all records and over those in `unlanded`.
+    #: The sums of `variant_checksums`, over all records and over those in `unlanded`.
     variants: int
     unlanded: int
 
@@ -94,7 +94,7 @@ class State:
         #: Records that were superseded more than once, or by one that was already there.
         self.forks = Table(checkpoint, "fork", 1, bool)
         #: A checksum of each record's `variants`, and the records that it has ever replaced.
-        self.variant_marks = Table(checkpoint, "mark", 8, int)
+        self.variant_checksums = Table(checkpoint, "mark", 8, int)
         self.predecessors = SetTable(checkpoint, "predecessor", 4)
         #: Records that wait to hear of a branch, to how many of their writes are off the main line.
         self.unlanded = Table(checkpoint, "unlanded", 1, int)
@@ -211,11 +211,11 @@ class State:
         return self
 
     @property
-    def variants_mark(self) -> int:
+    def variants_checksum(self) -> int:
         return self.facts.get("variants", 0)
 
     @property
-    def unlanded_mark(self) -> int:
+    def unlanded_checksum(self) -> int:
         return self.facts.get("unlanded", 0)
 
     def works(self, record_id: str) -> Sequence[Work]:

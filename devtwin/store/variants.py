@@ -19,10 +19,12 @@ def store_variants(state: State, record: Record, variants: Variants) -> None:
         _remove(state, name, earlier)
     if not (variants.can_differ or has_branch):
         return
-    mark = crc32(json.dumps([name, has_branch, converter(Variants).dump(variants)]).encode()) + 1
+    checksum = (
+        crc32(json.dumps([name, has_branch, converter(Variants).dump(variants)]).encode()) + 1
+    )
     state.variants.set(name, variants)
-    state.variant_marks.set(name, mark)
-    _add(state, "variants", mark)
+    state.variant_checksums.set(name, checksum)
+    _add(state, "variants", checksum)
     for fate in variants.fates:
         if fate.successor:
             state.predecessors.include(fate.successor, name)
@@ -33,14 +35,14 @@ def store_variants(state: State, record: Record, variants: Variants) -> None:
     unlanded = sum(work.rests_on_code and not work.is_on_main for work in variants.works)
     if unlanded or has_branch:
         state.unlanded.set(name, unlanded)
-        _add(state, "unlanded", mark)
+        _add(state, "unlanded", checksum)
 
 
 def _remove(state: State, name: str, variants: Variants) -> None:
-    mark = state.variant_marks.get(name) or 0
-    _add(state, "variants", -mark)
-    _add(state, "unlanded", -mark if name in state.unlanded else 0)
-    for table in (state.variants, state.variant_marks, state.unlanded, state.unsettled):
+    checksum = state.variant_checksums.get(name) or 0
+    _add(state, "variants", -checksum)
+    _add(state, "unlanded", -checksum if name in state.unlanded else 0)
+    for table in (state.variants, state.variant_checksums, state.unlanded, state.unsettled):
         table.discard(name)
     state.written_off_main.discard(name)
     for fate in variants.fates:

@@ -193,7 +193,7 @@ class Exchange:
             return
         there = self._fetch(self.remote).get(self.remote.tracking_ref)
         known = list(dict.fromkeys(filter(None, [seen, there])))
-        notice = self._transport.signed(self._log.mark(_MOVED + self.remote.ref), known)
+        notice = self._transport.signed(self._log.add_notice(_MOVED + self.remote.ref), known)
         going = self._log.added([notice], known)
         self._belonging.require_home()
         self._transport.push(self.remote, notice, there, as_it_is=True)

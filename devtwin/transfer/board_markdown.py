@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from devtwin.model.ids import short
 from devtwin.model.record import Record
-from devtwin.model.vocabulary import Freshness, Kind
+from devtwin.model.vocabulary import Freshness, Kind, TaskStatus
 from devtwin.render import lines
 from devtwin.render.markdown import escaped, fenced
 
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from devtwin.verbs.tasks.detail import TaskDetail
 
 _COLUMNS = {
-    "in-progress": "In progress",
-    "review": "In review",
-    "ready": "To do",
-    "backlog": "Backlog",
-    "done": "Done",
+    TaskStatus.IN_PROGRESS: "In progress",
+    TaskStatus.REVIEW: "In review",
+    TaskStatus.READY: "To do",
+    TaskStatus.BACKLOG: "Backlog",
+    TaskStatus.DONE: "Done",
 }
 _LINKS = {"parent": "Part of", "children": "Parts", "blockedBy": "Blocked by", "blocks": "Blocks"}
 

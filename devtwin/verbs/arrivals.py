@@ -43,7 +43,7 @@ def log_for_tasks(session: Session, pushed_refs: Collection[str] = ()) -> bool:
 
 def arrived(session: Session, pushed_refs: Collection[str] = ()) -> Iterator[Event]:
     """The events that the log lacks. The board is the session's, with any write under way."""
-    if session.state.unlanded_mark:
+    if session.state.unlanded_checksum:
         from devtwin.verbs.records.tracking import sightings
 
         yield from sightings(session, main_tip(session.branches, pushed_refs))

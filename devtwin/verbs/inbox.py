@@ -8,7 +8,7 @@ from attrs import frozen
 
 from devtwin.briefing.conflicts import Conflict, conflicts
 from devtwin.briefing.context import live_cards
-from devtwin.briefing.offers import Offer
+from devtwin.briefing.suggestions import Suggestion
 from devtwin.briefing.tasks import by_urgency, is_question
 from devtwin.git.repository import Status
 from devtwin.model.project import Project
@@ -43,7 +43,7 @@ class Waiting(NamedTuple):
 class Upkeep(NamedTuple):
     """What the code of this checkout asks of a person."""
 
-    leftovers: list[Offer]
+    leftovers: list[Suggestion]
     stale: set[str]
 
     @property

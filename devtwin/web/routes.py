@@ -14,7 +14,7 @@ from devtwin.model.text import inert, inline
 from devtwin.sync.remote import sync_remote
 from devtwin.verbs.session import Session
 from devtwin.verbs.undo import undoable
-from devtwin.web.offers import button
+from devtwin.web.buttons import button
 from devtwin.web.replies import Button, Done
 from devtwin.web.sentences import sentence
 from devtwin.web.site import Lane, Site

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import uvicorn
 
+from devtwin import posix
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 from devtwin.web.app import application
@@ -32,7 +33,7 @@ def serve(site: Site, port: int, announce: Callable[[str], None], *, open_browse
         server_header=False,
     )
     server = uvicorn.Server(config)
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    for ending in posix.ENDING_SIGNALS:
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(_listen(port))

@@ -20,9 +20,9 @@ from devtwin.render import lines
 from devtwin.render.board import status_name
 from devtwin.verbs.guarded_writes import checksum
 from devtwin.verbs.records.overview import awaited_branch
+from devtwin.web.buttons import BUTTONS, button
 from devtwin.web.code import coloured, diff_lines
 from devtwin.web.markdown import MOST_CHARACTERS, Links, as_html, linked, outside_link
-from devtwin.web.offers import BUTTONS, button
 from devtwin.web.sentences import predicate, sentence
 from devtwin.web.site import Site
 

@@ -5,7 +5,7 @@ from attrs import evolve
 
 from devtwin.model.basis import Basis, Edit
 from devtwin.model.events import RecordRetire, RecordTrack
-from tests.support.branching import change, constraint, merge, offers, seen, with_code
+from tests.support.branching import change, constraint, merge, seen, suggestions, with_code
 from tests.support.world import new_repository
 
 STALE = "needs-revalidation"
@@ -134,10 +134,10 @@ def test_a_branch_that_is_reset_to_a_main_with_a_rival_change_brings_nothing(ana
 def test_an_agents_worktree_that_is_removed_with_its_uncommitted_work(ana):
     worktree = ana.worktree("fix")
     fix(worktree, branch=None, commit=False)
-    assert (seen(ana), offers(ana)) == (BEFORE, set())
+    assert (seen(ana), suggestions(ana)) == (BEFORE, set())
     ana.git("worktree", "remove", "--force", worktree.path)
     ana.git("branch", "-D", "fix")
-    assert (seen(ana), offers(ana)) == (BEFORE, {("new", "abandoned")})
+    assert (seen(ana), suggestions(ana)) == (BEFORE, {("new", "abandoned")})
 
 
 def test_commits_on_main_that_are_not_pushed_yet(team):
@@ -148,7 +148,7 @@ def test_commits_on_main_that_are_not_pushed_yet(team):
     change(ben, '"a"', '"b"')
     ben.git("push", "-q")
     team.sync_all()
-    assert (seen(ben), offers(ben)) == (BEFORE, set())
+    assert (seen(ben), suggestions(ben)) == (BEFORE, set())
     ana.git("pull", "-q", "--rebase")
     change(ana, "return 4", "return 5")
     ana.git("push", "-q")

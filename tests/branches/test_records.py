@@ -5,7 +5,7 @@ import pytest
 from devtwin import MemoryLog, Store
 from devtwin.model.ids import short
 from tests.support.agents import wired
-from tests.support.branching import change, constraint, merge, offers, seen, with_code
+from tests.support.branching import change, constraint, merge, seen, suggestions, with_code
 
 AGENT = {"CLAUDE_CODE_SESSION_ID": "s-1"}
 
@@ -116,15 +116,15 @@ def test_after_a_revert_the_predecessor_is_offered_and_restored(ana, sources):
     new = ana.store().supersede("It is 4", targets=[old.id], sources=sources)
     ana.git("checkout", "-q", "main")
     merge(ana, "fix", "squash")
-    assert offers(ana) == set()
+    assert suggestions(ana) == set()
     ana.git("branch", "merged")
     ana.git("revert", "--no-edit", "HEAD")
-    assert offers(ana) == {("It is 3", "reverted")}
+    assert suggestions(ana) == {("It is 3", "reverted")}
     restoring = f"devtwin record restore {short(old.id)}"
     assert restoring in ana.run("brief")
     assert restoring in ana.run("record", "show", new.id)
     ana.paste(restoring)
-    assert (seen(ana), offers(ana)) == ({"It is 3": "current"}, set())
+    assert (seen(ana), suggestions(ana)) == ({"It is 3": "current"}, set())
     assert ana.json("brief")["conflicts"] == []
     ana.git("checkout", "-q", "merged")
     assert seen(ana) == {"It is 4": "current"}
@@ -136,12 +136,12 @@ def test_after_a_revert_a_retired_record_is_offered(ana):
     ana.store().retire(record.id)
     ana.git("checkout", "-q", "main")
     merge(ana, "fix", "squash")
-    assert offers(ana) == set()
+    assert suggestions(ana) == set()
     ana.git("revert", "--no-edit", "HEAD")
-    assert offers(ana) == {("It is 3", "reverted")}
+    assert suggestions(ana) == {("It is 3", "reverted")}
     # Retiring it again says that it is meant to stay out.
     ana.store().retire(record.id)
-    assert (seen(ana), offers(ana)) == ({}, set())
+    assert (seen(ana), suggestions(ana)) == ({}, set())
 
 
 def test_restore_brings_back_what_was_retired_rejected_or_merged_into_another(ana):
@@ -224,11 +224,11 @@ def test_a_record_limited_to_a_branch_is_offered_once_that_has_ended(ana, end):
     def in_brief():
         return "Only here" in [each.title for each in ana.store().context_brief().records]
 
-    assert (in_brief(), offers(ana)) == (True, set())
+    assert (in_brief(), suggestions(ana)) == (True, set())
     ana.git("branch", "-D", "spike") if end == "deleted" else merge(ana, "spike", end)
-    assert (in_brief(), offers(ana)) == (False, {("Only here", "branch-ended")})
+    assert (in_brief(), suggestions(ana)) == (False, {("Only here", "branch-ended")})
     ana.run("record", "promote", record.id)
-    assert (seen(ana), offers(ana)) == ({"Only here": "current"}, set())
+    assert (seen(ana), suggestions(ana)) == ({"Only here": "current"}, set())
 
 
 def test_pending_writes_are_counted_and_explained_but_are_no_news(ana):

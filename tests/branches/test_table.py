@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.branching import KINDS, change, constraint, merge, offers, seen, with_code
+from tests.support.branching import KINDS, change, constraint, merge, seen, suggestions, with_code
 
 STALE = "needs-revalidation"
 ON_THE_BRANCH = {
@@ -98,15 +98,15 @@ def test_code_that_was_edited_again_before_the_merge(ana, kind):
 def test_an_abandoned_branch_leaves_main_as_it_was_and_its_records_are_offered(ana):
     write_everything(ana)
     ana.git("checkout", "-q", "main")
-    assert offers(ana) == set()
+    assert suggestions(ana) == set()
     ana.git("branch", "-D", "fix")
     assert seen(ana) == ON_MAIN
     left = {"added", "successor", "bare successor"}
-    assert offers(ana) == {(title, "abandoned") for title in left}
-    for offer in ana.store().context_brief().offers:
-        ana.paste(offer.remedies[0])
+    assert suggestions(ana) == {(title, "abandoned") for title in left}
+    for suggestion in ana.store().context_brief().suggestions:
+        ana.paste(suggestion.remedies[0])
     assert seen(ana) == {title: label for title, label in ON_MAIN.items() if title not in left}
-    assert offers(ana) == set()
+    assert suggestions(ana) == set()
 
 
 @pytest.mark.parametrize("branch", [None, "fix"])
@@ -120,7 +120,7 @@ def test_uncommitted_work_is_followed_into_the_branch_that_gets_it(ana, branch):
     ana.commit()
     assert seen(ana) == gone_stale(ON_THE_BRANCH)
     ana.git("checkout", "-q", "main")
-    assert (seen(ana), offers(ana)) == (ON_MAIN, set())
+    assert (seen(ana), suggestions(ana)) == (ON_MAIN, set())
     merge(ana, "later", "squash")
     assert seen(ana) == gone_stale(ON_THE_BRANCH)
 
@@ -128,11 +128,11 @@ def test_uncommitted_work_is_followed_into_the_branch_that_gets_it(ana, branch):
 def test_uncommitted_work_that_is_stashed_and_then_dropped(ana):
     write_everything(ana, commit=False, branch=None)
     ana.git("stash", "-q")
-    assert (seen(ana), offers(ana)) == (ON_MAIN, set())
+    assert (seen(ana), suggestions(ana)) == (ON_MAIN, set())
     ana.git("stash", "pop", "-q")
     assert seen(ana) == ON_THE_BRANCH
     ana.git("reset", "-q", "--hard")
-    assert (seen(ana), len(offers(ana))) == (ON_MAIN, 3)
+    assert (seen(ana), len(suggestions(ana))) == (ON_MAIN, 3)
     change(ana, "return 3", "return 99")
     assert (seen(ana)["superseded"], seen(ana)["successor"]) == (STALE, "pending")
 
@@ -172,7 +172,7 @@ def test_a_merge_on_the_server_seen_by_full_shallow_and_behind_clones(team, kind
     change(ana, "return 4", "return 5")
     ana.git("push", "-q", "origin", "fix")
     ben.store().share()
-    assert (seen(ben), offers(ben)) == (ON_MAIN, set())
+    assert (seen(ben), suggestions(ben)) == (ON_MAIN, set())
 
     server.git("fetch", "-q")
     merge(server, "origin/fix", kind)
@@ -181,7 +181,7 @@ def test_a_merge_on_the_server_seen_by_full_shallow_and_behind_clones(team, kind
     change(server, "return 5", "return 6")
     server.git("push", "-q")
     ben.git("fetch", "-q", "--prune")
-    assert (seen(ben), offers(ben)) == (ON_MAIN, set())
+    assert (seen(ben), suggestions(ben)) == (ON_MAIN, set())
     ben.git("merge", "-q")
     assert seen(ben) == gone_stale(ON_THE_BRANCH)
     ben.store().share()
@@ -224,11 +224,11 @@ def test_a_stack_that_is_squashed_from_its_top_brings_the_lower_branchs_writes(a
 def test_a_main_line_that_is_amended_keeps_its_writes_and_one_that_is_reset_loses_them(ana):
     write_everything(ana, branch=None)
     ana.git("reset", "-q", "--hard", "HEAD~")
-    assert (seen(ana), len(offers(ana))) == (ON_MAIN, 3)
+    assert (seen(ana), len(suggestions(ana))) == (ON_MAIN, 3)
     ana.git("reset", "-q", "--hard", "HEAD@{1}")
     ana.replace("a.py", "return 4", "return 5")
     ana.git("commit", "-qa", "--amend", "--no-edit")
-    assert (seen(ana), offers(ana)) == (gone_stale(ON_THE_BRANCH), set())
+    assert (seen(ana), suggestions(ana)) == (gone_stale(ON_THE_BRANCH), set())
 
 
 def test_a_branch_name_that_is_used_again_inherits_nothing(ana):

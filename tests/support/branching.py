@@ -62,5 +62,5 @@ def constraint(clone, title, *sources, **fields):
     return clone.store().add_record(title, kind="constraint", sources=sources, **fields)
 
 
-def offers(clone):
-    return {(each.title, each.kind) for each in clone.store().context_brief().offers}
+def suggestions(clone):
+    return {(each.title, each.kind) for each in clone.store().context_brief().suggestions}

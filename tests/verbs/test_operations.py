@@ -8,7 +8,7 @@ import pytest
 from devtwin import Store
 from devtwin.mcp.calls import TOOLS
 from devtwin.verbs.operations import OPERATIONS
-from devtwin.web.offers import BUTTONS
+from devtwin.web.buttons import BUTTONS
 from tests.support import reference
 from tests.support.web_server import web_server
 
@@ -99,9 +99,9 @@ def test_the_command_line():
 
 def test_mcp():
     offered = {}
-    for offer in (offer for tool in TOOLS.values() for offer in tool.offers):
-        names = (each.name for each in offer.parameters.values())
-        offered.setdefault(offer.operation, set()).update(names)
+    for adapter in (adapter for tool in TOOLS.values() for adapter in tool.adapters):
+        names = (each.name for each in adapter.parameters.values())
+        offered.setdefault(adapter.operation, set()).update(names)
     assert OPERATIONS.keys() - offered.keys() == NO_TOOL
     lacking = {name: OPERATIONS[name].parameters.keys() - each for name, each in offered.items()}
     assert {name: each for name, each in lacking.items() if each} == NOT_IN_MCP

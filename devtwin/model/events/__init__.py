@@ -11,6 +11,7 @@ from devtwin.model.events.projects import ProjectBind
 from devtwin.model.events.records import (
     RecordAdd,
     RecordDocument,
+    RecordEvent,
     RecordRestore,
     RecordRetire,
     RecordRevalidate,
@@ -19,7 +20,14 @@ from devtwin.model.events.records import (
     RecordTrack,
 )
 from devtwin.model.events.task_work import TaskBranch, TaskMerge
-from devtwin.model.events.tasks import TaskClaim, TaskComment, TaskCreate, TaskEdit, TaskRelease
+from devtwin.model.events.tasks import (
+    TaskClaim,
+    TaskComment,
+    TaskCreate,
+    TaskEdit,
+    TaskEvent,
+    TaskRelease,
+)
 from devtwin.model.events.undo import RecordUndo, TaskUndo
 from devtwin.model.events.verdicts import RecordDraft
 
@@ -52,8 +60,7 @@ __all__ = [
 ]
 
 # mypy refuses an abstract class here, so an event that lacks one of its parts cannot be listed.
-_EVENTS: list[type[Event]] = [
-    ProjectBind,
+_TASK_EVENTS: list[type[TaskEvent]] = [
     TaskCreate,
     TaskEdit,
     TaskComment,
@@ -63,6 +70,8 @@ _EVENTS: list[type[Event]] = [
     TaskMerge,
     TaskUndo,
     TaskErase,
+]
+_RECORD_EVENTS: list[type[RecordEvent]] = [
     RecordAdd,
     RecordSetStatus,
     RecordRetire,
@@ -75,5 +84,6 @@ _EVENTS: list[type[Event]] = [
     RecordErase,
     RecordDraft,
 ]
+_EVENTS: list[type[Event]] = [ProjectBind, *_TASK_EVENTS, *_RECORD_EVENTS]
 EVENT_TYPES = {kind.type: kind for kind in _EVENTS}
 register_variants(Event, EVENT_TYPES)

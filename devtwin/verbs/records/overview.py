@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from zlib import crc32
 
-from devtwin.briefing import offers
+from devtwin.briefing import suggestions
 from devtwin.briefing.context import live_cards
-from devtwin.briefing.offers import Offer
 from devtwin.briefing.pending import by_branch, where
+from devtwin.briefing.suggestions import Suggestion
 from devtwin.git.repository import Status
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.values import frozen
@@ -76,11 +76,11 @@ class Overview:
     counts: dict[str, int]
 
 
-def left_by_branches(session: Session) -> list[Offer]:
+def left_by_branches(session: Session) -> list[Suggestion]:
     """Records that a merge, a revert or a deleted branch has left in the wrong state."""
     state, live = session.state, live_cards(session.state, session.project)
     heirs = (whole(session, card) for card in live if state.predecessors[card.id])
-    return offers.in_project(state, session.checker(), session.project, heirs)
+    return suggestions.in_project(state, session.checker(), session.project, heirs)
 
 
 def pending_by_branch(session: Session) -> dict[str, int]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from devtwin.briefing import offers
+from devtwin.briefing import suggestions
 from devtwin.briefing.conflicts import live_successors
 from devtwin.briefing.context import live_cards
 from devtwin.model import events, ids
@@ -48,7 +48,7 @@ def new_record(
     *,
     kind: str,
     body: str = "",
-    status: str = "observed",
+    status: str = RecordStatus.OBSERVED,
     sources: Sequence[str] = (),
     branch: str | None = None,
     revision: str | None = None,
@@ -78,7 +78,7 @@ def supersede(
     expect_hashes: Sequence[str] = (),
     kind: str | None = None,
     body: str = "",
-    status: str = "observed",
+    status: str = RecordStatus.OBSERVED,
     sources: Sequence[str] = (),
     branch: str | None = None,
     revision: str | None = None,
@@ -89,7 +89,16 @@ def supersede(
     A proposed one replaces them only once it is confirmed.
     """
     if by is not None:
-        if title or kind or body or sources or branch or revision or when or status != "observed":
+        if (
+            title
+            or kind
+            or body
+            or sources
+            or branch
+            or revision
+            or when
+            or status != RecordStatus.OBSERVED
+        ):
             raise invalid("by keeps that record as it is, so it takes no fields")
         return _supersede_by(session, by, targets, expect_hashes)
     if title is None:
@@ -205,7 +214,7 @@ def record_answer(session: Session, question: TaskCard, text: str, status: str) 
     origin = origins.of_answer(question.id)
     previous = origins.latest(session.state, origin)
     content = _content(
-        session, question.title, "decision", text, [f"task:{question.id}"], None, None
+        session, question.title, Kind.DECISION, text, [f"task:{question.id}"], None, None
     )
     if previous and previous.live:
         leave_to_a_person(session, previous, "supersede")
@@ -329,6 +338,6 @@ def retire(
         session.draft.add(
             events.RecordRetire(id=found.id, note=note or None, rejects=rejects, basis=basis)
         )
-    elif any(each.id == found.id for each, _ in offers.returned(session.state)):
+    elif any(each.id == found.id for each, _ in suggestions.returned(session.state)):
         session.draft.add(events.RecordRetire(id=found.id, note=note or None))
     return found.id

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from devtwin.briefing import offers
+from devtwin.briefing import suggestions
 from devtwin.briefing.context import live_cards
-from devtwin.briefing.offers import Offer
+from devtwin.briefing.suggestions import Suggestion
 from devtwin.model import ids
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import RecordDraft
@@ -60,7 +60,7 @@ class Review:
     total: int
     next_offset: int | None
     #: What merged, reverted or abandoned branches have left to do.
-    offers: list[Offer]
+    suggestions: list[Suggestion]
 
     @property
     def items(self) -> list[ReviewItem]:
@@ -85,7 +85,9 @@ def review(session: Session, *, limit: int = PAGE_SIZE, offset: int = 0) -> Revi
         ReviewGroup(_CAUSES[rank], commit or None, list(items))
         for (rank, commit), items in groupby(in_order, key=lambda item: _cause(item.record))
     ]
-    offered = offers.in_project(state, checker, project, (item.record for item in listed.items))
+    offered = suggestions.in_project(
+        state, checker, project, (item.record for item in listed.items)
+    )
     return Review(groups, listed.total, listed.next_offset, offered)
 
 

@@ -3,7 +3,7 @@
 from attrs import Factory, evolve, field
 
 from devtwin.briefing.context import current_cards
-from devtwin.briefing.offers import Offer, reverted
+from devtwin.briefing.suggestions import Suggestion, reverted
 from devtwin.evidence.files import Files
 from devtwin.model.plain import INTERNAL
 from devtwin.model.project import is_within
@@ -28,7 +28,7 @@ class Checked:
     #: With a base: what the branch did to records. None of it fails the check.
     writes: list[BranchWrite] = Factory(list)
     #: Predecessors of stale records whose own code is back.
-    offers: list[Offer] = Factory(list)
+    suggestions: list[Suggestion] = Factory(list)
 
 
 def check(session: Session, *, base: str | None = None) -> Checked:
@@ -41,7 +41,7 @@ def check(session: Session, *, base: str | None = None) -> Checked:
 def went_stale(session: Session, branch: Comparison | None) -> Checked:
     state, here = session.state, session.repository.folder if session.repository else ""
     stale, places, checked = [], {}, 0
-    offers: list[Offer] = []
+    suggestions: list[Suggestion] = []
     for project in session.projects_at(here):
         if project != session.project and not is_within(project.path, here):
             continue
@@ -59,10 +59,10 @@ def went_stale(session: Session, branch: Comparison | None) -> Checked:
             ]
             if places[record.id]:
                 stale.append(record)
-                offers += reverted(state, checker, [record])
+                suggestions += reverted(state, checker, [record])
         checker.remember()
     return Checked(
-        stale, len(stale), checked, branch.fork if branch else None, places, offers=offers
+        stale, len(stale), checked, branch.fork if branch else None, places, suggestions=suggestions
     )
 
 

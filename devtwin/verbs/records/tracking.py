@@ -25,7 +25,7 @@ def sightings(session: Session, main_tip: str | None) -> Iterator[RecordTrack]:
     # Each worktree has a reflog of its own, and so may know more than the last that looked.
     looked = Table(ledger.memo, "looked", 1, int)
     worktree = session.git.location.git_dir
-    mark = crc32(f"{branches.mark} {main_tip} {state.unlanded_mark}".encode())
+    mark = crc32(f"{branches.checksum} {main_tip} {state.unlanded_checksum}".encode())
     if looked.get(worktree) == mark:
         return
     records = [each for each in state.unlanded if each not in state.private_ids]
@@ -52,7 +52,7 @@ def _of_works(state: State, ledger: Ledger, records: list[str]) -> Iterator[Reco
             *(branches.holding(commit) for each in absent.values() for commit in each.commits)
         )
         tips = " ".join(sorted(tip for name in names for tip in branches.tips(name)))
-        tips += f" {state.variant_marks.get(record_id)}"
+        tips += f" {state.variant_checksums.get(record_id)}"
         is_quiet = quiet.get(record_id) == tips and not any(a.is_open for a in absent.values())
         if is_quiet and len(absent) >= (state.unlanded.get(record_id) or 0):
             continue

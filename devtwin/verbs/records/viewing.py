@@ -6,8 +6,8 @@ from itertools import compress
 from attrs import astuple, field, frozen
 
 from devtwin.briefing.context import in_brief_order
-from devtwin.briefing.offers import Offer, offers_for
 from devtwin.briefing.pending import Elsewhere, elsewhere
+from devtwin.briefing.suggestions import Suggestion, suggestions_for
 from devtwin.evidence.explain import SourceChange, explain
 from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record, RecordCard
@@ -30,7 +30,7 @@ class RecordDetail(Record):
     document: str | None = None
     #: Writes to it whose code this checkout lacks.
     elsewhere: tuple[Elsewhere, ...] = ()
-    offers: tuple[Offer, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
     #: If the last write to it rests on work that is not on the main line: what must happen to it.
     waits_on: str | None = field(default=None, metadata=INTERNAL)
     #: Whether the reader is an agent that may not revalidate it.
@@ -56,7 +56,7 @@ def show_record(session: Session, record: str) -> RecordDetail:
         confirmed_by=confirmed_by(session, found),
         document=found.full_text or None,
         elsewhere=tuple(elsewhere(session.state, [found.id])),
-        offers=tuple(offers_for(session.state, checker, found)),
+        suggestions=tuple(suggestions_for(session.state, checker, found)),
         waits_on=_waits_on(session, found),
         needs_a_person=needs_a_person(session, found) is not None,
     )

@@ -11,7 +11,7 @@ from devtwin.model.events import TaskEdit
 from devtwin.model.events.tasks import fold_task
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import clip, one_line
-from devtwin.model.vocabulary import QUESTION_TAG, TaskStatus
+from devtwin.model.vocabulary import QUESTION_TAG, RecordStatus, TaskStatus
 from devtwin.verbs import cursors
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.records import origins
@@ -74,7 +74,8 @@ def answer_step(
         from devtwin.verbs.records.recording import record_answer
 
         body = _with_options(text, folded.body)
-        record_answer(session, card, body, "confirmed" if confirm else "observed")
+        status = RecordStatus.CONFIRMED if confirm else RecordStatus.OBSERVED
+        record_answer(session, card, body, status)
     return card.id
 
 

@@ -229,7 +229,7 @@ def _refuse_if_unfinished(tasks: Tasks, card: TaskCard, along_with: Collection[s
         raise DevtwinError(
             Code.BLOCKED,
             f"{tasks.state.ref(card)} still waits for {named}, so it was not closed",
-            remedy=Remedy("task edit", task=tasks.state.typed_ref(card), status="review"),
+            remedy=Remedy("task edit", task=tasks.state.typed_ref(card), status=TaskStatus.REVIEW),
             advice="finish that first, or leave it to a person",
             open=list(still_open),
         )

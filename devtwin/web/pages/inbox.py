@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import evolve
 
-from devtwin.briefing.offers import Offer
+from devtwin.briefing.suggestions import Suggestion
 from devtwin.model.errors import DevtwinError
 from devtwin.model.record import RecordCard
 from devtwin.model.task import TaskCard
@@ -39,14 +39,14 @@ def show_inbox(visit: Visit) -> dict[str, Any]:
         "leftovers": visit.upkeep.leftovers,
     }
 
-    def whole(card: TaskCard | RecordCard | Offer) -> object:
+    def whole(card: TaskCard | RecordCard | Suggestion) -> object:
         return show_item(session, card.id)
 
     views: dict[str, Callable[[Any], object]] = {
         "conflicts": partial(inbox.conflict_detail, session),
         "questions": partial(inbox.question, session),
         "proposals": partial(inbox.proposal, session),
-        "leftovers": lambda offer: (offer, whole(offer)),
+        "leftovers": lambda suggestion: (suggestion, whole(suggestion)),
     }
     sizes = dict.fromkeys(found, _PAGE_SIZE) | {"stale": _STALE_PAGE_SIZE}
     totals = {name: len(rows) for name, rows in found.items()} | {"stale": len(visit.upkeep.stale)}

@@ -9,7 +9,7 @@ from devtwin.model.vocabulary import RecordStatus
 from devtwin.verbs.guarded_writes import unchanged
 from devtwin.verbs.tasks.detail import TaskDetail
 from devtwin.verbs.undo import undo
-from devtwin.web.offers import BUTTONS
+from devtwin.web.buttons import BUTTONS
 from devtwin.web.replies import Done
 from devtwin.web.routes import action, with_undo
 from devtwin.web.visit import Visit

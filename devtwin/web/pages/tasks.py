@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.task import Task
+from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.render.board import status_name
 from devtwin.verbs import guarded_writes, inbox
 from devtwin.verbs.finding import history
@@ -66,7 +67,7 @@ def show_tree(visit: Visit) -> dict[str, Any]:
 
 @page("/tasks/new", "task_form.html")
 def new_task(visit: Visit) -> dict[str, Any]:
-    usual = {"status": "ready", "priority": "normal"}
+    usual = {"status": TaskStatus.READY, "priority": Priority.NORMAL}
     form = {name: visit[name] or usual.get(name, "") for name in OPERATIONS["task add"].parameters}
     return _choices(visit) | {"task": None, "form": form}
 

@@ -15,7 +15,7 @@ from devtwin.store.state import State
 
 
 @frozen
-class Offer:
+class Suggestion:
     id: str
     title: str
     #: `abandoned`, `branch-ended` or `reverted`.
@@ -24,64 +24,66 @@ class Offer:
     remedies: tuple[Remedy, ...]
 
 
-def offers_for(state: State, checker: Checker, record: Record) -> list[Offer]:
+def suggestions_for(state: State, checker: Checker, record: Record) -> list[Suggestion]:
     """Those about one record, or about what it replaced."""
     card = state.live_cards.get(record.id) if record.live else None
     heirs = filter(None, map(state.record, live_successors(state, record.id)))
     found = [abandoned(record), card and branch_ended(state, card)]
     found += (o for o in reverted(state, checker, heirs) if record.live or o.id == record.id)
     found += (
-        offer for old, offer in (returned(state) if record.retired else ()) if old.id == record.id
+        suggestion
+        for old, suggestion in (returned(state) if record.retired else ())
+        if old.id == record.id
     )
     return list(filter(None, found))
 
 
 def in_project(
     state: State, checker: Checker, project: Project, shown: Iterable[Record]
-) -> list[Offer]:
+) -> list[Suggestion]:
     """All of them, but predecessors only of the records that are shown."""
     limited = sorted(c for c in state.live_records if c.branch and c.project in project.ids)
     return [
         *reverted(state, checker, shown),
-        *(offer for record, offer in returned(state) if record.project in project.ids),
+        *(suggestion for record, suggestion in returned(state) if record.project in project.ids),
         *filter(None, (branch_ended(state, card) for card in limited)),
         *_all_abandoned(state, (c for c in state.pending_records if c.project in project.ids)),
     ]
 
 
-def _all_abandoned(state: State, pending: Iterable[RecordCard]) -> list[Offer]:
+def _all_abandoned(state: State, pending: Iterable[RecordCard]) -> list[Suggestion]:
     dropped = {each.record for each in state.absences if each.is_dropped}
     records = (state.record(card.id) for card in pending if card.id in dropped)
     return list(filter(None, map(abandoned, filter(None, records))))
 
 
-def returned(state: State) -> Iterator[tuple[Record, Offer]]:
+def returned(state: State) -> Iterator[tuple[Record, Suggestion]]:
     """Retired records whose code is back."""
     for record in filter(
         None, map(state.record, state.returned if isinstance(state, Checkout) else ())
     ):
         reason = "it was retired with its code, which is back"
         remedies = _remedies(record.id, "restore", "retire")
-        yield record, Offer(record.id, record.title, "reverted", reason, remedies)
+        yield record, Suggestion(record.id, record.title, "reverted", reason, remedies)
 
 
-def abandoned(record: Record) -> Offer | None:
+def abandoned(record: Record) -> Suggestion | None:
     if not (record.live and record.pending and record.pending.abandoned):
         return None
     name = f"from {record.pending.branch} " if record.pending.branch else ""
     reason = f"its code {name}never merged, and is gone"
-    return Offer(record.id, record.title, "abandoned", reason, _remedies(record.id, "retire"))
+    return Suggestion(record.id, record.title, "abandoned", reason, _remedies(record.id, "retire"))
 
 
-def branch_ended(state: State, card: RecordCard) -> Offer | None:
+def branch_ended(state: State, card: RecordCard) -> Suggestion | None:
     if not (card.branch and state.has_outlived_its_branch(card)):
         return None
     reason = f"it is limited to {card.branch}, which has merged or gone"
     remedies = _remedies(card.id, "promote", "retire")
-    return Offer(card.id, card.title, "branch-ended", reason, remedies)
+    return Suggestion(card.id, card.title, "branch-ended", reason, remedies)
 
 
-def reverted(state: State, checker: Checker, records: Iterable[Record]) -> Iterator[Offer]:
+def reverted(state: State, checker: Checker, records: Iterable[Record]) -> Iterator[Suggestion]:
     """Predecessors whose code is back, where that which replaced them had come with new code."""
     for record in records:
         if not (record.live and (earlier := state.predecessors[record.id])):
@@ -93,7 +95,9 @@ def reverted(state: State, checker: Checker, records: Iterable[Record]) -> Itera
             if is_undone and is_checked and record.id in old.superseded_by and not old.pending:
                 if checker.label(old) == Freshness.CURRENT:
                     reason = f"its code is back, and {short(record.id)} stands in its place"
-                    yield Offer(old.id, old.title, "reverted", reason, _remedies(old.id, "restore"))
+                    yield Suggestion(
+                        old.id, old.title, "reverted", reason, _remedies(old.id, "restore")
+                    )
 
 
 def _remedies(record_id: str, *actions: str) -> tuple[Remedy, ...]:

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from devtwin.briefing.offers import Offer
 from devtwin.briefing.pending import Elsewhere, where
+from devtwin.briefing.suggestions import Suggestion
 from devtwin.model.ids import short
 from devtwin.model.record import Pending, Record
 from devtwin.model.text import inline
@@ -37,16 +37,16 @@ def elsewhere_line(each: Elsewhere) -> str:
     )
 
 
-def offer_entry(offer: Offer, _: int) -> str:
-    remedies = ", or ".join(map(spelled, offer.remedies))
-    subject = f"{ref(short(offer.id))} {lines.title(offer.title)}"
-    return f"  {subject}\n    {inline(offer.reason)}: {remedies}"
+def suggestion_entry(suggestion: Suggestion, _: int) -> str:
+    remedies = ", or ".join(map(spelled, suggestion.remedies))
+    subject = f"{ref(short(suggestion.id))} {lines.title(suggestion.title)}"
+    return f"  {subject}\n    {inline(suggestion.reason)}: {remedies}"
 
 
-def deed(write: "BranchWrite") -> str:
+def write_text(write: "BranchWrite") -> str:
     heir = f" with {short(write.successor)}" if write.successor else ""
     return f"{write.action}{heir} by {lines.name(write.author)}"
 
 
 def write_entry(write: "BranchWrite", _: int = 0) -> str:
-    return f"  {lines.record_line(write.record)}: {deed(write)}"
+    return f"  {lines.record_line(write.record)}: {write_text(write)}"
