@@ -10,6 +10,7 @@ from devtwin import posix
 from devtwin.git.repository import Repository
 from devtwin.model.actor import Actor
 from devtwin.model.text import one_line
+from devtwin.store import worktrees
 from devtwin.store.board import Board
 from devtwin.store.clone_log import CloneLog
 from devtwin.store.git_log import GitLog
@@ -112,7 +113,9 @@ def _key(text: str) -> str:
 def _worktree_key(repository: Repository, git_dir: str) -> str:
     where = repository.location
     clone = repository.setting("devtwin.clone") or f"{posix.machine_name()} {where.common_dir}"
-    return _key(f"{clone} {os.path.relpath(git_dir, where.common_dir)}")
+    return _key(
+        f"{clone} {os.path.relpath(git_dir, where.common_dir)}{worktrees.added_at(git_dir)}"
+    )
 
 
 def _session_of(repository: Repository, host: str, told: str | None) -> str | None:

@@ -114,6 +114,9 @@ def _is_own(tasks: Tasks, card: TaskCard) -> bool:
 
     What an agent asked is its own in whichever worktree it works next.
     """
+    # Another session in the same worktree has the reader's name, but not the reader's work.
+    if card.hold and card.hold.is_at(tasks.reader):
+        return tasks.holds(card)
     if tasks.holds(card) or tasks.reader.answers_to(card.assignee):
         return True
     reader = in_any_worktree(tasks.reader.name)

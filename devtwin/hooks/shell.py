@@ -16,6 +16,8 @@ def files_of_command(command: str, cwd: str) -> tuple[list[str], list[str]]:
     edited: list[str] = []
     for words, targets in _simple_commands(command):
         program, arguments = os.path.basename(words[0] if words else ""), words[1:]
+        if program == "git" and arguments[:1] in (["mv"], ["rm"]):
+            program, *arguments = arguments
         named = [os.path.abspath(os.path.join(cwd, word)) for word in arguments if word[:1] != "-"]
         edited += filter(os.path.isfile, (os.path.abspath(os.path.join(cwd, t)) for t in targets))
         if program == "cd" and named:
@@ -49,7 +51,9 @@ def _simple_commands(command: str) -> Iterator[tuple[list[str], list[str]]]:
 
     if "<<" in command:
         command = _without_documents(command)
-    lines = command[:_MOST_CHARACTERS].replace("\\\n", " ").replace("\n", " ; ")
+    # A comment's apostrophe would open a quotation. Within a word, `#` starts no comment.
+    command = re.sub(r"(?m)^[ \t]*#.*", "", command[:_MOST_CHARACTERS])
+    lines = command.replace("\\\n", " ").replace("\n", " ; ")
     tokens = shlex.shlex(lines, posix=True, punctuation_chars=True)
     tokens.whitespace_split, tokens.commenters = True, ""
     words: list[str] = []

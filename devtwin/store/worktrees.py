@@ -9,9 +9,17 @@ from devtwin.store.locking import replace_file
 _LINK = ".link"
 
 
+def added_at(git_dir: str) -> str:
+    """Tells a linked worktree from an earlier one of its name. Git writes this file only once."""
+    with suppress(OSError):
+        return f"/{int(os.path.getmtime(os.path.join(git_dir, 'commondir')))}"
+    return ""
+
+
 def note(repository: Repository, key: str) -> None:
     where = repository.location
-    path, name = repository.local_file("worktrees", key), os.path.basename(where.git_dir)
+    path = repository.local_file("worktrees", key)
+    name = os.path.basename(where.git_dir) + added_at(where.git_dir)
     if where.git_dir == where.common_dir:
         return
     with suppress(OSError):
@@ -35,11 +43,13 @@ def is_gone(repository: Repository, key: str) -> bool:
     """Another clone's worktree is unknown here, and so never gone."""
     if (name := _text(path := repository.local_file("worktrees", key))) is None:
         return False
-    git_dir = os.path.join(repository.location.common_dir, "worktrees", name)
+    git_dir = os.path.join(repository.location.common_dir, "worktrees", os.path.dirname(name))
+    if name != os.path.basename(git_dir) + added_at(git_dir):
+        return True
     if git_dir == repository.location.git_dir:
         return False
     if (link := _text(os.path.join(git_dir, "gitdir"))) is None:
-        return not os.path.exists(git_dir)
+        return False
     root = os.path.dirname(os.path.normpath(os.path.join(git_dir, link)))
     # Where the folder around it is missing too, it is on a disk or in a container not seen here.
     deleted = not os.path.exists(root) and os.path.exists(os.path.dirname(root))

@@ -137,9 +137,16 @@ def test_cited_lines_that_moved_to_another_file_are_told_there(repo):
 
 def test_claude_is_reminded_by_its_shells_reads_and_edits(repo):
     record, agent = fact(repo), wired(repo)
-    assert titles(agent.shell("cat src/search.py")) == ([], [record.title])
+    assert titles(agent.shell("# Let's look\ncat src/search.py")) == ([], [record.title])
     repo.paste(edit := "sed -i s/lower/upper/ src/search.py")
     assert "Stale after this edit" in agent.shell(edit)
+
+
+def test_a_file_that_git_removes_counts_as_edited(repo):
+    fact(repo)
+    agent = wired(repo)
+    repo.paste(removal := "git rm -q src/search.py")
+    assert "Stale after this edit" in agent.shell(removal)
 
 
 def test_a_session_above_several_repositories_hears_from_the_one_that_holds_the_file(repo):

@@ -34,6 +34,14 @@ def test_an_answer_arrives_once_and_is_still_news_to_the_next_session(repo, agen
     assert "Fifty" in Agent(repo, session="s-2").start()
 
 
+def test_a_comment_on_its_task_is_no_news_to_the_session_beside_it(repo, agent):
+    beside = Agent(repo, session="s-2")
+    beside.start()
+    repo.store("ben").comment(1, "Use a cursor")
+    assert beside.prompt() is None
+    assert "Use a cursor" in agent.prompt()
+
+
 def test_in_a_worktree_that_it_enters_it_hears_what_is_new_and_nothing_twice(repo, agent):
     repo.store("ben").add_record("No new packages", kind="constraint")
     assert "No new packages" in agent.prompt()

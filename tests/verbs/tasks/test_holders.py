@@ -1,6 +1,7 @@
 """Who holds a task, among sessions, worktrees and clocks."""
 
 import json
+import os
 import shutil
 import sys
 from datetime import UTC, datetime, timedelta
@@ -124,6 +125,17 @@ def test_a_claim_ends_when_its_worktree_is_removed(repo, claude, by_git):
     claude(second).claim(repo.store().create("t").id)
     repo.git("worktree", "remove", second.path) if by_git else shutil.rmtree(second.path)
     assert claude(repo).claim().claim.branch == "main"
+    assert repo.store().my_brief().conflicts == []
+
+
+def test_a_new_worktree_of_the_same_name_does_not_keep_the_claim_alive(repo, claude):
+    slot = repo.worktree("slot")
+    os.utime(repo.path / ".git/worktrees/slot/commondir", (0, 0))
+    claude(slot).claim(repo.store().create("t").id)
+    repo.git("worktree", "remove", slot.path)
+    repo.git("worktree", "add", "-q", "--detach", slot.path)
+    assert repo.store().task(1).status == "ready"
+    assert claude(slot, "two").claim().claim.whose == "you"
     assert repo.store().my_brief().conflicts == []
 
 
