@@ -39,8 +39,8 @@ bench: $(VENV)/.installed-dev ## Time every interface beside the peers
 bench-branches: $(VENV)/.installed-dev ## Time a brief with 50 live branches and 500 pending writes
 	$(BIN)/python -m tests.bench.branches
 
-bench-freshness: $(VENV)/.installed-dev ## Replay the history of REPO against an oracle
-	$(BIN)/python -m tests.bench.freshness $(REPO) $(ARGS)
+bench-freshness: $(VENV)/.installed-dev ## Hold labels against formatters, seeded changes and histories
+	$(BIN)/python -m tests.bench.freshness $(ARGS)
 
 bench-writers: $(VENV)/.installed-dev ## Find how many writers one remote ref carries
 	$(BIN)/python -m tests.bench.writers $(ARGS)

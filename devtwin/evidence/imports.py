@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 from devtwin.evidence.lines import Text
 from devtwin.evidence.syntax.languages import related_endings
-from devtwin.evidence.syntax.tree import Tree
+from devtwin.evidence.syntax.tree import PARSED_BYTES, Tree
 
 _SOURCE_FOLDERS = ("", "src", "lib", "include")
 _INDEXES = ("__init__", "index", "mod", "lib", "main")
@@ -20,7 +20,7 @@ _ROOTS = ("crate", "@", "~", "#")
 _MOST_NEIGHBOURS = 300
 # A cheap first look at what a file may declare, so that few of a folder's files are parsed.
 _DECLARING = re.compile(
-    rb"(?m)^(?:const|var) \((?s:.{0,100000}?)^\)|^\w[^\n=(]{0,200}=|^[ \t]*+[A-Z]\w*+ *+="
+    rb"(?m)^(?:const|var) \(.*+(?:\n[ \t/].*+|\n$)*+|^\w[^\n=(]{0,200}=|^[ \t]*+[A-Z]\w*+ *+="
     rb"|\b(?:class|enum|struct|interface|object|module|record|extension|trait) +[\w:]+"
 )
 
@@ -125,7 +125,8 @@ class Modules:
 
 @lru_cache(maxsize=1024)
 def _declared_words(data: bytes) -> frozenset[bytes]:
-    return frozenset(re.findall(rb"\w+", b" ".join(_DECLARING.findall(data))))
+    found = _DECLARING.findall(data) if len(data) <= PARSED_BYTES else []
+    return frozenset(re.findall(rb"\w+", b" ".join(found)))
 
 
 @lru_cache(maxsize=128)

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from devtwin.evidence.files import Files
 from devtwin.evidence.lines import Text, nearest, numbered
+from devtwin.evidence.ranges import range_verdict
 from devtwin.evidence.syntax.languages import MARKDOWN, language_of
 from devtwin.evidence.syntax.reading import SELF, Reading, alike
 from devtwin.evidence.syntax.symbols import main_span, spans_of, tree_of
@@ -72,6 +73,8 @@ def symbol_verdict(files: Files, text: Text, source: Source) -> Verdict | None:
         return _section_verdict(path, text, source)
     uses, symbol = Uses(files), Definition(path, source.symbol)
     if (reading := uses.reading(symbol)) is None:
+        if marks.code is None and _was_no_symbol(files, source):
+            return range_verdict(text, evolve(source, fingerprint=evolve(marks, depth=None)))
         tree = tree_of(path, text)
         is_lost = language_of(path, text.data) and (tree is None or tree.root.has_error)
         in_sight = is_lost and text.matches(source) and not (tree and tree.language.flat)
@@ -143,6 +146,14 @@ def _read_again(files: Files, source: Source) -> CodeHashes | None:
     is_whole = all(files.blob(blob) for _, blob in stored.imports)
     constants = {**dict(stored.constants), **(dict(code.constants) if is_whole else {})}
     return evolve(code, constants=tuple(constants.items()), imports=stored.imports)
+
+
+def _was_no_symbol(files: Files, source: Source) -> bool:
+    """devtwin 0.1 took a few local variables for symbols."""
+    old = files.blob(source.blob) if source.blob else None
+    return bool(
+        old and old.matches(source) and not spans_of(source.path or "", old, source.symbol or "")
+    )
 
 
 def _is_the_same_text(reading: Reading, text: Text, source: Source) -> bool:

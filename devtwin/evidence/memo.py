@@ -1,5 +1,6 @@
 """Verdicts kept between commands. With them a brief opens no git object and loads no parser."""
 
+import os
 from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
@@ -13,7 +14,7 @@ from devtwin.store.tables import Table
 # Content that a commit took away is looked for in uncommitted files only if they are this few.
 _MOST_DIRTY_KIN = 200
 # Raise the number with any change to how a source is judged.
-_RULES = 1
+_RULES = 2
 
 
 class Kept(NamedTuple):
@@ -21,8 +22,8 @@ class Kept(NamedTuple):
     head: str | None
     #: The versions of the files that it rests on, if it rests on nothing else.
     versions: str | None
-    #: A blob that this clone lacks, and that may change the verdict once it is fetched.
-    awaits: str | None
+    #: Where the clone lacked the cited blob, which may change the verdict: how shallow it was.
+    depth: str | None
 
 
 class Memo:
@@ -49,14 +50,17 @@ class Memo:
     def _recalled(self, files: Files, source: Source, key: str) -> Verdict:
         worktree, is_committed = files.worktree, files is self._committed
         kept = self._table.get(key)
-        if kept and not (kept.awaits and worktree.objects.has(kept.awaits)):
+        if kept and kept.depth in (None, self._depth):
             if is_committed and kept.head == worktree.head:
                 return kept.verdict
             if kept.versions and kept.versions == _versions(files, source, kept.verdict):
-                # A lost constant may turn up in a file that the verdict knows nothing of.
                 if kept.head == worktree.head:
                     return kept.verdict
-                if all(remark.kind != RemarkKind.CONSTANT for remark in kept.verdict.remarks):
+                # A lost constant may turn up in a file that the verdict knows nothing of.
+                kinds = [remark.kind for remark in kept.verdict.remarks]
+                if RemarkKind.CONSTANT not in kinds and not (
+                    kept.depth and _has_blob(files, source)
+                ):
                     return self._keep(key, kept._replace(head=worktree.head))
         from devtwin.evidence.locate import locate
 
@@ -64,7 +68,8 @@ class Memo:
         versions = _versions(files, source, verdict)
         if not (versions or (is_committed and _is_final(files, source, verdict))):
             return verdict
-        return self._keep(key, Kept(verdict, worktree.head, versions, _awaited(files, source)))
+        depth = self._depth if source.symbol and not _has_blob(files, source) else None
+        return self._keep(key, Kept(verdict, worktree.head, versions, depth))
 
     def _keep(self, key: str, kept: Kept) -> Verdict:
         self._table.set(key, kept)
@@ -81,6 +86,15 @@ class Memo:
             return False
         words = source.symbol.split(".") if source.symbol else None
         return bool(files.mentioning(words, path, head) if words else files.holding(source, head))
+
+    @cached_property
+    def _depth(self) -> str:
+        try:
+            return str(
+                os.stat(f"{self._worktree.repository.location.common_dir}/shallow").st_mtime_ns
+            )
+        except OSError:
+            return "whole"
 
     @cached_property
     def _committed(self) -> Files:
@@ -121,11 +135,5 @@ def _is_final(files: Files, source: Source, verdict: Verdict) -> bool:
     return verdict != MISSING or (files.since(source.commit).known and not is_there)
 
 
-def _awaited(files: Files, source: Source) -> str | None:
-    """Without its old blob, a symbol that devtwin 0.1 cited is judged by its text alone."""
-    is_old = source.symbol and source.fingerprint and source.fingerprint.code is None
-    return (
-        source.blob
-        if is_old and source.blob and not files.worktree.objects.has(source.blob)
-        else None
-    )
+def _has_blob(files: Files, source: Source) -> bool:
+    return bool(source.blob and files.worktree.objects.has(source.blob))

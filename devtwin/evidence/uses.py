@@ -92,6 +92,8 @@ class Uses:
         if (path, name) in seen or len(seen) >= _MOST_FILES or (tree := self._tree(path)) is None:
             return []
         seen.add((path, name))
+        if len(seen) == 1 and (enclosed := _enclosed(tree, scope, name)):
+            return [Definition(path, each) for each in enclosed]
         if found := _constants_in(tree, scope, name):
             # What `require` gives is a module, and the name may go on into it.
             if not any(name.startswith(f"{each.get('alias')}.") for each in tree.imports):
@@ -103,6 +105,20 @@ class Uses:
                 self.files.add(other)
                 return more
         return []
+
+
+def _enclosed(tree: Tree, user: str, name: str) -> list[str]:
+    """The constants of that name in the functions around the user."""
+    prefix = name.partition(".")[0] + ":"
+    if not prefix.isupper() or not (named := [e for e in tree.enclosed if e.startswith(prefix)]):
+        return []
+    nodes = [part.declaration.node for part in parts_of(tree, user)]
+    holders = ((each, tree.enclosed[each].holder) for each in named)
+    return [
+        each
+        for each, holder in holders
+        if holder and any(holder.start_byte < node.start_byte < holder.end_byte for node in nodes)
+    ]
 
 
 def _constants_in(tree: Tree, scope: str, name: str) -> list[str]:

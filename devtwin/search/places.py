@@ -44,6 +44,8 @@ def citing_by_width(
             for source, verdict in zip(record.sources, checker.verdicts(record), strict=True)
             if source.path
         ]
+        # A constant from this file is as good as a citation of it.
+        widths += (1 for verdict in checker.verdicts(record) if path in verdict.reads)
         widths.append(tie_width(checker.moves.followed(record.ties), path, symbol))
         if known := [width for width in widths if width is not None]:
             ranked.append((min(known), len(ranked), record))

@@ -85,6 +85,8 @@ BODIES = [
     ("js", "return `a b`", "return `a  b`", STALE),
     ("js", "return '${a}'", "return `${a}`", STALE),
     ("js", "return /a b/", "return /a  b/", STALE),
+    ("js", "return /a/", "return / a/", STALE),
+    ("js", "return /a/ig", "return /a/gi", SAME),
     ("jsx", "<p k='v'>a b <i/></p>", '(\n<p k="v">\n  a\n  b{" "}\n  <i />\n</p>\n);', SAME),
     ("jsx", "<p>a <i/></p>", "<p>a\n<i/></p>", STALE),
     ("jsx", "<p><b/> <i/></p>", "<p><b/><i/></p>", STALE),

@@ -21,6 +21,8 @@ CONSTANTS = [
     ("p.b.N", {"a.py": "import p.b\n" + PY("p.b.N"), "p/b.py": "N = 111\n"}),
     ("b.N", {"p/q/a.py": "from .. import b\n" + PY("b.N"), "p/b.py": "N = 111\n",
              "p/__init__.py": ""}),
+    ("N", {"a.js": "(() => {\n const M = 111, N = M\n" + JS % "N" + "})();\n"
+                   "(() => { const N = 333 })()\n"}),
     ("C.n", {"a.js": "const C = {n: 111, m: 333}\n" + JS % "C.n"}),
     ("N", {"s/a.ts": "import {M as N} from '../b.js'\n" + JS % "N",
            "b.ts": "export const M = 111"}),

@@ -247,7 +247,7 @@ def test_a_record_that_went_stale_through_a_constant_in_another_file_is_mentione
     agent = wired(repo)
     agent.start()
     repo.replace("limits.py", "3", "5")
-    agent.use("limits.py", edit=True)
+    assert "Three tries" in agent.use("limits.py", edit=True)
     repo.commit()
     assert f"Your edits made {record.id[:12]} stale" in agent.stop()
 

@@ -6,14 +6,9 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from devtwin.evidence.lines import Span, Text, normal
+from devtwin.evidence.syntax.declarations import Declaration
 from devtwin.evidence.syntax.languages import LANGUAGES, MARKDOWN, language_of
-from devtwin.evidence.syntax.tree import (
-    PARSED_BYTES,
-    PARSED_SECONDS,
-    Declaration,
-    Tree,
-    parsed,
-)
+from devtwin.evidence.syntax.tree import PARSED_BYTES, PARSED_SECONDS, Tree, parsed
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.limits import too_large
 
@@ -102,6 +97,8 @@ def tree_of(path: str, text: Text) -> Tree | None:
 
 def parts_of(tree: Tree, name: str) -> list[Part]:
     """Overloads, a property's setter and a later redefinition are all parts of one symbol."""
+    if name in tree.enclosed:
+        return [Part(tree, tree.enclosed[name])]
     found = tree.by_name.get(name) or _misplaced(tree, name)
     if tree.language.data:
         below = (each for each in tree.declarations if f"{each.name}.".startswith(f"{name}."))

@@ -19,8 +19,8 @@ _NOTHING: Form = (b"", b"")
 _OPENERS = (b"(", b"[", b"{", b"<", b"$(", b"`")
 _CLOSERS = (b")", b"]", b"}", b">", b"`", b"|", b"->")
 _LOOSE = re.compile(
-    rb"""(?s)(//[^\n]*|/\*.*?\*/)|\\\n|("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w\x80-\xff.]+"""
-    rb"|\+\+|--|&&|\|\||<<|->|##|[-+*/%&|^<>=!]=|\S)"
+    rb"""(?s)(//[^\n]*|/\*.*?(?:\*/|\Z))|\\\n|("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+    rb"|[\w\x80-\xff.]+|\+\+|--|&&|\|\||<<|->|##|[-+*/%&|^<>=!]=|\S)"
 )
 _QUOTED = re.compile(rb"""(\w*)(\"\"\"|'''|["'`])""")
 _ESCAPE = re.compile(rb"(?s)\\(?:[xuU][0-9a-fA-F]+|[0-7]+|.)")
@@ -183,6 +183,8 @@ class Reader:
             text = b"\n".join([first.strip(), *(line[indent:] for line in rest)])
         elif "folded" in role:
             text = re.sub(rb"(?<=\S)[ \t]*+\n[ \t]*+(?=\S)", b" ", text)
+        elif "unordered" in role:
+            text = bytes(sorted(text))
         elif "number" in role:
             text = re.sub(rb"^(?=\.)", b"0", text.lower())
             if not text.startswith(b"0x"):

@@ -12,7 +12,7 @@ from functools import partial
 
 from devtwin.evidence.syntax.symbols import spans_of
 from tests.bench.freshness import formatters, histories, seeds
-from tests.bench.freshness.projects import DATA, PROJECTS, History, sample
+from tests.bench.freshness.projects import DATA, PROJECTS, History, sample, sources
 
 PARTS = ("formatters", "seeds", "histories")
 _HEAD = (
@@ -38,7 +38,7 @@ def shown(fault, source, before, after, edited=()):
 def measure(args, project):
     history, counts = History(project, args.clones), {}
     show = shown if args.show else lambda *_: None
-    every = history.files(project.commit)
+    every = sources(history.files(project.commit))
     files = sample(every, args.kilobytes * 1000)
     if "formatters" in args.parts:
         counts["formatters"] = formatters.measure(project.language, every, files, show)

@@ -92,14 +92,12 @@ class History:
         return subprocess.run(command, input=stdin, capture_output=True, check=True).stdout
 
     def files(self, commit):
-        """The content of each source file in the project's language."""
+        """The content of each file in the project's language."""
         blobs = {}
         for entry in self.git("ls-tree", "-rlz", commit).decode().split("\0")[:-1]:
             facts, path = entry.split("\t", 1)
             mode, _, blob, size = facts.split()
-            is_source = path.endswith(ENDINGS[self.project.language]) and not _NOT_SOURCE.search(
-                path
-            )
+            is_source = path.endswith(ENDINGS[self.project.language])
             if is_source and mode.startswith("100") and int(size) <= _FILE_BYTES:
                 blobs[path] = blob
         printed = self.git(
@@ -114,9 +112,14 @@ class History:
         return files
 
 
+def sources(files):
+    """Without what is generated, copied in or broken on purpose."""
+    return {path: text for path, text in files.items() if not _NOT_SOURCE.search(path)}
+
+
 def sample(files, size, seed=1):
     """Whole files in a fixed random order, until they have that many bytes."""
-    paths, chosen = sorted(files), {}
+    paths, chosen = sorted(sources(files)), {}
     random.Random(seed).shuffle(paths)
     for path in paths:
         if size > 0:

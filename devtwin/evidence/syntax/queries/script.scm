@@ -29,7 +29,8 @@
 (template_substitution) @interpolation
 (_ key: (string) @key)
 (method_definition name: (string) @key)
-(regex) @verbatim
+(regex_pattern) @verbatim
+(regex_flags) @unordered
 (number) @number
 
 [(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier) (this)] @reference
