@@ -1,19 +1,24 @@
 """JSON to models and back.
 
-What comes from outside is decoded strictly, by cattrs. That is loaded only then, as it would add a
-fifth to the time of a write.
+What comes from outside is decoded strictly, by cattrs. Loading that adds a fifth to the time of a
+command, so the few entries that most commands read are first tried without it.
 """
 
 import json
+from contextlib import suppress
+from itertools import count
 from typing import Any, TypeVar
 
 from devtwin.model.convert import converter
-from devtwin.model.errors import invalid
+from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import EVENT_TYPES, Event
 
 T = TypeVar("T")
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+# Past this many values, cattrs is quicker by enough to pay for loading it.
+_FEW = 300
+_decoded = count()
 
 
 def parse(text: str | bytes) -> Any:
@@ -40,10 +45,23 @@ def encode(model: object) -> dict[str, Any]:
 
 def decode_stored(data: object, kind: type[T]) -> T:
     """Stored data may have fields from a later version; those are passed over."""
+    if next(_decoded) < _FEW and (sound := decode_if_as_written(data, kind)) is not None:
+        return sound
     from devtwin.model.strict import structure
 
     model: T = structure(data, kind, typed=False)
     return model
+
+
+def decode_if_as_written(data: Any, kind: type[T]) -> T | None:
+    """Encoding checks every type, so data is sound if its model encodes to the same again."""
+    with suppress(DevtwinError, LookupError, TypeError, ValueError, AttributeError):
+        model: T = converter(kind).load(data)
+        again = converter(kind).dump(model)
+        # An event's type and an entry's events stand beside the fields, and are read apart.
+        if data.keys() - again.keys() <= {"type", "events"} and data | again == data:
+            return model
+    return None
 
 
 def decode_event(data: object) -> Event:

@@ -83,8 +83,11 @@ def _generic(origin: Any, arguments: tuple[Any, ...]) -> Converter:
             is_native,
         )
 
+    is_any_length = origin is not tuple or arguments[-1] is ...
+
     def dump_items(values: Any) -> list[Any]:
-        return list(map(dump, values)) if isinstance(values, origin) else _refuse(values, origin)
+        fits = isinstance(values, origin) and (is_any_length or len(values) == len(arguments))
+        return list(map(dump, values)) if fits else _refuse(values, origin)
 
     if load is _same:
         return Converter(dump_items, tuple if origin is tuple else _same, is_native)

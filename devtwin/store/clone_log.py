@@ -49,6 +49,7 @@ class CloneLog:
     def __init__(self, git: GitLog) -> None:
         self.git = git
         self.checkpoint_path = git.checkpoint_path
+        self._lately: dict[File, bytes] = {}
 
     def tips(self) -> Tips:
         git = self.git
@@ -78,7 +79,24 @@ class CloneLog:
     def knows(self, tip: str) -> bool:
         """Whether what is new since that tip can be told."""
         git = self.git
-        return not _parts([tip]).git or git.objects.has(tip) or bool(git.own.tip_noting(tip))
+        if not _parts([tip]).git or git.own.recent().knows(tip):
+            return True
+        return git.objects.has(tip) or bool(git.own.tip_noting(tip))
+
+    def news(self, tips: Collection[str], since: Collection[str]) -> list[File]:
+        """As `added`, but from the end of the safety copy if it can, which spares opening git.
+
+        A record's content may then be among the files though it was there before.
+        """
+        from devtwin.store.tombstones import is_tombstone
+
+        now, then = _parts(tips), _parts(since)
+        if not (now.own or then.own) and now.private == then.private:
+            files = self.git.own.recent().added(now.git, then.git)
+            if files is not None and not any(is_tombstone(file.path) for file in files):
+                self._lately = files
+                return list(files)
+        return self.added(tips, since)
 
     def added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
         if set(tips) <= set(since):
@@ -148,6 +166,8 @@ class CloneLog:
 
     def read(self, file: File) -> bytes | None:
         git = self.git
+        if file in self._lately:
+            return self._lately.pop(file)
         if file.id.startswith((OWN, PRIVATE)):
             return (git.own if file.id.startswith(OWN) else git.private).read(file)
         if (data := git.read(file)) is not None:

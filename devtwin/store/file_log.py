@@ -27,6 +27,7 @@ _HEADER = b"devtwin log 1\n"
 _FILE_LINE = re.compile(rb"\n\+(\S+) ([0-9a-f]{8}) ")
 _END_LINE = re.compile(rb"\n=(\w+) ([0-9a-f]{8}) (.*)(?=\n)")
 _TAIL_BYTES = 4096
+_RECENT_BYTES = 64 * 1024
 # Searching the whole file for a path is quicker than indexing it, unless many are wanted.
 _SEARCHES_BEFORE_INDEXING = 16
 
@@ -62,6 +63,12 @@ class FileLog:
                 if ends := list(_ends(posix.read_at(file.fileno(), size - start, start))):
                     return ends[-1]._replace(offset=start + ends[-1].offset)
         return End(None, {}, 0)
+
+    def recent(self) -> "Recent":
+        with suppress(OSError), open(posix.open_without_waiting(self.path), "rb") as file:
+            file.seek(max(os.fstat(file.fileno()).st_size - _RECENT_BYTES, 0))
+            return Recent(file.read(), self.name)
+        return Recent(b"", self.name)
 
     def tips(self) -> Tips:
         tip = self.end().tip
@@ -206,6 +213,30 @@ class FileLog:
                 if kept not in written:
                     written.add(kept)
                     yield kept
+
+
+class Recent:
+    """The last writes of a safety copy, by the tips in git that their notes name."""
+
+    def __init__(self, tail: bytes, name: str) -> None:
+        self._tail, self._name = tail, name
+        self._ends = {frozenset(end.note.values()): end.offset for end in _ends(tail) if end.note}
+
+    def knows(self, git_tip: str) -> bool:
+        return any(git_tip in tips for tips in self._ends)
+
+    def added(self, tips: Collection[str], since: Collection[str]) -> dict[File, bytes] | None:
+        """None if it cannot tell."""
+        start, end = self._ends.get(frozenset(since)), self._ends.get(frozenset(tips))
+        if not (start and end and start <= end):
+            return None
+        files = {}
+        for line in _FILE_LINE.finditer(self._tail, start - 1, end):
+            data = _unescaped(self._tail[line.end() : self._tail.find(b"\n", line.end())])
+            if b"%08x" % crc32(data) != line[2]:
+                return None
+            files[File(line[1].decode(), f"{self._name}-{line[2].decode()}")] = data
+        return files
 
 
 def _ends(data: bytes) -> Iterator[End]:
