@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse, takewhile
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 from attrs import field
@@ -30,7 +32,7 @@ NOTICE = (
     "confirmed = owner workflow receipt, not authentication."
 )
 
-_KIND = {kind: rank for rank, kind in enumerate(Kind)}
+_KIND = {kind: rank * len(RecordStatus) for rank, kind in enumerate(Kind)}
 _STATUS = {status: rank for rank, status in enumerate(RecordStatus)}
 
 
@@ -39,6 +41,23 @@ class Focus(Protocol):
 
     def ranked(self, cards: list[RecordCard]) -> list[RecordCard]: ...
     def passage(self, record: Record) -> str | None: ...
+
+
+class Catalogue(NamedTuple):
+    """What a brief needs of all of a project's records."""
+
+    checksum: int | None
+    #: Of those that it may carry, in its order, and the sizes of their bodies.
+    ids: Sequence[str]
+    sizes: Sequence[int]
+    #: The same ids, where every kind has a turn before any has a second.
+    by_turns: Sequence[str]
+    unknown: Sequence[str]
+    disputed: Sequence[str]
+    #: Each one's `id` and `title`.
+    proposed: Sequence[dict[str, str]]
+    #: How many cite no file.
+    unchecked: int
 
 
 class Personal(NamedTuple):
@@ -76,14 +95,14 @@ class ContextBrief:
     receipt: dict[str, Any]
     brief_hash: str
     #: All the records that it could have chosen, in the order that it tried them.
-    ranked: list[RecordCard] = field(metadata=INTERNAL, repr=False)
+    ranked: Sequence[str] = field(metadata=INTERNAL, repr=False)
 
 
 def in_brief_order(cards: Iterable[RecordCard]) -> list[RecordCard]:
     """By kind, then status, then newest first, then id."""
-    ordered = sorted(cards)
-    ordered.sort(key=lambda card: card.created_at, reverse=True)
-    ordered.sort(key=lambda card: (_KIND[card.kind], _STATUS[card.status]))
+    ordered = sorted(cards, key=attrgetter("id"))
+    ordered.sort(key=attrgetter("created_at"), reverse=True)
+    ordered.sort(key=lambda card: _KIND[card.kind] + _STATUS[card.status])
     return ordered
 
 
@@ -108,11 +127,13 @@ class _Budget:
 
 
 def context_brief(
-    state: State, project: Project, checker: Checker, personal: Personal, focus: Focus | None = None
+    state: State,
+    project: Project,
+    checker: Checker,
+    every: Catalogue,
+    personal: Personal,
+    focus: Focus | None = None,
 ) -> ContextBrief:
-    live = live_cards(state, project)
-    ended = {c.id for c in live if c.branch and state.has_outlived_its_branch(c)}
-    current = [c for c in live if c.status != RecordStatus.PROPOSED and c.id not in ended]
     pending = [card for card in state.pending_records if card.project in project.ids]
     warnings = worktree_warnings(checker.worktree) + _store_warnings(state)
     warnings += ["POLICY_UNREADABLE"] if personal.unreadable else []
@@ -130,15 +151,20 @@ def context_brief(
     if profile and not budget.take(len(profile.encode()), items=0):
         profile = None
         warnings.append("PROFILE_OMITTED")
-    ranked = focus.ranked(current) if focus else current
-    chosen = [c.id for c in ranked if budget.take(c.body_bytes)]
+    ranked, sizes = every.ids, every.sizes
+    if focus:
+        cards = {card.id: card for card in state.live_records}
+        bearing = focus.ranked(list(map(cards.__getitem__, ranked)))
+        ranked, sizes = [card.id for card in bearing], [card.body_bytes for card in bearing]
+    tried = takewhile(lambda _: budget.items, zip(ranked, sizes, strict=True))
+    chosen = [record_id for record_id, size in tried if budget.take(size)]
     optional = [policy for policy in personal.policies if not policy["required"]]
     policies += [policy for policy in optional if budget.take(len(policy["text"].encode()))]
 
     records = [checker.labelled(record) for record in map(state.record, chosen) if record]
     offered = suggestions.in_project(state, checker, project, records)
     checker.remember()
-    omitted = [card.id for card in current if card.id not in chosen]
+    omitted = list(filterfalse(set(chosen).__contains__, every.ids))
     receipt = {
         **records_receipt(project, checker.worktree, records),
         "policies": [{"id": p["id"], "hash": receipt_hash(p["text"])} for p in policies],
@@ -155,9 +181,9 @@ def context_brief(
         profile=profile,
         policies=policies,
         records=records,
-        review=[{"id": c.id, "title": c.title} for c in live if c.status == RecordStatus.PROPOSED],
-        unknown_ids=[card.id for card in current if card.kind == Kind.UNKNOWN],
-        disputed_ids=[card.id for card in current if card.status == RecordStatus.DISPUTED],
+        review=list(every.proposed),
+        unknown_ids=list(every.unknown),
+        disputed_ids=list(every.disputed),
         omitted_ids=omitted,
         pending_ids=sorted(card.id for card in pending),
         pending_by_branch=by_branch(state, pending),

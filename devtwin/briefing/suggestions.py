@@ -42,7 +42,7 @@ def in_project(
     state: State, checker: Checker, project: Project, shown: Iterable[Record]
 ) -> list[Suggestion]:
     """All of them, but predecessors only of the records that are shown."""
-    limited = sorted(c for c in state.live_records if c.branch and c.project in project.ids)
+    limited = sorted(c for c in state.limited_records if c.project in project.ids)
     return [
         *reverted(state, checker, shown),
         *(suggestion for record, suggestion in returned(state) if record.project in project.ids),

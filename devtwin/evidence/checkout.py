@@ -206,7 +206,10 @@ class Checkout(State):
 
     def _cards(self, *shelves: str) -> list[RecordCard]:
         moved = (i for i, shelf in self._shelves.items() if shelf in shelves)
-        return [c for i in moved if (c := self.live_cards.get(i) or self.past_cards.get(i))]
+        return list(filter(None, map(self._card, moved)))
+
+    def _card(self, record_id: str) -> RecordCard | None:
+        return self.live_cards.get(record_id) or self.past_cards.get(record_id)
 
     def _staying(self, cards: list[RecordCard]) -> list[RecordCard]:
         shelves = self._shelves
@@ -215,13 +218,30 @@ class Checkout(State):
     @cached_property
     def live_records(self) -> list[RecordCard]:
         cards = self._staying(self._stored.live_records) + self._cards(_LIVE)
-        if not (unsettled := set(self.unsettled)):
+        if not (statuses := self._statuses):
             return cards
+        return [c._replace(status=statuses[c.id]) if c.id in statuses else c for c in cards]
+
+    @cached_property
+    def _statuses(self) -> dict[str, RecordStatus]:
+        if not len(self.unsettled) or self._shelves_at_head is None:
+            return {}
         statuses = dict(self._statuses_at_head.items())
-        for card in (card for card in cards if card.id in unsettled) if self._dirty else ():
+        for card in filter(None, map(self._card, self.unsettled if self._dirty else ())):
             if any(place.path in self._dirty for place in card.places):
                 statuses[card.id] = (self.record(card.id) or card).status
-        return [c._replace(status=statuses[c.id]) if c.id in statuses else c for c in cards]
+        return statuses
+
+    @cached_property
+    def limited_records(self) -> list[RecordCard]:
+        return self._staying(self._stored.limited_records) + [
+            c for c in self._cards(_LIVE) if c.branch
+        ]
+
+    def live_checksum(self, *more: object) -> int | None:
+        moved, statuses = sorted(self._shelves.items()), sorted(self._statuses.items())
+        returned = sorted((card.id, card.version) for card in self._cards(_LIVE))
+        return self._stored.live_checksum(moved, statuses, returned, *more)
 
     @cached_property
     def past_records(self) -> list[RecordCard]:
@@ -229,8 +249,7 @@ class Checkout(State):
 
     @cached_property
     def pending_records(self) -> list[RecordCard]:
-        shelves = self._shelves
-        return [card for card in self._stored.live_records if shelves.get(card.id) == _PENDING]
+        return sorted(self._cards(_PENDING))
 
     @property
     def returned(self) -> list[str]:

@@ -6,14 +6,17 @@ file that bears on it did.
 
 import os
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from attrs import Factory
 
 from devtwin.evidence.check import Checker
 from devtwin.evidence.ledger import with_folders
 from devtwin.git.worktree import Worktree
-from devtwin.model.record import Record, RecordCard
+from devtwin.model.project import Project
+from devtwin.model.record import Record
 from devtwin.model.values import frozen
+from devtwin.model.vocabulary import RecordStatus
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.state import State
 from devtwin.store.tables import Table
@@ -28,47 +31,68 @@ class _Tally:
     branch: str | None = None
     #: The size and time of each file with uncommitted changes.
     dirty: dict[str, str] = Factory(dict)
-    #: The version of each record that was checked.
-    versions: dict[str, int] = Factory(dict)
+    #: The same for as long as the records are.
+    checksum: int | None = None
     stale: Sequence[str] = ()
     #: Paths that bear on a record, besides those that it cites.
     also: dict[str, Sequence[str]] = Factory(dict)
 
 
-def stale_ids(
-    state: State, checker: Checker, cards: Sequence[RecordCard], cache: Checkpoint
-) -> set[str]:
-    """The cards are a project's live ones."""
+class _Checked(NamedTuple):
+    """The records of a tally. It is read only when they, or some file, have changed."""
+
+    checksum: int | None
+    versions: dict[str, int]
+    #: A path to the records that cite it.
+    citing: dict[str, Sequence[str]]
+
+
+def stale_ids(state: State, project: Project, checker: Checker, cache: Checkpoint) -> set[str]:
     if (worktree := checker.worktree) is None:
         return set()
-    table, key = Table(cache, f"{worktree.repository.root}/{checker.folder}", 1, _Tally), ""
-    kept = table.get(key) or _Tally()
-    dirty = {
-        path: file_stamp(os.path.join(worktree.repository.root, path)) for path in worktree.dirty
-    }
-    versions = {card.id: card.version for card in cards if card.places}
+    root, checksum = worktree.repository.root, state.live_checksum(sorted(project.ids))
+    tallies = Table(cache, f"tally {root}/{checker.folder}", 1, _Tally)
+    records = Table(cache, f"checked {root}/{checker.folder}", 1, _Checked)
+    kept = tallies.get("") or _Tally()
+    dirty = {path: file_stamp(os.path.join(root, path)) for path in worktree.dirty}
     changed = _changed_paths(worktree, kept, dirty)
-    due = {each for each, _ in versions.items() - kept.versions.items()}
-    if changed is None:
-        due = set(versions)
-    else:
-        due.update(each for each, paths in kept.also.items() if not changed.isdisjoint(paths))
-        if _ANY_CHANGE in changed:
-            due.update(c.id for c in cards if any(path in changed for path, _ in c.places))
-    stale = {each for each in kept.stale if each in versions and each not in due}
-    also = {
-        each: paths for each, paths in kept.also.items() if each in versions and each not in due
-    }
-    for record in filter(None, map(state.record, sorted(due & versions.keys()))):
+    due = {each for each, paths in kept.also.items() if not (changed or set()).isdisjoint(paths)}
+    gone: set[str] = set()
+    if checksum is None or checksum != kept.checksum or changed != {_ALWAYS}:
+        now = before = records.get("")
+        if not (now and checksum is not None and now.checksum == checksum):
+            records.set("", now := _checked(state, project, checksum))
+        if before is None or changed is None:
+            due, gone = set(now.versions), {*kept.stale, *kept.also}
+        else:
+            due.update(each for path in changed for each in now.citing.get(path, ()))
+            if now is not before:
+                due.update(each for each, _ in now.versions.items() - before.versions.items())
+                gone = before.versions.keys() - now.versions.keys()
+                due -= gone
+    stale = set(kept.stale) - due - gone
+    also = {each: paths for each, paths in kept.also.items() if not (each in due or each in gone)}
+    for record in filter(None, map(state.record, sorted(due))):
         stale.update([record.id] if checker.is_stale(record) else ())
         if paths := _further_paths(state, checker, record):
             also[record.id] = paths
-    tally = _Tally(worktree.head, worktree.branch, dirty, versions, sorted(stale), also)
-    if tally != kept:
-        table.set(key, tally)
+    listed = sorted(stale) if due or gone else kept.stale
+    tally = _Tally(worktree.head, worktree.branch, dirty, checksum, listed, also)
+    if tally != kept or checksum is None:
+        tallies.set("", tally)
         cache.save()
         checker.remember()
     return stale
+
+
+def _checked(state: State, project: Project, checksum: int | None) -> _Checked:
+    versions, citing = {}, dict[str, list[str]]()
+    for card in state.live_records:
+        if card.places and card.project in project.ids and card.status != RecordStatus.PROPOSED:
+            versions[card.id] = card.version
+            for path, _ in card.places:
+                citing.setdefault(path, []).append(card.id)
+    return _Checked(checksum, versions, dict(citing))
 
 
 def file_stamp(path: str) -> str:

@@ -18,8 +18,8 @@ from devtwin.store.tables import Table
 
 Card = TaskCard | RecordCard
 # Raise it with any change to what a segment holds.
-_LAYOUT = 2
-_SEGMENTS = 64
+_LAYOUT = 3
+_SEGMENTS, _RECORD_SEGMENTS = 64, 32
 
 
 class Field(NamedTuple):
@@ -97,13 +97,15 @@ class Index:
         )
         return self._shelf(name, table.in_parts(_SEGMENTS))
 
-    def records(self, cards: Sequence[RecordCard], *, past: bool = False) -> Documents:
-        """Those of the cards, which are all live or all past."""
-        groups: dict[str, list[RecordCard]] = {digit: [] for digit in "0123456789abcdef"}
-        for card in self.state.past_records if past else self.state.live_records:
-            groups[card.id[-1]].append(card)
-        found = self._shelf("past" if past else "live", [(None, g.copy) for g in groups.values()])
-        return found.where(map({card.id for card in cards}.__contains__, found.ids))
+    def records(self, cards: Sequence[RecordCard]) -> Documents:
+        wanted, shelves = {card.id for card in cards}, [Documents()]
+        # What the fold calls past may be live in this checkout, and the other way round.
+        for name, table in (("live", self.state.live_cards), ("past", self.state.past_cards)):
+            if wanted:
+                found = self._shelf(name, table.in_parts(_RECORD_SEGMENTS))
+                shelves.append(found.where(map(wanted.__contains__, found.ids)))
+                wanted.difference_update(found.ids)
+        return Documents.joined(shelves)
 
     def _shelf(
         self, name: str, pages: Iterable[tuple[int | None, Callable[[], Sequence[Card]]]]

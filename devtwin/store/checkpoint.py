@@ -22,7 +22,7 @@ Page = dict[str, Any]
 Place = tuple[int, int, int]
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{VERSION}/12"
+_VERSION = f"{VERSION}/13"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

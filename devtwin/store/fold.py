@@ -187,6 +187,10 @@ class Fold:
         self._recount(before, card)
         here.set(record.id, card)
         gone.discard(record.id)
+        if card.branch and record.live:
+            state.limited_cards.set(record.id, card)
+        elif before:
+            state.limited_cards.discard(record.id)
         events = (logged.event for logged in history)
         may_be_in_a_ring = any(isinstance(e, RecordSupersede) and e.existing for e in events)
         if len(record.superseded_by) > 1 or may_be_in_a_ring:

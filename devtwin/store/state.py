@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
+from zlib import crc32
 
 from devtwin.model.basis import Absence, Work
 from devtwin.model.position import Position
@@ -75,9 +76,11 @@ class State:
         self.task_work = Table(checkpoint, "task-work", 64, TaskWork)
         #: A question to its answers, while several stand that differ.
         self.rival_answers = ListTable(checkpoint, "answers", 1, Comment)
-        self.live_cards = Table(checkpoint, "live", 16, RecordCard)
+        self.live_cards = Table(checkpoint, "live", 64, RecordCard)
+        #: Copies of those that are limited to a branch.
+        self.limited_cards = Table(checkpoint, "limited", 1, RecordCard)
         self.past_cards = Table(checkpoint, "past", 32, RecordCard)
-        self.whole_records = Table(checkpoint, "record", 256, Record)
+        self.whole_records = Table(checkpoint, "record", 512, Record)
         #: A project's id to each event that bound it.
         self.folders = ListTable(checkpoint, "folder", 1, FolderBinding)
         #: A task's number, or an id from the tool it was imported from, to task ids.
@@ -184,6 +187,16 @@ class State:
     @cached_property
     def live_records(self) -> list[RecordCard]:
         return self.live_cards.values()
+
+    @cached_property
+    def limited_records(self) -> list[RecordCard]:
+        """The live ones that are limited to a branch."""
+        return self.limited_cards.values()
+
+    def live_checksum(self, *more: object) -> int | None:
+        """The same for as long as `live_records` and `more` are. None within a write."""
+        checksum = self.live_cards.checksum()
+        return None if checksum is None else crc32(b"%a" % (more,), checksum)
 
     @cached_property
     def past_records(self) -> list[RecordCard]:

@@ -65,12 +65,19 @@ class Table(Generic[T]):
         for name in self._page_names():
             self._checkpoint.page_to_change(name).clear()
 
+    def checksum(self) -> int | None:
+        """The same for as long as its values are. None unless they are all saved."""
+        return self._checksum_of(self._page_names())
+
     def in_parts(self, count: int) -> Iterator[tuple[int | None, Callable[[], list[T]]]]:
-        """For each part, a checksum if all its pages are saved, and a function that loads it."""
+        """Each part's checksum, and a function that loads its values."""
         every = self._page_names()
         for names in (every[start::count] for start in range(count)):
-            sums = list(map(self._checkpoint.checksum, names))
-            yield None if None in sums else crc32(b"%a" % sums), partial(self._values_on, names)
+            yield self._checksum_of(names), partial(self._values_on, names)
+
+    def _checksum_of(self, names: list[str]) -> int | None:
+        sums = list(map(self._checkpoint.checksum, names))
+        return None if None in sums else crc32(b"%a" % sums)
 
     def _values_on(self, names: list[str]) -> list[T]:
         _, load, _, load_many = self._converter

@@ -6,7 +6,8 @@ from typing import Any
 from attrs import evolve
 
 from devtwin.briefing import context
-from devtwin.briefing.context import ContextBrief, Focus, Personal
+from devtwin.briefing.catalogue import catalogue
+from devtwin.briefing.context import Catalogue, ContextBrief, Focus, Personal
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.digest import Digest, digest
 from devtwin.briefing.guides import dead_in_guides
@@ -15,7 +16,6 @@ from devtwin.briefing.selection import Selection, shown_records
 from devtwin.evidence.tally import stale_ids
 from devtwin.model.project import Project
 from devtwin.model.record import Record
-from devtwin.model.vocabulary import RecordStatus
 from devtwin.store.clone_log import CloneLog
 from devtwin.sync import wiring
 from devtwin.sync.remote import sync_remote
@@ -47,30 +47,36 @@ def context_brief(
 ) -> ContextBrief:
     """The current records; with `about`, `task` or `paths`, those that bear on that work."""
     chosen = session.named_project(project)
-    return _context(session, chosen, _focus(session, chosen, about, [task] if task else [], paths))
+    focus = _focus(session, chosen, about, [task] if task else [], paths)
+    return _context(session, chosen, _catalogue(session, chosen), focus)
 
 
-def _context(session: Session, project: Project, focus: Focus | None) -> ContextBrief:
-    extras = personal(session.pilot, project.scope)
-    return context.context_brief(session.state, project, session.checker(project), extras, focus)
+def _catalogue(session: Session, project: Project) -> Catalogue:
+    root = session.repository.root if session.repository else ""
+    return catalogue(session.state, project, session.board.cache("catalogue"), root)
+
+
+def _context(
+    session: Session, project: Project, every: Catalogue, focus: Focus | None
+) -> ContextBrief:
+    extras, checker = personal(session.pilot, project.scope), session.checker(project)
+    return context.context_brief(session.state, project, checker, every, extras, focus)
 
 
 def stale_in(session: Session, project: Project) -> set[str]:
     """The ids of the project's current records that are stale in this checkout."""
-    state, own, proposed = session.state, project.ids, RecordStatus.PROPOSED
-    cards = [c for c in state.live_records if c.project in own and c.status != proposed]
-    return stale_ids(state, session.checker(project), cards, session.board.cache("stale"))
+    checker = session.checker(project)
+    return stale_ids(session.state, project, checker, session.board.cache("stale"))
 
 
 def _selection(
-    session: Session, project: Project, records: ContextBrief, focus: Focus | None
+    session: Session, project: Project, every: Catalogue, ranked: Sequence[str], focus: Focus | None
 ) -> Selection:
     state, worktree, stale = session.state, session.worktree, stale_in(session, project)
-    cards = (card for card in state.live_records if card.project in project.ids)
     return Selection(
-        shown_records(state, session.checker(project), records.ranked, stale, focus),
+        shown_records(state, session.checker(project), every, ranked, stale, focus),
         len(stale),
-        sum(not card.places and card.status != RecordStatus.PROPOSED for card in cards),
+        every.unchecked,
         dead_in_guides(worktree, session.board.cache("guides")) if worktree else (),
     )
 
@@ -84,9 +90,9 @@ def records_for(
     """
     project = session.project
     focus = _focus(session, project, about, tasks, ())
-    state, checker = session.state, session.checker()
-    found = context.context_brief(state, project, checker, Personal({}), focus)
-    return found.records if whole else shown_records(state, checker, found.ranked, (), focus)
+    state, checker, every = session.state, session.checker(), _catalogue(session, project)
+    found = context.context_brief(state, project, checker, every, Personal({}), focus)
+    return found.records if whole else shown_records(state, checker, every, found.ranked, (), focus)
 
 
 def _focus(
@@ -131,8 +137,9 @@ def brief(
     """The opening digest. It changes nothing; with no `since` it is a first look."""
     chosen = session.named_project(project)
     focus = _focus(session, chosen, about, [task] if task else [], paths)
-    records = _context(session, chosen, focus)
-    selection = _selection(session, chosen, records, focus)
+    every = _catalogue(session, chosen)
+    records = _context(session, chosen, every, focus)
+    selection = _selection(session, chosen, every, records.ranked, focus)
     changes = news(session, since, chosen)
     return digest(
         session.tasks(chosen), session.identity, changes, records, selection, unshared(session)

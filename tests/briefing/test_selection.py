@@ -1,7 +1,8 @@
 import random
 
-from devtwin import MemoryLog, Store
+from devtwin import MemoryLog, Store, brief
 from devtwin.render.digest import digest_text
+from devtwin.store.state import State
 
 
 def test_no_kind_crowds_out_the_others_nor_new_commands_the_build(repo):
@@ -68,3 +69,33 @@ def test_the_kept_count_is_what_check_finds_after_any_edit_commit_or_checkout(re
         counts.add(count := store.my_brief().totals["stale"])
         assert count == store.check().total
     assert len(counts) > 3
+
+
+def test_a_brief_from_what_was_kept_is_the_brief_from_nothing(repo, monkeypatch):
+    def briefed():
+        digest = brief(repo.store())
+        return digest.context, digest.shown, digest.totals
+
+    def on_a_branch():
+        repo.git("checkout", "-qb", "work")
+        repo.write("src/search.py", "def find():\n    return 1\n")
+        repo.commit()
+        repo.store().supersede("New", targets=[first.id], sources=["src/search.py"])
+        repo.store().add_record("Only there", kind="fact", branch="work")
+
+    first = repo.store().add_record("Old", kind="unknown", sources=["src/search.py"])
+    seen = [briefed()]
+    for step in (
+        lambda: repo.store().dispute(first.id, note="No"),
+        on_a_branch,
+        lambda: repo.git("checkout", "-q", "main"),
+        lambda: (repo.git("merge", "-q", "work"), repo.store().create("This logs the merge")),
+    ):
+        step()
+        seen.append(briefed())
+        for name in ("catalogue", "stale"):
+            (repo.path / ".git" / "devtwin" / f"{name}.jsonl").unlink()
+        assert seen[-2] != seen[-1] == briefed()
+    repo.store().create("A write to no record")
+    monkeypatch.setattr(State, "live_records", None)
+    assert briefed()[:2] == seen[-1][:2]

@@ -126,7 +126,7 @@ def _documents(
             records = state.past_records if is_past else state.live_records
             chosen = [c for c in records if c.project in own and kind in (None, c.kind)]
             chosen = [card for card in chosen if has_status(session, card, status)]
-            shelves.append(index.records(chosen, past=is_past))
+            shelves.append(index.records(chosen))
     return Documents.joined(shelves)
 
 

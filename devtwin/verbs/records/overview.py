@@ -14,7 +14,7 @@ from devtwin.git.repository import Status
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, RecordStatus, one_of
-from devtwin.search.index import Documents, Index
+from devtwin.search.index import Index
 from devtwin.search.ranking import matches
 from devtwin.search.words import terms
 from devtwin.verbs.page import PAGE_SIZE, Page, page
@@ -129,10 +129,6 @@ def overview(
 def _matching(session: Session, cards: list[RecordCard], text: str) -> list[RecordCard]:
     """As a filter should, it keeps only those that have every word."""
     state, query = session.state, terms(text[:_TEXT_CHARACTERS])
-    live_ids = {card.id for card in state.live_records}
-    live = [card for card in cards if card.id in live_ids]
-    past = [card for card in cards if card.id not in live_ids]
     index, by_id = Index(session.board, state), {card.id: card for card in cards}
-    shelves = [index.records(live), *([index.records(past, past=True)] if past else [])]
-    found = matches(Documents.joined(shelves), query, by_author=True)
+    found = matches(index.records(cards), query, by_author=True)
     return [by_id[match.id] for match in found if match.has_every_term]
