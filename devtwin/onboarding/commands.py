@@ -15,7 +15,7 @@ _MOST_STEPS = 2000
 _LONGEST_LINE = 300
 
 _PREFIX = (
-    r"(?P<folder>cd \S+ && )?(?:[A-Z_][A-Z_0-9]*=\S* )*"
+    r"(?P<folder>cd \S+ && )?(?:[A-Z_][A-Z_0-9]*=\S* )*(?:timeout \d+\w? )?"
     r"(?:(?:uv|poetry|pdm|hatch|pipenv) run (?:--?\S+ )*|uvx |npx |python[\d.]* -m |\S*venv/bin/)?"
 )
 _OTHERS = (
@@ -27,6 +27,7 @@ _NOT_FOR_PEOPLE = re.compile(
     r"(?i)[$|<>`]|\.github/|/tmp/|skip|Visual Studio|--target \S+-\S+-|GOOS="
     r"|\b(?:deploy|publish|upload|sudo)"
 )
+_RUNS_A_PART = re.compile(r" (?:\./)?(?:tests?|spec)/\w| (?:--projects|-pl|--package|-run)[ =]")
 _FROM_MATRIX = re.compile(r"\$\{\{ *matrix\.([\w.-]+) *(?:\|\| *'([^']*)' *)?\}\}")
 _DEVELOPING = re.compile(
     r"(?i)develop|contribut|\bbuild|compil|\btest(?:s|ing)?\b|source|hacking|local"
@@ -46,11 +47,18 @@ def chosen(lines: Iterable[str], *, first: bool = False) -> list[str]:
     """The shortest or the first form of each, without those that only make sense in a script."""
     forms: dict[tuple[str, str], str] = {}
     for line in lines:
-        if not (line[_LONGEST_LINE:] or _NOT_FOR_PEOPLE.search(line)) and (asked := purpose(line)):
+        is_usable = not _NOT_FOR_PEOPLE.search(line if first else line.replace("$", ""))
+        if not line[_LONGEST_LINE:] and is_usable and (asked := purpose(line)):
             known = forms.setdefault(asked, line)
-            forms[asked] = known if first else min(known, line, key=len)
+            forms[asked] = known if first else min(known, line, key=_oddness)
+    # If only a line with variables runs the whole, one that runs a part must not stand in for it.
+    forms = {asked: line for asked, line in forms.items() if "$" not in line}
     kept = sorted(forms.values(), key=lambda line: (line.startswith("cd "), ":" in line))
     return [line for line in forms.values() if line in kept[:_MOST_COMMANDS]]
+
+
+def _oddness(line: str) -> tuple[bool, bool, int]:
+    return bool(_RUNS_A_PART.search(line)), "$" in line, len(line)
 
 
 def in_readme(document: Sequence[Block]) -> Iterator[str]:

@@ -295,3 +295,16 @@ def test_hostile_files_are_quick_and_give_short_inert_records(unit):
     for record in observed.observations:
         assert len(record.body.encode()) <= BODY_BYTES
         assert "\x1b" not in record.body
+
+
+@pytest.mark.parametrize(
+    ("whole", "expected"),
+    [
+        ("pytest --cov --cov-report xml", ["mypy", "pytest --cov --cov-report xml"]),
+        ("timeout 600 pytest -n auto $coverage", ["mypy"]),
+    ],
+)
+def test_a_part_of_the_tests_does_not_stand_in_for_them_all(whole, expected):
+    steps = f"[{{run: mypy}}, {{run: pytest tests/smoke}}, {{run: {whole}}}]"
+    workflow = f"jobs: {{a: {{steps: {steps}}}}}"
+    assert lines({".github/workflows/ci.yml": workflow}, "commands:ci") == expected
