@@ -283,3 +283,16 @@ def test_dates_in_their_usual_spellings(written):
 @pytest.mark.parametrize("written", ["01/02/2024", "12/02/26", "2024-13-45", "YYYY-MM-DD"])
 def test_no_date_is_guessed(written):
     assert time_of(written) is None
+
+
+def test_an_editors_note_does_not_come_before_what_was_chosen(read):
+    text = "# A\n\nStatus: Accepted\n\n## Decision\n\n> **Note:** names changed.\n\nWe queue.\n"
+    assert read({"0001-a.md": text}).records[0].body == "We queue.\n\n> **Note:** names changed."
+
+
+def test_what_remains_in_force_may_be_named_by_a_number_that_two_records_share(read):
+    new = record(
+        more="Other ADR-0001 rules remain in force.", front="---\nsupersedes: 0001-a\n---\n"
+    )
+    found = read({"0001-a.md": record(), "0001-b.md": record(), "0002-c.md": new})
+    assert [each.ended for each in found.records] == [None] * 3

@@ -186,9 +186,13 @@ def _supersede(decisions: _Decisions, index: DecisionIndex, found: Found) -> Non
     is_whole: dict[tuple[str, str], bool] = {}
     for record, parsed in decisions.values():
         claims = [(said, index.named(record, said.others)) for said in parsed.supersessions]
-        kept = [
-            other for said, named in claims if said.only_limits for other in named.records.values()
-        ]
+        # By number, which two records may share.
+        kept = {
+            discovery.number_of(other.name if other else re.sub(r"^\D+", "", name))
+            for said, named in claims
+            for name, other in named.records.items()
+            if said.only_limits
+        } - {None}
         claims = [(said, named) for said, named in claims if not said.only_limits]
         # "It supersedes only the retry rules" qualifies whatever its front matter lists.
         hedges = any(said.in_part and not any(named.records.values()) for said, named in claims)
@@ -203,7 +207,7 @@ def _supersede(decisions: _Decisions, index: DecisionIndex, found: Found) -> Non
                         record.ended = f"Superseded by {name}"
                 elif other and other is not record:
                     pair = (record.key, other.key) if said.is_replaced else (other.key, record.key)
-                    is_kept = not said.is_replaced and any(other is each for each in kept)
+                    is_kept = not said.is_replaced and discovery.number_of(other.name) in kept
                     is_whole[pair] = whole and not is_kept and is_whole.get(pair, True)
         # As in `Superseded, see ADR 7`.
         if parsed.standing == Standing.SUPERSEDED and not claims:

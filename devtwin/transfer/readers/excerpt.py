@@ -14,6 +14,7 @@ DECISION, _SUMMARY, _CONSEQUENCES = map(pattern, ("decision", "summary", "conseq
 _METADATA = pattern("status", "date", "about it")
 _NUMBERING = re.compile(r"^[\W\d_]*(?:[IVX]+\. )?|[\W_]{1,9}$")
 _FENCE = re.compile(r"`{3,5}|~{3,5}")
+_ASIDE = re.compile(r"(?i)>[\W_]*note\b")
 _OPTION = re.compile(rf"(?i){words('option')} ?#?([a-z]|\d\d?)(?![a-z\d])")
 
 
@@ -38,6 +39,7 @@ def decision_in(sections: Sequence[Section]) -> list[str]:
 
 def excerpt(sections: Sequence[Section], decision: list[str]) -> str:
     blocks = decision or _under(_SUMMARY, sections) or _own_blocks(sections)
+    blocks = sorted(blocks, key=lambda block: bool(_ASIDE.match(block)))
     return "\n\n".join(_fitted(_with_its_option(blocks, sections) if decision else blocks))
 
 
