@@ -1,5 +1,6 @@
 """What became of a file or folder that is no longer there."""
 
+import os
 import time
 from collections import Counter
 from typing import NamedTuple
@@ -51,10 +52,19 @@ class History:
                 break
             removals.append(found[0])
             since = found[0].split()[0]
-            path = _renamed(path, self.lines("show", "--format=", "--name-status", "-M", since))
+            changes = self.lines("show", "--format=", "--name-status", "-M", since)
+            path = _split_up(path, changes) or _renamed(path, changes)
         if path and self._worktree.size_on_disk(path) is None:
             path = _renamed(path, self.lines("diff", "--name-status", "-M", "HEAD"))
         return Fate(removals[0] if removals else None, path or None)
+
+
+def _split_up(path: str, changes: list[str]) -> str:
+    """The new folder that took a file's name, as `runtime/` for `runtime.py`. Else empty."""
+    folder = os.path.splitext(path)[0]
+    added = (line.split("\t")[-1] for line in changes if line.startswith(("A", "R")))
+    parts = [each for each in added if each.startswith(f"{folder}/")]
+    return folder if folder != path and parts[1:] else ""
 
 
 def _renamed(path: str, changes: list[str]) -> str:

@@ -17,11 +17,17 @@ from devtwin.search.names import paths_named, symbols_named
 
 _MOST_BYTES = 1024 * 1024
 _MOST_NAMES = 2000
+_MOST_MOVES = 8
 _PROSE = [f":(exclude,icase)*.{end}" for end in ("md", "mdc", "mdx", "rst", "adoc", "txt")]
 # Such a line means to speak of what is gone.
 _SAYS_IT_IS_GONE = re.compile(
     r"(?i)\b(?:remov|delet|renam|deprecat|replac|supersed|retir|obsolet|migrat(?:e|ed|ing) from"
-    r"|mov(?:e|ed|es|ing)\b|dropp?|no longer|former|previous|legacy|old\b|used to|instead of)"
+    r"|mov(?:e|ed|es|ing)\b|dropp?|no longer|former|previous|legacy|old\b|used to|instead of"
+    r"|(?:not|never) use)"
+)
+_TELLS_OF_THE_PAST = re.compile(
+    r"(?i)\b(?:[ck]ontext|problem|background|motivation|current (?:state|situation)"
+    r"|alternat|options)"
 )
 # In such a line a bare name is a pattern for names, and any file of that name is there by chance.
 _GIVES_EXAMPLES = re.compile(r"(?i)\b(?:avoid|bad|wrong|never|examples?|such as)\b|e\.g\.|❌")
@@ -64,12 +70,13 @@ class DeadReferences:
         files = set(self._history.lines("ls-files")) - worktree.dirty | on_disk
         return "".join(f"/{path}/\n" for path in files)
 
-    def find(self, documents: Iterable[str]) -> list[DeadReference]:
+    def find(self, guides: Iterable[str], decisions: Collection[str] = ()) -> list[DeadReference]:
         paths: list[Mention] = []
         symbols: list[Mention] = []
-        for file in documents:
+        for file in {*guides, *decisions}:
             data = (self._worktree.read_disk(file) or b"")[:_MOST_BYTES]
-            for number, (line, said) in enumerate(_in_context(data.decode(errors="replace")), 1):
+            text = data.decode(errors="replace")
+            for number, line, said in _in_context(text, is_decision=file in decisions):
                 if not _SAYS_IT_IS_GONE.search(said):
                     named = paths_named(line)
                     if _GIVES_EXAMPLES.search(said):
@@ -94,7 +101,7 @@ class DeadReferences:
             # A path may be named by its end, as `auth/login.py`. A mere word may mean anything.
             namesakes = deleted.get(os.path.basename(places[0]), ())
             ends = [path for path in namesakes if path.endswith(f"/{mention.name}")]
-            is_telling = len(ends) == 1 and not mention.name.isalpha()
+            is_telling = len(ends) == 1 and not mention.name.removesuffix(".md").isalpha()
             places = [place for place in places if place in namesakes] or ends * is_telling
             if places and (commit := self._written_in(mention)):
                 then = self._worktree.at(commit)
@@ -145,12 +152,22 @@ class DeadReferences:
             then = self._holding({own_names[each] for each in written}, commit) or {}
             for mention in written:
                 name = own_names[mention]
-                if files := [f for f in then.get(name, [])[:20] if self._declares(commit, f, name)]:
-                    changed = ("log", "-1", "--format=%h %s", "-s", f"-S{name}", f"{commit}..HEAD")
-                    at_head = self._holding([name], "HEAD")
-                    removal = [] if at_head else self._history.lines(*changed, "--", *files)
-                    if at_head or removal:
-                        yield DeadReference(*mention, removal[0] if removal else None)
+                if any(self._declares(commit, file, name) for file in then.get(name, [])[:20]):
+                    if self._holding([name], "HEAD"):
+                        yield DeadReference(*mention, None)
+                    elif removal := self._removal(name, commit, then[name]):
+                        yield DeadReference(*mention, removal)
+
+    def _removal(self, name: str, commit: str, files: list[str]) -> str | None:
+        """The commit after which no file held the name. It may have moved to others before."""
+        for _ in range(_MOST_MOVES):
+            options = ("-1", "--format=%h %s", "-s", "--full-history", "--no-follow", f"-S{name}")
+            if not (found := self._history.lines("log", *options, f"{commit}..HEAD", "--", *files)):
+                break
+            commit = found[0].split()[0]
+            if not (files := (self._holding([name], commit) or {}).get(name, [])):
+                return found[0]
+        return None
 
     def _holding(self, names: Collection[str], *commit: str) -> Mapping[str, list[str]] | None:
         """The files of code that hold each name as a word, in the worktree or at a commit."""
@@ -171,18 +188,25 @@ class DeadReferences:
         return any(each.rpartition(".")[2] == name for each in names)
 
 
-def _in_context(text: str) -> Iterator[tuple[str, str]]:
-    """Each line, with its prose and that of its heading and of what leads in its list or table."""
+def _in_context(text: str, *, is_decision: bool) -> Iterator[tuple[int, str, str]]:
+    """Each line, with its prose and that of its heading and of what leads in its list or table.
+
+    Not a decision's samples, nor its account of how things were or might have been.
+    """
     heading = lead_in = ""
     is_code = is_table = False
-    for line in text.split("\n"):
+    past_level = 0
+    for number, line in enumerate(text.split("\n"), 1):
         prose = _CODE_AND_PATHS.sub("", line[:2000])
         is_code ^= line.lstrip().startswith("```")
-        if line.startswith("#") and not is_code:
+        if (level := len(line) - len(line.lstrip("#"))) and not is_code:
             heading, lead_in = prose, ""
+            if not 0 < past_level < level:
+                past_level = level if level > 1 and _TELLS_OF_THE_PAST.search(prose) else 0
         elif line.startswith("|"):
             lead_in = lead_in if is_table else prose
         elif line[:1].strip() and not (is_code or _ITEM.match(line)):
             lead_in = prose
         is_table = line.startswith("|")
-        yield line, f"{heading}\n{lead_in}\n{prose}"
+        if not (is_decision and (is_code or past_level)):
+            yield number, line, f"{heading}\n{lead_in}\n{prose}"

@@ -129,3 +129,31 @@ def test_a_search_that_ran_out_of_time_is_not_taken_for_a_clean_one(guided, monk
         slow.setattr("devtwin.briefing.guides._SECONDS", 1e-9)
         assert not brief(guided.store()).dead_in_guides
     assert "1 thing that is gone" in guided.run("brief")
+
+
+def test_a_symbol_went_when_its_last_home_lost_it_and_a_file_may_become_a_folder(guided):
+    guided.git("mv", "src/export.py", "src/output.py")
+    guided.commit("Rename")
+    guided.replace("src/output.py", "PUBLIC_FIELDS", "COLUMNS")
+    guided.git("rm", "-q", "src/search.py")
+    guided.write("src/search/words.py", "a = 1\n")
+    guided.write("src/search/ranks.py", "b = 1\n")
+    guided.commit("Tidy")
+    assert dead(guided) == [
+        (2, "PUBLIC_FIELDS", "Tidy", None),
+        (2, "src/export.py", "Rename", "src/output.py"),
+        (2, "src/search.py", "Tidy", "src/search"),
+    ]
+
+
+def test_a_decisions_account_of_the_past_and_its_samples_are_no_fault(repo):
+    repo.write(
+        "docs/adr/0001-a.md",
+        "# A\n\nStatus: Accepted\n\n## Context\n\n### Speed\n\n`src/search.py` is slow.\n\n"
+        "## Decision\n\n```\nM src/search.py\n```\n\nIndex in `src/export.py`.\n",
+    )
+    repo.commit()
+    repo.run("import", "adr", "docs/adr")
+    repo.git("rm", "-rq", "src")
+    repo.commit("Drop")
+    assert dead(repo) == [(17, "src/export.py", "Drop", None)]

@@ -24,6 +24,6 @@ def check_guides(session: Session) -> DeadInGuides:
     records = (state.record(card.id) for card in cards if card.kind == Kind.DECISION)
     imported = (r for r in records if r and r.origin and session.sees(r.project))
     decisions = {source.path for record in imported for source in record.sources[:1] if source.path}
-    documents = sorted({*guides_in(worktree), *filter(worktree.sees, decisions)})
-    found = DeadReferences(worktree, History(worktree)).find(documents)
-    return DeadInGuides(found, len(found), len(documents))
+    guides, decisions = guides_in(worktree), set(filter(worktree.sees, decisions))
+    found = DeadReferences(worktree, History(worktree)).find(guides, decisions)
+    return DeadInGuides(found, len(found), len({*guides, *decisions}))
