@@ -5,6 +5,8 @@ import pytest
 from tests.support.branching import KINDS, change, constraint, merge, seen, suggestions, with_code
 
 STALE = "needs-revalidation"
+# A squash keeps least of a branch. The others take their turn in the longer scenes under stress.
+SQUASH_FIRST = [k if k == "squash" else pytest.param(k, marks=pytest.mark.stress) for k in KINDS]
 ON_THE_BRANCH = {
     "added": "current",
     "about main's code": "current",
@@ -82,7 +84,7 @@ def test_after_a_merge_with_edits_around_it(ana, kind):
     assert seen(ana) == gone_stale(ON_THE_BRANCH)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", SQUASH_FIRST)
 def test_code_that_was_edited_again_before_the_merge(ana, kind):
     write_everything(ana)
     ana.replace("a.py", "return 4", "return 5")
@@ -163,7 +165,7 @@ def test_a_release_branch_keeps_what_is_true_of_its_own_code(ana):
     assert seen(ana) == ON_THE_BRANCH
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", SQUASH_FIRST)
 def test_a_merge_on_the_server_seen_by_full_shallow_and_behind_clones(team, kind):
     ana = with_code(team.join("ana"))
     ana.git("push", "-q")
