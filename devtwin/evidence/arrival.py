@@ -98,6 +98,8 @@ class History:
         if is_open or not basis.edits:
             if (basis.fits or not basis.edits) and self.shows(self.tip, work):
                 return Arrival(True, self.tip if basis.fits else None)
+        if is_open and not basis.fits and self._has_same_symbols(work):
+            return Arrival(True, self.tip)
         if not basis.edits and basis.fits and (commit := self._showed(work)):
             return Arrival(True, commit)
         if is_open or (basis.edits and self.trail.may_have_moved_on(work)):
@@ -108,6 +110,15 @@ class History:
             return Arrival(True, commit)
         moved = [path for edit in work.latest.edits for path in self._names(edit, basis.time)]
         return Arrival(self._is_cut_off(work), None, is_open, moved)
+
+    def _has_same_symbols(self, work: Work) -> bool:
+        """Whether the outdated symbols are here as the work left them, but for their layout."""
+        versions, latest = self._versions, work.latest
+        if latest.worktree or not (latest.base and self.branches.known([latest.commit])):
+            return False
+        outdated = (s for each in work.basis.outdates for s in self._sources_of(work, each) or ())
+        left = versions.symbols_at(latest.commit, outdated)
+        return not versions.matches(latest.base, left) and versions.matches(self.tip, left)
 
     def _rewritten_as(self, work: Work) -> str | None:
         """The commit in its place, if the main line was amended or rebased since it had it."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from zlib import crc32
 
@@ -12,6 +13,7 @@ from devtwin.evidence.files import Files
 from devtwin.evidence.verdict import Verdict
 from devtwin.git.worktree import Worktree
 from devtwin.model.basis import MOST_EDITS, Edit
+from devtwin.model.errors import DevtwinError
 from devtwin.model.source import Source
 
 
@@ -68,6 +70,16 @@ class Versions:
             if len(found) == MOST_EDITS:
                 break
         return tuple(found)
+
+    def symbols_at(self, commit: str, sources: Iterable[Source]) -> list[Source]:
+        """Cited symbols as a commit has them, less those that it lacks."""
+        from devtwin.evidence.cite import Citer
+
+        citer, found = Citer(self.files(commit), ""), []
+        for path, symbol in {(each.path, each.symbol) for each in sources if each.symbol}:
+            with suppress(DevtwinError):
+                found.append(citer.cite(Source("file", path, symbol=symbol)))
+        return found
 
     def edits_at(self, base: str, commit: str, sources: Iterable[Source]) -> list[Edit]:
         """What a later commit has made of cited places."""

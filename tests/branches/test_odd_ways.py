@@ -59,8 +59,7 @@ def test_a_formatter_runs_as_the_branch_is_merged(ana):
     ana.git("checkout", "-q", "main")
     ana.git("merge", "-q", "--squash", "fix")
     change(ana, "    return 4", "    return (4)  # four")
-    assert seen(ana)["new"] == "current"
-    assert "old" not in seen(ana)
+    assert seen(ana) == AFTER
 
 
 def test_main_renames_the_file_before_the_merge(ana):
