@@ -106,10 +106,15 @@ class DeadReferences:
             if places and (commit := self._written_in(mention)):
                 then = self._worktree.at(commit)
                 path = next(filter(then.committed, places), None)
-                if path and not any(map(self._worktree.is_ignored, (path, f"{path}/"))):
+                if path and not self._is_out_of_sight(path):
                     fate = self._history.fate(path, commit)
                     if fate.commit or self._worktree.committed(path):
                         yield DeadReference(*mention, *fate)
+
+    def _is_out_of_sight(self, path: str) -> bool:
+        """It may well be there still."""
+        worktree = self._worktree
+        return worktree.in_submodule(path) or any(map(worktree.is_ignored, (path, f"{path}/")))
 
     def _absent_places(self, mention: Mention) -> list[str]:
         """What the name may mean, from the root or from its document; none if anything is there."""
@@ -152,7 +157,8 @@ class DeadReferences:
             then = self._holding({own_names[each] for each in written}, commit) or {}
             for mention in written:
                 name = own_names[mention]
-                if any(self._declares(commit, file, name) for file in then.get(name, [])[:20]):
+                homes_then = (f for f in then.get(name, [])[:20] if self._declares(commit, f, name))
+                if (home := next(homes_then, None)) and not self._is_out_of_sight(home):
                     if self._holding([name], "HEAD"):
                         yield DeadReference(*mention, None)
                     elif removal := self._removal(name, commit, then[name]):

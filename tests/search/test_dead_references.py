@@ -157,3 +157,12 @@ def test_a_decisions_account_of_the_past_and_its_samples_are_no_fault(repo):
     repo.git("rm", "-rq", "src")
     repo.commit("Drop")
     assert dead(repo) == [(17, "src/export.py", "Drop", None)]
+
+
+def test_what_has_become_part_of_a_submodule_is_not_gone(guided):
+    commit = guided.git("rev-parse", "HEAD").strip()
+    guided.git("rm", "-rq", "src")
+    guided.git("update-index", "--add", "--cacheinfo", f"160000,{commit},src")
+    (guided.path / "src").mkdir()
+    guided.commit()
+    assert dead(guided) == []
