@@ -20,8 +20,6 @@ from devtwin.model.project import is_within
 from devtwin.model.source import Fingerprint, Source
 
 _MOST_TWINS = 8
-# One `git grep` beats reading every file, until there are this many sources to look for.
-_MOST_GREPS = 8
 _LINES_FOR_A_PATTERN = 10_000
 
 
@@ -29,7 +27,6 @@ class Citer:
     def __init__(self, files: Files, folder: str) -> None:
         self._files, self._folder = files, folder
         self._worktree = files.worktree
-        self._greps = 0
 
     def cite(self, place: Source) -> Source:
         """The place with the hashes of what stands there now."""
@@ -91,8 +88,7 @@ class Citer:
         # A binary file is searched for by its longest stretch that git can take as a pattern.
         if not (line := max(line[:200].split(b"\0"), key=len)):
             return None
-        self._greps += 1
-        suspects = self._files.holding(source, None) if self._greps > _MOST_GREPS else None
+        suspects = self._files.holding(source, None) if self._files.prefers_index() else None
         if suspects is None:
             suspects = self._worktree.files_containing(os.fsdecode(line), families(path))
         kin = (other for other in suspects if is_kin(path, other))

@@ -154,7 +154,7 @@ class _Symbol(_Content):
 
     @cached_property
     def _uses(self) -> Uses:
-        return Uses(self.files)
+        return meaning.uses_of(self.files, self.source)
 
     def _remarked(self, kind: RemarkKind) -> list[str]:
         """The names as the code has them."""
@@ -188,7 +188,7 @@ class _Symbol(_Content):
         return self.source.fingerprint.digest if self.source.fingerprint else ""
 
     def state_in(self, files: Files, uses: Uses | None = None) -> object:
-        uses = uses or Uses(files)
+        uses = uses or meaning.uses_of(files, self.source)
         names = dict.fromkeys(each.name for each in (self._symbol, self._today) if each)
         for symbol in (Definition(path, name) for path in self.homes for name in names):
             if state := self._state(uses, symbol):

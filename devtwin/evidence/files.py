@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # A search for moved content gives up after reading this much, and the source is stale.
 SEARCH_BYTES = 32 * 1024 * 1024
+_MOST_GREPS = 8
+_INCLUDING = (".c", ".cc", ".cpp", ".cxx")
 
 
 def families(path: str) -> tuple[str, str]:
@@ -53,6 +55,7 @@ class Files:
     def __init__(self, worktree: Worktree, texts: dict[str, Text | None] | None = None) -> None:
         self.worktree = worktree
         self._texts = {} if texts is None else texts
+        self._searches = 0
         self._differences: dict[str | None, Difference] = {}
         self._families: dict[str | None, dict[str, list[str]]] = {}
         self._searchable: dict[tuple[str | None, str], _Family | None] = {}
@@ -151,6 +154,21 @@ class Files:
         texts = {other: text for each in groups if each for other, text in each.texts.items()}
         texts.pop(path, None)
         return sorted(p for p, text in texts.items() if all(w in text.data for w in patterns))
+
+    def containing(self, word: str, path: str) -> list[str]:
+        """Files like that one that hold a word, in the worktree as it stands."""
+        if self.prefers_index() and self._searched(families(path)[0], None):
+            found = self.mentioning([word], path, None)
+            # A header is no kin of the file that includes it.
+            return found + (
+                self.mentioning([word], "*.h", None) if path.endswith(_INCLUDING) else []
+            )
+        return self.worktree.files_containing(word, [families(path)[0], "*.h"])
+
+    def prefers_index(self) -> bool:
+        """One `git grep` beats reading every file, until there have been a few."""
+        self._searches += 1
+        return self._searches > _MOST_GREPS
 
     def _searched(self, family: str, since: str | None) -> "_Family | None":
         if (since, family) not in self._searchable:

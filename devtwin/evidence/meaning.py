@@ -5,6 +5,7 @@ import posixpath
 from attrs import evolve
 
 from devtwin.evidence.files import Files
+from devtwin.evidence.imports import Project
 from devtwin.evidence.lines import Text, nearest, numbered
 from devtwin.evidence.ranges import range_verdict
 from devtwin.evidence.syntax.languages import MARKDOWN, language_of
@@ -36,11 +37,16 @@ class Snapshot:
 
 
 def cited_code(files: Files, path: str, name: str) -> CodeHashes | None:
-    uses = Uses(files)
+    uses = Uses(files, lambda word: files.containing(word, path))
     if (code := hashes(uses, Definition(path, name))) is None:
         return None
     blobs = ((other, files.blob_id(other)) for other in sorted(uses.files - {path}))
     return evolve(code, imports=tuple((other, blob) for other, blob in blobs if blob))
+
+
+def uses_of(project: Project, source: Source) -> Uses:
+    """Only citing searches the project for a constant. A check looks where that found it."""
+    return Uses(project, lambda _: source.imports)
 
 
 def hashes(uses: Uses, symbol: Definition, like: CodeHashes | None = None) -> CodeHashes | None:
@@ -71,7 +77,7 @@ def symbol_verdict(files: Files, text: Text, source: Source) -> Verdict | None:
     assert path and source.symbol and marks
     if language_of(path) == MARKDOWN:
         return _section_verdict(path, text, source)
-    uses, symbol = Uses(files), Definition(path, source.symbol)
+    uses, symbol = uses_of(files, source), Definition(path, source.symbol)
     if (reading := uses.reading(symbol)) is None:
         if marks.code is None and _was_no_symbol(files, source):
             return range_verdict(text, evolve(source, fingerprint=evolve(marks, depth=None)))
@@ -132,7 +138,7 @@ def plainly(name: str) -> str:
 def as_cited(files: Files, source: Source, text: Text) -> Uses:
     """The cited version of a file, with the versions that its constants came from."""
     imported = {path: files.blob(blob) for path, blob in source.imports.items()}
-    return Uses(Snapshot({**imported, source.path or "": text}))
+    return uses_of(Snapshot({**imported, source.path or "": text}), source)
 
 
 def _read_again(files: Files, source: Source) -> CodeHashes | None:

@@ -1,9 +1,13 @@
 """The constants that a symbol names and the functions that it calls."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from devtwin.evidence.imports import Modules, Project
+from devtwin.evidence.syntax.languages import related_endings
 from devtwin.evidence.syntax.reading import SELF, Reading, paired
 from devtwin.evidence.syntax.symbols import parts_of, tree_of
 from devtwin.evidence.syntax.tree import Tree
@@ -11,6 +15,9 @@ from devtwin.evidence.syntax.tree import Tree
 # How many files are asked for one name, and how many constants one may be defined through.
 _MOST_FILES = 64
 _MOST_CONSTANTS = 100
+_MOST_RIVALS = 8
+# A name that is a constant's by its spelling: `MAX_SIZE`, `Config.MAX_SIZE` or `kMaxSize`.
+_PLAINLY_CONSTANT = r"(?a)(?:\w+\.)*?(?:[A-Z][A-Z\d_]{2,}|k[A-Z]\w+)\b(?!\.[A-Z])"
 
 
 class Definition(NamedTuple):
@@ -19,10 +26,13 @@ class Definition(NamedTuple):
 
 
 class Uses:
-    """Follows names through one version of a project."""
+    """Follows names through one version of a project.
 
-    def __init__(self, project: Project) -> None:
-        self._project, self._modules = project, Modules(project)
+    `suspects` gives the files that may declare a word, for a name that no import leads to.
+    """
+
+    def __init__(self, project: Project, suspects: Callable[[str], Iterable[str]]) -> None:
+        self._project, self._modules, self._suspects = project, Modules(project), cache(suspects)
         self._readings: dict[tuple[Definition, bool], Reading | None] = {}
         self._found: dict[tuple[Definition, str], tuple[Definition, ...]] = {}
         #: The files that the constants found so far came from, or through.
@@ -49,7 +59,7 @@ class Uses:
 
     def constants(self, user: Definition, name: str) -> list[Definition]:
         """The constants that a name means, and those that their values name in turn."""
-        found = dict.fromkeys(self._named(user, name))
+        found = dict.fromkeys(self._named(user, name) or self._only_one(user, name))
         pending = list(found)
         while pending and len(found) < _MOST_CONSTANTS:
             constant = pending.pop(0)
@@ -68,7 +78,8 @@ class Uses:
         found = self._named(user, name)
         while found and "." in name and self._named(user, name.rpartition(".")[0]) == found:
             name = name.rpartition(".")[0]
-        return name
+        plain = None if found else re.match(_PLAINLY_CONSTANT, name)
+        return plain[0] if plain else name
 
     def value(self, user: Definition, name: str) -> str | None:
         """A digest of what a name stands for. None if that is no constant."""
@@ -85,6 +96,31 @@ class Uses:
             )
             self._found[user, name] = () if any(own) else tuple(found)
         return self._found[user, name]
+
+    def _only_one(self, user: Definition, name: str) -> tuple[Definition, ...]:
+        """The project's one constant of that name, as from a base class or another source root."""
+        tree, name = self._tree(user.path), name.removeprefix(f"{SELF}.")
+        if not tree or tree.language.data or not re.fullmatch(_PLAINLY_CONSTANT, name):
+            return ()
+        word = name.rpartition(".")[2]
+        if word in tree.constants_by_last_name or any(
+            e.startswith(f"{word}:") for e in tree.enclosed
+        ):
+            return ()
+        given = re.compile(
+            rb"%b\b[^\n=(]{0,40}=(?!=)|define\s+%b\b" % (word.encode(), word.encode())
+        )
+        endings, found = tuple(related_endings(tree.language)), set[Definition]()
+        texts = ((p, self._project.text(p)) for p in self._suspects(word) if p.endswith(endings))
+        paths = (path for path, text in texts if text and given.search(text.data))
+        for path in islice(paths, _MOST_RIVALS):
+            declared = (
+                other.constants_by_last_name.get(word, ()) if (other := self._tree(path)) else ()
+            )
+            names = (each.name for each in declared if _is_end_of(name, each.name))
+            found.update(Definition(path, each) for each in names)
+        self.files.update(each.path for each in found if len(found) == 1)
+        return tuple(found) if len(found) == 1 else ()
 
     def _search(
         self, path: str, scope: str, name: str, seen: set[tuple[str, str]]
@@ -156,6 +192,10 @@ def _meanings(tree: Tree, scope: str, name: str, *, in_classes: bool) -> Iterato
 
 def _is_capitalised(name: str) -> bool:
     return any(part.lstrip("_")[:1].isupper() for part in name.split("."))
+
+
+def _is_end_of(name: str, qualified: str) -> bool:
+    return f".{qualified}".endswith(f".{name}") or name.endswith(f".{qualified}")
 
 
 def _within(name: str, outer: str) -> bool:

@@ -110,7 +110,7 @@ BODIES = [
     ("java", "int x = a;", "long x = a;", TYPES),
     ("c", 'char*s="a b"; int x[]={1,}; return(a);',
      'char *s = "a "\n"b";\nint x[] = {1};\nreturn a;', SAME),
-    ("c", "#define X(a) a+1\n", "#define X(a) \\\n  a + 1\n", SAME),
+    ("c", "#  define X(a) a+1\n", "#define X(a) \\\n  a + 1\n", SAME),
     ("c", "#define X(a) a\n", "#define X (a) a\n", STALE),
     ("c", "return a + +b;", "return a++ + b;", STALE),
     ("c", "g(1\n#if A\n, 2\n#endif\n);", "g(1\n#if B\n, 2\n#endif\n);", STALE),

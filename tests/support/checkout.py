@@ -23,6 +23,9 @@ class Checkout(Snapshot):
         changed._texts = {**self._texts, **changed._texts}
         return changed
 
+    def containing(self, word, _):
+        return [path for path, text in self._texts.items() if word.encode() in text.data]
+
     def blob(self, _):
         return None
 

@@ -82,6 +82,8 @@ class Reader:
             # A line end that the grammar keeps as a token counts only where the tree does not.
             if not (text.strip() or node.is_named):
                 text = b"\n" if text and self._tree.language.flat else b""
+            elif text.startswith(b"#") and not node.is_named:
+                text = b"".join(text.split())
             return self.word(text, start, end, role) if text else _NOTHING
         if depth >= MOST_DEPTH:
             return self.word(self._data[start:end], start, end)
