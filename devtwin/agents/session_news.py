@@ -32,7 +32,9 @@ def begins(session: Session, memory: SessionMemory, *, again: bool) -> str:
 
 def caught_up(session: Session, memory: SessionMemory, version: str) -> None:
     held = [card.id for card in session.tasks().held]
-    memory.note(heard=cursor_of(session.state), version=version, held=held)
+    memory.note(
+        heard=cursor_of(session.state), version=version, held=held, names=session.actor.all_names()
+    )
 
 
 def due(session: Session, memory: SessionMemory, version: str) -> str | None:
@@ -57,7 +59,7 @@ def due(session: Session, memory: SessionMemory, version: str) -> str | None:
         held += (card.id for card in tasks.held)
         taken += _taken_by_a_namesake(tasks, had)
     is_first = memory.replaces("heard", heard, now)
-    memory.note(version=version, held=held)
+    memory.note(version=version, held=held, names=session.actor.all_names())
     if not ((changes or taken) and is_first):
         return None
     shown, rest = changes[:_MOST_ITEMS], len(changes) - _MOST_ITEMS

@@ -1,12 +1,12 @@
 """The paths and error texts that records wait for, so that a hook can rule out all others quickly.
 
-It is a disposable copy, made again whenever the board or HEAD has moved.
+It is a disposable copy, made again whenever a record may have changed or HEAD has moved.
 """
 
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -39,9 +39,9 @@ class WatchList(NamedTuple):
         )
 
     @classmethod
-    def load(cls, path: str, version: str) -> Self | None:
+    def load(cls, path: str, versions: Collection[str]) -> Self | None:
         with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
-            if (saved := cls(*json.load(file))).version == version:
+            if (saved := cls(*json.load(file))).version in versions:
                 return saved
         return None
 

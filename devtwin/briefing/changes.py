@@ -1,7 +1,7 @@
 """Reads the log since a cursor, and sums it up as news."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from attrs import evolve
 
@@ -20,6 +20,7 @@ from devtwin.model.task import Task, TaskCard
 from devtwin.model.text import counted
 from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.store import layout, restores
+from devtwin.store.clone_log import CloneLog
 from devtwin.store.log import Log, UnknownTipError
 from devtwin.store.reader import Reader
 
@@ -29,8 +30,9 @@ def news_since(
 ) -> News:
     state = tasks.state
     # A set difference, not a clock comparison: a fetched event can be older than the cursor.
+    added = log.news if isinstance(log, CloneLog) else log.added
     try:
-        files = log.added(state.tips.values(), tips_of(cursor))
+        files = added(state.tips.values(), tips_of(cursor))
     except UnknownTipError:
         raise DevtwinError(
             Code.UNKNOWN_CURSOR, "this clone has not seen that cursor", remedy=Remedy("sync")
@@ -106,7 +108,9 @@ def _has_lost(tasks: Tasks, card: TaskCard, news: list[LoggedEvent]) -> bool:
     reader = tasks.reader
     if tasks.holds(card) or (not card.hold and reader.name == card.assignee):
         return False
-    return any(rival.is_at(reader) for rival in card.rivals) or reader.name in _displaced(news)
+    return any(rival.is_at(reader) for rival in card.rivals) or reader.name in displaced(
+        logged.event for logged in news
+    )
 
 
 def _is_own(tasks: Tasks, card: TaskCard) -> bool:
@@ -133,14 +137,14 @@ def _importance(change: Change) -> tuple[bool, bool, int]:
     return not concerns_reader, change.task.status == TaskStatus.DONE, change.task.priority.rank
 
 
-def _displaced(history: list[LoggedEvent]) -> Iterator[str]:
-    for logged in history:
-        if isinstance(logged.event, events.TaskClaim):
-            yield from logged.event.takes
-        elif isinstance(logged.event, events.TaskRelease):
-            yield from logged.event.claimants
-        elif isinstance(logged.event, events.TaskEdit):
-            yield from logged.event.ends
+def displaced(news: Iterable[events.Event]) -> Iterator[str]:
+    for event in news:
+        if isinstance(event, events.TaskClaim):
+            yield from event.takes
+        elif isinstance(event, events.TaskRelease):
+            yield from event.claimants
+        elif isinstance(event, events.TaskEdit):
+            yield from event.ends
 
 
 def _text(history: list[LoggedEvent]) -> str | None:

@@ -27,14 +27,19 @@ class Checkout(NamedTuple):
         )
 
     def version(self) -> str:
-        """Changes when the board does, and when HEAD moves."""
+        """Changes when the board does, and when HEAD moves.
+
+        It is the local ref's commit, if a file of its own holds that, and a checksum of all else.
+        """
         common = self.common_dir
-        walked = (os.walk(f"{common}/refs/{name}") for name in ("devtwin", "devtwin-remotes"))
-        loose = [f"{at}/{name}" for walk in walked for at, _, names in walk for name in names]
+        tip, walk = _link(f"{common}/refs/devtwin/log"), os.walk(f"{common}/refs/devtwin-remotes")
+        loose = [f"{at}/{name}" for at, _, names in walk for name in names]
         small = [*sorted(loose), f"{common}/reftable/tables.list", f"{self.git_dir}/HEAD"]
         large = [f"{common}/packed-refs", f"{self.git_dir}/logs/HEAD"]
-        large += [self.local_file("own.log"), self.local_file("private.log")]
-        return f"{crc32(repr([*map(_read, small), *map(file_version, large)]).encode()):08x}"
+        # Where there is a ref, the own log is only a copy.
+        large += [self.local_file("private.log"), *([] if tip else [self.local_file("own.log")])]
+        rest = crc32(repr([*map(_read, small), *map(file_version, large)]).encode())
+        return f"{tip} {rest:08x}"
 
 
 def checkout_of(path: str) -> Checkout | None:

@@ -10,6 +10,7 @@ from devtwin.git.checkout import Checkout, checkout_of, file_version
 from devtwin.hooks.event import HookCall
 from devtwin.hooks.tools import ToolUse, tool_use
 from devtwin.model.text import inline
+from devtwin.store import audiences
 
 _MOST_RULES = 10
 
@@ -40,7 +41,9 @@ def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> lis
         _follow_delegation(call, memory)
     memory.note_files(use.read, use.edited)
     pointers = _rules_not_loaded(call, memory, use.read + use.edited)
-    watched = WatchList.load(memory.watch_file, version)
+    earlier = _before_writes_to_tasks(checkout, version)
+    watched = WatchList.load(memory.watch_file, [version, *earlier])
+    version = _as_last_seen(memory, earlier) or version
     looks = {
         f"{path} {file_version(os.path.join(checkout.root, path))} {version}": path
         for path in use.read + use.edited
@@ -66,6 +69,24 @@ def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> lis
     said = meanwhile(call, repository, memory, use, list(cited.values()), version, watched)
     memory.tell(cited)
     return said + pointers
+
+
+def _before_writes_to_tasks(checkout: Checkout, version: str) -> dict[str, list[str]]:
+    """Earlier versions, latest first, each with whom the write that ended it may concern."""
+    tip, rest = version.rsplit(" ", 1)
+    earlier = audiences.leading_to(checkout.local_file(audiences.FILE), tip)
+    return {f"{old_tip} {rest}": audience for old_tip, audience in earlier.items()}
+
+
+def _as_last_seen(memory: SessionMemory, earlier: dict[str, list[str]]) -> str | None:
+    """The version that the session saw last, if nothing since then concerns it."""
+    seen, names = memory.latest("version"), set(memory.latest("names") or ())
+    for version, audience in earlier.items() if names else ():
+        if not names.isdisjoint(audience):
+            break
+        if version == seen:
+            return version
+    return None
 
 
 def _rules_not_loaded(call: HookCall, memory: SessionMemory, paths: list[str]) -> list[str]:

@@ -36,6 +36,11 @@ class Actor(NamedTuple):
     def answers_to(self, name: str | None) -> bool:
         return name is not None and means(name, self.name)
 
+    def all_names(self) -> list[str]:
+        """Each that a task or a claim of this actor may bear, in lower case."""
+        places = (name_at(self.name, each).casefold() for each in (self.worktree, self.came_from))
+        return sorted({*_names_of(self.name.casefold()), *places})
+
     def spelled_out(self, typed: str) -> str:
         """A name as it was typed, unless that is `me`."""
         return self.name if typed.strip().casefold() == "me" else typed
@@ -58,6 +63,11 @@ def in_any_worktree(full_name: str) -> str:
     """`ana+claude` for ana+claude@auth-fix-3f2a. Any other name stays as it is."""
     agent = _AGENT.fullmatch(full_name)
     return f"{agent['owner']}+{agent['host']}" if agent else full_name
+
+
+def name_at(full_name: str, worktree: str | None) -> str:
+    """A name that outlasts a move of the worktree."""
+    return f"{in_any_worktree(full_name)} in {worktree}"
 
 
 @lru_cache(1024)

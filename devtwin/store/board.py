@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
+from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import Code, DevtwinError, damaged
 from devtwin.store import layout
 from devtwin.store.checkpoint import Checkpoint
@@ -23,6 +24,8 @@ class Board:
     def __init__(self, log: Log) -> None:
         self.log = CloneLog(log) if isinstance(log, GitLog) else log
         self.has_written = False
+        #: The commits that the local ref went from and to in the last write, if it moved.
+        self.last_move: tuple[str, str] | None = None
         self._state: State | None = None
         self._caches: dict[str, Checkpoint] = {}
 
@@ -125,10 +128,13 @@ class Board:
             if dry_run:
                 return
             files, written = draft.files()
+            self.last_move = None
             if files:
                 tips, summary = base.tips, draft.summary
                 # Only plain git can move the ref under our lock, and then this is one more merge.
                 while (moved := self.log.append(tips, files, summary, gate)) is None:
                     tips = self.refresh().tips
+                if LOG_REF in tips and moved.get(LOG_REF, tips[LOG_REF]) != tips[LOG_REF]:
+                    self.last_move = tips[LOG_REF], moved[LOG_REF]
                 self._advance(moved, written)
             self.has_written = True

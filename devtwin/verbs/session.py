@@ -149,7 +149,10 @@ class Session:
                 self._draft = None
         if self.repository and not dry_run:
             from devtwin.sync.wiring import mend_hooks
+            from devtwin.verbs.audience import post_audience
 
+            if not (via or "").startswith("import"):
+                post_audience(self, draft.events)
             # There is now something for the next push to publish.
             mend_hooks(self.repository)
 

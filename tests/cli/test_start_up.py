@@ -4,12 +4,14 @@ import re
 
 import pytest
 
+from tests.support.agents import wired
+
 NEVER = {"cattrs", "tree_sitter", "rich", "mcp", "yaml", "jinja2", "markdown_it", "starlette"}
 ONLY_TO_WRITE = {"dulwich", "devtwin.model.events"}
 
 
-def loaded(repo, *args):
-    report = repo.call("devtwin", *args, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+def loaded(repo, *args, stdin=""):
+    report = repo.call("devtwin", *args, stdin=stdin, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     modules = set(re.findall(r"(?m)\| +([\w.]+)$", report))
     assert "devtwin.cli.start" in modules
     return modules
@@ -33,3 +35,26 @@ def test_a_second_read_of_an_unchanged_board_opens_no_git_object(busy, command):
 def test_a_write_or_a_search_loads_no_heavy_package(busy, command):
     busy.run("check")
     assert loaded(busy, *command.split()) & NEVER == set()
+
+
+def test_news_of_tasks_is_read_without_opening_a_git_object(busy):
+    busy.run("brief")
+    busy.store("ben").comment(1, "Mind the last page")
+    assert loaded(busy, "brief", "--peek") & (NEVER | {"dulwich"}) == set()
+    assert "Mind the last page" in busy.run("brief")
+
+
+def test_a_hook_does_not_open_the_board_for_writes_to_the_tasks_of_others(busy):
+    agent = wired(busy)
+    others = [busy.store("ben"), busy.worktree("next").store("ana+claude@next-3f2a")]
+    agent.start()
+    assert agent.use("src/search.py")
+    for other in others:
+        task = other.create("Export the rows").id
+        other.claim(task)
+        other.close(task)
+    payload = agent.payload(1, tool_name="Read", tool_input={"file_path": "src/search.py"})
+    assert "attrs" not in loaded(busy, "brief", "--after-tool", stdin=payload)
+    busy.run("task", "edit", "1", "--assignee", "Claude")
+    busy.store("ben").create("Import the rows")
+    assert "#1 Page the search" in agent.prompt()
