@@ -141,6 +141,9 @@ async function send(form, submitter) {
   } else if (form.matches("[data-typed], .sheet")) {
     form.dataset.typed = "";
     showProblem(form, submitter, answer);
+    // No refresh changes this form, so it need not wait for one to be sent again.
+    form.ariaBusy = null;
+    return;
   } else {
     toast("failure", explanation(answer));
   }
