@@ -2,26 +2,27 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from heapq import nlargest
+from itertools import chain, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from devtwin.search.index import Documents
 from devtwin.search.words import Term
 
-_K1, _B = 4.0, 0.9
-_TITLE_BONUS = 6
+_K1, _B = 5.0, 0.9
+_TITLE_BONUS = 4
 _LOOSE = 0.5
-_IN_A_ROW = 0.3
-# Up to so many terms, each gets a scan of its own. More are a description, and match by stem alone.
-_FEW_TERMS = 12
-# Of a description's matches, only so many are worth counting words in.
-_MOST_SCORED = 120
+_IN_A_ROW = 0.25
+# Up to so many terms are a query, and each gets a scan. More are a description of work, which
+# matches by whole stems alone, and of which nothing needs to have every word.
+_FEW_TERMS = 6
+# Words in a row are looked for only in so many of the best documents.
+_MOST_COMPARED = 60
 
 
 class Match(NamedTuple):
-    """Sorts the best last."""
-
     has_every_term: bool
     points: float
     id: str
@@ -30,42 +31,53 @@ class Match(NamedTuple):
 def matches(documents: Documents, terms: Sequence[Term], *, by_author: bool = False) -> list[Match]:
     """Each document that has any of the terms, the best first."""
     texts, total = documents.texts, len(documents.ids)
-    if is_short := len(terms) <= _FEW_TERMS:
+    if is_query := len(terms) <= _FEW_TERMS:
         terms = [_completed(term, texts) for term in terms]
-        holders = [_holders(term, texts) for term in terms]
+        counts = [_counts(documents, term, by_author) for term in terms]
     else:
-        holders = _holders_by_stem(terms, texts)
-    if by_author and is_short:
-        for term, having in zip(terms, holders, strict=True):
-            having.update(_holders(Term(term.stem), documents.authors))
-    if not any(holders):
-        return []
-    average = sum(map(len, texts)) / total
-
-    def worth(weight: float, holding: int) -> float:
-        return weight * (_K1 + 1) * math.log(1 + (total - holding + 0.5) / (holding + 0.5))
-
-    found = Counter(place for having in holders for place in having)
+        counts = _counts_by_stem(documents, terms)
+    found = Counter(chain.from_iterable(counts))
+    average = sum(map(len, texts)) / total if found else 1
     damping = {place: _K1 * (1 - _B + _B * len(texts[place]) / average) for place in found}
-    weighted = [(t, h, worth(t.weight, len(h))) for t, h in zip(terms, holders, strict=True)]
-    points, scored = dict.fromkeys(found, 0.0), set(found)
-    if not is_short:
-        rough = dict(points)
-        for _, having, value in weighted:
-            for place in having:
-                rough[place] += value / (3 + damping[place])
-        scored = set(sorted(rough, key=lambda p: (rough[p], documents.ids[p]))[-_MOST_SCORED:])
-    for (one, having, _), (other, also, _) in pairwise(weighted.copy()):
-        pair = one.stem + other.stem[1:]
-        if both := {place for place in having & also & scored if pair in texts[place]}:
-            weight = _IN_A_ROW * math.sqrt(one.weight * other.weight)
-            weighted.append((Term(pair), both, worth(weight, len(both))))
-    for term, having, value in weighted:
-        for place in having & scored:
-            times = _times(term, documents.titles[place], texts[place])
-            points[place] += value * times / (times + damping[place])
+    points = dict.fromkeys(found, 0.0)
+
+    def score(weight: float, times: Mapping[int, float], holders: float) -> None:
+        worth = weight * (_K1 + 1) * math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+        for place, count in times.items():
+            points[place] += worth * count / (count + damping[place])
+
+    for term, times in zip(terms, counts, strict=True):
+        score(term.weight, times, len(times))
+    best = set(nlargest(_MOST_COMPARED, points, key=lambda p: (points[p], documents.ids[p])))
+    for (one, having), (other, also) in pairwise(zip(terms, counts, strict=True)):
+        pair, both = Term(one.stem + other.stem[1:]), having.keys() & also.keys()
+        compared = both & best
+        if holding := [place for place in compared if pair.stem in texts[place]]:
+            times = {p: _times(pair, documents.titles[p], texts[p]) for p in holding}
+            estimate = len(holding) * len(both) / len(compared)
+            score(_IN_A_ROW * math.sqrt(one.weight * other.weight), times, estimate)
     ranked = (Match(found[p] == len(terms), value, documents.ids[p]) for p, value in points.items())
-    return sorted(ranked, reverse=True)
+    return sorted(ranked, key=None if is_query else itemgetter(1, 2), reverse=True)
+
+
+def _counts(documents: Documents, term: Term, by_author: bool) -> dict[int, float]:
+    """How often each document that has the term has it, by its place."""
+    places = _holders(term, documents.texts)
+    places |= _holders(Term(term.stem), documents.authors) if by_author else set()
+    return {p: _times(term, documents.titles[p], documents.texts[p]) for p in places}
+
+
+def _counts_by_stem(documents: Documents, terms: Sequence[Term]) -> list[dict[int, float]]:
+    """The same for many terms, in one pass over each document."""
+    counts: dict[str, dict[int, float]] = {term.stem.strip(): {} for term in terms}
+    for place, (title, text) in enumerate(zip(documents.titles, documents.texts, strict=True)):
+        for stem, times in Counter(filter(counts.__contains__, text.split())).items():
+            counts[stem][place] = times + _TITLE_BONUS * (f" {stem} " in title)
+    # A pair of letters of an unspaced script is two words of the text.
+    return [
+        _counts(documents, term, by_author=False) if " " in stem else times
+        for term, (stem, times) in zip(terms, counts.items(), strict=True)
+    ]
 
 
 def _times(term: Term, title: str, text: str) -> float:
@@ -82,17 +94,6 @@ def _holders(term: Term, texts: Sequence[str]) -> set[int]:
         return {place for place, text in enumerate(texts) if stem in text or loose in text}
     start = loose or stem
     return {place for place, text in enumerate(texts) if start in text}
-
-
-def _holders_by_stem(terms: Sequence[Term], texts: Sequence[str]) -> list[set[int]]:
-    holders: dict[str, set[int]] = {term.stem.strip(): set() for term in terms}
-    stems = set(holders)
-    for place, text in enumerate(texts):
-        for stem in stems.intersection(text.split()):
-            holders[stem].add(place)
-    return [
-        _holders(t, texts) if " " in s else holders[s] for t, s in zip(terms, holders, strict=True)
-    ]
 
 
 def _completed(term: Term, texts: Sequence[str]) -> Term:

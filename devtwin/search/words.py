@@ -33,7 +33,7 @@ _TITLE_WORDS = 16
 _MOST_TERMS = 128
 # A text's first line says what it is about, and a word that it repeats matters more.
 _FIRST_LINE_WEIGHT = 3
-_REPEAT_POWER = 0.6
+_REPEAT_POWER = 0.7
 _local = threading.local()
 
 
