@@ -12,7 +12,7 @@ from devtwin.model.vocabulary import Kind
 from devtwin.onboarding import commands
 from devtwin.onboarding.document import Block, parse_document
 from devtwin.onboarding.manifests import parse, text_at
-from devtwin.onboarding.summary import opening_prose, project_name
+from devtwin.onboarding.summary import first_lead_in, opening_prose, project_name
 from devtwin.onboarding.tools import TOOLS, Tool
 
 #: The folders of a project whose files may be wanted.
@@ -135,7 +135,7 @@ def _identity(
     described = [(text_at(data, *tool.description), file) for tool, file, data in tools]
     if readme is not None:
         described.insert(0, (opening_prose(readme, title), path))
-        described.append(("The README gives no description.", path))
+        described.append((first_lead_in(readme) or "The README gives no description.", path))
     for description, file in [each for each in described if each[0]][:1]:
         yield Observation("brief", Kind.BRIEF, title, description, (file,))
 

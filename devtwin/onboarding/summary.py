@@ -77,6 +77,15 @@ def opening_prose(document: Sequence[Block], name: str = "") -> str:
     return text or "".join(_TAGLINE.split(title, maxsplit=1)[1:])
 
 
+def first_lead_in(document: Sequence[Block]) -> str:
+    """The words between the title and a list, as in "A local tool for maps, in three steps:"."""
+    if [block.tag for block in document[:2]] != ["h1", "p"]:
+        return ""
+    text = document[1].text
+    is_telling = text.endswith(":") and len(text.split()) > 6 and not _ASIDE.search(text)
+    return clip(f"{text[:-1]}.", _MOST_BYTES) if is_telling else ""
+
+
 def _passages(document: Sequence[Block]) -> Iterator[str]:
     headings, introduces, in_notice, found = 0, True, False, 0
     for block in document:

@@ -76,6 +76,11 @@ def test_the_manifest_speaks_when_the_readme_has_no_prose():
     assert records(files)["brief"][2:] == ("atlas", "Maps", ("package.json",))
 
 
+def test_a_lead_in_under_the_title_is_better_than_no_description():
+    text = "# Atlas\n\nA local tool that draws maps in two steps:\n\n1. Read\n2. Draw\n"
+    assert lines({"README.md": text}, "brief") == ["A local tool that draws maps in two steps."]
+
+
 def test_an_empty_readme_still_names_the_project():
     assert records({"README.md": ""})["brief"].title == "folder"
 
