@@ -9,7 +9,7 @@ from devtwin.model.record import Record, RecordCard
 from devtwin.model.vocabulary import Kind
 from devtwin.search.index import Index
 from devtwin.search.names import paths_named
-from devtwin.search.passages import passage, weight_in
+from devtwin.search.passages import passage, prose_of, weight_in
 from devtwin.search.places import citing_by_width, names_path
 from devtwin.search.ranking import matches
 from devtwin.search.words import terms as terms_of
@@ -37,7 +37,7 @@ class WorkFocus:
 
     def passage(self, record: Record) -> str | None:
         """None where the start of its body says about as much."""
-        text, terms = record.full_text or record.body, self._terms
+        text, terms = prose_of(record), self._terms
         if len(text) <= _PASSAGE or not terms:
             return None
         best = passage(text, terms, _PASSAGE)

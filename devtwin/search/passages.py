@@ -3,10 +3,12 @@
 It looks for how the terms start, and stems nothing: a page of hits may hold a megabyte of text.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from devtwin.model.record import Record
 from devtwin.model.text import one_line
 from devtwin.search.words import Term
 
@@ -30,6 +32,13 @@ def _places(plain: str, term: Term) -> Iterator[int]:
     while (place := plain.find(start, place + 1)) >= 0:
         if stem[3:] or not stem.isascii() or not plain[place - 1 : place].isalpha():
             yield place
+
+
+def prose_of(record: Record) -> str:
+    """What an imported decision chose, then its document without the title."""
+    if not record.full_text:
+        return record.body
+    return record.body + "\n" + re.sub(r"\A# .*", "", record.full_text)
 
 
 def weight_in(text: str, terms: Sequence[Term]) -> float:

@@ -144,3 +144,9 @@ def test_search_tells_accepted_decisions_from_confirmed_records(code):
 
     hits = code.json("search", "longer", "--status", "accepted")["items"]
     assert [(hit["title"], hit["status"]) for hit in hits] == [("Back off", "accepted")]
+
+
+def test_a_hit_on_a_decisions_title_shows_what_it_chose(code):
+    bring(code, "adr", "docs/adr")
+
+    assert code.json("search", "back off")["items"][0]["snippet"].startswith("We wait longer")

@@ -9,7 +9,7 @@ from devtwin.model import ids
 from devtwin.model.errors import invalid
 from devtwin.model.vocabulary import Kind, RecordStatus, TaskStatus, one_of
 from devtwin.search.index import Card, Documents, Field, Index, fields_of
-from devtwin.search.passages import passage, weight_in
+from devtwin.search.passages import passage, prose_of, weight_in
 from devtwin.search.ranking import Match, matches
 from devtwin.search.words import Term, terms
 from devtwin.verbs.lookup import tasks_named
@@ -136,6 +136,7 @@ def _hit(session: Session, match: Match, query: list[Term]) -> Hit:
     item = task or record
     assert item
     field = _best_field(fields_of(state, item), query) if query else Field("id", item.id)
+    text = prose_of(record) if record and field.name == "body" else field.text
     return Hit(
         type="task" if task else "record",
         id=item.id,
@@ -150,7 +151,7 @@ def _hit(session: Session, match: Match, query: list[Term]) -> Hit:
         score=round(match.points, 3),
         has_every_word=match.has_every_term,
         field=field.name,
-        snippet=passage(field.text, query, _SNIPPET),
+        snippet=passage(text, query, _SNIPPET),
         comment_id=field.comment_id,
     )
 
