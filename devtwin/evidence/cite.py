@@ -10,7 +10,7 @@ from devtwin.evidence.files import Files, families, is_kin
 from devtwin.evidence.lines import Span, Text, digest, numbered
 from devtwin.evidence.locate import places
 from devtwin.evidence.meaning import cited_code
-from devtwin.evidence.ranges import marks_of, range_marks
+from devtwin.evidence.ranges import fingerprint_of, range_fingerprint
 from devtwin.evidence.syntax.symbols import find_symbol, spans_of
 from devtwin.git.worktree import FILE_BYTES
 from devtwin.model.checks import check_path
@@ -58,13 +58,13 @@ class Citer:
         if source.symbol:
             source = self._symbol(source, path, text)
         elif source.lines:
-            marks = range_marks(source, text, _checked_span(source, text))
-            source = evolve(source, fingerprint=marks)
+            fingerprint = range_fingerprint(source, text, _checked_span(source, text))
+            source = evolve(source, fingerprint=fingerprint)
         else:
             source = evolve(source, fingerprint=Fingerprint(text.digest))
         assert source.fingerprint
-        marks = evolve(source.fingerprint, twins=self._twins(source, path, text))
-        return evolve(source, fingerprint=marks)
+        fingerprint = evolve(source.fingerprint, twins=self._twins(source, path, text))
+        return evolve(source, fingerprint=fingerprint)
 
     def _unread(self, source: Source, path: str) -> Source:
         """A file too large to read is known by git's hash of it alone."""
@@ -73,14 +73,14 @@ class Citer:
                 f"{path} is unreadable or over {FILE_BYTES >> 20} MiB; "
                 "such a file can be cited only whole, and as it is committed"
             )
-        marks = Fingerprint(digest(blob.encode()), twins=None)
-        return evolve(source, blob=blob, commit=self._worktree.head, fingerprint=marks)
+        fingerprint = Fingerprint(digest(blob.encode()), twins=None)
+        return evolve(source, blob=blob, commit=self._worktree.head, fingerprint=fingerprint)
 
     def _symbol(self, source: Source, path: str, text: Text) -> Source:
         name = find_symbol(path, text, source.symbol or "")
         (span,) = spans_of(path, text, name)
-        marks = evolve(marks_of(text, span), code=cited_code(self._files, path, name))
-        return evolve(source, lines=numbered(span), symbol=name, fingerprint=marks)
+        fingerprint = evolve(fingerprint_of(text, span), code=cited_code(self._files, path, name))
+        return evolve(source, lines=numbered(span), symbol=name, fingerprint=fingerprint)
 
     def _twins(self, source: Source, path: str, text: Text) -> tuple[str, ...] | None:
         first, last = source.lines or (1, min(text.line_count, _LINES_FOR_A_PATTERN))

@@ -102,8 +102,8 @@ class _Content:
         if (span := by_diff(self.old, text)) is None:
             return self.cited if self.source.fingerprint and text.matches(self.source) else None
         named = (each for each in extents(self.homes[0], text, span) if span[0] <= each.named_at)
-        marks = self.source.fingerprint
-        whole = [each.span for each in named if marks and each.depth == marks.depth]
+        fingerprint = self.source.fingerprint
+        whole = [each.span for each in named if fingerprint and each.depth == fingerprint.depth]
         return text.digest_of((span[0], max([span[1], *(end for _, end in whole)])))
 
     def diff(self) -> list[str] | None:

@@ -219,11 +219,13 @@ class _Family:
             found.setdefault(text.digest, []).append(path)
         return found
 
-    def holding(self, marks: Fingerprint) -> Iterable[str]:
-        if marks.anchor is None:
-            return self._by_digest.get(marks.digest, ())
+    def holding(self, fingerprint: Fingerprint) -> Iterable[str]:
+        if fingerprint.anchor is None:
+            return self._by_digest.get(fingerprint.digest, ())
         checksums, ends, paths = self._checksums
-        return (paths[bisect_right(ends, place)] for place in places_of(marks.anchor, checksums))
+        return (
+            paths[bisect_right(ends, place)] for place in places_of(fingerprint.anchor, checksums)
+        )
 
 
 def _by_family(paths: Iterable[str]) -> dict[str, list[str]]:

@@ -114,29 +114,35 @@ class Text:
 
     def matches(self, source: "Source") -> list[Span]:
         """Each place where exactly the cited lines stand."""
-        marks = source.fingerprint
-        assert marks and source.lines
+        fingerprint = source.fingerprint
+        assert fingerprint and source.lines
         length = source.lines[1] - source.lines[0] + 1
         most = max(min(_MOST_CANDIDATES, _MOST_COMPARED_LINES // length), 8)
-        if len(anchors := self.lines_with(marks.anchor, most + 1)) > most:
-            anchors = [source.lines[0] - 1 + marks.offset]
-        spans = ((place - marks.offset, place - marks.offset + length) for place in anchors)
+        if len(anchors := self.lines_with(fingerprint.anchor, most + 1)) > most:
+            anchors = [source.lines[0] - 1 + fingerprint.offset]
+        spans = (
+            (place - fingerprint.offset, place - fingerprint.offset + length) for place in anchors
+        )
         return [
             span
             for span in spans
-            if span[0] >= 0 and span[1] <= self.line_count and self.digest_of(span) == marks.digest
+            if span[0] >= 0
+            and span[1] <= self.line_count
+            and self.digest_of(span) == fingerprint.digest
         ]
 
     def landmark(self, places: range) -> int | None:
         """The checksum of the first of those lines that stands nowhere else."""
         lines = (self.part((place, place + 1))[0] for place in places[:_LANDMARK_LINES])
-        marks = (crc32(line) for line in lines if line.strip())
-        return next((mark for mark in marks if len(self.lines_with(mark)) == 1), None)
+        checksums = (crc32(line) for line in lines if line.strip())
+        return next((each for each in checksums if len(self.lines_with(each)) == 1), None)
 
-    def between(self, marks: "Fingerprint") -> Span | None:
+    def between(self, fingerprint: "Fingerprint") -> Span | None:
         """The lines between the two landmarks, if both still stand, once each and in order."""
-        above = [-1] if marks.above is None else self.lines_with(marks.above)
-        below = [self.line_count] if marks.below is None else self.lines_with(marks.below)
+        above = [-1] if fingerprint.above is None else self.lines_with(fingerprint.above)
+        below = (
+            [self.line_count] if fingerprint.below is None else self.lines_with(fingerprint.below)
+        )
         if len(above) == len(below) == 1 and above < below:
             return above[0] + 1, below[0]
         return None

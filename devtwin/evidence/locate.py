@@ -16,15 +16,15 @@ _MOST_SUSPECTS = 50
 
 
 def locate(files: Files, source: Source) -> Verdict:
-    path, marks = source.path, source.fingerprint
-    assert path and marks
+    path, fingerprint = source.path, source.fingerprint
+    assert path and fingerprint
     if source.blob and files.clean_id(path) == source.blob:
         return _in_the_same_blob(files, source)
     if source.type == "folder":
         found = files.folders.digest(path, source)
         if found is None:
             return _renamed_folder(files, source) or MISSING
-        return Verdict(Freshness.CURRENT, path) if found == marks.digest else CHANGED
+        return Verdict(Freshness.CURRENT, path) if found == fingerprint.digest else CHANGED
     if (text := files.text(path)) is not None:
         return in_place(files, text, source) or _moved(files, source) or CHANGED
     if renamed := _renamed(files, source):
@@ -44,11 +44,11 @@ def _in_the_same_blob(files: Files, source: Source) -> Verdict:
 
 def places(path: str, text: Text | None, source: Source) -> list[Span]:
     """Where the file holds exactly the cited text. For a whole file that is one empty span."""
-    marks = source.fingerprint
-    if text is None or marks is None:
+    fingerprint = source.fingerprint
+    if text is None or fingerprint is None:
         return []
     if source.lines is None:
-        return [(0, 0)] if text.digest == marks.digest else []
+        return [(0, 0)] if text.digest == fingerprint.digest else []
     if source.symbol:
         return spans if (spans := text.matches(source)) and declares(path, text, source) else []
     return copies_in(path, text, source)
@@ -126,15 +126,15 @@ def _renamed_folder(files: Files, source: Source) -> Verdict | None:
 
 
 def _moved(files: Files, source: Source) -> Verdict | None:
-    marks = source.fingerprint
-    assert source.path and marks
-    if marks.twins is None or (suspects := files.holding(source, source.commit)) is None:
+    fingerprint = source.fingerprint
+    assert source.path and fingerprint
+    if fingerprint.twins is None or (suspects := files.holding(source, source.commit)) is None:
         return None
     # Were a twin gone, the copy that turns up could be that twin and not what was cited.
     holds = declares if source.symbol else places
-    if not all(holds(twin, files.text(twin), source) for twin in marks.twins):
+    if not all(holds(twin, files.text(twin), source) for twin in fingerprint.twins):
         return None
-    others = (path for path in suspects if path not in marks.twins)
+    others = (path for path in suspects if path not in fingerprint.twins)
     homes = {path: spans for path in others if (spans := places(path, files.text(path), source))}
     if source.symbol and source.lines:
         return _moved_symbol(files, source, list(homes))
@@ -143,7 +143,7 @@ def _moved(files: Files, source: Source) -> Verdict | None:
     ((path, spans),) = homes.items()
     text, former = files.text(path), files.text(source.path)
     assert text
-    if len(spans) != marks.copies:
+    if len(spans) != fingerprint.copies:
         return None
     if source.lines is None:
         return Verdict(Freshness.CURRENT, path)

@@ -73,14 +73,14 @@ def hashes(uses: Uses, symbol: Definition, like: CodeHashes | None = None) -> Co
 
 def symbol_verdict(files: Files, text: Text, source: Source) -> Verdict | None:
     """None if the file does not declare the symbol."""
-    path, marks = source.path, source.fingerprint
-    assert path and source.symbol and marks
+    path, fingerprint = source.path, source.fingerprint
+    assert path and source.symbol and fingerprint
     if language_of(path) == MARKDOWN:
         return _section_verdict(path, text, source)
     uses, symbol = uses_of(files, source), Definition(path, source.symbol)
     if (reading := uses.reading(symbol)) is None:
-        if marks.code is None and _was_no_symbol(files, source):
-            return range_verdict(text, evolve(source, fingerprint=evolve(marks, depth=None)))
+        if fingerprint.code is None and _was_no_symbol(files, source):
+            return range_verdict(text, evolve(source, fingerprint=evolve(fingerprint, depth=None)))
         tree = tree_of(path, text)
         is_lost = language_of(path, text.data) and (tree is None or tree.root.has_error)
         in_sight = is_lost and text.matches(source) and not (tree and tree.language.flat)
@@ -95,7 +95,7 @@ def symbol_verdict(files: Files, text: Text, source: Source) -> Verdict | None:
         label = Freshness.CURRENT if stands else Freshness.NEEDS_REVALIDATION
         return Verdict(label, path if stands else None, lines, remarks, reads)
 
-    verdict = against(marks.code) if marks.code else None
+    verdict = against(fingerprint.code) if fingerprint.code else None
     if verdict and verdict.path and not verdict.remarks:
         return verdict
     # The hashes may be another grammar's, or devtwin 0.1's. The old blob settles it.
@@ -165,7 +165,7 @@ def _was_no_symbol(files: Files, source: Source) -> bool:
 def _is_the_same_text(reading: Reading, text: Text, source: Source) -> bool:
     """All that can be asked where only the lines were hashed: whether they are still all of it."""
     assert source.fingerprint
-    tree, marks = reading.tree, source.fingerprint
+    tree, fingerprint = reading.tree, source.fingerprint
     spans = []
     for part in reading.parts:
         first = next(node for node in part.nodes if "comment" not in tree.role(node))
@@ -174,7 +174,7 @@ def _is_the_same_text(reading: Reading, text: Text, source: Source) -> bool:
         sum(not (start <= first and last <= end) for first, last in spans)
         for start, end in text.matches(source)
     )
-    allowed = min(marks.namesakes, len(spans) - 1)
+    allowed = min(fingerprint.namesakes, len(spans) - 1)
     return any(count <= allowed for count in outside) and not reading.is_cut_off
 
 

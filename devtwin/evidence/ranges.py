@@ -12,85 +12,93 @@ from devtwin.model.vocabulary import Freshness
 _MOST_SCOPED_COPIES = 100
 
 
-def marks_of(text: Text, span: Span) -> Fingerprint:
+def fingerprint_of(text: Text, span: Span) -> Fingerprint:
     anchor = text.longest(span)
     return Fingerprint(text.digest_of(span), text.checksums[anchor], anchor - span[0])
 
 
-def range_marks(source: Source, text: Text, span: Span) -> Fingerprint:
+def range_fingerprint(source: Source, text: Text, span: Span) -> Fingerprint:
     path, (start, end) = source.path, span
     assert path
-    marks = evolve(
-        marks_of(text, span),
+    fingerprint = evolve(
+        fingerprint_of(text, span),
         above=text.landmark(range(start - 1, -1, -1)),
         below=text.landmark(range(end, text.line_count)),
     )
     # Lines that end with a whole function go stale when it grows, as that symbol would.
     last = (s for s in extents(path, text, span) if start <= s.named_at and s.span[1] == end)
     if symbol := min(last, key=lambda each: each.depth, default=None):
-        marks = evolve(marks, depth=symbol.depth, whole=symbol.span[0] == start)
-    copies = copies_in(path, text, evolve(source, fingerprint=marks))
-    is_ambiguous = marks.whole or 1 < len(copies) <= _MOST_SCOPED_COPIES
+        fingerprint = evolve(fingerprint, depth=symbol.depth, whole=symbol.span[0] == start)
+    copies = copies_in(path, text, evolve(source, fingerprint=fingerprint))
+    is_ambiguous = fingerprint.whole or 1 < len(copies) <= _MOST_SCOPED_COPIES
     if is_ambiguous and (within := _scope(path, text, start)):
         # Equal lines in other functions are not the ones cited.
         others = sum(
             _scope(path, text, first) != within for first, _ in copies[:_MOST_SCOPED_COPIES]
         )
-        marks = evolve(marks, within=within, namesakes=others)
-        copies = copies_in(path, text, evolve(source, fingerprint=marks))
-    region = text.between(marks)
+        fingerprint = evolve(fingerprint, within=within, namesakes=others)
+        copies = copies_in(path, text, evolve(source, fingerprint=fingerprint))
+    region = text.between(fingerprint)
     assert region
     gap, between = region[1] - region[0], len(inside(copies, region))
-    return evolve(marks, copies=len(copies) or 1, gap=gap, between=between)
+    return evolve(fingerprint, copies=len(copies) or 1, gap=gap, between=between)
 
 
 def copies_in(path: str, text: Text, source: Source) -> list[Span]:
     """Where the cited lines stand, within the same symbols and ending as they did."""
-    marks, spans = source.fingerprint, text.matches(source)
-    assert marks
+    fingerprint, spans = source.fingerprint, text.matches(source)
+    assert fingerprint
     if len(spans) > _MOST_SCOPED_COPIES:
         spans = sorted(spans, key=lambda span: abs(span[0] + 1 - (source.lines or span)[0]))
-        return spans if marks.depth is None else _complete(path, text, spans[:1], marks) + spans[1:]
-    if spans and marks.within:
-        in_scope = [span for span in spans if _scope(path, text, span[0]) == marks.within]
-        if in_scope or marks.namesakes or _is_anothers(path, text, spans[0], marks):
+        return (
+            spans
+            if fingerprint.depth is None
+            else _complete(path, text, spans[:1], fingerprint) + spans[1:]
+        )
+    if spans and fingerprint.within:
+        in_scope = [span for span in spans if _scope(path, text, span[0]) == fingerprint.within]
+        if in_scope or fingerprint.namesakes or _is_anothers(path, text, spans[0], fingerprint):
             spans = in_scope
-    return spans if marks.depth is None else _complete(path, text, spans, marks)
+    return spans if fingerprint.depth is None else _complete(path, text, spans, fingerprint)
 
 
-def _complete(path: str, text: Text, spans: list[Span], marks: Fingerprint) -> list[Span]:
+def _complete(path: str, text: Text, spans: list[Span], fingerprint: Fingerprint) -> list[Span]:
     def is_complete(start: int, end: int) -> bool:
         named = (s for s in extents(path, text, (start, end)) if start <= s.named_at < end)
-        last = max((s for s in named if s.depth == marks.depth), key=lambda s: s.span, default=None)
+        last = max(
+            (s for s in named if s.depth == fingerprint.depth), key=lambda s: s.span, default=None
+        )
         if last is None:
             # Only a parser that reads this file can say that the lines declare nothing any more.
             return declared(path, text.data) is None
-        return last.span[1] <= end and not (marks.whole and last.span[0] < start)
+        return last.span[1] <= end and not (fingerprint.whole and last.span[0] < start)
 
     return [span for span in spans if is_complete(*span)]
 
 
 def range_verdict(text: Text, source: Source) -> Verdict | None:
-    marks = source.fingerprint
-    assert marks and source.path and source.lines
+    fingerprint = source.fingerprint
+    assert fingerprint and source.path and source.lines
     length = source.lines[1] - source.lines[0] + 1
-    spans, region = copies_in(source.path, text, source), text.between(marks)
+    spans, region = copies_in(source.path, text, source), text.between(fingerprint)
     here = inside(spans, region) if region else []
     gap = region[1] - region[0] if region else -1
-    refilled = region is not None and 2 * (marks.gap - gap) < length
-    if marks.copies == 1:
+    refilled = region is not None and 2 * (fingerprint.gap - gap) < length
+    if fingerprint.copies == 1:
         stands = bool(spans)
-    elif gap == marks.gap:
+    elif gap == fingerprint.gap:
         # Of equal lines, only those between the landmarks were cited.
-        stands = len(here) >= max(marks.between, 1)
+        stands = len(here) >= max(fingerprint.between, 1)
     else:
-        stands = len(spans) >= marks.copies and (len(here) >= marks.between or not refilled)
+        stands = len(spans) >= fingerprint.copies and (
+            len(here) >= fingerprint.between or not refilled
+        )
     if stands:
         return Verdict(Freshness.CURRENT, source.path, numbered(nearest(here or spans, source)))
     if region and refilled and gap:
         return CHANGED._replace(lines=numbered(region))
     # One line of a whole function may well stand in others too; its name is asked for later.
-    return CHANGED if text.lines_with(marks.anchor) and not marks.whole else None
+    return CHANGED if text.lines_with(fingerprint.anchor) and not fingerprint.whole else None
 
 
 def rewritten_in(path: str, former: Text, home: Text, copy: Span) -> bool:
@@ -99,7 +107,7 @@ def rewritten_in(path: str, former: Text, home: Text, copy: Span) -> bool:
     return owner is not None and bool(spans_of(path, former, owner.name))
 
 
-def _is_anothers(path: str, text: Text, copy: Span, marks: Fingerprint) -> bool:
+def _is_anothers(path: str, text: Text, copy: Span, fingerprint: Fingerprint) -> bool:
     """Whether the class that a method was cited in still has it, so that the copy is another's."""
     if (owner := _owner(path, text, copy)) is None:
         return False
@@ -108,7 +116,7 @@ def _is_anothers(path: str, text: Text, copy: Span, marks: Fingerprint) -> bool:
     spans = (
         span for name in namesakes[:_MOST_SCOPED_COPIES] for span in spans_of(path, text, name)
     )
-    return any(_scope(path, text, first) == marks.within for first, _ in spans)
+    return any(_scope(path, text, first) == fingerprint.within for first, _ in spans)
 
 
 def _owner(path: str, text: Text, span: Span) -> Extent | None:

@@ -38,10 +38,10 @@ def follow(files: Files, source: Source) -> Source | None:
     old = as_cited(files, source)
     if not (path and text and old and (span := by_diff(old, text))):
         return None
-    marks = source.fingerprint
+    fingerprint = source.fingerprint
     named = (each for each in extents(path, text, span) if span[0] <= each.named_at < span[1])
-    if last := [each.span for each in named if each.depth == marks.depth]:
-        span = min(span[0], last[0][0]) if marks.whole else span[0], max(span[1], last[-1][1])
+    if last := [each.span for each in named if each.depth == fingerprint.depth]:
+        span = min(span[0], last[0][0]) if fingerprint.whole else span[0], max(span[1], last[-1][1])
     return Source("file", path, None, numbered(span))
 
 

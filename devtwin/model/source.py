@@ -131,11 +131,11 @@ def check_source(source: Source) -> None:
     if source.lines:
         require(0 < source.lines[0] <= source.lines[1], "range of lines", source.lines)
     if source.fingerprint:
-        marks = source.fingerprint
-        require(marks.offset >= 0 and marks.copies > 0, "source", source)
-        require(re.fullmatch("[0-9a-f]{32}", marks.digest), "digest", marks.digest)
-        require((marks.anchor is None) == (source.lines is None), "source", source)
-        for twin in marks.twins or ():
+        fingerprint = source.fingerprint
+        require(fingerprint.offset >= 0 and fingerprint.copies > 0, "source", source)
+        require(re.fullmatch("[0-9a-f]{32}", fingerprint.digest), "digest", fingerprint.digest)
+        require((fingerprint.anchor is None) == (source.lines is None), "source", source)
+        for twin in fingerprint.twins or ():
             check_path(twin)
         for path, blob in source.imports.items():
             check_path(path)

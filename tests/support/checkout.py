@@ -6,7 +6,7 @@ from attrs import evolve
 
 from devtwin.evidence.lines import Text, numbered
 from devtwin.evidence.meaning import Snapshot, cited_code, symbol_verdict
-from devtwin.evidence.ranges import marks_of
+from devtwin.evidence.ranges import fingerprint_of
 from devtwin.evidence.syntax.symbols import find_symbol, spans_of
 from devtwin.model.source import Source
 
@@ -36,7 +36,7 @@ class Checkout(Snapshot):
         text = self.text(path)
         name = find_symbol(path, text, typed)
         (span,) = spans_of(path, text, name)
-        marks = evolve(marks_of(text, span), code=cited_code(self, path, name))
+        marks = evolve(fingerprint_of(text, span), code=cited_code(self, path, name))
         return Source("file", path, lines=numbered(span), symbol=name, fingerprint=marks)
 
     def verdict(self, source):
