@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from attrs import frozen
-
 from devtwin.briefing.tasks import Tasks, by_urgency
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import clip
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.state import State
 

@@ -92,10 +92,25 @@ class ContextBrief:
     pending_by_branch: dict[str, int]
     suggestions: list[Suggestion]
     omitted_policy_ids: list[str]
-    receipt: dict[str, Any]
-    brief_hash: str
     #: All the records that it could have chosen, in the order that it tried them.
     ranked: Sequence[str] = field(metadata=INTERNAL, repr=False)
+
+    ALSO_SHOWN = ("receipt", "brief_hash")
+
+    @property
+    def receipt(self) -> dict[str, Any]:
+        head = self.worktree["head"] if self.worktree else None
+        return {
+            **records_receipt(self.scope, self.project, head, self.records),
+            "policies": [{"id": p["id"], "hash": receipt_hash(p["text"])} for p in self.policies],
+            "profileHash": self.profile and receipt_hash(self.profile),
+            "preferencesHash": receipt_hash(self.preferences),
+            "omitted": len(self.omitted_ids),
+        }
+
+    @property
+    def brief_hash(self) -> str:
+        return receipt_hash(self.receipt)
 
 
 def in_brief_order(cards: Iterable[RecordCard]) -> list[RecordCard]:
@@ -165,13 +180,6 @@ def context_brief(
     offered = suggestions.in_project(state, checker, project, records)
     checker.remember()
     omitted = list(filterfalse(set(chosen).__contains__, every.ids))
-    receipt = {
-        **records_receipt(project, checker.worktree, records),
-        "policies": [{"id": p["id"], "hash": receipt_hash(p["text"])} for p in policies],
-        "profileHash": profile and receipt_hash(profile),
-        "preferencesHash": receipt_hash(personal.preferences),
-        "omitted": len(omitted),
-    }
     return ContextBrief(
         scope=project.scope,
         project=project.id,
@@ -190,19 +198,17 @@ def context_brief(
         suggestions=offered,
         omitted_policy_ids=[p["id"] for p in optional if p not in policies]
         + list(personal.unreadable),
-        receipt=receipt,
         ranked=ranked,
-        brief_hash=receipt_hash(receipt),
     )
 
 
 def records_receipt(
-    project: Project, worktree: Worktree | None, records: Iterable[Record]
+    scope: str, project: str, head: str | None, records: Iterable[Record]
 ) -> dict[str, Any]:
     return {
-        "scope": project.scope,
-        "project": project.id,
-        "head": worktree and worktree.head,
+        "scope": scope,
+        "project": project,
+        "head": head,
         "records": [
             {"id": r.id, "recordHash": r.record_hash, "status": r.status, "freshness": r.freshness}
             for r in records

@@ -1,19 +1,14 @@
-"""The tree of commands, and what becomes of an error."""
+"""The tree of commands."""
 
 import importlib
-import os
 import sys
-from contextlib import suppress
 
 import click
 
 from devtwin import __version__
-from devtwin.cli.command import Call, print_json
-from devtwin.cli.terminal import print_text, style_of
+from devtwin.cli.call import Call
 from devtwin.git.repository import Repository
-from devtwin.model.errors import Code, DevtwinError, explained
-from devtwin.model.remedy import Remedy
-from devtwin.render.errors import error_text
+from devtwin.model.errors import Code, DevtwinError
 
 #: Each command and the module that defines it. Only the one that runs is imported.
 COMMANDS = {
@@ -101,35 +96,12 @@ def dispatch(args: list[str], repository: Repository | None) -> int:
         call.command = error.ctx.command_path.removeprefix("devtwin").strip() if error.ctx else ""
         call.as_json |= call.command.startswith("context ") and "--text" not in args
         message, remedy = message_and_remedy(error, args)
-        _report(call, DevtwinError(Code.USAGE, message, remedy=remedy))
+        call.report(DevtwinError(Code.USAGE, message, remedy=remedy))
         return 2
     except click.Abort:
         return 130
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else 1
     except Exception as error:
-        failure = explained(error)
-        if failure.code == Code.INTERNAL and os.environ.get("DEVTWIN_DEBUG"):
-            raise
-        _report(call, _for_here(call, failure))
-        return 1
+        return call.fail(error)
     return call.status
-
-
-def _for_here(call: Call, error: DevtwinError) -> DevtwinError:
-    """A remedy must work when pasted where the failed command was typed."""
-    remedy = error.remedy
-    if isinstance(remedy, Remedy) and not remedy.arguments.keys() & {"repo", "help"}:
-        given = {"cwd": call.cwd or None, "scope": call.scope or None, "as": call.actor or None}
-        error.remedy = error.details["remedy"] = remedy.with_arguments(**given)
-    return error
-
-
-def _report(call: Call, error: DevtwinError) -> None:
-    with suppress(OSError):
-        if call.as_json:
-            failure = {"code": error.code, "message": error.message, "details": error.details}
-            print_json({"ok": False, "command": call.command, "error": failure})
-        else:
-            with style_of(sys.stderr):
-                print_text(error_text(error), sys.stderr)

@@ -1,20 +1,14 @@
 """brief, changes and context."""
 
-import os
-import sys
-from functools import partial
 from typing import Any
 
 import click
 
 from devtwin.agents.hosts import HOSTS
 from devtwin.cli import options
+from devtwin.cli.bare_brief import print_brief
 from devtwin.cli.command import Call, command, group
-from devtwin.cli.terminal import print_text, style_of
-from devtwin.hooks import OUTSIDE_A_PROJECT
-from devtwin.model.errors import DevtwinError
 from devtwin.render import digest as render
-from devtwin.render.errors import error_text
 from devtwin.verbs import briefs
 
 _focus = options.together(
@@ -79,26 +73,7 @@ def brief(
             raise click.UsageError(problem, click.get_current_context())
         _brief_a_change(call, base, form)
         return
-    try:
-        session = call.session
-        _ = session.project
-    except DevtwinError as error:
-        if error.code not in OUTSIDE_A_PROJECT:
-            raise
-        if _showed_boards_below(call):
-            return
-        # A hook or a script hears nothing; a person at a terminal is told why.
-        if sys.stdout.isatty():
-            print_text(error_text(error).replace("error", "no brief", 1), sys.stderr)
-        return
-    digest = briefs.my_brief(session, since=since, **focus)
-    told = render.BriefText("", True)
-    if not call.as_json:
-        with style_of(sys.stdout):
-            told = render.digest_text(digest, session.clock())
-    call.show(digest, lambda _: told.text)
-    if not peek and since is None:
-        briefs.mark_seen(session, digest.cursor, in_full=told.in_full)
+    print_brief(call, since, peek, **focus)
 
 
 def _brief_a_change(call: Call, base: str, form: str | None) -> None:
@@ -109,18 +84,6 @@ def _brief_a_change(call: Call, base: str, form: str | None) -> None:
     fetch_unless_joined(call.session)
     change = change_brief(call.session, base=base)
     call.show(change, change_markdown if form == "markdown" else change_text)
-
-
-def _showed_boards_below(call: Call) -> bool:
-    from devtwin.agents.overview import overview, overview_text
-    from devtwin.agents.surroundings import boards_below
-    from devtwin.environment import open_session
-
-    folder = os.path.realpath(call.cwd or os.curdir)
-    opened = partial(open_session, scope=call.scope, pilot=call.pilot, actor=call.actor)
-    if (found := overview(folder, boards_below(folder), opened)).total:
-        call.show(found, overview_text)
-    return bool(found.total)
 
 
 @command("changes", "changes")

@@ -35,9 +35,14 @@ def run(args: list[str]) -> int:
         if ran_as_hook(args[1:]):
             return 0
     repository = _early_repository(args)
-    from devtwin.cli.app import dispatch
+    if args == ["brief"]:
+        from devtwin.cli.bare_brief import run_bare_brief
 
-    status = dispatch(args, repository)
+        status = run_bare_brief(repository)
+    else:
+        from devtwin.cli.app import dispatch
+
+        status = dispatch(args, repository)
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, AttributeError):
             stream.flush()

@@ -28,4 +28,6 @@ def camel(name: str) -> str:
 
 @cache
 def _keys(kind: Any) -> list[tuple[str, str]]:
-    return [(f.name, camel(f.name)) for f in attrs.fields(kind) if f.metadata != INTERNAL]
+    """The fields, then the properties that the class lists in `ALSO_SHOWN`."""
+    fields = [field.name for field in attrs.fields(kind) if field.metadata != INTERNAL]
+    return [(name, camel(name)) for name in (*fields, *getattr(kind, "ALSO_SHOWN", ()))]

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from copy import copy
 from typing import NamedTuple
 
-from attrs import frozen
-
 from devtwin.briefing.conflicts import Conflict, conflicts
 from devtwin.briefing.context import live_cards
 from devtwin.briefing.suggestions import Suggestion
@@ -14,6 +12,7 @@ from devtwin.git.repository import Status
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import Comment, Task, TaskCard
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.search.similar import near_duplicates
 from devtwin.verbs.briefs import stale_in

@@ -58,3 +58,16 @@ def test_a_hook_does_not_open_the_board_for_writes_to_the_tasks_of_others(busy):
     busy.run("task", "edit", "1", "--assignee", "Claude")
     busy.store("ben").create("Import the rows")
     assert "#1 Page the search" in agent.prompt()
+
+
+@pytest.mark.parametrize(
+    ("command", "spared"),
+    [
+        ("brief", {"click", "hashlib", "devtwin.search.index"}),
+        ("check", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
+        ("why src", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
+    ],
+)
+def test_a_second_read_loads_no_part_that_it_has_no_use_for(busy, command, spared):
+    busy.run(*command.split())
+    assert loaded(busy, *command.split()) & spared == set()

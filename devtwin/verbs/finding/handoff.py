@@ -53,7 +53,8 @@ def handoff(session: Session, items: Sequence[str] = (), *, about: str | None = 
     blockers = filter(None, (state.task(each) for card in cards for each in card.blocked_by))
     wanted = dict.fromkeys(card.id for card in (*cards, *filter(is_question, blockers)))
     tasks = [show_task(session, task_id) for task_id in wanted]
-    receipt = context.records_receipt(project, worktree, records)
+    head = worktree.head if worktree else None
+    receipt = context.records_receipt(project.scope, project.id, head, records)
     receipt["tasks"] = [{"id": task.id, "version": task.version} for task in tasks]
     current = {card.id for card in context.current_cards(state, project)} - set(state.private_ids)
     return Handoff(

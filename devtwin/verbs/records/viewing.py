@@ -2,25 +2,29 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from typing import TYPE_CHECKING
 
-from attrs import astuple, field, frozen
+from attrs import astuple, field
 
 from devtwin.briefing.context import in_brief_order
 from devtwin.briefing.pending import Elsewhere, elsewhere
 from devtwin.briefing.suggestions import Suggestion, suggestions_for
-from devtwin.evidence.explain import SourceChange, explain
 from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record, RecordCard
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import STALE, Freshness, Kind, RecordStatus, one_of
 from devtwin.verbs.lookup import find_record
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.session import Session
 
+if TYPE_CHECKING:
+    from devtwin.evidence.explain import SourceChange
+
 
 @frozen
 class RecordDetail(Record):
     #: What became of each stale source.
-    changes: tuple[SourceChange, ...] = ()
+    changes: "tuple[SourceChange, ...]" = ()
     #: Of a new record: live ones that say nearly the same.
     similar: tuple[Record, ...] = ()
     #: Of a new successor that cites nothing: what the records before it cited.
@@ -42,7 +46,8 @@ def labelled(session: Session, record: Record) -> Record:
 
 
 def show_record(session: Session, record: str) -> RecordDetail:
-    # Listing records needs no events, and showing one reads its history.
+    # Showing one record reads its history and parses its code. Listing them needs neither.
+    from devtwin.evidence.explain import explain
     from devtwin.verbs.records.confirmation import confirmed_by, needs_a_person
 
     found = find_record(session, record)
