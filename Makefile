@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 PYTEST := $(BIN)/pytest
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test check test-web test-forge test-hosts stress bench bench-branches bench-freshness bench-writers reference
+.PHONY: demo test check test-web test-forge test-hosts stress bench bench-branches bench-freshness bench-relevance bench-writers reference
 
 demo: $(VENV)/.installed ## Show two clones of a small project and a real brief
 	@sh fixtures/demo.sh
@@ -41,6 +41,9 @@ bench-branches: $(VENV)/.installed-dev ## Time a brief with 50 live branches and
 
 bench-freshness: $(VENV)/.installed-dev ## Hold labels against formatters, seeded changes and histories
 	$(BIN)/python -m tests.bench.freshness $(ARGS)
+
+bench-relevance: $(VENV)/.installed-dev ## Rank real links beside SQLite's FTS5
+	$(BIN)/python -m tests.bench.relevance $(ARGS)
 
 bench-writers: $(VENV)/.installed-dev ## Find how many writers one remote ref carries
 	$(BIN)/python -m tests.bench.writers $(ARGS)

@@ -30,7 +30,7 @@ def match(shown, printed):
     return dict(zip(ids, found.groups(), strict=True))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/scopes.md"])
 def test_a_session_prints_what_the_page_shows(team, page):
     ana, ids = team.clone("ana"), {}
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks(page, "console")), re.M)
