@@ -72,7 +72,9 @@ def _change_lines(change: SourceChange, shown: set[str], most: int) -> list[str]
     ]
     if change.diff and change.diff not in shown and change.now:
         shown.add(change.diff)
-        said += diff_lines(shortened(change.diff, most), "    ")
+        # The line above has named the source already.
+        head = f"--- {change.source}\n+++ {change.now}\n"
+        said += diff_lines(shortened(change.diff, most).removeprefix(head), "    ")
     return said
 
 
