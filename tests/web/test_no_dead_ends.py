@@ -296,13 +296,15 @@ def test_no_key_and_no_drag_is_dropped_and_the_board_waits_for_the_pointer(repo,
     expect(page.locator("#column-ready .title")).to_have_text(["Urgent"])
 
 
-def test_two_people_of_one_name_are_told_apart(shared, page):
+def test_text_reads_as_written_and_two_people_of_one_name_are_told_apart(shared, page):
     repo, server = shared
     task = repo.store("ben@example.com").create("Rates", body="a*0.99, b()*4 in __init__, #333333")
-    repo.store("ben@example.org").comment(task.id, "Not mine")
+    wrapped = "The rate is applied to every row of the export, and only then is it\nrounded."
+    repo.store("ben@example.org").comment(task.id, wrapped)
     page.goto(f"{server.url}tasks/{task.num}")
     expect(page.locator(".event b")).to_have_text(["ben@example.com", "ben@example.org"])
     assert page.locator(".panel .prose p").inner_html() == task.body
+    assert page.locator(".said p").inner_text() == wrapped.replace("\n", " ")
 
 
 def test_what_is_cut_says_so_and_a_diff_says_what_kind_of_change_it_is(repo, serve, page):
