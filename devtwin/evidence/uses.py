@@ -117,8 +117,10 @@ class Uses:
             declared = (
                 other.constants_by_last_name.get(word, ()) if (other := self._tree(path)) else ()
             )
-            names = (each.name for each in declared if _is_end_of(name, each.name))
-            found.update(Definition(path, each) for each in names)
+            found.update(Definition(path, each.name) for each in declared)
+        # `Child.LIMIT` may be declared as `Parent.LIMIT`.
+        exact = {each for each in found if _is_end_of(name, each.name)}
+        found = exact if exact or not name[0].isupper() else found
         self.files.update(each.path for each in found if len(found) == 1)
         return tuple(found) if len(found) == 1 else ()
 

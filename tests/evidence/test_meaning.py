@@ -195,6 +195,8 @@ FILES = [
     ("c", "int f() { return DO_IT(1); }\n", "int f() { return DO_IT(2); }\n", STALE),
     ("c", "enum { e, f };\n", "enum { e = 0, d, f };\n", STALE),
     ("rb", "f = 1\ndef f = <<~E\n a\nE\n", "f = 1\ndef f = <<~E\n b\nE\n", STALE),
+    ("rb", "class A\n  def f\n    1\n  end\nend\n", "class A\n  def f\n    1\nend\n", BROKEN),
+    ("js", "class A {\n  f() {\n    g()\n  }\n}\n", "class A {\n  f() {\n    g()\n}\n", BROKEN),
     ("php", "<?php\n/** @Route(\"/a\") */\nfunction f() {}\n",
      "<?php\n/** @Route(\"/b\") */\nfunction f() {}\n", STALE),
 ]

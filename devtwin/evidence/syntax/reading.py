@@ -88,6 +88,10 @@ class Reading:
         ):
             return
         starts, indent = tree.line_starts, tree.indentation(first)
+        if tree.indentation(end - 1) < indent and not tree.language.flat:
+            # Its own closer is gone, and it has taken that of the class around it.
+            self.is_cut_off = True
+            self._note(b"unclosed")
         last = end
         for line in range(end, len(starts) - 1):
             text = tree.data[starts[line] : starts[line + 1] - 1]

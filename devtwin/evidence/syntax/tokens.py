@@ -24,8 +24,8 @@ _LOOSE = re.compile(
 )
 _QUOTED = re.compile(rb"""(\w*)(\"\"\"|'''|["'`])""")
 _ESCAPE = re.compile(rb"(?s)\\(?:[xuU][0-9a-fA-F]+|[0-7]+|.)")
-# A name that a string takes in, as in "$LIMIT", "{LIMIT}" or "\(LIMIT)".
-_INTERPOLATED = re.compile(rb"(?:[${]|\\\()([A-Za-z_][\w.]*)")
+# Code that a string takes in, as in "$LIMIT", "{size + LIMIT}" or "\(LIMIT)".
+_INTERPOLATED = re.compile(rb"\$\w+|\{[^{}\n]*+|\\\([^)\n]*+")
 
 
 class Token(NamedTuple):
@@ -195,7 +195,8 @@ class Reader:
             return self.loose(start, end)
         elif "verbatim" not in role:
             return None
-        self.interpolated += _INTERPOLATED.findall(text)
+        code = b" ".join(_INTERPOLATED.findall(text)).replace(b"::", b".")
+        self.interpolated += re.findall(rb"[A-Za-z_][\w.]*", code)
         return self.word(text, start, end)
 
     def loose(self, start: int, end: int) -> Form:

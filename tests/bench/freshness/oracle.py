@@ -122,7 +122,10 @@ def _lexed(language, text):
             end = statement_end(language, tokens, place, indents)
             head = [each.text for each in tokens[place:end] if each.line == word.line]
             owner = head[head.index("for") + 1 :] if word.text == "impl" and "for" in head else head
-            name = next((each for each in owner if len(each) > 1 and each != "impl"), word.text)
+            name = next(
+                (each for each in owner if len(each) > 1 and not each.isupper() and each != "impl"),
+                word.text,
+            )
             scopes.append((name, end))
         elif (owner := _declares(language, tokens, place)) is not None:
             start, end = (

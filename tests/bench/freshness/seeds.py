@@ -95,7 +95,7 @@ class Site:
                 and below != self.body[-1]
                 and lines[below].strip() in ("}", "end", "fi", "done")
             ):
-                moves.append({line: lines[below], below: lines[line]})
+                moves += [{line: lines[below], below: lines[line]}] * (text != lines[below].strip())
         for line, text in (move := self._one(moves) or {}).items():
             lines[line] = text
         return (self.text, "\n".join(lines)) if move else None
