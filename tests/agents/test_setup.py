@@ -41,6 +41,7 @@ def test_setup_says_what_it_changed_and_what_is_left_to_do(plain_repo):
         "  created .agents/skills/devtwin-handoff/SKILL.md\n"
         "  created .agents/skills/devtwin-record/SKILL.md\n"
         "  created .agents/skills/devtwin-resume/SKILL.md\n"
+        "  created .agents/skills/devtwin-review/SKILL.md\n"
         "  created .agents/skills/devtwin-seed/SKILL.md\n"
         "Next: devtwin init, since the hooks are silent where there is no board.\n"
         "devtwin's own MCP tools may now run without asking; nothing else may.\n"
