@@ -124,7 +124,7 @@ def test_entries_that_the_user_wrote_for_devtwin_are_neither_doubled_nor_removed
     plain_repo.write(".mcp.json", '{"mcpServers": {"devtwin": {"command": "uvx"}}}')
     before = contents(plain_repo.path)
     parts = [part for file in set_up(plain_repo, "claude").files for part in file.parts]
-    assert parts == ["prompt hook", "subagent hook", "permission hook", "tool hook", *["skill"] * 4]
+    assert parts == ["prompt hook", "subagent hook", "permission hook", "tool hook", *["skill"] * 5]
     set_up(plain_repo, "claude", remove=True)
     assert contents(plain_repo.path) == before
 
