@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from Stemmer import Stemmer
@@ -89,7 +89,13 @@ def _words(text: str) -> list[str]:
 
 def searchable(text: str) -> str:
     """Stems with a space on either side, so that `" pre"` finds each that starts with pre."""
-    return f" {' '.join(_stems(_words(text)))} "
+    return f" {''.join(map(_stems_in, text.split())) or ' '}"
+
+
+@lru_cache(maxsize=1 << 16)
+def _stems_in(piece: str) -> str:
+    """Most of what stands between two spaces has stood in an earlier text."""
+    return "".join([stem + " " for stem in _stems(_words(piece))])
 
 
 def _written(query: str) -> Iterator[tuple[str, Term]]:
