@@ -4,11 +4,12 @@ Loading trusts its input, which is what this module dumped and a checksum has vo
 Anything else goes through `strict`, whose cattrs would add a fifth to the time of a command.
 """
 
+import json
 import types
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from itertools import repeat
-from typing import Any, NamedTuple, NoReturn, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, NoReturn, TypeVar, cast, get_args, get_origin
 
 import attrs
 
@@ -16,6 +17,10 @@ from devtwin.model.errors import invalid
 from devtwin.model.plain import camel
 
 Step = Callable[[Any], Any]
+T = TypeVar("T")
+
+_pack = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_unpack = json.JSONDecoder().raw_decode
 
 
 def _same(value: Any) -> Any:
@@ -44,12 +49,20 @@ def register_variants(base: type, kinds: Mapping[str, type]) -> None:
     )
 
 
+def packed(kind: type[T]) -> type[T]:
+    """The same type, kept as one text, which costs little in time or memory until it is loaded."""
+    return cast(type[T], Annotated[kind, "packed"])
+
+
 def converter(kind: Any) -> Converter:
     return _converters.get(kind) or _converters.setdefault(kind, _build(kind))
 
 
 def _build(kind: Any) -> Converter:
-    if origin := get_origin(kind):
+    if (origin := get_origin(kind)) is Annotated:
+        dump, load, _, _ = converter(get_args(kind)[0])
+        return Converter(lambda v: _pack(dump(v)), lambda text: load(_unpack(text)[0]), False)
+    if origin:
         return _generic(origin, get_args(kind))
     if attrs.has(kind):
         return _model(kind)
@@ -105,10 +118,23 @@ def _model(kind: Any) -> Converter:
             if (value := getattr(model, name)) != default
         }
 
+    loads = {key: (name, field.load) for name, key, _, field in fields}
+    defaults = {name: default for name, _, default, _ in fields}
+    needs_constructor = "__slots__" in vars(kind) or any(
+        hasattr(default, "factory") for default in defaults.values()
+    )
+
     def load(data: dict[str, Any]) -> Any:
-        return kind(
-            **{name: field.load(data[key]) for name, key, _, field in fields if key in data}
-        )
+        values = {} if needs_constructor else defaults.copy()
+        for key, value in data.items():
+            if key in loads:
+                name, step = loads[key]
+                values[name] = value if step is _same else step(value)
+        if needs_constructor:
+            return kind(**values)
+        # The constructor would only check again what was checked before it was stored.
+        object.__setattr__(model := object.__new__(kind), "__dict__", values)
+        return model
 
     return Converter(dump, load, is_native=False)
 

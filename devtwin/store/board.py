@@ -90,10 +90,13 @@ class Board:
     def fold_from_nothing(self, tips: Tips, save_at: str | None = None) -> Checkpoint:
         from devtwin.store.catch_up import catch_up
 
-        checkpoint = Checkpoint(save_at)
-        checkpoint.rebuild = lambda: self.fold_from_nothing(tips)
         try:
-            catch_up(self.log, checkpoint, tips, self.log.added(tips.values(), ()))
+            files = self.log.added(tips.values(), ())
+            for at_once in (False, True):
+                checkpoint = Checkpoint(save_at)
+                checkpoint.rebuild = lambda: self.fold_from_nothing(tips)
+                if catch_up(self.log, checkpoint, tips, files, at_once=at_once):
+                    break
         except UnknownTipError as error:
             raise damaged(f"git lacks its object {error}") from None
         return checkpoint

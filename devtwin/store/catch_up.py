@@ -17,12 +17,23 @@ from devtwin.store.tombstones import Erased, is_tombstone
 # that far, so it neither wins every merge nor drags later clocks up. A fixed ceiling would not
 # do: an entry just below it would leave no room for the next.
 _CLOCK_SLACK = 1_000_000
+# Decoded events take far more memory than what the fold makes of them.
+_MOST_HELD = 5000
 
 
 def catch_up(
-    log: Log, checkpoint: Checkpoint, tips: Tips, added: list[File], written: Written | None = None
+    log: Log,
+    checkpoint: Checkpoint,
+    tips: Tips,
+    added: list[File],
+    written: Written | None = None,
+    *,
+    at_once: bool = False,
 ) -> bool:
-    """False if what was folded before must now be read otherwise. The checkpoint is then spoilt."""
+    """False if what was folded before must now be read otherwise. The checkpoint is then spoilt.
+
+    A fold from nothing always succeeds `at_once`.
+    """
     state = State(checkpoint)
     facts = state.facts
     before = dict(facts)
@@ -31,6 +42,7 @@ def catch_up(
 
     reader = Reader(log, tips, written)
     readings, waiting, unfetched = [], [], 0
+    held, is_first = 0, not before.get("tips")
     for file in entries + [File(*pair) for pair in facts.get("waiting", [])]:
         clock, _ = layout.entry_name(file.path) or (0, "")
         if clock > facts["entries"] + _CLOCK_SLACK:
@@ -43,15 +55,13 @@ def catch_up(
         if reading.waits:
             waiting.append(list(file))
         unfetched += reading.unfetched
+        if (held := held + len(reading.events)) > _MOST_HELD and not at_once:
+            if not _fold(state, reader, readings, is_first=is_first):
+                return False
+            reader, readings, held, is_first = Reader(log, tips, written), [], 0, False
     readings += _private_readings(state, reader, added)
-    if not _note_clashes(state, readings, is_first=not before.get("tips")):
+    if not _fold(state, reader, readings, is_first=is_first):
         return False
-    scopes = Scopes(facts.get("clashes", {}))
-    events = list(chain.from_iterable(map(scopes.separated, readings)))
-    if (counting := within_bounds(state, events, reader.content)) is None:
-        return False
-    Fold(state, reader.content).apply(counting)
-    Lanes(state).brought_up_to_date()
     tombstones = (f for f in added if is_tombstone(f.path) and not layout.is_private(f.path))
     for path in Erased((file.path, log.read(file)) for file in tombstones):
         state.erased.set(path, True)
@@ -67,6 +77,18 @@ def catch_up(
     )
     if facts != before:
         checkpoint.save()
+    return True
+
+
+def _fold(state: State, reader: Reader, readings: list[Reading], *, is_first: bool) -> bool:
+    if not _note_clashes(state, readings, is_first=is_first):
+        return False
+    scopes = Scopes(state.facts.get("clashes", {}))
+    events = list(chain.from_iterable(map(scopes.separated, readings)))
+    if (counting := within_bounds(state, events, reader.content)) is None:
+        return False
+    Fold(state, reader.content).apply(counting)
+    Lanes(state).brought_up_to_date()
     return True
 
 

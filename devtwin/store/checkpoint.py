@@ -22,7 +22,7 @@ Page = dict[str, Any]
 Place = tuple[int, int, int]
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{VERSION}/13"
+_VERSION = f"{VERSION}/14"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -74,10 +74,16 @@ class Checkpoint:
             self._pages[name] = self._load(name)
         return self._pages[name]
 
-    def contents(self) -> str:
-        """Everything that it holds, in a form that can be compared."""
-        pages = {name: page for name in {*self._places, *self._pages} if (page := self.page(name))}
-        return json.dumps([self.facts, pages], sort_keys=True)
+    def contents(self) -> tuple[dict[str, Any], dict[str, str]]:
+        """The facts and a hash of each page, to compare without holding every page at once."""
+        from hashlib import sha256
+
+        def digest(page: Page) -> str:
+            return sha256(json.dumps(page, sort_keys=True).encode()).hexdigest()
+
+        names = {*self._places, *self._pages}
+        pages = ((n, self._pages[n] if n in self._pages else self._load(n)) for n in names)
+        return json.loads(_dumps(self.facts)), {name: digest(page) for name, page in pages if page}
 
     def checksum(self, name: str) -> int | None:
         """The same for as long as the page is. None for one that has not been saved."""

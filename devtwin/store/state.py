@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
 from zlib import crc32
 
 from devtwin.model.basis import Absence, Work
+from devtwin.model.convert import packed
 from devtwin.model.position import Position
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
@@ -80,7 +81,7 @@ class State:
         #: Copies of those that are limited to a branch.
         self.limited_cards = Table(checkpoint, "limited", 1, RecordCard)
         self.past_cards = Table(checkpoint, "past", 32, RecordCard)
-        self.whole_records = Table(checkpoint, "record", 512, Record)
+        self.whole_records = Table(checkpoint, "record", 512, packed(Record))
         #: A project's id to each event that bound it.
         self.folders = ListTable(checkpoint, "folder", 1, FolderBinding)
         #: A task's number, or an id from the tool it was imported from, to task ids.
@@ -106,7 +107,7 @@ class State:
         #: Records whose status may differ between checkouts.
         self.unsettled = Table(checkpoint, "unsettled", 1, bool)
         #: What may differ between checkouts, of the records in which anything may.
-        self.variants = Table(checkpoint, "variant", 128, Variants)
+        self.variants = Table(checkpoint, "variant", 128, packed(Variants))
         #: A project's id to the number of its events.
         self.event_counts = Table(checkpoint, "count", 1, int)
         #: The paths that tombstones name, and the records that stay in this clone.
@@ -121,7 +122,7 @@ class State:
     def histories(self) -> "ListTable[LoggedEvent]":
         from devtwin.model.events import LoggedEvent
 
-        return ListTable(self.checkpoint, "history", 1024, LoggedEvent)
+        return ListTable(self.checkpoint, "history", 1024, packed(LoggedEvent))
 
     @property
     def tips(self) -> Tips:

@@ -27,7 +27,9 @@ class Table(Generic[T]):
         return converter(self._kind)
 
     def _page_of(self, key: str) -> str:
-        return f"{self._name}{crc32(key.encode(errors='replace')) % self._count}"
+        if self._count == 1:
+            return self._name + "0"
+        return f"{self._name}{crc32(key.encode('utf-8', 'replace')) % self._count}"
 
     def _page_names(self) -> list[str]:
         return [f"{self._name}{number}" for number in range(self._count)]

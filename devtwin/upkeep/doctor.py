@@ -129,8 +129,7 @@ def _refs(session: Session) -> Iterator[Fault]:
 
 def _blobs(session: Session) -> Iterator[Fault]:
     log, repository = session.git_log, session.git
-    tips = session.board.refresh().tips
-    lacking = []
+    state, lacking = session.board.refresh(), []
     log.forget_objects()
     for file in log.added(log.tips().values(), ()):
         data = log.read(file)
@@ -148,7 +147,6 @@ def _blobs(session: Session) -> Iterator[Fault]:
             refetch,
             FIX if sync_remote(repository) else "git remote add origin URL && " + FIX,
         )
-    state = State(session.board.fold_from_nothing(tips))
     problems = [] if lacking else sorted(state.problems.items())
     for place, problem in problems[:_MOST_NOTES]:
         yield Fault(f"{place} is kept but passed over: {problem}", None, None, harmless=True)

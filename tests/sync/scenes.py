@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import time
+from unittest.mock import patch
 
 import pytest
 
@@ -20,8 +21,10 @@ def board_of(clone):
     """All that the fold computed, without which refs it came from."""
     store = clone.store()
     state = store.state
-    assert state.checkpoint.contents() == store.board.fold_from_nothing(state.tips).contents()
-    facts, tables = json.loads(state.checkpoint.contents())
+    # A large log is folded in parts, and so here is each entry.
+    with patch("devtwin.store.catch_up._MOST_HELD", 0):
+        assert state.checkpoint.contents() == store.board.fold_from_nothing(state.tips).contents()
+    facts, tables = state.checkpoint.contents()
     return {key: facts[key] for key in facts.keys() - {"tips", "unshared"}}, tables
 
 
