@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from functools import partial
 from pathlib import Path
 
 from tests.bench import content
@@ -59,7 +60,7 @@ def bulk(folder, count, open_count=None):
 
 
 def grown(folder, count):
-    """Two clones make every write singly, and sync after each twenty."""
+    """Two clones make every write singly, and sync after each ten."""
     clone = _project(folder)
     clone.run("sync")
     clone.git("clone", "-q", folder / "library.git", folder / "other")
@@ -102,11 +103,9 @@ def imported(folder):
     return _move_on(clone)
 
 
+SIZES = {"100": 100, "1k": 1000, "10k": 10_000, "100k": 100_000}
 BOARDS = {
-    "100": lambda folder: bulk(folder, 100),
-    "1k": lambda folder: bulk(folder, 1000),
-    "10k": lambda folder: bulk(folder, 10_000),
-    "100k": lambda folder: bulk(folder, 100_000),
+    **{name: partial(bulk, count=count) for name, count in SIZES.items()},
     "closed": lambda folder: bulk(folder, 100_000, 10_000),
     "grown": lambda folder: grown(folder, 1500),
     "wide": lambda folder: wide(folder, 1000, 50_000),

@@ -3,6 +3,7 @@
 import json
 import shutil
 from contextlib import contextmanager
+from functools import partial
 
 from tests.bench import content, timing
 from tests.bench.peers import QUERY
@@ -16,8 +17,9 @@ WORK = "close the socket after a timeout"
 
 
 class Scene:
-    def __init__(self, clone, launcher):
-        self.clone, self.launcher, self.store = clone, launcher, clone.store("bench")
+    def __init__(self, clone, launcher, runs):
+        self.clone, self.launcher, self.runs = clone, launcher, runs
+        self.store = clone.store("bench")
         self.size = self.store.list_tasks(closed=True, limit=1).total
         self.tasks = [task.id for task in self.store.list_tasks(closed=True, limit=100).items]
         self.stale = self.store.list_records(freshness="stale", limit=1).items[0].id
@@ -28,8 +30,19 @@ class Scene:
     def task(self, **fields):
         return self.store.create("One more", **fields).id
 
-    def record(self):
-        return self.store.add_record("One more", kind="fact", sources=[SOURCE]).id
+    def record(self, **fields):
+        return self.store.add_record("One more", kind="fact", sources=[SOURCE], **fields).id
+
+    def retired_record(self):
+        self.clone.run("record", "retire", record := self.record())
+        return record
+
+    def commit(self):
+        self.clone.write("UNCITED.txt", self.clone.read("UNCITED.txt") + "Nor this.\n")
+        self.clone.git("commit", "-qam", "move on")
+
+    def median(self, once):
+        return timing.median(once, self.runs)
 
     def hook(self, *options, **payload):
         sent = {"session_id": "bench", "cwd": str(self.clone.path), **payload}
@@ -55,15 +68,28 @@ def _plain(line, **settings):
     )
 
 
-def _after_own_write(scene, _):
+def _after(change, job):
+    def changed_first(scene, run):
+        change(scene)
+        return job(scene, run)
+
+    return changed_first
+
+
+def _own_write(scene):
     scene.clone.store().create("One more")
-    return scene.run("brief")
 
 
-def _first_in_a_clone(scene, _):
+def _silent_hook(scene, _):
+    return scene.read_hook("UNCITED.txt")
+
+
+def _first_in_a_clone(scene, *args, briefed=False):
     with scene.fresh_clone() as clone:
         clone.git("fetch", "-q", "origin", "refs/devtwin/log:refs/devtwin/log")
-        return scene.run("brief", cwd=clone.path)
+        if briefed:
+            clone.run("brief")
+        return scene.run(*args, cwd=clone.path)
 
 
 def _after_a_fetch(scene, run):
@@ -79,11 +105,6 @@ def _after_a_fetch(scene, run):
     scene.run("brief")
     scene.clone.git("fetch", "-q")
     return scene.run("brief")
-
-
-def _at_a_new_head(scene, _):
-    scene.clone.git("commit", "-q", "--allow-empty", "-m", "move on")
-    return scene.run("check", accept=(1,))
 
 
 def _import_beads(scene, _):
@@ -103,15 +124,33 @@ def _import_beads(scene, _):
     return taken
 
 
-def _pre_push(scene, _):
+def _push(scene, _):
     scene.task()
+    scene.commit()
     return scene.launcher.run(["git", "push", "-q"], scene.clone.path)
+
+
+def _offer(scene, _):
+    scene.task()
+    return scene.run("offer")
+
+
+def _chained_batch(scene, _):
+    highest = scene.store.create("One more").num
+    line = {"command": "task add", "title": "More"}
+    lines = (json.dumps(line | {"blockedBy": [str(highest + n)]}) for n in range(10))
+    return scene.run("batch", "-", stdin="\n".join(lines))
+
+
+def _join(scene, _):
+    with scene.fresh_clone() as clone:
+        return scene.run("init", cwd=clone.path)
 
 
 _READS = (
     "brief,ready,board,task list,task show T,context brief,context resolve,changes,record list,"
     "log,handoff --task T,sync,export,doctor,init,project list,project onboard,scope list,"
-    "profile show"
+    "profile show,task tree,review --text,brief --base HEAD~10"
 )
 #: Reads come first, so that writes do not grow a small board under them.
 COMMANDS = {
@@ -120,16 +159,27 @@ COMMANDS = {
     "search": _plain(f"search {QUERY}"),
     "why": _plain(f"why {CITED}"),
     "check": _plain("check", accept=(1,)),
-    "check, at a new HEAD": _at_a_new_head,
+    "check, after a commit": _after(Scene.commit, _plain("check", accept=(1,))),
+    "brief, after a commit": _after(Scene.commit, _plain("brief")),
+    "purge --dry-run": _plain("purge T --dry-run"),
+    "plugin": lambda scene, _: scene.run("plugin", "claude"),
     "record show, stale": lambda scene, _: scene.run("record", "show", scene.stale),
     "setup --dry-run": _plain("setup claude --dry-run"),
     "Start hook": lambda scene, _: scene.hook(hook_event_name="SessionStart", source="startup"),
     "Stop hook": lambda scene, _: scene.hook("--stop", hook_event_name="Stop"),
-    "File hook, nothing to say": lambda scene, _: scene.read_hook("UNCITED.txt"),
+    "File hook, nothing to say": _silent_hook,
+    "Prompt hook": lambda scene, _: scene.hook("--prompt", hook_event_name="UserPromptSubmit"),
+    "Subagent hook": lambda scene, run: scene.hook(
+        "--subagent", hook_event_name="SubagentStart", agent_id=f"helper-{run}"
+    ),
     "File hook, already told": lambda scene, _: scene.read_hook(CITED),
     "File hook, telling": lambda scene, run: scene.read_hook(CITED, session_id=f"new-{run}"),
     "task add": _plain("task add More"),
-    "brief, after a write": _after_own_write,
+    "brief, after a write": _after(_own_write, _plain("brief")),
+    "brief, with news": _after(Scene.task, _plain("brief")),
+    "File hook, after another's write to a task": _after(Scene.task, _silent_hook),
+    "File hook, after a new record": _after(Scene.record, _silent_hook),
+    "File hook, after a commit": _after(Scene.commit, _silent_hook),
     "task edit": lambda scene, run: scene.run(
         "task", "edit", scene.tasks[50], "--title", f"Take {run}"
     ),
@@ -146,14 +196,24 @@ COMMANDS = {
         f"record {verb}": lambda scene, _, verb=verb: scene.run("record", verb, scene.record())
         for verb in ("confirm", "dispute", "retire", "revalidate")
     },
-    "batch of 10": _plain("batch -", stdin='{"command":"task add","title":"More"}\n' * 10),
-    "git push, with the hook": _pre_push,
+    "record restore": lambda scene, _: scene.run("record", "restore", scene.retired_record()),
+    "record draft": lambda scene, _: scene.run(
+        "record", "draft", scene.stale, "--verdict", "holds", "--note", "So."
+    ),
+    "record add --private": _plain(f"record add More --kind fact --source {SOURCE} --private"),
+    "record share": lambda s, _: s.run("record", "share", s.record(private=True)),
+    "batch of 10 in a chain": _chained_batch,
+    "offer": _offer,
+    "git push, with the hook": _push,
 }
 #: These take long to set up, and run once.
 COLD_COMMANDS = {
-    "brief, first in a clone": _first_in_a_clone,
+    "brief, first in a clone": lambda scene, _: _first_in_a_clone(scene, "brief"),
+    "search, first in a clone": lambda s, _: _first_in_a_clone(s, "search", QUERY, briefed=True),
+    "init, in a clone": _join,
     "brief, after fetching 100 writes": _after_a_fetch,
     "import beads, as many tasks": _import_beads,
+    "purge": lambda scene, _: scene.run("purge", scene.task(), "--yes"),
 }
 
 TOOLS = {
@@ -178,47 +238,57 @@ TOOLS = {
     ),
     "sync": lambda scene: ("sync", {}),
 }
+PAGES = {
+    "inbox": "",
+    "task": "tasks/{scene.tasks[50]}",
+    "stale record": "records/{scene.stale}",
+    "file": f"files/{CITED}",
+    "search": f"search?q={QUERY}",
+    **{name: name for name in ("board", "tasks", "tree", "records", "brief", "activity")},
+}
+_PEAK = "peak memory"
 
 
-def time_commands(scene):
-    for name, job in COMMANDS.items():
-        yield name, timing.median(lambda run, job=job: job(scene, run))
+def _time_commands(scene, names):
+    for name in names:
+        yield name, scene.median(partial(COMMANDS[name], scene))
 
 
-def time_cold_commands(scene):
+def _time_cold_commands(scene, names):
     scene.store.share()
-    for name, job in COLD_COMMANDS.items():
-        yield name, job(scene, 0)
+    for name in names:
+        yield name, COLD_COMMANDS[name](scene, 0)
 
 
-def time_tools(scene):
+def _time_server(scene, names, word, once):
+    for name in names:
+        job = name.partition(" ")[2]
+        yield name, timing.peak_of_child(word) if job == _PEAK else scene.median(partial(once, job))
+
+
+def _time_tools(scene, names):
     with connect(scene.clone.path, "--agent", "claude") as agent:
 
-        def once(job):
-            tool, arguments = job(scene)
+        def once(job, _):
+            tool, arguments = TOOLS[job](scene)
             return timing.call(lambda: agent.call(tool, **arguments))
 
-        for name, job in TOOLS.items():
-            yield name, timing.median(lambda _, job=job: once(job))
-        yield "peak memory", timing.peak_of_child("mcp")
+        yield from _time_server(scene, names, "mcp", once)
 
 
-def time_pages(scene):
-    pages = {
-        "inbox": "",
-        "task": f"tasks/{scene.tasks[50]}",
-        "stale record": f"records/{scene.stale}",
-    }
-    pages |= {name: name for name in ("board", "tasks", "records", "brief", "activity")}
+def _time_pages(scene, names):
     with web_server(scene.clone) as server:
-        for name, path in (pages | {"search": f"search?q={QUERY}"}).items():
-            yield name, timing.median(lambda _, path=path: timing.call(lambda: server.get(path)))
-        yield "peak memory", timing.peak_of_child("web")
+
+        def once(job, _):
+            return timing.call(lambda: server.get(PAGES[job].format(scene=scene)))
+
+        yield from _time_server(scene, names, "web", once)
 
 
+#: The names of each section's jobs, and what times some of them. A purge comes last of all.
 SECTIONS = {
-    "Commands and hooks": time_commands,
-    "MCP tools": time_tools,
-    "Web pages": time_pages,
-    "Cold starts": time_cold_commands,
+    "Commands and hooks": (list(COMMANDS), _time_commands),
+    "MCP tools": ([f"MCP {name}" for name in (*TOOLS, _PEAK)], _time_tools),
+    "Web pages": ([f"web {name}" for name in (*PAGES, _PEAK)], _time_pages),
+    "Cold starts": (list(COLD_COMMANDS), _time_cold_commands),
 }

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 FLOOR = [sys.executable, "-c", "import dulwich.object_store, attrs, cattrs"]
 # Slow jobs get fewer runs, so that the whole benchmark ends within the hour.
-_RUNS, _FEWEST_RUNS, _SECONDS = 7, 1, 4
+_SECONDS = 4
 
 
 class Timing(NamedTuple):
@@ -59,13 +59,13 @@ def call(function):
     return Timing((time.perf_counter() - start) * 1000)
 
 
-def median(once):
+def median(once, most_runs):
     """`once` gets the number of the run and returns its Timing. Run 0 only warms the caches."""
     first = once(0)
     timings, end = [], time.monotonic() + _SECONDS
     if first.ms > 15_000:
         return first
-    while len(timings) < _FEWEST_RUNS or (len(timings) < _RUNS and time.monotonic() < end):
+    while not timings or (len(timings) < most_runs and time.monotonic() < end):
         timings.append(once(len(timings) + 1))
     peaks = [timing.mb for timing in timings if timing.mb]
     return Timing(statistics.median(timing.ms for timing in timings), max(peaks, default=None))
