@@ -8,21 +8,23 @@ import json
 import mmap
 import os
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 from zlib import crc32
 
 from devtwin import posix
 from devtwin.model.version import VERSION
 from devtwin.store.locking import replace_file
 
+T = TypeVar("T")
 Page = dict[str, Any]
-#: Offset, length and CRC-32.
-Place = tuple[int, int, int]
+#: Offset, length and CRC-32 as one number, since every command parses thousands of them.
+Place = int
+_SPAN = 2**32
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{VERSION}/14"
+_VERSION = f"{VERSION}/15"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -38,6 +40,7 @@ class Checkpoint:
         self._file: int | None = None
         self._places: dict[str, Place] = {}
         self._pages: dict[str, Page] = {}
+        self._loaded: dict[str, Sequence[Any]] = {}
         self._changed: set[str] = set()
         self._parent: Checkpoint | None = None
 
@@ -53,8 +56,9 @@ class Checkpoint:
         if earlier:
             for name, page in earlier._pages.items():
                 old, new = earlier._places.get(name), self._places.get(name)
-                if old and new and old[1:] == new[1:] and name not in earlier._changed:
+                if old and new and (old - new) % _SPAN**2 == 0 and name not in earlier._changed:
                     self._pages[name] = page
+            self._loaded = {n: v for n, v in earlier._loaded.items() if n in self._pages}
         return self
 
     def _hold(self, path: str) -> int:
@@ -74,6 +78,14 @@ class Checkpoint:
             self._pages[name] = self._load(name)
         return self._pages[name]
 
+    def loaded(self, name: str, load: Callable[[Page], Sequence[T]]) -> Sequence[T]:
+        """A page's typed values. A server keeps them for as long as the page stays the same."""
+        if self._parent and name not in self._changed:
+            return self._parent.loaded(name, load)
+        if name not in self._loaded:
+            self._loaded[name] = load(self.page(name))
+        return self._loaded[name]
+
     def contents(self) -> tuple[dict[str, Any], dict[str, str]]:
         """The facts and a hash of each page, to compare without holding every page at once."""
         from hashlib import sha256
@@ -89,10 +101,11 @@ class Checkpoint:
         """The same for as long as the page is. None for one that has not been saved."""
         if name in self._changed:
             return None
-        return self._parent.checksum(name) if self._parent else self._places.get(name, (0, 0, 0))[2]
+        return self._parent.checksum(name) if self._parent else self._places.get(name, 0) % _SPAN
 
     def page_to_change(self, name: str) -> Page:
         """A page to set keys in. Its values may be shared: replace them, never mutate them."""
+        self._loaded.pop(name, None)
         if name not in self._changed:
             self._pages[name] = dict(self.page(name))
             self._changed.add(name)
@@ -105,7 +118,7 @@ class Checkpoint:
             return {}
         with suppress(OSError):
             data = self._read(name)
-            if crc32(data) == self._places[name][2]:
+            if crc32(data) == self._places[name] % _SPAN:
                 page: Page = json.loads(data)
                 return page
         self._parent = self.rebuild()
@@ -113,7 +126,7 @@ class Checkpoint:
 
     def _read(self, name: str) -> bytes:
         assert self._file is not None
-        offset, length, _ = self._places[name]
+        offset, length = divmod(self._places[name] // _SPAN, _SPAN)
         return posix.read_at(self._file, length, offset)
 
     def save(self) -> None:
@@ -124,7 +137,7 @@ class Checkpoint:
             if self._file is None:
                 self._rewrite(self.path)
             elif os.path.samestat(status := os.fstat(self._file), os.stat(self.path)):
-                in_use = sum(place[1] for place in self._places.values())
+                in_use = sum(place // _SPAN % _SPAN for place in self._places.values())
                 if status.st_size > 2 * in_use + _SLACK_BYTES:
                     self._rewrite(self.path)
                 else:
@@ -132,7 +145,7 @@ class Checkpoint:
 
     def _encode(self, name: str) -> tuple[bytes, int]:
         if name not in self._changed:
-            return self._read(name), self._places[name][2]
+            return self._read(name), self._places[name] % _SPAN
         data = b"\n" + _dumps(self._pages[name]).encode()
         return data, crc32(data)
 
@@ -150,7 +163,7 @@ class Checkpoint:
                 if file.write(data) != len(data):
                     return
                 # Others append too, so the place is known only after the write.
-                places[name] = (file.tell() - len(data), len(data), checksum)
+                places[name] = _place(file.tell() - len(data), len(data), checksum)
             file.write(self._manifest(places))
         self._places, self._changed = places, set()
 
@@ -161,7 +174,7 @@ class Checkpoint:
             offset = 0
             for name in sorted(self._changed | self._places.keys()):
                 data, checksum = self._encode(name)
-                places[name] = (offset, len(data), checksum)
+                places[name] = _place(offset, len(data), checksum)
                 offset += len(data)
                 yield data
             yield self._manifest(places)
@@ -169,6 +182,10 @@ class Checkpoint:
         replace_file(path, lines())
         # Should a rival have replaced the file just now, the checksums will tell.
         self._file, self._places, self._changed = self._hold(path), places, set()
+
+
+def _place(offset: int, length: int, checksum: int) -> Place:
+    return (offset * _SPAN + length) * _SPAN + checksum
 
 
 def _last_manifest(data: mmap.mmap) -> tuple[dict[str, Any], dict[str, Place]]:
@@ -179,7 +196,7 @@ def _last_manifest(data: mmap.mmap) -> tuple[dict[str, Any], dict[str, Place]]:
         if checksum == b"%d" % crc32(body):
             version, facts, places = json.loads(body)
             if version == _VERSION:
-                return facts, {name: tuple(place) for name, place in places.items()}
+                return facts, places
             break
         end = start
     raise ValueError("no usable manifest")

@@ -82,9 +82,11 @@ class Table(Generic[T]):
         return None if None in sums else crc32(b"%a" % sums)
 
     def _values_on(self, names: list[str]) -> list[T]:
+        return list(chain.from_iterable(self._checkpoint.loaded(n, self._load) for n in names))
+
+    def _load(self, page: Page) -> list[T]:
         _, load, _, load_many = self._converter
-        stored = chain.from_iterable(self._checkpoint.page(name).values() for name in names)
-        return list(load_many(stored) if load_many else map(load, stored))
+        return list(load_many(page.values()) if load_many and page else map(load, page.values()))
 
     def values(self) -> list[T]:
         return self._values_on(self._page_names())
