@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from attrs import field
-
 from devtwin.model import limits
 from devtwin.model.checks import HASH, check_path, require
 from devtwin.model.values import frozen
@@ -41,7 +39,7 @@ class Edit:
 class Basis:
     #: Shared by the later sightings of the same work.
     id: str = ""
-    branch: str | None = field(default=None, converter=_storable)
+    branch: str | None = None
     #: The commit that has the work; for uncommitted work, HEAD.
     commit: str
     #: Where the work left the main line. For work on the main line, `commit` itself.
@@ -59,6 +57,8 @@ class Basis:
     outdates: tuple[str, ...] = ()
 
     def __attrs_post_init__(self) -> None:
+        # An attrs converter would load `inspect`, which is a tenth of a hook's time.
+        object.__setattr__(self, "branch", _storable(self.branch))
         limits.check_names("branch", [self.id, self.branch or "", self.worktree or ""])
         require(0 <= self.time < _LAST_SECOND, "time", self.time)
         for name in (self.commit, self.base, self.head, self.fits, *self.outdates):

@@ -84,6 +84,12 @@ def _silent_hook(scene, _):
     return scene.read_hook("UNCITED.txt")
 
 
+def _telling_hook(scene, run):
+    """In a session that has heard the news, and nothing of this file."""
+    scene.read_hook("UNCITED.txt", session_id=f"new-{run}")
+    return scene.read_hook(CITED, session_id=f"new-{run}")
+
+
 def _first_in_a_clone(scene, *args, briefed=False):
     with scene.fresh_clone() as clone:
         clone.git("fetch", "-q", "origin", "refs/devtwin/log:refs/devtwin/log")
@@ -173,7 +179,7 @@ COMMANDS = {
         "--subagent", hook_event_name="SubagentStart", agent_id=f"helper-{run}"
     ),
     "File hook, already told": lambda scene, _: scene.read_hook(CITED),
-    "File hook, telling": lambda scene, run: scene.read_hook(CITED, session_id=f"new-{run}"),
+    "File hook, telling": _telling_hook,
     "task add": _plain("task add More"),
     "brief, after a write": _after(_own_write, _plain("brief")),
     "brief, with news": _after(Scene.task, _plain("brief")),
