@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from devtwin.git.objects import Entry, Objects
 
 FILE_BYTES = 64 * 1024 * 1024
+_MOST_READ_HERE = 200
 _SUBMODULE_MODE = 0o160000
 
 
@@ -125,13 +126,16 @@ class Worktree:
 
     def files_containing(self, text: str, names: Iterable[str]) -> list[str]:
         """Files that hold the text, among at least those named like `*.py` or `setup.*`."""
-        ends = (re.sub(r"[][\\?]", r"\\\g<0>", name.strip("*").rstrip(".")) for name in names)
+        ends = [name.strip("*").rstrip(".") for name in names]
         options = ("--full-name", "--no-color", "--no-recurse-submodules", "-lzF", "-e", text)
-        patterns = [f":(top)*{end}*" for end in ends]
-        # With --untracked, git skips tracked files that an ignore rule matches.
-        modes = [(), ("--untracked",)] if self.dirty else [()]
+        patterns = [":(top)*{}*".format(re.sub(r"[][\\?]", r"\\\g<0>", end)) for end in ends]
+        # With --untracked, git reads every tracked file again, yet skips those that are ignored.
+        changed = [path for path in self.dirty if any(end in path for end in ends)]
+        is_few = len(changed) <= _MOST_READ_HERE
+        modes = [()] if is_few else [(), ("--untracked",)]
         searches = [self.repository.start("grep", *m, *options, "--", *patterns) for m in modes]
-        return sorted({path for each in searches for path in each.wait().out.split("\0")[:-1]})
+        found = {p for p in changed if is_few and os.fsencode(text) in (self.read_disk(p) or b"")}
+        return sorted(found.union(*(each.wait().out.split("\0")[:-1] for each in searches)))
 
     def is_ignored(self, path: str) -> bool:
         """Whether an ignore rule matches the path, even if nothing is there."""
