@@ -12,7 +12,7 @@ from devtwin.evidence.checkout import Checkout, ledger_of
 from devtwin.evidence.ledger import Ledger
 from devtwin.git.repository import Repository, Status
 from devtwin.git.worktree import Worktree
-from devtwin.model import times
+from devtwin.model import ids, times
 from devtwin.model.actor import Actor
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.project import DEFAULT_SCOPE, Project, is_within
@@ -142,6 +142,9 @@ class Session:
                 if self.repository and draft.events and not (dry_run or gate):
                     from devtwin.verbs.arrivals import arrived
 
+                    # Only a write to records can change the answer, so no other is folded for it.
+                    if not any(event.id.startswith(ids.RECORD) for event in draft.events):
+                        self._draft = None
                     # What it has to add is never a reason for the write itself to fail.
                     with suppress(DevtwinError):
                         draft.add(*arrived(self))
