@@ -63,7 +63,7 @@ def test_a_hook_does_not_open_the_board_for_writes_to_the_tasks_of_others(busy):
 @pytest.mark.parametrize(
     ("command", "spared"),
     [
-        ("brief", {"click", "hashlib", "devtwin.search.index"}),
+        ("brief", {"click", "inspect", "hashlib", "devtwin.search.index"}),
         ("check", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
         ("why src", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
     ],
@@ -71,3 +71,10 @@ def test_a_hook_does_not_open_the_board_for_writes_to_the_tasks_of_others(busy):
 def test_a_second_read_loads_no_part_that_it_has_no_use_for(busy, command, spared):
     busy.run(*command.split())
     assert loaded(busy, *command.split()) & spared == set()
+
+
+def test_news_comes_from_git_if_the_safety_copy_is_damaged(busy):
+    busy.run("brief")
+    busy.store("ben").comment(1, "Mind the last page")
+    busy.replace(".git/devtwin/own.log", "Mind the last page", "Mind the next page")
+    assert "Mind the last page" in busy.run("brief")
