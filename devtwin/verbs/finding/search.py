@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from devtwin.model import ids
 from devtwin.model.errors import invalid
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Kind, RecordStatus, TaskStatus, one_of
 from devtwin.search.index import Card, Documents, Field, Index, fields_of
 from devtwin.search.passages import passage, prose_of, weight_in
