@@ -136,7 +136,9 @@ def _lexed(language, text):
             last = tokens[end - 1]
             last_line = last.line + last.text.rstrip().count("\n")
             form = form_of(language, tokens[start:end])
-            if language == "Ruby" or "{" in (each.text for each in tokens[place:end]):
+            # Where a lexer has lost its way in a string, the end is not under the beginning.
+            is_closed = last.text == "}" and indents[last.line] == indents[word.line]
+            if language == "Ruby" or is_closed:
                 yield Function(scope, word.text, tokens[start].line, last_line + 1, form)
             scopes.append((word.text, end))
 
