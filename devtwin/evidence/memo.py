@@ -102,7 +102,7 @@ class Memo:
 
     @cached_property
     def _table(self) -> Table[Kept]:
-        return Table(self._checkpoint, "verdict", 8, Kept)
+        return Table(self._checkpoint, "verdict", 64, Kept)
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:

@@ -8,6 +8,7 @@ import json
 import types
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
+from functools import partial
 from itertools import repeat
 from typing import Annotated, Any, NamedTuple, NoReturn, TypeVar, cast, get_args, get_origin
 
@@ -161,4 +162,5 @@ def _row(kind: Any) -> Converter:
         return map(tuple.__new__, repeat(kind), zip(*columns, strict=True))
 
     is_native = all(field.is_native for field in fields)
-    return Converter(_same if is_native else dump, load, is_native, load_many)
+    load_one = load if loads else partial(tuple.__new__, kind)
+    return Converter(_same if is_native else dump, load_one, is_native, load_many)

@@ -44,6 +44,8 @@ class Documents(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Iterable["Documents"]) -> Self:
+        if len(parts := [each for each in parts if each.ids]) == 1:
+            return cls(*parts[0])
         return cls(*(list(chain.from_iterable(column)) for column in zip(*parts, strict=True)))
 
     def where(self, kept: Iterable[bool]) -> "Documents":
@@ -97,6 +99,20 @@ class Index:
         )
         return self._shelf(name, table.in_parts(_SEGMENTS))
 
+    def paths(self) -> Documents:
+        """Only the ids and paths, of the open tasks that name any."""
+        parts = []
+        for number, (checksum, load) in enumerate(self.state.open_cards.in_parts(_SEGMENTS)):
+            table = Table(self._cache, f"{_LAYOUT}paths{number}-", 1, _Segment)
+            if checksum is None or (kept := table.get("")) is None or kept.checksum != checksum:
+                found = self._segment("open", number, checksum, load)
+                found = found.where(map(bool, found.paths))
+                kept = _Segment(checksum, Documents(ids=found.ids, paths=found.paths))
+                table.set("", kept)
+                self._grew = True
+            parts.append(kept.documents)
+        return self._joined(parts)
+
     def records(self, cards: Sequence[RecordCard]) -> Documents:
         wanted, shelves = {card.id for card in cards}, [Documents()]
         # What the fold calls past may be live in this checkout, and the other way round.
@@ -110,16 +126,18 @@ class Index:
     def _shelf(
         self, name: str, pages: Iterable[tuple[int | None, Callable[[], Sequence[Card]]]]
     ) -> Documents:
-        parts = [self._segment(f"{_LAYOUT}{name}{n}-", *page) for n, page in enumerate(pages)]
+        return self._joined([self._segment(name, n, *page) for n, page in enumerate(pages)])
+
+    def _joined(self, parts: list[Documents]) -> Documents:
         if self._grew:
             self._cache.save()
             self._grew = False
         return Documents.joined(parts)
 
     def _segment(
-        self, name: str, checksum: int | None, load: Callable[[], Sequence[Card]]
+        self, name: str, number: int, checksum: int | None, load: Callable[[], Sequence[Card]]
     ) -> Documents:
-        table = Table(self._cache, name, 1, _Segment)
+        table = Table(self._cache, f"{_LAYOUT}{name}{number}-", 1, _Segment)
         kept = table.get("") or _Segment(None, Documents())
         if checksum is not None and checksum == kept.checksum:
             return kept.documents

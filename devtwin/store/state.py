@@ -98,7 +98,7 @@ class State:
         #: Records that were superseded more than once, or by one that was already there.
         self.forks = Table(checkpoint, "fork", 1, bool)
         #: A checksum of each record's `variants`, and the records that it has ever replaced.
-        self.variant_checksums = Table(checkpoint, "mark", 8, int)
+        self.variant_checksums = Table(checkpoint, "mark", 32, int)
         self.predecessors = SetTable(checkpoint, "predecessor", 4)
         #: Records that wait to hear of a branch, to how many of their writes are off the main line.
         self.unlanded = Table(checkpoint, "unlanded", 1, int)

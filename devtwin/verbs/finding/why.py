@@ -60,7 +60,7 @@ def _tasks_naming(session: Session, path: str, symbol: str | None) -> list[TaskC
     if not path:
         return []
     tasks, name = session.tasks(), path.rpartition("/")[2]
-    found = Index(session.board, session.state).tasks()
+    found = Index(session.board, session.state).paths()
     cards = (
         tasks.card(task_id)
         for task_id, words in zip(found.ids, found.paths, strict=True)
