@@ -7,7 +7,9 @@ TOKENS = (
     (
         "a private key",
         "-----BEGIN ",
-        r"[A-Z0-9 ]{0,30}PRIVATE KEY(?!-----\s{0,4}(?:\.\.\.|…|[xX]{4}|<))",
+        # The first line alone gives nothing away: some of the key, or a header, must follow.
+        r"""[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s"',+>#]{0,80}"""
+        r"(?:[A-Za-z0-9+/]{16}|(?:Proc-Type|Version|Comment):)",
     ),
     ("a private key", "PuTTY-User-Key-File-", r"\d"),
     ("a private key", "AGE-SECRET-KEY-1", r"[0-9A-Z]{50}"),
@@ -124,7 +126,7 @@ RULES = (
     Rule(
         "a password",
         ("pass", "identified"),
-        r"(?i)(?:password(?: (?:for|of) \S{1,40})? (?:is|was):?|identified by|--password"
+        r"(?i)(?:password(?: (?:for|of) \S{1,40})? (?:is|was):?|identified by(?! `)|--password"
         r"""|password(?= ["']| \S{0,40}[!@$%^&*]\S| [^\W_]{20})|login \S{1,80} password)"""
         rf""" ["'`]?{_VALUE}""",
         "password",
@@ -187,6 +189,7 @@ RULES = (
 #: Any of these in a value shows that it stands for a secret, or is a vendor's documented example.
 PLACEHOLDER = (
     r"(?i)example|placeholder|redacted|change[_-]?(?:me|it|this)|your[_-]|[_-]here\b|x{5}|\*{3}"
+    r"|(?-i:Your[A-Z])|votre[_-]|abcdefghij|1234567890"
     r"|\.\.\.|…|0{10}|dummy|not[_-]?a[_-]?(?:real|secret)|\bfake|•"
     # The signatures of the two tokens that jwt.io shows.
     r"|SflKxwRJSMeK|KMUFsIDTnFmy"
@@ -197,10 +200,13 @@ NOT_SECRET = (
     r"(?i)(?:sha|md|base|utf|pbkdf|argon|oauth|aes)-?\d{1,3}(?:id|url)?|(?:test|demo|foo)\d{1,6}"
     r"|^1234(?:56?)?$"
 )
+#: Plain words that say what belongs there, such as `staging_db_password`.
+DESCRIPTION = r"(?:[a-z]{2,12}[_-]){1,5}(?:password|secret|token|key)"
 #: A value made of nothing but those, these words and punctuation is no one's secret.
 STOCK_WORDS = (
     "my the a new old db some user username name pass password passwd pw pwd secret token key api "
     "test testing dev demo sample foo bar baz admin root guest postgres mysql redis mongo rabbitmq "
     "minioadmin oauth basic x none null true false bcrypt scrypt encoded hashed hash open sesame "
-    "enabled disabled required optional string value mypassword mysecretpassword"
+    "enabled disabled required optional string value mypassword mysecretpassword secure temp wrong "
+    "motdepasse"
 ).split()

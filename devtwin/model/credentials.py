@@ -5,7 +5,14 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from devtwin.model.credential_rules import NOT_SECRET, PLACEHOLDER, RULES, STOCK_WORDS, TOKENS
+from devtwin.model.credential_rules import (
+    DESCRIPTION,
+    NOT_SECRET,
+    PLACEHOLDER,
+    RULES,
+    STOCK_WORDS,
+    TOKENS,
+)
 from devtwin.model.errors import Code, DevtwinError
 
 _COLOUR = r"(?:\x1b|\\(?:e|033|x1[bB]|u001[bB]))\[[0-9;]{0,20}m"
@@ -13,7 +20,7 @@ _PIECE = r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+"
 # A path, a URL, a call, an index or an attribute: where the secret is, and not what it is.
 _REFERENCE = (
     r"[~.]{0,2}/(?:Users|[a-z0-9._-]{2,40})(?:/|$)|\w{2,12}://|[A-Za-z_][\w.:]*[(\[]"
-    r"|[a-z_][A-Za-z_]*\d?(?:\.[A-Za-z_]+\d?)+\W*$"
+    r"|[a-z_][A-Za-z_]*\d?(?:\.[A-Za-z_]+\d?)+\W*$|(?:process|import\.meta)\.env\."
 )
 _TOKEN_LENGTH = 16
 # In words, the runs of one kind of character are longer than this on average.
@@ -73,7 +80,8 @@ def _is_placeholder(value: str) -> bool:
     pieces = [piece.lower() for piece in re.findall(_PIECE, re.sub(NOT_SECRET, "", value))]
     is_stock = all(piece in STOCK_WORDS for piece in pieces)
     is_variable = re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+|\$(?:[A-Z0-9_]+|[a-z_]+|env:\w+)\W*", value)
-    return bool(is_stock or is_variable or re.search(PLACEHOLDER, value))
+    is_described = re.fullmatch(DESCRIPTION, value)
+    return bool(is_stock or is_variable or is_described or re.search(PLACEHOLDER, value))
 
 
 def _is_literal(value: str) -> bool:

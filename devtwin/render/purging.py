@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 OUT_OF_REACH = (
     "A purge cannot reach a host's unreachable objects, backups and forks; a clone that never "
-    "fetches again; offer branches, or a ref that the board has moved away from; exports and "
-    "handoffs; or what people and agents have already read. If this was a secret, rotate it."
+    "fetches again; exports, handoffs and imported files; or what people and agents have already "
+    "read. If this was a secret, rotate it."
 )
 _MOST_ITEMS = 50
 

@@ -73,11 +73,20 @@ def readable_by(done: Wired) -> list[str]:
     return said
 
 
+def unpurged_text(refusal: tuple[str, str]) -> str:
+    ref, reason = map(inline, refusal)
+    return (
+        f"Purged text is still in the history of {ref} on the remote, which was not replaced: "
+        f"{reason}. Allow a force push there, and run {command('sync')}."
+    )
+
+
 def synced_text(done: "Synced") -> str:
     traffic = f"received {counted(done.received, 'write')}, sent {done.sent:,}"
     traffic = traffic if done.received or done.sent else "nothing new"
     where = done.remote if done.ref == LOG_REF else f"{done.remote} ({done.ref})"
     said = [f"Synced with {inline(where)}: {traffic}."]
+    said += map(unpurged_text, done.unpurged.items())
     if done.shared_numbers:
         refs = lines.some(done.shared_numbers, 6)
         said.append(f"Two clones used the same task numbers, so these go by longer ones: {refs}")

@@ -82,20 +82,18 @@ def erase(log: GitLog, tips: Tips) -> bool:
     listed = {ref: log.added([tip], ()) for ref, tip in tips.items()} if erased.tombstones else {}
     stored = {file for files in listed.values() for file in files}
     is_new = bool(erased.tombstones.keys() - known) or is_unfinished(log)
-    holds = any(is_erased(log, erased, file) for file in stored) or were_replaced(log, tips)
-    if not (is_new or (erased.tombstones and holds)):
+    history = {ref: in_history(log, erased, [tip]) for ref, tip in tips.items()}
+    tainted = {ref for ref, tip in tips.items() if history[ref] or were_replaced(log, {ref: tip})}
+    tainted |= {r for r, each in listed.items() if any(is_erased(log, erased, f) for f in each)}
+    if not (is_new or (erased.tombstones and tainted)):
         return False
 
     files = _contents([(file.path, own.read(file)) for file in copies], log, stored)
     added = _replay(log, tips, listed, files, erased)
-    history = {ref: _erased_in_history(log, tip, erased) for ref, tip in tips.items()}
     doomed = {file.id for file in stored if file.path in erased}.union(*history.values())
     doomed |= {log.objects.blob_id(data) for path, data in files.items() if path in erased}
     begin(log, doomed)
     files = {path: data for path, data in (files | added).items() if path not in erased}
-    tainted = {ref for ref in tips if history[ref]}
-    tainted |= {r for r, each in listed.items() if any(is_erased(log, erased, f) for f in each)}
-    tainted |= {ref for ref, tip in tips.items() if were_replaced(log, {ref: tip})}
     # The local ref is first: until it has the replay's files, the originals are still needed.
     if (
         not log.is_local
@@ -167,9 +165,15 @@ def _last_aware(log: GitLog, tips: Tips, tombstone: str, gone: Collection[str]) 
     return set()
 
 
-def _erased_in_history(log: GitLog, tip: str, erased: Erased) -> set[str]:
-    """Someone may have removed a file with plain git, which leaves it in earlier commits."""
-    walk = log.repository.run("rev-list", "--objects", "--missing=allow-any", tip)
+def in_history(
+    log: GitLog, erased: Erased, tips: Iterable[str], clean: Iterable[str] = ()
+) -> set[str]:
+    """The erased blobs that the tips lead to. A tip may lack a file that earlier commits have."""
+    if not any(erased):
+        return set()
+    walk = log.repository.run(
+        "rev-list", "--objects", "--missing=allow-any", *tips, "--not", *clean
+    )
     pairs = (line.partition(" ") for line in walk.out.split("\n"))
     return {blob for blob, _, path in pairs if path in erased}
 
@@ -200,9 +204,26 @@ def _stand_in(
     }
     new = NewObjects(log.objects)
     blobs = _blobs(log, new, {*files, *(file for file in stored if file.path in heirs)}, erased)
-    # The subject may say that the board has moved.
-    subject = log.repository.run("for-each-ref", "--format=%(subject)", ref).out.strip()
-    commit = log.commit(new, [], blobs, [], f"{subject.removeprefix(COMMIT_PREFIX)}\n\nFor {tip}")
+    _replace(log, ref, tip, tip, new, blobs)
+
+
+def stand_in_for_pushed(log: GitLog, ref: str, before: str, pushed: str) -> None:
+    """As if the pushed commit had been fetched, and found to descend from erased files."""
+    with log.lock():
+        _replace(log, ref, before, pushed, NewObjects(log.objects), dict(log.added([pushed], ())))
+
+
+def subject_of(log: GitLog, commit: str) -> str:
+    """It tells an offer, or a notice that the board has moved."""
+    message = log.repository.run("cat-file", "commit", commit).out.partition("\n\n")[2]
+    return message.partition("\n")[0]
+
+
+def _replace(
+    log: GitLog, ref: str, before: str, tip: str, new: NewObjects, blobs: Mapping[str, str]
+) -> None:
+    subject = subject_of(log, tip).removeprefix(COMMIT_PREFIX)
+    commit = log.commit(new, [], blobs, [], f"{subject}\n\nFor {tip}")
     new.save()
     earlier = _load(log, _STAND_INS)
     if ref != LOG_REF:
@@ -212,7 +233,7 @@ def _stand_in(
             dict([*earlier.items(), (commit, earlier.get(tip, tip))][-_MOST_STAND_INS:]),
         )
     # If a fetch has moved the ref meanwhile, the next round sees to it.
-    refs.swap(log.repository, ref, commit, tip)
+    refs.swap(log.repository, ref, commit, before)
     new.save_any_pruned()
 
 
@@ -231,13 +252,13 @@ def _finish(log: GitLog, erased: Erased, *, drop: bool) -> None:
     if drop:
         drop_caches(log)
     if doomed:
-        # A board that lives on a branch is also fetched as that branch.
+        # A board that lives on a branch is also fetched as that branch, and so is an offer.
         listing = ("for-each-ref", "--format=%(refname) %(objectname) %(subject)")
         lines = repository.run(*listing, "refs/remotes/", "refs/devtwin/", TRACKING_PREFIX).out
         for ref, tip, subject in (line.split(" ", 2) for line in lines.split("\n") if line):
             if subject.startswith(COMMIT_PREFIX) or ref.startswith("refs/devtwin"):
                 repository.run("reflog", "expire", "--expire=all", ref)
-                if ref.startswith("refs/remotes/") and _erased_in_history(log, tip, erased):
+                if ref not in log.tips() and in_history(log, erased, [tip]):
                     repository.run("update-ref", "-d", ref, tip)
         # No ref leads to them now. A full disk or a broken repository must not stop all commands.
         with suppress(DevtwinError, OSError):

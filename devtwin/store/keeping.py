@@ -39,7 +39,7 @@ def _copy(log: GitLog, end: End, tips: Tips) -> bool:
     try:
         lost = log.added(end.note.values(), tips.values())
         new = log.added(tips.values(), end.note.values())
-        erased = erasing.erased_at(log, tips) if new else Erased()
+        erased = erasing.erased_at(log, tips)
     except UnknownTipError:
         return not end.tip
     if end.tip and (
@@ -50,6 +50,8 @@ def _copy(log: GitLog, end: End, tips: Tips) -> bool:
     ):
         return False
     if any(erasing.is_erased(log, erased, file) for file in new):
+        return False
+    if erasing.in_history(log, erased, tips.values(), end.note.values()):
         return False
     if erased.tombstones and not end.tip:
         erasing.drop_caches(log)

@@ -11,7 +11,8 @@ from devtwin.model.errors import Code, DevtwinError
 from devtwin.store import erasing, layout
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
 from devtwin.store.log import Tips
-from devtwin.sync import wiring
+from devtwin.store.tombstones import is_tombstone
+from devtwin.sync import leftovers, wiring
 from devtwin.sync.belonging import Belonging, Consent, identify
 from devtwin.sync.offers import is_offer, writes_in
 from devtwin.sync.remote import Remote, check_ref, is_ref, last_ref
@@ -44,6 +45,8 @@ class Exchange:
         self.attempts = self._transport.attempts
         #: The entries that this exchange has put on the remote.
         self.sent: set[str] = set()
+        #: The remote's refs whose history still holds purged text, each with the host's reason.
+        self.unpurged: dict[str, str] = {}
 
     def pull(self, *, again: bool = False) -> Tips:
         """Fetch and merge. `again` also fetches objects that this clone should already have."""
@@ -140,8 +143,23 @@ class Exchange:
         self._belonging.require_home()
         seen = self._log.tips().get(self.remote.tracking_ref)
         going = self._log.added([commit], [seen] if seen else [])
-        self._transport.push(self.remote, commit, seen, lease=self._lease(commit, seen))
+        self._push(self.remote, commit, seen)
         self.sent.update(file.path for file in going if layout.is_entry(file.path))
+        if any(is_tombstone(file.path) for file in going):
+            leftovers.note_purge(self._log)
+
+    def _push(self, to: Remote, commit: str, seen: str | None, *, as_it_is: bool = False) -> None:
+        lease = self._lease(commit, seen)
+        try:
+            self._transport.push(to, commit, seen, lease=lease, as_it_is=as_it_is)
+        except DevtwinError as error:
+            if not (lease and seen and error.code == Code.REF_REFUSED):
+                raise
+            # The host forbids force pushes. Writes must still travel, and each sync asks again.
+            if as_it_is or self._log.added([commit], [seen]):
+                pushed = self._transport.push_on_top(to.ref, commit, lease)
+                erasing.stand_in_for_pushed(self._log, to.tracking_ref, seen, pushed)
+            self.unpurged[to.ref] = str(error.details["cause"])
 
     def _lease(self, commit: str, seen: str | None) -> str | None:
         """The remote's tip, if that holds what was purged and the commit has all else of it."""
@@ -152,7 +170,12 @@ class Exchange:
         return real
 
     def publish(self, tips: Tips) -> None:
-        """Push until the remote has all that is here."""
+        """Push until the remote has all that is here, and nothing that was purged."""
+        self._publish(tips)
+        with suppress(DevtwinError):  # The next push tries again.
+            self.unpurged |= leftovers.purge(self._log, self._transport, self.remote)
+
+    def _publish(self, tips: Tips) -> None:
         for attempt in self.attempts():
             tips = self.pull() if attempt else tips
             local, seen = tips.get(LOG_REF), tips.get(self.remote.tracking_ref)
@@ -199,7 +222,7 @@ class Exchange:
         self._transport.push(self.remote, notice, there, as_it_is=True)
         self.sent.update(file.path for file in going if layout.is_entry(file.path))
         try:
-            self._transport.push(left, notice, seen, lease=self._lease(notice, seen), as_it_is=True)
+            self._push(left, notice, seen, as_it_is=True)
         except DevtwinError as error:
             # A host that refuses the old ref tells every other clone so, too.
             if error.code != Code.REF_REFUSED:

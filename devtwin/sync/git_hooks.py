@@ -2,17 +2,20 @@
 
 Git LFS, pre-commit, husky and lefthook each expect the file `pre-push` to be theirs. A recent git
 also runs hooks that its config names. For an older one, the file `reference-transaction` notices
-when a push has updated a remote-tracking branch.
+when a push has updated a remote-tracking branch. A clone that tracks only some branches needs
+`pre-push` after all, and takes it unless Git LFS is there: the others make room for themselves.
 """
 
 import os
 import re
 import shlex
+import shutil
 import sys
 from contextlib import suppress
 
 from devtwin.git.repository import LOG_REF, TRACKING_PREFIX, Repository
 from devtwin.store.locking import replace_file
+from devtwin.sync.remote import sync_remote
 
 # Standard input is left for the rest of the hook: Git LFS, for one, uploads nothing without it.
 HOOK_LINE = 'devtwin pre-push "$@" </dev/null || true'
@@ -20,8 +23,9 @@ _CONFIG_HOOKS_SINCE = (2, 54)
 _ON_PUSH, _ON_FETCH = "hook.devtwin", "hook.devtwin-fetch"
 _FILE = "reference-transaction"
 _HEAD = "#!/bin/sh\n# Written by devtwin, to {}. `devtwin deinit` removes it.\n"
-# As devtwin 0.1 wrote them. Once someone has added a line to one, it is theirs.
-_OLD_PRE_PUSH = re.escape(_HEAD.format("publish the board with each push")) + r"if \[ .* true\n"
+_PRE_PUSH_HEAD = _HEAD.format("publish the board with each push")
+# Once someone has added a line to one of these, it is theirs.
+_OUR_PRE_PUSH = re.escape(_PRE_PUSH_HEAD) + r"if \[ .* true\n"
 _OUR_FILE = r"(?s)#!/bin/sh\n# Written by devtwin, .*\nexit 0\n"
 
 # A plain fetch into a partial clone leaves the board's blobs behind, and git has no hook for one.
@@ -155,12 +159,27 @@ def install(repository: Repository) -> None:
         if after_fetch:
             _configure(repository, _ON_FETCH, _FILE, f"{_COMMITTED}{after_fetch}exit 0")
         return
+    if _needs_pre_push(repository) and _read(path := pre_push_path(repository)) is None:
+        script = f"{_PRE_PUSH_HEAD}{_call()} || true\n"
+        replace_file(path, [os.fsencode(script)], mode=0o777)
     after_push = _AFTER_PUSH.format(call=_call())
     script = f"{_HEAD.format('carry the board')}{_COMMITTED}{after_push}{after_fetch}exit 0\n"
     # Husky's folder is made anew in each worktree, so the usual one keeps a copy.
     for folder in {_usual_folder(repository), _folder(repository)}:
         if _may_write_file(repository, folder):
             replace_file(os.path.join(folder, _FILE), [os.fsencode(script)], mode=0o777)
+
+
+def _needs_pre_push(repository: Repository) -> bool:
+    remote = sync_remote(repository)
+    fetched = repository.config.get(f"remote.{remote.name}.fetch", []) if remote else None
+    return (
+        fetched is not None
+        and not any("refs/heads/*:refs/remotes/" in each for each in fetched)
+        and _folder(repository) == _usual_folder(repository)
+        and _may_write_file(repository)
+        and not shutil.which("git-lfs")
+    )
 
 
 def _configure(repository: Repository, hook: str, event: str, script: str) -> None:
@@ -175,16 +194,16 @@ def is_displaced(repository: Repository) -> bool:
     A hook that is simply gone is not: someone may have removed it on purpose.
     """
     usual, folder = _usual_folder(repository), _folder(repository)
-    if _has_old_pre_push(repository):
-        return True
+    if _holds_pre_push(repository):
+        return not (_needs_pre_push(repository) and _is_ours(os.path.join(usual, _FILE)))
     is_left_behind = folder != usual and _is_ours(os.path.join(usual, _FILE))
     return is_left_behind and _read(f"{folder}/{_FILE}") is None and _may_write_file(repository)
 
 
-def _has_old_pre_push(repository: Repository) -> bool:
+def _holds_pre_push(repository: Repository) -> bool:
     script = _read(os.path.join(_usual_folder(repository), "pre-push")) or ""
     return script.startswith("#!/bin/sh\n# Written by") and bool(
-        re.fullmatch(_OLD_PRE_PUSH, script)
+        re.fullmatch(_OUR_PRE_PUSH, script)
     )
 
 
@@ -193,13 +212,13 @@ def keeps_lfs_out(repository: Repository) -> bool:
     return (
         uses_lfs
         and _folder(repository) == _usual_folder(repository)
-        and _has_old_pre_push(repository)
+        and _holds_pre_push(repository)
     )
 
 
 def _give_up_pre_push(repository: Repository) -> None:
-    """Remove the hook of devtwin 0.1, and let Git LFS have the place that it was kept from."""
-    if _has_old_pre_push(repository):
+    """Remove our pre-push hook, and let Git LFS have the place that it was kept from."""
+    if _holds_pre_push(repository):
         lfs_waits = keeps_lfs_out(repository)
         with suppress(FileNotFoundError):
             os.remove(os.path.join(_usual_folder(repository), "pre-push"))

@@ -3,7 +3,8 @@
 from devtwin.git.repository import LOG_REF, Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
-from devtwin.store import identity, layout
+from devtwin.store import identity, layout, tombstones
+from devtwin.store.erasing import subject_of
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
 from devtwin.store.log import File
 from devtwin.sync.transport import OvertakenError, Transport
@@ -20,8 +21,7 @@ def usual_branch(repository: Repository) -> str:
 
 
 def is_offer(log: GitLog, tip: str) -> bool:
-    message = log.repository.run("cat-file", "commit", tip).out.partition("\n\n")[2]
-    return message.strip() == COMMIT_PREFIX + _SUBJECT
+    return subject_of(log, tip) == COMMIT_PREFIX + _SUBJECT
 
 
 def writes_in(log: GitLog, tip: str, known: list[str]) -> list[File]:
@@ -42,7 +42,8 @@ def push(log: GitLog, transport: Transport, branch: str, writes: list[File]) -> 
     from devtwin.git.objects import NewObjects
 
     local = log.tips()[LOG_REF]
-    folders = (identity.REMOTES, identity.ROOTS)
+    # The tombstones are not taken in. They tell which purges the writes were made to obey.
+    folders = (identity.REMOTES, identity.ROOTS, tombstones.FOLDER.rstrip("/"))
     paths = [layout.FORMAT_PATH, *(p for f in folders for p in identity.paths_in(log, local, f))]
     labels = [file for path in paths for file in log.find({LOG_REF: local}, path)]
     for _ in transport.attempts():

@@ -57,6 +57,7 @@ def refused(
         f"Everything is kept here{advice}",
         remedy=remedy,
         remote=clip(outcome.err.strip(), 2000),
+        cause=why,
     )
 
 

@@ -10,6 +10,7 @@ from devtwin.model import events
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event, RecordAdd, RecordContent, RecordDocument
+from devtwin.model.events.erase import purged_fields
 from devtwin.model.limits import BODY_BYTES, byte_length
 from devtwin.model.record import Record
 from devtwin.model.source import Source
@@ -69,6 +70,9 @@ class RecordImport:
                 replaced.setdefault(key, []).append(each.id)
         for key, each in planned.items():
             heirs = [planned[key].id for key in each.item.successors if key in planned]
+            if each.previous and purged_fields(self._state.history(each.previous.id)):
+                self._report.skip(Skip(each.item.place, None, "purged on this board"))
+                continue
             try:
                 self._bring(each, replaced.get(key, []), heirs, self._document(each, planned))
             except DevtwinError as error:
@@ -148,7 +152,7 @@ class RecordImport:
             said = self._said(previous)
             revived = said.ended and not item.ended
             stands = origins.says_the_same(previous, content) or self._is_judged(previous, content)
-            if stands and not revived:
+            if (stands and not revived) or purged_fields(self._state.history(previous.id)):
                 return _Planned(item, previous.id, content, previous, None, said)
             # A next version would be a second successor, which is a conflict. So it starts afresh.
             origin += "+" * said.superseded

@@ -7,6 +7,7 @@ from devtwin.model import ids, limits
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event, TaskComment, TaskCreate, TaskEdit
+from devtwin.model.events.erase import purged_fields
 from devtwin.model.task_state import TaskState
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.search.ties import task_ties
@@ -158,7 +159,7 @@ class TaskImport:
                     updated_at=item.updated_at,
                 )
             )
-        elif changed := _differences(before, item, parent, blockers, ties):
+        elif changed := self._unpurged(placed, _differences(before, item, parent, blockers, ties)):
             assert placed.earlier
             # To the second, since a tool may have come to round its times.
             now, then = (item.updated_at or "")[:19], placed.earlier.changed_at[:19]
@@ -179,6 +180,11 @@ class TaskImport:
         self._report.comments += len(comments)
         changes += ["comments"] if comments else []
         self._report.kept(item.place, item.name, placed.id, new=before is None, changes=changes)
+
+    def _unpurged(self, placed: Placed, changed: dict[str, Any]) -> dict[str, Any]:
+        """The source may still hold what was purged from a field, so that field is left alone."""
+        purged = purged_fields(self._draft.base.history(placed.id)) if changed else set()
+        return {name: to for name, to in changed.items() if name.rpartition("_")[2] not in purged}
 
     def _close_deleted(self, item: TaskItem) -> None:
         """The log forgets nothing, so a task that its source has since deleted is closed."""

@@ -10,9 +10,10 @@ from devtwin.model import codec, ids
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import LoggedEvent
+from devtwin.model.events.erase import purged_fields
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
-from devtwin.store import layout
+from devtwin.store import erasing, layout
 from devtwin.store.draft import texts_in
 from devtwin.store.log import File, UnknownTipError
 from devtwin.store.reader import AbsentError, Reader
@@ -109,6 +110,10 @@ def accept(
             )
     chosen = {name: tip for name, tip in tips.items() if tip.startswith(tuple(commits) or "")}
     found = [_read(session, board.name, *each) for each in chosen.items()]
+    if brought := erasing.in_history(log, erasing.erased_at(log, log.tips()), tips.values()):
+        with log.lock():
+            erasing.begin(log, brought)
+        log.kept_tips()
     if not dry_run:
         with session.write(via="accept") as draft:
             for file in (file for _, files in found for file in files):
@@ -134,6 +139,7 @@ def _read(session: Session, remote_name: str, branch: str, tip: str) -> tuple[Of
             if reading.problem:
                 raise invalid(f"{file.path}: {reading.problem}")
             lines += [_line(session, reader, logged, titles) for logged in reading.events]
+        _check_purges(session, tip, lines)
     except UnknownTipError:
         return evolve(empty, problem="it could not be fetched"), []
     except DevtwinError as error:
@@ -144,6 +150,25 @@ def _read(session: Session, remote_name: str, branch: str, tip: str) -> tuple[Of
         f for f in files if f.path in shown and layout.is_genuine(f.path, log.read(f) or b"")
     ]
     return Offer(branch, tip, len(entries), lines), entries + contents
+
+
+def _check_purges(session: Session, tip: str, lines: list[LogLine]) -> None:
+    """Only a clone that has a text beside its tombstone can erase the copies, as a sync does."""
+    log = session.git_log
+    local = {LOG_REF: log.tips()[LOG_REF]}
+    ours, theirs = erasing.erased_at(log, local), erasing.erased_at(log, {tip: tip})
+    if any(log.find(local, path) for path in theirs):
+        raise invalid(
+            "its author purged text that this board holds; purge the same here, "
+            "and have them offer again"
+        )
+    for line in lines if ours.tombstones.keys() - theirs.tombstones.keys() else ():
+        items = [line.event["id"], *line.event.get("supersedes", ())]
+        is_copy = "title" in line.event or "body" in line.event
+        if is_copy and any(purged_fields(session.state.history(item)) for item in items):
+            raise invalid(
+                f"it rewrites {line.ref} as it stood before a purge; have its author offer again"
+            )
 
 
 def _line(session: Session, reader: Reader, logged: LoggedEvent, titles: dict[str, str]) -> LogLine:

@@ -32,6 +32,8 @@ class Synced:
     #: Numbers that two tasks now share, as the refs that tell them apart.
     shared_numbers: list[str]
     conflicts: int
+    #: The remote's refs whose history still holds purged text, each with the host's reason.
+    unpurged: dict[str, str]
     reach: Reach | None = None
     #: Where `git push` cannot publish by itself: the line to add, and to which file.
     hook_line: str | None = None
@@ -98,6 +100,7 @@ def sync(session: Session, *, accept_url: bool = False, accept_board: bool = Fal
         newly_shared,
         _newly_ambiguous(session.state, shared_before),
         _count_conflicts(session) if came else 0,
+        exchange.unpurged,
         reach,
         *hook_advice(repository, reach),
     )

@@ -58,8 +58,8 @@ def test_the_limits_themselves_are_allowed():
 @pytest.mark.parametrize(
     "secret",
     [
-        "-----BEGIN OPENSSH " + "PRIVATE KEY-----",
-        "-----BEGIN " + "PRIVATE KEY-----",
+        "-----BEGIN OPENSSH " + "PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEA",
+        "-----BEGIN " + "PRIVATE KEY----- MIIEvQIBADANBgkq",
         "AKIA" + "A1" * 8,
         "github_pat_" + "a1" * 20,
         "glpat-" + "a1" * 10,

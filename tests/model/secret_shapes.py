@@ -168,6 +168,12 @@ SEEN = {
 }
 
 HARMLESS = [
+    "The scanner looks for -----BEGIN " + "RSA PRIVATE KEY----- at the start of a line",
+    "password: process.env.E2E_PASSWORD ?? null",
+    "Peers are identified by `nodeID@host:port`",
+    "DATABASE_URL=postgresql://app_user:staging_app_password@db:5432/shop",
+    "cognito admin-set-user-password --password 'YourPermanentPass123!@#'",
+    "LOGS_TOKEN=ABCDEFGHIJKLMNOPQRSTUVWXYZ012345",
     "postgres://user:password@localhost:5432/db",
     "postgres://postgres:postgres@localhost/test",
     "amqp://guest:guest@rabbit:5672",

@@ -1,5 +1,7 @@
 """The hook publishes the board, and never gets in the way of the user's push."""
 
+import os
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -157,3 +159,23 @@ def test_a_line_that_the_user_added_to_devtwins_hook_survives_init_and_deinit(an
     assert ana.store().init().hook_line is None
     ana.store().deinit()
     assert ana.read(hook_file()) == edited
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--single-branch"])
+def test_a_branch_that_the_clone_does_not_fetch_publishes_too(team, option, monkeypatch):
+    path = os.environ["PATH"].split(os.pathsep)
+    monkeypatch.setenv(
+        "PATH", os.pathsep.join(p for p in path if not shutil.which("git-lfs", path=p))
+    )
+    if not shutil.which("git"):
+        pytest.skip("Git LFS is installed beside git, and is left the pre-push hook")
+    team.clones(1)
+    ben = team.join("ben", option)
+    ben.git("checkout", "-qb", "fix")
+    ben.store().create("unshared")
+    ben.commit()
+    assert ben.store().doctor().healthy
+    ben.git("push", "origin", "fix")
+    assert team.remote.tip() == ben.tip()
+    ben.run("deinit")
+    assert not (ben.path / ".git/hooks/pre-push").exists()

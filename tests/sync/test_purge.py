@@ -10,10 +10,11 @@ import pytest
 from devtwin import DevtwinError, MemoryLog, Store, brief
 from devtwin.model.plain import plain
 from devtwin.store import erasing, layout
+from tests.support.importing import beads, bring, issue
 from tests.support.released import Released
 from tests.support.world import Team
 from tests.sync.erasure import SECRET, reaches, traces
-from tests.sync.scenes import LOG, assert_sound, named, plant, unprivileged
+from tests.sync.scenes import LOG, assert_sound, named, plant, script, unprivileged
 
 
 def assert_gone(team, *clones):
@@ -390,3 +391,81 @@ def test_a_format_raised_by_mistake_is_taken_back_for_everyone(team):
     team.sync_all()
     assert team.join("cat").store().state.format_version == layout.FORMAT_VERSION
     assert ana.titles() == ["again"]
+
+
+def test_writes_travel_where_force_pushes_are_forbidden_and_the_history_goes_later(team):
+    ana, ben = team.clones(2)
+    leak(team)
+    team.remote.git("config", "devtwin.protected", "true")
+    script(
+        team.remote,
+        "hooks/update",
+        "git config devtwin.protected >/dev/null || exit 0\n"
+        'git merge-base --is-ancestor $2 $3 || { echo "protected branch"; exit 1; }',
+    )
+    ana.store().purge(text=SECRET)
+    assert "still in the history of refs/devtwin/log" in ana.run("sync")
+    assert not reaches(team.remote, SECRET, f"{LOG}^{{tree}}")
+    cat = team.join("cat")
+    for clone in (ben, cat, ana):
+        clone.store().create(clone.path.name)
+        assert "protected branch" in clone.store().share().unpurged[LOG]
+        assert traces(clone) == []
+    tip = team.remote.tip()
+    ben.store().share()
+    assert (sorted(ben.titles()), team.remote.tip()) == (["ana", "ben", "cat", "deploy"], tip)
+    team.remote.git("config", "--unset", "devtwin.protected")
+    assert cat.store().share().unpurged == {}
+    team.sync_all()
+    assert_gone(team, ana, ben, cat)
+
+
+def test_it_goes_from_a_ref_that_the_board_left_an_offer_and_a_mirrors_leftover(team):
+    ana, ben = team.clones(2)
+    ben.store().create(f"offered {SECRET}")
+    ben.store().offer()
+    ana.store().accept()
+    ana.store().share()
+    team.remote.git("update-ref", "refs/devtwin-remotes/origin/log", LOG)
+    ana.git("config", "devtwin.remoteRef", "refs/heads/devtwin")
+    ana.store().share()
+    ana.store().purge(text=SECRET)
+    assert ana.store().share().unpurged == {}
+    assert ben.store().share().ref == "refs/heads/devtwin"
+    assert_gone(team, ana, ben)
+    assert (ana.store().accept().offers, ben.titles()) == ([], ["offered [erased]"])
+
+
+def test_an_offer_made_before_the_purge_does_not_bring_it_back(team):
+    ana, ben = team.clones(2)
+    task, _ = leak(team)
+    ben.run("task", "edit", task.id, "--body", f"log in with {SECRET} first\nthen wait")
+    ben.store().offer()
+    ana.store().purge(text=SECRET)
+    (stale,) = ana.store().accept().offers
+    assert "offer again" in stale.problem
+    ana.store().share()
+    ben.store().offer()
+    assert [each.problem for each in ana.store().accept().offers] == [None]
+    ana.store().share()
+    assert "[erased] first\nthen wait" in ana.json("task", "show", task.id)["body"]
+    assert not (reaches(team.remote) or reaches(ana))
+
+
+def test_an_offer_whose_author_purged_the_teams_text_waits_for_the_same_purge(team):
+    ana, ben = team.clones(2)
+    leak(team)
+    ben.store().purge(text=SECRET)
+    ben.store().offer()
+    assert "purge the same here" in ana.store().accept().offers[0].problem
+
+
+@pytest.mark.parametrize("whole", [False, True], ids=["text", "items"])
+def test_importing_the_source_again_does_not_bring_it_back(repo, whole):
+    repo.write("docs/adr/0001-use.md", f"# 1. Use\n\nStatus: accepted\n\n## Decision\n\n{SECRET}\n")
+    row = issue("a-1", f"about {SECRET}", description=SECRET)
+    done = [*beads(repo, row).items, *bring(repo, "adr", "docs/adr").items]
+    repo.store().purge(**{"items": [each.id for each in done]} if whole else {"text": SECRET})
+    beads(repo, row | {"status": "closed"})
+    bring(repo, "adr", "docs/adr")
+    assert (traces(repo), repo.json("task", "show", "1")["status"]) == ([], "done")

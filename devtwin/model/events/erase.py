@@ -1,5 +1,7 @@
 """Says in an item's history who erased text from it, and when. A tombstone does the erasing."""
 
+from collections.abc import Iterable
+
 from devtwin.model import limits
 from devtwin.model.events.base import Event, LoggedEvent
 from devtwin.model.events.records import RecordEvent, RecordState
@@ -18,6 +20,10 @@ class Erase(Event):
 
     def words(self) -> list[str]:
         return [f"purged {word}" for word in self.what] or ["purged"]
+
+
+def purged_fields(history: Iterable[LoggedEvent]) -> set[str]:
+    return {word for each in history if isinstance(each.event, Erase) for word in each.event.what}
 
 
 @frozen(kw_only=True)
