@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 
 from attrs import evolve
 
@@ -21,7 +22,7 @@ from devtwin.model.text import counted
 from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.store import layout, restores
 from devtwin.store.clone_log import CloneLog
-from devtwin.store.log import Log, UnknownTipError
+from devtwin.store.log import FROM_GIT, Log, UnknownTipError
 from devtwin.store.reader import Reader
 
 
@@ -48,7 +49,7 @@ def news_since(
             actor, via = (restorer, restores.VIA) if restorer else (logged.actor, logged.via)
             if via and via.startswith("import"):
                 imported.setdefault((actor, via), set()).add(logged.event.id)
-            else:
+            elif restorer or actor != identity or _is_from_git(logged):
                 written.append(logged)
     by_item: dict[str, list[LoggedEvent]] = {}
     for logged in sorted(written, key=lambda logged: logged.order):
@@ -66,7 +67,7 @@ def news_since(
                 yours = not lost and _is_own(tasks, card)
                 of_tasks.append(evolve(_change(tasks.view(card), None, history, yours), lost=lost))
         elif (record := state.record(item_id)) and record.project in tasks.project.ids:
-            if not (history := told_here(state, history)):
+            if not (history := told_here(state, history, identity)):
                 continue
             record = evolve(record, body="") if record.status == RecordStatus.PROPOSED else record
             # The successor is the news; it says what it replaces.
@@ -86,10 +87,15 @@ def _change(
         words = dict.fromkeys(logged.event.words())
         what |= words
         said = {word: _with_its_value(word, logged.event) for word in words}
-        by_actor.setdefault(logged.actor, {}).update(said)
+        by_actor.setdefault(FROM_GIT if _is_from_git(logged) else logged.actor, {}).update(said)
     what_by = {actor: list(said.values()) for actor, said in by_actor.items()}
-    texts = list(filter(None, (logged.event.remark() for logged in history)))
+    texts = [text for text, _ in groupby(filter(None, (e.event.remark() for e in history)))]
     return Change(task, record, list(what), list(what_by), _text(history), yours, what_by, texts)
+
+
+def _is_from_git(logged: LoggedEvent) -> bool:
+    """Whoever wrote next has logged it, and need have had no part in it."""
+    return logged.via == FROM_GIT or isinstance(logged.event, events.RecordTrack)
 
 
 def _with_its_value(word: str, event: events.Event) -> str:

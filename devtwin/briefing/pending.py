@@ -45,7 +45,7 @@ def elsewhere(state: State, records: Iterable[str]) -> Iterator[Elsewhere]:
                 yield Elsewhere(record_id, "superseded", place, waits.author, heir.id)
 
 
-def told_here(state: State, history: "Sequence[LoggedEvent]") -> "list[LoggedEvent]":
+def told_here(state: State, history: "Sequence[LoggedEvent]", reader: str) -> "list[LoggedEvent]":
     """Those of one record's events that are news in this checkout."""
     from devtwin.model.events.records import BasedEvent, RecordSupersede, RecordTrack
 
@@ -53,11 +53,15 @@ def told_here(state: State, history: "Sequence[LoggedEvent]") -> "list[LoggedEve
     if (record := state.record(record_id)) is None or record.pending:
         return []
     absent = {each.work for each in state.absent(record_id)}
+    # That a write has merged is no news beside the write itself, nor to its author.
+    known = {work.basis.id for work in state.works(record_id) if work.author == reader}
+    based = (each.event for each in history if isinstance(each.event, BasedEvent))
+    known.update(event.basis.id for event in based if event.basis)
 
     def is_news(event: object) -> bool:
         if isinstance(event, RecordTrack):
             seen = event.sighting
-            return bool(seen and seen.is_on_main and seen.id not in absent)
+            return bool(seen and seen.is_on_main and seen.id not in absent | known)
         if isinstance(event, RecordSupersede) and event.successor not in record.superseded_by:
             return False
         return not (isinstance(event, BasedEvent) and event.basis and event.basis.id in absent)

@@ -41,10 +41,14 @@ def suggestions_for(state: State, checker: Checker, record: Record) -> list[Sugg
 def in_project(
     state: State, checker: Checker, project: Project, shown: Iterable[Record]
 ) -> list[Suggestion]:
-    """All of them, but predecessors only of the records that are shown."""
+    """`shown` are also looked at for a revert that is not committed yet."""
+    undone = state.undone if isinstance(state, Checkout) else ()
+    heirs = {heir for each in undone for heir in live_successors(state, each)}
+    heirs.update(each.id for each in shown)
+    records = filter(None, map(state.record, sorted(heirs)))
     limited = sorted(c for c in state.limited_records if c.project in project.ids)
     return [
-        *reverted(state, checker, shown),
+        *reverted(state, checker, (each for each in records if each.project in project.ids)),
         *(suggestion for record, suggestion in returned(state) if record.project in project.ids),
         *filter(None, (branch_ended(state, card) for card in limited)),
         *_all_abandoned(state, (c for c in state.pending_records if c.project in project.ids)),

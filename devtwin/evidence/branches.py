@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from devtwin.git.repository import Repository
+from devtwin.store.locking import replace_file
 
 _REFS = "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/stash"
 _CHECKOUT = "checkout: moving from "
@@ -109,9 +110,35 @@ class Branches:
                 holders.setdefault(parent, set()).update(holders.get(commit, ()))
         return {commit: holders.get(commit, set()) for commit in graph}
 
-    @property
-    def has_stash(self) -> bool:
-        return "refs/stash" in self._refs
+    def has_stash_since(self, time: int) -> bool:
+        stash = self._refs.get("refs/stash")
+        return stash is not None and self.time_of(stash[0]) >= time
+
+    @cached_property
+    def sees_all(self) -> bool:
+        """If not, a branch that is missing here may be alive, or may have merged long ago."""
+        config = self.repository.config
+        fetched = [
+            each for name in self._remotes for each in config.get(f"remote.{name}.fetch", [])
+        ]
+        has_every = not self._remotes or any("refs/heads/*:" in each for each in fetched)
+        return has_every and not self.shallow_checksum
+
+    def note_discarded(self, work_id: str) -> None:
+        """`git restore` leaves no entry in the reflog, so this notes where one would stand."""
+        if not os.path.exists(path := self._discard_note(work_id)):
+            with suppress(OSError):
+                replace_file(path, [b"%d" % move.checksum for move in self.moves(None)[:1]])
+
+    def discarded_after(self, work_id: str) -> int | None:
+        """The checksum of HEAD's last move before uncommitted work was seen to be gone."""
+        with suppress(OSError, ValueError), open(self._discard_note(work_id), "rb") as file:
+            return int(file.read())
+        return None
+
+    def _discard_note(self, work_id: str) -> str:
+        name = crc32(f"{self.repository.location.git_dir} {work_id}".encode(errors="replace"))
+        return self.repository.local_file("arrivals", f"{name:08x}.discarded")
 
     @cached_property
     def main(self) -> str | None:

@@ -80,7 +80,7 @@ class Checkout(State):
 
     @cached_property
     def _on_disk(self) -> set[tuple[str, str]]:
-        near = self._absent_at_head if self.variants_checksum and self._dirty else ()
+        near = self._absent_at_head if self.variants_checksum else ()
         return {(each.record, each.work) for each in near if self._is_on_disk(each)}
 
     @cached_property
@@ -89,10 +89,14 @@ class Checkout(State):
 
     def _is_on_disk(self, absence: Absence) -> bool:
         """Whether uncommitted changes hold the work."""
-        if self._dirty.isdisjoint(absence.paths):
-            return False
-        work = next(w for w in self.works(absence.record) if w.basis.id == absence.work)
-        return self.ledger.history(self._stored, self.ledger.worktree.head or "").is_on_disk(work)
+        ledger = self.ledger
+        if not self._dirty.isdisjoint(absence.paths):
+            work = next(w for w in self.works(absence.record) if w.basis.id == absence.work)
+            if ledger.history(self._stored, ledger.worktree.head or "").is_on_disk(work):
+                return True
+        if absence.is_dropped:
+            ledger.branches.note_discarded(absence.work)
+        return False
 
     def record(self, record_id: str) -> Record | None:
         if record_id in self._resolved:
@@ -254,8 +258,12 @@ class Checkout(State):
     @property
     def returned(self) -> list[str]:
         """Records that were retired only with their code, which HEAD has again."""
-        found = sorted(self.ledger.returned) if self._shelves_at_head is not None else []
-        return [each for each in found if self._is_only_outdated(each)]
+        return list(filter(self._is_only_outdated, self.undone))
+
+    @property
+    def undone(self) -> list[str]:
+        """Records with a write that outdated code which HEAD has again."""
+        return sorted(self.ledger.returned) if self._shelves_at_head is not None else []
 
     def _is_only_outdated(self, record_id: str) -> bool:
         outdating = {work.basis.id for work in self.works(record_id) if work.basis.outdates}
@@ -269,7 +277,7 @@ class Checkout(State):
         if not ledger.branches.tips(branch):
             age = ledger.now - datetime.fromisoformat(card.created_at).timestamp()
             record = self._stored.record(card.id)
-            is_old = age > UNSEEN_SECONDS and not ledger.branches.shallow_checksum
+            is_old = age > UNSEEN_SECONDS and ledger.branches.sees_all
             if is_old or (record and record.branch_ended):
                 return True
         return ledger.has_ended(branch)

@@ -4,7 +4,7 @@ When HEAD moves, only the writes that the commits in between could bear on are l
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from devtwin.evidence.branches import Branches
@@ -23,13 +23,14 @@ if TYPE_CHECKING:
 # After a longer way it is quicker to start again.
 _MOST_COMMITS_FOLLOWED = 1000
 _DAY = 24 * 3600
+_OUTDATING = ("added", "superseded", "retired")
 
 
 class _Judgement(NamedTuple):
     checksum: int
     #: The commits that show its other writes to have arrived. An empty one must be asked again.
     witnesses: Sequence[str]
-    #: Where a change could bring back a retired record's code, or alter a record's status.
+    #: Where a change could bring back outdated code, or alter a record's status.
     paths: Sequence[str] = ()
 
 
@@ -45,7 +46,7 @@ class Ledger:
     def _open(self, memo: Checkpoint) -> None:
         self.memo = memo
         self._judged = Table(memo, "judged", 8, _Judgement)
-        #: Records that were retired with their code, which is back.
+        #: Records that were taken out with their code, or took out others, and that code is back.
         self.returned = Table(memo, "returned", 1, bool)
         self.absences = ListTable(memo, "absent", 2, Absence)
 
@@ -163,7 +164,7 @@ class Ledger:
             for (record_id, work), arrival in zip(works, self._find(state, works), strict=True):
                 if arrival.arrived:
                     witnesses[record_id].add(arrival.witness or "")
-                    if work.action == "retired" and work.basis.outdates:
+                    if work.action in _OUTDATING and work.basis.outdates:
                         outdating[record_id] = work
                 else:
                     absent.append((record_id, work, arrival))
@@ -171,10 +172,10 @@ class Ledger:
                 absences.setdefault(absence.record, []).append(absence)
         for record_id, checksum in due.items():
             self._forget(record_id)
-            retirement, paths = outdating.get(record_id), []
-            if retirement and (head := self.worktree.head):
-                paths = sorted(_paths(state, retirement))
-                if self.history(state, head).is_as_before(head, retirement):
+            last, paths = outdating.get(record_id), []
+            if last and (head := self.worktree.head):
+                paths = sorted(_paths(state, last))
+                if self.history(state, head).is_as_before(head, last):
                     self.returned.set(record_id, True)
             if record_id in state.unsettled and (card := state.live_cards.get(record_id)):
                 paths = sorted({*paths, *(place.path for place in card.places)})
@@ -201,7 +202,8 @@ class Ledger:
             nameless = [work for _, work, _ in absent if history.trail.is_nameless(work)]
             asked = nameless if main != self.worktree.head else []
             merged = {w for w, found in zip(asked, history.find(asked), strict=True) if found[0]}
-            dropped = history.trail.dropped([w for w in nameless if w not in merged], self.now)
+            unmerged = [work for work in nameless if work not in merged]
+            dropped = history.trail.dropped(unmerged, self.now, partial(_has_ended, state))
             merged |= {work for _, work, _ in absent if history.trail.is_on_main(work)}
         for record_id, work, arrival in absent:
             latest = work.latest
@@ -242,6 +244,11 @@ def history_of(versions: "Versions", state: State, commit: str) -> "History":
 def _bound_sources(state: State, work: "Work") -> "dict[str, Sequence[Source]]":
     named = {work.basis.fits, *work.basis.outdates}
     return {b.hash: b.sources for b in state.bindings_near(work.record) if b.hash in named}
+
+
+def _has_ended(state: State, work: "Work") -> bool:
+    record = state.stored.record(work.record)
+    return bool(record and record.branch_ended and work.action == "added")
 
 
 def _paths(state: State, work: "Work") -> set[str]:

@@ -1,13 +1,14 @@
 """What this clone knows of a piece of work since it was noted: committed, edited again, dropped."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence, Set
 
 from attrs import evolve
 
 from devtwin.evidence.branches import Move
-from devtwin.evidence.edits import is_partly_in
+from devtwin.evidence.edits import is_partly_in, is_untouched
 from devtwin.evidence.versions import Versions
-from devtwin.model.basis import UNSEEN_SECONDS, Basis, Work
+from devtwin.model.basis import UNSEEN_SECONDS, Basis, Edit, Work
 
 _MOST_COMMITS_TRIED = 20
 
@@ -39,8 +40,20 @@ class Trail:
         latest = work.latest
         if not self._is_mine(latest) or self._versions.lacks(None, latest.edits):
             return False
+        if any(self._was_restored(edit, work.made) for edit in latest.edits):
+            self._branches.note_discarded(latest.id)
         since = self._moves_since(latest)
         return self._survives(None, latest, since) and not self._committed(latest)
+
+    def _was_restored(self, edit: Edit, since: int) -> bool:
+        """The index has the time at which git last found a file to be the same as its entry."""
+        repository = self._branches.repository
+        options = ("-C", repository.root, "--literal-pathspecs", "ls-files", "--stage", "--debug")
+        printed = repository.run(*options, "--", edit.path).out
+        entry = re.match(r"(?s)\d+ (\w+) .*?\n  mtime: (\d+)", printed)
+        if entry is None or int(entry[2]) <= since:
+            return False
+        return is_untouched(edit, self._versions.blob(entry[1]))
 
     def _is_mine(self, basis: Basis) -> bool:
         return basis.worktree is not None and basis.worktree == self._versions.worktree_id
@@ -52,8 +65,10 @@ class Trail:
         return moves[: checksums.index(basis.after)][::-1] if basis.after in checksums else []
 
     def _survives(self, commit: str | None, basis: Basis, since: Sequence[Move]) -> bool:
-        """After a reset or a stash, a change in the same place may be other work."""
-        return not any(map(_is_reset, since)) or any(
+        """After a reset, a stash or a restore, a change in the same place may be other work."""
+        discarded = self._branches.discarded_after(basis.id) if basis.worktree else None
+        is_restored = discarded and discarded in (basis.after, *(move.checksum for move in since))
+        return not (is_restored or any(map(_is_reset, since))) or any(
             is_partly_in(edit, self._versions.seams(commit, edit.path)) for edit in basis.edits
         )
 
@@ -143,8 +158,13 @@ class Trail:
         time = self._branches.time_of(fork)
         return Basis(id=basis.id, branch=branch, commit=tip, base=fork, time=time, edits=edits)
 
-    def dropped(self, works: Sequence[Work], now: int) -> set[Work]:
-        """Those of these nameless works that no branch or worktree has left."""
+    def dropped(
+        self, works: Sequence[Work], now: int, is_logged: Callable[[Work], bool]
+    ) -> set[Work]:
+        """Those of these nameless works that no branch or worktree has left.
+
+        A clone that sees too little to tell goes by whether a fuller one has logged that.
+        """
         if not works:
             return set()
         branches = self._branches
@@ -155,16 +175,16 @@ class Trail:
 
         def is_dropped(work: Work, latest: Basis) -> bool:
             if latest.branch != branches.main and branches.tips(latest.branch):
-                return self._is_mine(latest) and not branches.has_stash
+                return self._is_mine(latest) and not branches.has_stash_since(work.made)
             if latest.commit in known and not latest.worktree:
                 return latest.commit in unreachable
             if self._is_mine(latest):
-                return not branches.has_stash
+                return not branches.has_stash_since(work.made)
             clone = (self._versions.worktree_id or "").partition("/")[0]
             if latest.branch not in (None, branches.main) and latest.worktree:
                 if latest.worktree.partition("/")[0] == clone:
                     return True
-            return not branches.shallow_checksum and now - work.made > UNSEEN_SECONDS
+            return now - work.made > UNSEEN_SECONDS and (branches.sees_all or is_logged(work))
 
         return {work for work in works if all(is_dropped(work, each) for each in lines[work])}
 

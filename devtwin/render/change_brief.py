@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from devtwin.briefing.context import REMINDER
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
@@ -36,7 +37,7 @@ def _scope(brief: "ChangeBrief") -> str:
 
 
 def change_text(brief: "ChangeBrief") -> str:
-    head = f"Brief for a change to {lines.name(brief.project)}: {_scope(brief)}\n{brief.notice}"
+    head = f"Brief for a change to {lines.name(brief.project)}: {_scope(brief)}\n{REMINDER}"
     rest = Remedy("brief", base=lines.name(brief.base), json=True)
     sections = [
         Section(_STALE, brief.stale, lines.record_entry, rest),

@@ -207,6 +207,7 @@ def _context_sections(digest: Digest) -> list[Section]:
 
     listing = Remedy("record list")
     doubts: list[Record | str] = [*doubtful, *unseen]
+    is_any_awaited = set(context.pending_ids) - {each.id for each in context.suggestions}
     return [
         Section("Records to check before relying on them", doubts, doubt, listing),
         Section("Records", sound, lines.record_entry, listing, len(sound) + len(omitted)),
@@ -216,19 +217,15 @@ def _context_sections(digest: Digest) -> list[Section]:
             proposal,
             listing.with_arguments(status=RecordStatus.PROPOSED),
         ),
-        Section(
-            "Left behind by a branch",
-            context.suggestions,
-            suggestion_entry,
-            listing.with_arguments(pending=True),
-        ),
-        Section("Pending", [context] if context.pending_ids else [], _pending, listing),
+        Section("Left behind by a branch", context.suggestions, suggestion_entry, Remedy("review")),
+        Section("Pending", [context] if is_any_awaited else [], _pending, listing),
         Section("Personal settings", _personal(context), _personal_entry, Remedy("context brief")),
     ]
 
 
 def _pending(context: ContextBrief, _: int) -> str:
-    counts = [f"{n:,} from {branch}" for branch, n in context.pending_by_branch.items()]
+    waiting = context.pending_by_branch
+    counts = [f"{n:,} " * (len(waiting) > 1) + f"from {branch}" for branch, n in waiting.items()]
     listing = command("record list", pending=True)
     records = counted(len(context.pending_ids), "record")
     return f"  {records} about code that is not here: {lines.some(counts, 4)} ({listing})"

@@ -12,6 +12,7 @@ from devtwin.model.text import clip, inline, quoted
 from devtwin.model.times import ago
 from devtwin.model.vocabulary import QUESTION_TAG, Freshness, Priority, RecordStatus, TaskStatus
 from devtwin.render.style import Tone, command, label, painted, ref
+from devtwin.store.log import FROM_GIT
 
 if TYPE_CHECKING:
     from devtwin.briefing.news import Change
@@ -159,7 +160,8 @@ def change_entry(change: "Change", size: int) -> str:
             f"created in place of {some([short(r) for r in change.record.supersedes])}"
         )
     actions = [
-        f"{', '.join(words.get(word) or title(word) for word in what)} by {name(actor)}"
+        f"{', '.join(words.get(word) or title(word) for word in what)}"
+        + (f" by {name(actor)}" if actor != FROM_GIT else "")
         for actor, what in change.what_by.items()
     ]
     whose = " (no longer yours: stop work on it)" if change.lost else " (yours)" * change.yours

@@ -78,13 +78,13 @@ class Reader:
         self._entries, self._contents = written or ({}, {})
 
     def entry(self, file: File, but_by: str | None = None) -> Reading:
-        """An entry's events; none if it was the doing of `but_by`."""
+        """An entry's events; none if all of it was the doing of `but_by`."""
         if file.path in self._entries:
             return self._entries[file.path]
         try:
             data = self._data(file)
             if but_by and isinstance(data, dict) and data.get("actor") == but_by:
-                if data.get("via") != FROM_GIT:
+                if data.get("via") != FROM_GIT and "record.track" not in str(data.get("events")):
                     return Reading([])
             head, entry_hash, items = _parts(file, data)
         except DevtwinError as error:

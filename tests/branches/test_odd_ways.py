@@ -1,5 +1,7 @@
 """Merges that change the code on its way, and clones that see little of it."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from attrs import evolve
 
@@ -16,6 +18,12 @@ AFTER = {"new": "current"}
 @pytest.fixture
 def ana(repo):
     return with_code(repo)
+
+
+def days_from_now(clone, days):
+    store = clone.store()
+    store.clock = lambda: datetime.now(UTC) + timedelta(days)
+    return store
 
 
 def old_records(clone, source="a.py#limit"):
@@ -137,6 +145,53 @@ def test_an_agents_worktree_that_is_removed_with_its_uncommitted_work(ana):
     ana.git("worktree", "remove", "--force", worktree.path)
     ana.git("branch", "-D", "fix")
     assert (seen(ana), suggestions(ana)) == (BEFORE, {("new", "abandoned")})
+
+
+@pytest.mark.parametrize("looks_between", [True, False])
+def test_the_next_change_is_not_taken_for_work_that_git_restore_discarded(ana, looks_between):
+    records = old_records(ana)
+    change(ana, "return 3", "return 4", commit=False)
+    earlier = days_from_now(ana, -0.001)
+    earlier.supersede("new", targets=records[:1], sources=["a.py#limit"])
+    earlier.retire(records[1])
+    ana.git("restore", "a.py")
+    if looks_between:
+        assert seen(ana) == BEFORE
+    change(ana, "return 3", "return 99", commit=False)
+    other_work = {"old": STALE, "new": "pending", "retired": STALE}
+    if not looks_between:
+        assert seen(ana) == other_work
+    ana.commit()
+    ana.store().create("any write logs what has arrived")
+    assert (seen(ana), suggestions(ana)) == (other_work, {("new", "abandoned")})
+
+
+def test_an_older_stash_cannot_hold_discarded_work(ana):
+    change(ana, '"a"', '"b"', commit=False)
+    ana.git("stash", "-q", env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
+    fix(ana, branch=None, commit=False)
+    ana.git("restore", "a.py")
+    assert suggestions(ana) == {("new", "abandoned")}
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--single-branch"])
+def test_a_clone_of_one_branch_offers_what_a_full_one_has_logged_as_abandoned(team, option):
+    ana = with_code(team.join("ana"))
+    ana.git("push", "-q")
+    for branch in ("alive", "abandoned"):
+        change(ana, "return 3", f"return {branch!r}", branch=branch)
+        constraint(ana, branch, "a.py#limit")
+        ana.git("push", "-q", "origin", branch)
+        ana.git("checkout", "-q", "main")
+    ana.git("push", "-q", "origin", ":abandoned")
+    ana.git("branch", "-D", "abandoned")
+    ana.store().share()
+    cloud = team.join("cloud", option)
+    assert days_from_now(cloud, 15).context_brief().suggestions == []
+    days_from_now(ana, 15).share()
+    cloud.store().share()
+    offered = days_from_now(cloud, 16).context_brief().suggestions
+    assert [(each.title, each.kind) for each in offered] == [("abandoned", "abandoned")]
 
 
 def test_commits_on_main_that_are_not_pushed_yet(team):

@@ -130,6 +130,34 @@ def test_after_a_revert_the_predecessor_is_offered_and_restored(ana, sources):
     assert seen(ana) == {"It is 4": "current"}
 
 
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_brief_that_leaves_out_the_successor_still_offers_its_predecessor(ana, is_new):
+    old = ana.store().add_record("It is 3", kind="fact", sources=["a.py#limit"])
+    change(ana, "return 3", "return 4")
+    if is_new:
+        new = ana.store().supersede("It is 4", targets=[old.id])
+    else:
+        new = ana.store().add_record("It is 4", kind="fact", sources=["a.py#limit"])
+        ana.store().supersede(targets=[old.id], by=new.id)
+    assert suggestions(ana) == set()
+    ana.git("revert", "--no-edit", "HEAD")
+    brief = ana.store().context_brief(about="zebras")
+    assert new.id not in [each.id for each in brief.records]
+    assert [each.id for each in brief.suggestions] == [old.id]
+
+
+def test_a_merge_is_news_to_whoever_logs_it_but_is_not_their_doing(ana):
+    change(ana, "return 3", "return 4", branch="fix")
+    ana.store("bot").add_record("It is 4", kind="fact", sources=["a.py#limit"])
+    ana.git("checkout", "-q", "main")
+    ana.run("brief")
+    ana.run("brief", "--as", "bot")
+    merge(ana, "fix", "squash")
+    ana.store().add_record("Any write logs the merge", kind="fact")
+    assert "It is 4: merged\n" in ana.run("brief")
+    assert "merged" not in ana.run("brief", "--as", "bot")
+
+
 def test_after_a_revert_a_retired_record_is_offered(ana):
     record = constraint(ana, "It is 3", "a.py#limit")
     change(ana, "return 3", "return 4", branch="fix")
@@ -243,7 +271,7 @@ def test_pending_writes_are_counted_and_explained_but_are_no_news(ana):
     brief = ana.json("brief", "--peek")
     assert (brief["context"]["pendingIds"], brief["changedRecords"]) == ([new.id], [])
     text = ana.run("brief")
-    assert "1 record about code that is not here: 1 from fix" in text
+    assert "1 record about code that is not here: from fix" in text
     assert "It is 4" not in text
     shown = ana.run("record", "show", new.id)
     assert "code from fix (bot), which is not here" in shown

@@ -221,7 +221,7 @@ class RecordTrack(RecordEvent):
     """What a clone has seen become of the work behind a write, for clones that cannot see it."""
 
     type = "record.track"
-    #: A later sighting. Without one: the branch that the record is limited to has merged or gone.
+    #: A later sighting. Without one: the branch that the record is limited to, or waits for, ended.
     sighting: Basis | None = None
 
     def check(self) -> None:

@@ -7,7 +7,7 @@ from zlib import crc32
 from devtwin.evidence.ledger import Ledger
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
-from devtwin.model.basis import Basis
+from devtwin.model.basis import UNSEEN_SECONDS, Basis
 from devtwin.model.events import RecordTrack
 from devtwin.store.state import State
 from devtwin.store.tables import Table
@@ -25,14 +25,15 @@ def sightings(session: Session, main_tip: str | None) -> Iterator[RecordTrack]:
     # Each worktree has a reflog of its own, and so may know more than the last that looked.
     looked = Table(ledger.memo, "looked", 1, int)
     worktree = session.git.location.git_dir
-    mark = crc32(f"{branches.checksum} {main_tip} {state.unlanded_checksum}".encode())
+    day = session.seconds // (24 * 3600)
+    mark = crc32(f"{branches.checksum} {main_tip} {state.unlanded_checksum} {day}".encode())
     if looked.get(worktree) == mark:
         return
     records = [each for each in state.unlanded if each not in state.private_ids]
     ledger.judge(state, records)
     events = [
         *_of_works(state, ledger, records),
-        *(RecordTrack(id=each) for each in records if _branch_has_ended(session, each)),
+        *(RecordTrack(id=each) for each in records if _branch_has_ended(session, ledger, each)),
     ]
     if not events:
         Table(ledger.memo, "looked", 1, int).set(worktree, mark)
@@ -78,10 +79,18 @@ def _landing(history: "History", basis: Basis, witness: str) -> Basis:
     return Basis(id=basis.id, branch=branches.main, commit=commit, base=commit, time=time)
 
 
-def _branch_has_ended(session: Session, record_id: str) -> bool:
-    card = session.state.live_cards.get(record_id)
-    if not (card and card.branch) or (record := session.state.stored.record(record_id)) is None:
+def _branch_has_ended(session: Session, ledger: Ledger, record_id: str) -> bool:
+    """The branch that the record is limited to, or whose code it has long waited for."""
+    state = session.state.stored
+    card = state.live_cards.get(record_id)
+    is_dropped = any(a.is_dropped and a.action == "added" for a in ledger.absences[record_id])
+    record = state.record(record_id) if card and (card.branch or is_dropped) else None
+    if record is None or record.branch_ended:
         return False
-    from devtwin.evidence.arrival import has_ended
+    if branch := record.applicability.branch:
+        from devtwin.evidence.arrival import has_ended
 
-    return not record.branch_ended and has_ended(session.versions, card.branch)
+        return has_ended(session.versions, branch)
+    # Deleting a reviewer's copy of a branch does not end it, so this too waits as a new clone does.
+    age = session.seconds - state.works(record_id)[0].made
+    return age > UNSEEN_SECONDS and session.branches.sees_all

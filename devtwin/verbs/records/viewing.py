@@ -35,7 +35,7 @@ class RecordDetail(Record):
     #: Writes to it whose code this checkout lacks.
     elsewhere: tuple[Elsewhere, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
-    #: If the last write to it rests on work that is not on the main line: what must happen to it.
+    #: If the last write to it rests on work that is not on the main line: that work.
     waits_on: str | None = field(default=None, metadata=INTERNAL)
     #: Whether the reader is an agent that may not revalidate it.
     needs_a_person: bool = field(default=False, metadata=INTERNAL)
@@ -71,7 +71,7 @@ def _waits_on(session: Session, record: Record) -> str | None:
     basis = getattr(session.state.history(record.id)[-1].event, "basis", None)
     if not (basis and basis.edits):
         return None
-    return "your changes arrive" if basis.worktree else f"{basis.branch or 'this work'} arrives"
+    return "your changes" if basis.worktree or not basis.branch else f"the code from {basis.branch}"
 
 
 def filtered_records(

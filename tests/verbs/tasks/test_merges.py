@@ -171,7 +171,7 @@ def test_whoever_logs_a_closing_hears_of_it_too_and_the_log_names_the_commit(rep
     repo.run("brief")
     commit = repo.commit("Fix\n\nDevtwin-Closes: 1")
     any_write(repo)
-    assert f"#1 t: merged, closed by ana@example.com\n    > commit {commit[:12]}" in brief(repo)
+    assert f"#1 t: merged, closed\n    > commit {commit[:12]}" in brief(repo)
     log = repo.run("log", 1)
     assert "handed over" in log
     assert commit[:12] in log
