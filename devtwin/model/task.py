@@ -70,7 +70,7 @@ class TaskWork(NamedTuple):
 
 
 class TaskCard(NamedTuple):
-    """A task without its text. A tuple, because a brief loads one for every open task."""
+    """A task without its text. A tuple, because they are loaded by the thousand."""
 
     id: str
     num: int
