@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from devtwin.evidence.files import Files, families
-from devtwin.evidence.verdict import MISSING, Verdict
+from devtwin.evidence.verdict import CHANGED, MISSING, Verdict
 from devtwin.model.source import RemarkKind, Source
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.tables import Table
@@ -30,6 +30,7 @@ class Memo:
     def __init__(self, files: Files) -> None:
         self._files, self._worktree = files, files.worktree
         self._has_grown = False
+        self._earlier: str | None = None
 
     def locate(self, source: Source, key: str) -> Verdict:
         """What holds at HEAD holds here, unless an uncommitted change could bear on it."""
@@ -53,7 +54,9 @@ class Memo:
         if kept and kept.depth in (None, self._depth):
             if is_committed and kept.head == worktree.head:
                 return kept.verdict
-            if kept.versions and kept.versions == _versions(files, source, kept.verdict):
+            if (is_committed and self._is_untouched(source, kept)) or (
+                kept.versions and kept.versions == _versions(files, source, kept.verdict)
+            ):
                 if kept.head == worktree.head:
                     return kept.verdict
                 # A lost constant may turn up in a file that the verdict knows nothing of.
@@ -70,6 +73,18 @@ class Memo:
             return verdict
         depth = self._depth if source.symbol and not _has_blob(files, source) else None
         return self._keep(key, Kept(verdict, worktree.head, versions, depth))
+
+    def _is_untouched(self, source: Source, kept: Kept) -> bool:
+        """Whether the commits since left alone all that it rests on. This opens no git object."""
+        verdict = kept.verdict
+        is_whole_file = source.type != "folder" and not source.lines
+        is_in_place = verdict == CHANGED or verdict.path == source.path
+        if not (kept.versions or (is_whole_file and is_in_place)):
+            return False
+        # Each earlier commit costs a call to git, so only one is asked about.
+        self._earlier = self._earlier or kept.head
+        changed = self._worktree.changed_since(kept.head) if kept.head == self._earlier else None
+        return changed is not None and changed.isdisjoint([source.path, *verdict.reads])
 
     def _keep(self, key: str, kept: Kept) -> Verdict:
         self._table.set(key, kept)

@@ -108,15 +108,9 @@ def _changed_paths(worktree: Worktree, kept: _Tally, dirty: dict[str, str]) -> s
     """With the folders around them. None if git cannot tell."""
     files: Collection[str] = {path for path, _ in dirty.items() ^ kept.dirty.items()}
     if kept.head != worktree.head:
-        options = ("-r", "-z", "--name-only", "--no-renames")
-        if not (kept.head and worktree.head):
+        if (committed := worktree.changed_since(kept.head)) is None:
             return None
-        outcome = worktree.repository.run(
-            "-C", worktree.repository.root, "diff-tree", *options, kept.head, worktree.head
-        )
-        if outcome.status:
-            return None
-        files = {*files, *outcome.out.split("\0")[:-1]}
+        files = {*files, *committed}
     has_moved = files or (kept.head, kept.branch) != (worktree.head, worktree.branch)
     return with_folders(files) | ({_ALWAYS, _ANY_CHANGE} if has_moved else {_ALWAYS})
 

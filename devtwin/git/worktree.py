@@ -29,6 +29,7 @@ class Worktree:
         self.head, self.branch, self.dirty = status or repository.status()
         self._real_folders: dict[str, bool] = {}
         self._entries: dict[str, Entry | None] = {}
+        self._changed: dict[str, set[str] | None] = {}
 
     def at(self, commit: str | None) -> "Worktree":
         """The files of a clean checkout of that commit."""
@@ -47,6 +48,16 @@ class Worktree:
             except MissingObjectError:
                 self._entries[path] = None
         return self._entries[path]
+
+    def changed_since(self, commit: str | None) -> set[str] | None:
+        """The files in which HEAD differs from that commit. None if git cannot tell."""
+        if not (commit and self.head):
+            return None
+        if commit not in self._changed:
+            asked = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, self.head)
+            status, listed, _ = self.repository.run("-C", self.repository.root, *asked)
+            self._changed[commit] = None if status else set(listed.split("\0")[:-1])
+        return self._changed[commit]
 
     def dirty_below(self, folder: str) -> list[str]:
         """The paths with uncommitted changes at or below a path."""

@@ -42,6 +42,9 @@ def test_the_command_prints_every_field_as_json_unasked(repo):
         "unknownIds": [],
         "disputedIds": [],
         "omittedIds": [],
+        "pendingIds": [],
+        "pendingByBranch": {},
+        "suggestions": [],
         "omittedPolicyIds": [],
     }
     assert (

@@ -78,3 +78,16 @@ def test_news_comes_from_git_if_the_safety_copy_is_damaged(busy):
     busy.store("ben").comment(1, "Mind the last page")
     busy.replace(".git/devtwin/own.log", "Mind the last page", "Mind the next page")
     assert "Mind the last page" in busy.run("brief")
+
+
+def test_a_commit_that_leaves_the_cited_files_alone_opens_no_git_object(busy):
+    busy.store().add_record("All of it", kind="fact", sources=["src/search.py"])
+    busy.run("brief")
+    busy.write("notes.txt", "Nothing cites this.\n")
+    busy.commit()
+    assert "dulwich" not in loaded(busy, "brief")
+    busy.write("src/search.py", "def search():\n    return []\n")
+    busy.commit()
+    records = busy.json("brief")["context"]["records"]
+    labels = {record["title"]: record["freshness"] for record in records}
+    assert labels["All of it"] == labels["On the server"] == "needs-revalidation"
