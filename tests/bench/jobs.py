@@ -37,8 +37,8 @@ class Scene:
         self.clone.run("record", "retire", record := self.record())
         return record
 
-    def commit(self):
-        self.clone.write("UNCITED.txt", self.clone.read("UNCITED.txt") + "Nor this.\n")
+    def commit(self, path="UNCITED.txt"):
+        self.clone.write(path, self.clone.read(path) + "# One more line.\n")
         self.clone.git("commit", "-qam", "move on")
 
     def median(self, once):
@@ -78,6 +78,13 @@ def _after(change, job):
 
 def _own_write(scene):
     scene.clone.store().create("One more")
+
+
+def _change_cited_code(scene):
+    sources = (source for each in scene.store.context_brief().records for source in each.sources)
+    path = next(source.path for source in sources if source.lines)
+    scene.run("brief")
+    scene.commit(path)
 
 
 def _silent_hook(scene, _):
@@ -167,6 +174,7 @@ COMMANDS = {
     "check": _plain("check", accept=(1,)),
     "check, after a commit": _after(Scene.commit, _plain("check", accept=(1,))),
     "brief, after a commit": _after(Scene.commit, _plain("brief")),
+    "brief, after a commit to cited code": _after(_change_cited_code, _plain("brief")),
     "purge --dry-run": _plain("purge T --dry-run"),
     "plugin": lambda scene, _: scene.run("plugin", "claude"),
     "record show, stale": lambda scene, _: scene.run("record", "show", scene.stale),

@@ -14,6 +14,7 @@ EVERYDAY = (
     "brief",
     "brief, after a write",
     "brief, after a commit",
+    "brief, after a commit to cited code",
     "brief, with news",
     "brief, first in a clone",
     "ready",
