@@ -10,7 +10,6 @@ from zlib import crc32
 from devtwin.git.repository import Repository
 from devtwin.store.locking import replace_file
 
-_REFS = "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/stash"
 _CHECKOUT = "checkout: moving from "
 _IDS_PER_CALL = 5000
 _MOST_OWN_COMMITS = 5000
@@ -42,7 +41,7 @@ class Branches:
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self._query = repository.start("for-each-ref", *_REFS)
+        self._query = repository.ask_for_branches()
         self._in_history: dict[str, dict[str, bool]] = {}
         self.renames = cache(self._renames)
         self.fork = cache(self._fork)

@@ -19,6 +19,13 @@ _REFS = (
     LOG_REF,
     TRACKING_PREFIX,
 )
+_BRANCHES = (
+    "for-each-ref",
+    "--format=%(objectname) %(refname) %(symref)",
+    "refs/heads",
+    "refs/remotes",
+    "refs/stash",
+)
 _STATUS = "status --porcelain=v2 --branch --no-ahead-behind --no-renames -uall -z"
 
 
@@ -47,6 +54,8 @@ class Repository:
         self._location = self.start("rev-parse", *_WHERE.split())
         self._refs: GitProcess | None = self.start(*_REFS)
         self._config = self.start("config", "--list", "-z")
+        # Whoever judges the worktree also asks which work has reached it.
+        self._branches = self.start(*_BRANCHES) if status else None
 
     def start(
         self, *args: str, interactive: bool = False, env: Mapping[str, str] | None = None
@@ -55,7 +64,7 @@ class Repository:
 
     def end_queries(self) -> None:
         """Free the pipes of the early queries. A server cannot wait for the garbage collector."""
-        self._status = self._refs = None
+        self._status = self._refs = self._branches = None
         self._config.wait()
 
     def run(self, *args: str) -> Outcome:
@@ -137,6 +146,10 @@ class Repository:
     def forget_tips(self) -> None:
         """Drop the answer to the query that was started early, which may be old by now."""
         self._refs = None
+
+    def ask_for_branches(self) -> GitProcess:
+        query, self._branches = self._branches or self.start(*_BRANCHES), None
+        return query
 
     def status(self) -> Status:
         query, self._status = self._status or self.start(*_STATUS.split()), None

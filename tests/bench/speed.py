@@ -85,6 +85,7 @@ def _options():
         "--jobs",
         nargs="+",
         choices=[*_GROUPS, *_EVERY_JOB],
+        default=[],
         metavar="JOB",
         help="names from the tables, `everyday` or `targets` (default: all)",
     )
@@ -105,8 +106,7 @@ def main():
                 with tempfile.TemporaryDirectory(dir=scratch) as folder:
                     _measure(board, Path(folder), chosen, results, races)
         finally:  # What was measured before a failure or Ctrl-C is still worth having.
-            in_full = not (chosen.jobs and _GROUPS.keys() >= set(chosen.jobs))
-            tables.report(results, races, in_full=in_full)
+            tables.report(results, races, chosen.jobs)
 
 
 if __name__ == "__main__":

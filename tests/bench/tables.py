@@ -75,14 +75,16 @@ def _target_table(results):
     return _table(["Job", "Board", "Measured", "Target"], rows)
 
 
-def report(results, races, *, in_full):
+def report(results, races, asked):
+    """`asked` names jobs and groups of them. If it is empty, every table is printed."""
     if floors := [each.floor_ms for by_job in results.values() for each in by_job.values()]:
         print(f"Import floor: {statistics.median(floors):.0f} ms")
-    tables = {
-        "Beside the peers": _race_table(races),
-        "Everyday work": _by_board(results, targets.EVERYDAY, targets.EVERYDAY_BOARDS),
-        "Large boards": _target_table(results),
-    }
+    tables = {"Beside the peers": _race_table(races)}
+    if "everyday" in asked or not asked:
+        tables["Everyday work"] = _by_board(results, targets.EVERYDAY, targets.EVERYDAY_BOARDS)
+    if "targets" in asked or not asked:
+        tables["Large boards"] = _target_table(results)
+    in_full = not asked or set(asked) - {"everyday", "targets"}
     for section, (names, _) in jobs.SECTIONS.items() if in_full else ():
         tables[section] = _by_board(results, names, results, _WITH_MEMORY)
     for heading, table in tables.items():

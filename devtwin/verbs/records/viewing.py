@@ -9,8 +9,10 @@ from attrs import astuple, field
 from devtwin.briefing.context import in_brief_order
 from devtwin.briefing.pending import Elsewhere, elsewhere
 from devtwin.briefing.suggestions import Suggestion, suggestions_for
+from devtwin.evidence.check import Checker
 from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record, RecordCard
+from devtwin.model.source import Source
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import STALE, Freshness, Kind, RecordStatus, one_of
 from devtwin.verbs.lookup import find_record
@@ -46,15 +48,14 @@ def labelled(session: Session, record: Record) -> Record:
 
 
 def show_record(session: Session, record: str) -> RecordDetail:
-    # Showing one record reads its history and parses its code. Listing them needs neither.
-    from devtwin.evidence.explain import explain
+    # Listing records needs no events, and showing one reads its history.
     from devtwin.verbs.records.confirmation import confirmed_by, needs_a_person
 
     found = find_record(session, record)
     checker = session.checker_of(found)
     found = checker.labelled(found)
     stale = [source for source in found.sources if source.freshness in STALE and not found.pending]
-    changes = tuple(explain(checker.files, source, checker.folder) for source in stale)
+    changes = tuple(_explained(checker, source) for source in stale)
     return RecordDetail(  # type: ignore[misc]
         *astuple(found, recurse=False),
         changes=changes,
@@ -65,6 +66,12 @@ def show_record(session: Session, record: str) -> RecordDetail:
         waits_on=_waits_on(session, found),
         needs_a_person=needs_a_person(session, found) is not None,
     )
+
+
+def _explained(checker: Checker, source: Source) -> "SourceChange":
+    from devtwin.evidence.explain import explain  # It loads the parser.
+
+    return explain(checker.files, source, checker.folder)
 
 
 def _waits_on(session: Session, record: Record) -> str | None:
