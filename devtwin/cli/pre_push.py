@@ -27,7 +27,11 @@ def pre_push(call: Call, remote: str, url: str | None, after: bool) -> None:
         wiring.mend_hooks(repository)
         if hooks_are_off() or (pushed := refs_of_the_push(after=after)) is None:
             return
-        sent = push_along(call.session, remote, pushed)
+        # Switching off the hook that runs before a push also stops the one after it.
+        if after and not git_hooks.would_run(repository):
+            return
+        again = after and git_hooks.runs_before_push(repository)
+        sent = push_along(call.session, remote, pushed, again=again)
         said = sent and f"shared {counted(sent, 'write')} with {remote.partition('/')[0]}"
     except DevtwinError as error:
         said = error.message + (f"; try: {error.remedy}" if error.remedy else "")

@@ -20,7 +20,7 @@ from devtwin.sync.remote import sync_remote
 # Standard input is left for the rest of the hook: Git LFS, for one, uploads nothing without it.
 HOOK_LINE = 'devtwin pre-push "$@" </dev/null || true'
 _CONFIG_HOOKS_SINCE = (2, 54)
-_ON_PUSH, _ON_FETCH = "hook.devtwin", "hook.devtwin-fetch"
+_ON_PUSH, _ON_REFS = "hook.devtwin", "hook.devtwin-refs"
 _FILE = "reference-transaction"
 _HEAD = "#!/bin/sh\n# Written by devtwin, to {}. `devtwin deinit` removes it.\n"
 _PRE_PUSH_HEAD = _HEAD.format("publish the board with each push")
@@ -152,18 +152,18 @@ def can_install(repository: Repository) -> bool:
 def install(repository: Repository) -> None:
     _give_up_pre_push(repository)
     after_fetch = _AFTER_FETCH if repository.clone_filters else ""
+    on_refs = f"{_COMMITTED}{_AFTER_PUSH.format(call=_call())}{after_fetch}exit 0\n"
     if _has_config_hooks(repository):
         _remove_files(repository)
         if not _file_runs_devtwin(repository, "pre-push"):
             _configure(repository, _ON_PUSH, "pre-push", f"{_call()}; true")
-        if after_fetch:
-            _configure(repository, _ON_FETCH, _FILE, f"{_COMMITTED}{after_fetch}exit 0")
+        # The script looks at its parent, which must be git.
+        _configure(repository, _ON_REFS, _FILE, on_refs, shell="exec sh")
         return
     if _needs_pre_push(repository) and _read(path := pre_push_path(repository)) is None:
         script = f"{_PRE_PUSH_HEAD}{_call()} || true\n"
         replace_file(path, [os.fsencode(script)], mode=0o777)
-    after_push = _AFTER_PUSH.format(call=_call())
-    script = f"{_HEAD.format('carry the board')}{_COMMITTED}{after_push}{after_fetch}exit 0\n"
+    script = _HEAD.format("carry the board") + on_refs
     # Husky's folder is made anew in each worktree, so the usual one keeps a copy.
     for folder in {_usual_folder(repository), _folder(repository)}:
         if _may_write_file(repository, folder):
@@ -182,10 +182,12 @@ def _needs_pre_push(repository: Repository) -> bool:
     )
 
 
-def _configure(repository: Repository, hook: str, event: str, script: str) -> None:
+def _configure(
+    repository: Repository, hook: str, event: str, script: str, shell: str = "sh"
+) -> None:
     repository.configure("--replace-all", f"{hook}.event", event)
     repository.configure("--unset-all", f"{hook}.enabled")
-    repository.configure(f"{hook}.command", f"sh -c {shlex.quote(script)} devtwin")
+    repository.configure(f"{hook}.command", f"{shell} -c {shlex.quote(script)} devtwin")
 
 
 def is_displaced(repository: Repository) -> bool:
@@ -235,6 +237,6 @@ def _remove_files(repository: Repository) -> None:
 def remove(repository: Repository) -> None:
     _give_up_pre_push(repository)
     _remove_files(repository)
-    for hook in (_ON_PUSH, _ON_FETCH):
+    for hook in (_ON_PUSH, _ON_REFS):
         if repository.setting(f"{hook}.command"):
             repository.configure("--remove-section", hook)

@@ -3,10 +3,9 @@
 Every write does it, and a sync or a push makes a write for it if there is anything to log.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
-from devtwin.evidence.branches import Branches
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event
 from devtwin.store.log import FROM_GIT
@@ -15,24 +14,24 @@ from devtwin.verbs.tasks.following import unlogged
 from devtwin.verbs.tasks.transitions import transition
 
 
-def log_arrivals(session: Session, pushed_refs: Collection[str] = ()) -> bool:
+def log_arrivals(session: Session) -> bool:
     """Make a write of them, before a sync or a push. Says whether there were any."""
     session.look_again()
     logged = False
     # Sharing goes on also where writing cannot, as with a board of a later format.
     with suppress(DevtwinError, OSError):
-        logged = bool(session.board.refresh().highest_num) and log_for_tasks(session, pushed_refs)
-        if session.board.state.projects and any(arrived(session, pushed_refs)):
+        logged = bool(session.board.refresh().highest_num) and log_for_tasks(session)
+        if session.board.state.projects and any(arrived(session)):
             with session.write(in_a_project=False) as draft:
                 # Asked again, since another process may have logged them meanwhile.
-                draft.add(*arrived(session, pushed_refs))
+                draft.add(*arrived(session))
             return True
     return logged
 
 
-def log_for_tasks(session: Session, pushed_refs: Collection[str] = ()) -> bool:
+def log_for_tasks(session: Session) -> bool:
     """A write of its own, made first, since what is closed decides what the next may do."""
-    tip = main_tip(session.branches, pushed_refs)
+    tip = session.branches.main_tip
     if not unlogged(session, tip):
         return False
     with session.write(via=FROM_GIT, in_a_project=False):
@@ -41,16 +40,9 @@ def log_for_tasks(session: Session, pushed_refs: Collection[str] = ()) -> bool:
     return True
 
 
-def arrived(session: Session, pushed_refs: Collection[str] = ()) -> Iterator[Event]:
+def arrived(session: Session) -> Iterator[Event]:
     """The events that the log lacks. The board is the session's, with any write under way."""
     if session.state.unlanded_checksum:
         from devtwin.verbs.records.tracking import sightings
 
-        yield from sightings(session, main_tip(session.branches, pushed_refs))
-
-
-def main_tip(branches: Branches, pushed_refs: Collection[str]) -> str | None:
-    """The main line as the team has it, or will have when this push is done."""
-    shared, local = branches.main_tip, branches.local_tip(branches.main)
-    is_pushed = f"refs/heads/{branches.main}" in pushed_refs
-    return local if is_pushed and local and branches.fork(local) == shared else shared
+        yield from sightings(session, session.branches.main_tip)

@@ -121,10 +121,13 @@ def _count_conflicts(session: Session) -> int:
         return 0
 
 
-def push_along(session: Session, pushed_to: str, pushed_refs: list[str]) -> int:
+def push_along(
+    session: Session, pushed_to: str, pushed_refs: list[str], *, again: bool = False
+) -> int:
     """The hook's work: publish, if this push goes to the board's own remote.
 
     `pushed_to` is a remote's name, or that of one of its branches, such as `origin/main`.
+    `again` is after a push that has published already: only now is it sure what main has got.
     """
     repository, log = session.git, session.git_log
     remote = sync_remote(repository)
@@ -134,8 +137,8 @@ def push_along(session: Session, pushed_to: str, pushed_refs: list[str]) -> int:
     if not wiring.is_wired(repository) or LOG_REF not in log.kept_tips():
         return 0
     exchange = Exchange(log, remote, seconds=_HOOK_SECONDS)
-    log_arrivals(session, pushed_refs)
-    exchange.publish(exchange.start_offline())
+    if log_arrivals(session) or not again:
+        exchange.publish(exchange.start_offline())
     return len(exchange.sent)
 
 

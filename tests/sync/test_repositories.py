@@ -8,7 +8,7 @@ from tests.support.world import Clone, Team, new_repository
 from tests.sync.scenes import assert_sound, unprivileged
 
 SPAN = "src/export.py:1-3"
-NO_HOOKS = ("-c", "core.hooksPath=none", "-c", "hook.devtwin-fetch.enabled=false")
+NO_HOOKS = ("-c", "core.hooksPath=none", "-c", "hook.devtwin-refs.enabled=false")
 
 
 def freshness(clone, record):

@@ -3,6 +3,7 @@
 import pytest
 
 from devtwin.render.digest import digest_text
+from tests.sync.scenes import script
 
 
 def brief(clone):
@@ -69,6 +70,29 @@ def test_a_trailer_that_is_older_than_the_task_means_another(repo):
     any_write(repo)
     any_write(repo)
     assert repo.store().task(1).status == "ready"
+
+
+@pytest.mark.hooks
+@pytest.mark.parametrize("has_own_hook", [False, True])
+def test_a_push_of_main_closes_nothing_until_the_server_takes_it(team, has_own_hook):
+    (ana,) = team.clones(1)
+    if has_own_hook:
+        script(ana, ".git/hooks/pre-push", 'devtwin pre-push "$@"')
+    ana.store().create("t")
+    ana.write("new.py", "NEW = 1\n")
+    record = ana.store().add_record("It is 1", kind="fact", sources=["new.py"])
+    ana.commit("Fix\n\nDevtwin-Closes: 1")
+
+    def logged():
+        has_merged = any("merged" in each.what for each in ana.store().history(record.id).items)
+        return ana.store().task(1).status, has_merged
+
+    protection = script(team.remote, "hooks/update", '[ "$1" != refs/heads/main ]')
+    ana.git("push", "-q", status=1)
+    assert logged() == ("ready", False)
+    protection.unlink()
+    ana.git("push", "-q")
+    assert (logged(), team.remote.tip()) == (("done", True), ana.tip())
 
 
 def test_a_push_closes_it_for_the_team_and_a_second_clone_does_not_undo_a_reopening(team):
