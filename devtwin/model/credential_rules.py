@@ -89,7 +89,8 @@ _VALUE = r"""([^\s"'`,;]{1,300})"""
 _KEY = r"([\w+/=.~:-]{16,300})"
 _PASSWORD = r"(?:pass(?:word|wd|phrase)|pwd|[_.-]p(?:ass|w)|(?m:^)[ \t]{0,20}pass)"
 _SECRET = (
-    r"(?:secret(?:.?key(?:.?base)?)?|(?<!page.)(?<!page)(?<!next.)(?<!next)token|credentials?"
+    r"(?:secret(?:.?key(?:.?base)?)?|(?<!page.)(?<!page)(?<!next.)(?<!next)"
+    r"(?<!authenticity_)(?<!csrf.)token|credentials?"
     r"|(?:api|access|account|app|auth|client|encryption|license|master|private|service|signing"
     r"|subscription|admin).?key)"
 )
@@ -193,7 +194,7 @@ PLACEHOLDER = (
     r"|\.\.\.|…|0{10}|dummy|not[_-]?a[_-]?(?:real|secret)|\bfake|•"
     # The signatures of the two tokens that jwt.io shows.
     r"|SflKxwRJSMeK|KMUFsIDTnFmy"
-    r"|^[<{\[]|^%(?:\w+%|\(|s\b)|^\([a-z]+\b|\$[{(]|\{\{"
+    r"|^\$(?:2[aby]|argon2\w{1,2})\$|^[<{\[]|^%(?:\w+%|\(|s\b)|^\([a-z]+\b|\$[{(]|\{\{"
 )
 #: Names of algorithms, and logins of tests.
 NOT_SECRET = (

@@ -70,6 +70,8 @@ def _by_surroundings(text: str) -> str | None:
         for rule in _HINTS[hint]:
             for match in re.finditer(rule.pattern, likely):
                 if _COUNTS[rule.value](match[1]) and not _is_placeholder(match[1]):
+                    if f"USER={match[1]}" in text:  # A throwaway container's login.
+                        continue
                     # Only what precedes it: the message may end up in a log or a prompt.
                     before = likely[match.start() : match.start(1)].strip()[-24:]
                     return f"{rule.name} (after {before!r})" if before else rule.name

@@ -37,5 +37,8 @@ def purge_text(purge: "Purge") -> str:
             "board's history there. Each other clone then drops it after its next fetch."
         )
     else:
-        said.append("The remote is not known to have it, and this clone will not send it.")
+        said.append(
+            "The remote is not known to have it, and this clone will send only a hash of it, which "
+            f"can confirm a guess. If you offered it, run {command('offer')} again."
+        )
     return "\n".join([*said, OUT_OF_REACH])

@@ -76,8 +76,8 @@ def readable_by(done: Wired) -> list[str]:
 def unpurged_text(refusal: tuple[str, str]) -> str:
     ref, reason = map(inline, refusal)
     return (
-        f"Purged text is still in the history of {ref} on the remote, which was not replaced: "
-        f"{reason}. Allow a force push there, and run {command('sync')}."
+        f"Purged text is still in the history of {ref}, which the remote would not replace: "
+        f"{reason.removeprefix('error: ')}. Allow a force push there, and run {command('sync')}."
     )
 
 

@@ -64,6 +64,13 @@ def begin(log: GitLog, blobs: Iterable[str], written_here: Iterable[str] = ()) -
     _save(log, UNFINISHED, _load(log, UNFINISHED) | notes)
 
 
+def sweep_again(log: GitLog, tips: Iterable[str]) -> None:
+    """Have the next look at the refs remove the erased blobs that came with these commits."""
+    if blobs := in_history(log, erased_at(log, log.tips()), tips):
+        with log.lock():
+            begin(log, blobs)
+
+
 def were_replaced(log: GitLog, tips: Tips) -> bool:
     return not set(_load(log, _STAND_INS).values()).isdisjoint(tips.values())
 
@@ -196,6 +203,12 @@ def _move_local(
     return log.move(tips, commit, new) is not None
 
 
+def subject_of(log: GitLog, commit: str) -> str:
+    """It tells an offer, or a notice that the board has moved."""
+    message = log.repository.run("cat-file", "commit", commit).out.partition("\n\n")[2]
+    return message.partition("\n")[0]
+
+
 def _stand_in(
     log: GitLog, ref: str, tip: str, files: list[File], stored: set[File], erased: Erased
 ) -> None:
@@ -204,24 +217,6 @@ def _stand_in(
     }
     new = NewObjects(log.objects)
     blobs = _blobs(log, new, {*files, *(file for file in stored if file.path in heirs)}, erased)
-    _replace(log, ref, tip, tip, new, blobs)
-
-
-def stand_in_for_pushed(log: GitLog, ref: str, before: str, pushed: str) -> None:
-    """As if the pushed commit had been fetched, and found to descend from erased files."""
-    with log.lock():
-        _replace(log, ref, before, pushed, NewObjects(log.objects), dict(log.added([pushed], ())))
-
-
-def subject_of(log: GitLog, commit: str) -> str:
-    """It tells an offer, or a notice that the board has moved."""
-    message = log.repository.run("cat-file", "commit", commit).out.partition("\n\n")[2]
-    return message.partition("\n")[0]
-
-
-def _replace(
-    log: GitLog, ref: str, before: str, tip: str, new: NewObjects, blobs: Mapping[str, str]
-) -> None:
     subject = subject_of(log, tip).removeprefix(COMMIT_PREFIX)
     commit = log.commit(new, [], blobs, [], f"{subject}\n\nFor {tip}")
     new.save()
@@ -233,7 +228,7 @@ def _replace(
             dict([*earlier.items(), (commit, earlier.get(tip, tip))][-_MOST_STAND_INS:]),
         )
     # If a fetch has moved the ref meanwhile, the next round sees to it.
-    refs.swap(log.repository, ref, commit, before)
+    refs.swap(log.repository, ref, commit, tip)
     new.save_any_pruned()
 
 

@@ -157,9 +157,19 @@ class Exchange:
                 raise
             # The host forbids force pushes. Writes must still travel, and each sync asks again.
             if as_it_is or self._log.added([commit], [seen]):
-                pushed = self._transport.push_on_top(to.ref, commit, lease)
-                erasing.stand_in_for_pushed(self._log, to.tracking_ref, seen, pushed)
+                self._push_on_top(to, commit, seen, lease)
             self.unpurged[to.ref] = str(error.details["cause"])
+
+    def _push_on_top(self, to: Remote, commit: str, stand_in: str, tip: str) -> None:
+        # Git will point refs at the old history, and would be broken while that lacked its blobs.
+        with self._log.lock():
+            self._transport.fetch_objects([to.ref])
+            erasing.sweep_again(self._log, [tip])
+            try:
+                child = self._transport.child_of(tip, commit)
+                self._transport.push(to, child, stand_in, as_it_is=True)
+            finally:
+                self._log.kept_tips()
 
     def _lease(self, commit: str, seen: str | None) -> str | None:
         """The remote's tip, if that holds what was purged and the commit has all else of it."""

@@ -35,9 +35,10 @@ def purge(log: GitLog, transport: Transport, board: Remote) -> dict[str, str]:
     refused: dict[str, str] = {}
     for ref, tip in tips.items():
         is_ours = erasing.subject_of(log, tip).startswith(COMMIT_PREFIX) and log.is_board(tip)
-        if is_ours and (blobs := erasing.in_history(log, erased, [tip])):
+        if is_ours and erasing.in_history(log, erased, [tip]):
+            erasing.sweep_again(log, [tip])
             try:
-                transport.push_to(ref, _without(log, tip, erased, blobs), tip, lease=tip)
+                transport.push_to(ref, _without(log, tip, erased), tip, lease=tip)
             except OvertakenError:
                 refused[ref] = "someone pushed to it meanwhile"
             except DevtwinError as error:
@@ -55,13 +56,12 @@ def _may_be_ours(ref: str, board: Remote) -> bool:
     return ref != board.ref and not ref.startswith("refs/tags/")
 
 
-def _without(log: GitLog, tip: str, erased: Erased, fetched: set[str]) -> str:
-    """A first commit with the tip's other files. The blobs that the fetch brought must go again."""
+def _without(log: GitLog, tip: str, erased: Erased) -> str:
+    """A first commit with the tip's other files."""
     sources = [tip] if is_offer(log, tip) else [tip, log.tips()[LOG_REF]]
     files = sorted(file for file in log.added(sources, ()) if file.path not in erased)
     subject, new = erasing.subject_of(log, tip).removeprefix(COMMIT_PREFIX), NewObjects(log.objects)
     commit = log.commit(new, [], log.winners([], files), [], subject)
     with log.lock():
-        erasing.begin(log, fetched)
         new.save()
     return commit

@@ -140,12 +140,10 @@ class Transport:
         *,
         lease: str | None = None,
         as_it_is: bool = False,
-        thin: bool = True,
     ) -> str:
         """The commit that went: the one given, or one of the same tree that the host accepts."""
         parents = [seen] if seen and not lease else []
         options = [f"--force-with-lease={ref}:{lease}"] if lease else []
-        options += [] if thin else ["--no-thin"]
         going = commit if as_it_is else self.signed(commit, parents)
         outcome = self._push(options, f"{going}:{ref}")
         if going == commit and not as_it_is and outcome.status:
@@ -164,12 +162,12 @@ class Transport:
             raise refusals.refused(self._repository, remote, outcome, has_board=bool(seen))
         raise self._unreachable(outcome)
 
-    def push_on_top(self, ref: str, commit: str, tip: str) -> str:
-        """Push the commit's tree as a child of the remote's tip, whose blobs may be gone here."""
+    def child_of(self, tip: str, commit: str) -> str:
+        """The commit's tree and subject, with the tip as the only parent."""
         child = self._restated(commit, [tip], sign=self.signs)
         if not (child := child or self._restated(commit, [tip], sign=False)):
-            raise OvertakenError  # A gc took the tip, and a fetch brings it again.
-        return self.push_to(ref, child, tip, thin=False, as_it_is=True)
+            raise OvertakenError
+        return child
 
     def _have_one_tree(self, commit: str, others: list[str]) -> bool:
         names = (f"{each}^{{tree}}" for each in (commit, *others))

@@ -110,10 +110,8 @@ def accept(
             )
     chosen = {name: tip for name, tip in tips.items() if tip.startswith(tuple(commits) or "")}
     found = [_read(session, board.name, *each) for each in chosen.items()]
-    if brought := erasing.in_history(log, erasing.erased_at(log, log.tips()), tips.values()):
-        with log.lock():
-            erasing.begin(log, brought)
-        log.kept_tips()
+    erasing.sweep_again(log, tips.values())
+    log.kept_tips()
     if not dry_run:
         with session.write(via="accept") as draft:
             for file in (file for _, files in found for file in files):

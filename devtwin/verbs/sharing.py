@@ -139,6 +139,12 @@ def push_along(
     exchange = Exchange(log, remote, seconds=_HOOK_SECONDS)
     if log_arrivals(session) or not again:
         exchange.publish(exchange.start_offline())
+    if exchange.unpurged:
+        raise DevtwinError(
+            Code.REF_REFUSED,
+            f"your writes are shared, but {remote.name} still has purged text in its history",
+            remedy=Remedy("sync"),
+        )
     return len(exchange.sent)
 
 

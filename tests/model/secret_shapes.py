@@ -168,6 +168,9 @@ SEEN = {
 }
 
 HARMLESS = [
+    f"https://github.com/acme/shop/pull/1/files?authenticity_token={'pLtz9nXJ2B' * 4}",
+    "password: '$2a$10$hashedpassword'",
+    "docker run -e POSTGRES_USER=petclinic -e POSTGRES_PASSWORD=petclinic postgres",
     "The scanner looks for -----BEGIN " + "RSA PRIVATE KEY----- at the start of a line",
     "password: process.env.E2E_PASSWORD ?? null",
     "Peers are identified by `nodeID@host:port`",

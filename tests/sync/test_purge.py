@@ -10,6 +10,7 @@ import pytest
 from devtwin import DevtwinError, MemoryLog, Store, brief
 from devtwin.model.plain import plain
 from devtwin.store import erasing, layout
+from devtwin.verbs.sharing import push_along
 from tests.support.importing import beads, bring, issue
 from tests.support.released import Released
 from tests.support.world import Team
@@ -393,8 +394,10 @@ def test_a_format_raised_by_mistake_is_taken_back_for_everyone(team):
     assert ana.titles() == ["again"]
 
 
-def test_writes_travel_where_force_pushes_are_forbidden_and_the_history_goes_later(team):
+@pytest.mark.parametrize("ref", [LOG, "refs/heads/devtwin"])
+def test_writes_travel_where_force_pushes_are_forbidden_and_the_history_goes_later(team, ref):
     ana, ben = team.clones(2)
+    ana.git("config", "devtwin.remoteRef", ref)
     leak(team)
     team.remote.git("config", "devtwin.protected", "true")
     script(
@@ -404,16 +407,20 @@ def test_writes_travel_where_force_pushes_are_forbidden_and_the_history_goes_lat
         'git merge-base --is-ancestor $2 $3 || { echo "protected branch"; exit 1; }',
     )
     ana.store().purge(text=SECRET)
-    assert "still in the history of refs/devtwin/log" in ana.run("sync")
-    assert not reaches(team.remote, SECRET, f"{LOG}^{{tree}}")
+    assert f"still in the history of {ref}" in ana.run("sync")
+    ana.git("fsck")
+    with pytest.raises(DevtwinError, match="still has purged text"):
+        push_along(ana.store(), "origin", [])
+    assert not reaches(team.remote, SECRET, f"{ref}^{{tree}}")
     cat = team.join("cat")
     for clone in (ben, cat, ana):
         clone.store().create(clone.path.name)
-        assert "protected branch" in clone.store().share().unpurged[LOG]
+        assert "protected branch" in clone.store().share().unpurged[ref]
         assert traces(clone) == []
-    tip = team.remote.tip()
+    tips = team.remote.git("show-ref")
     ben.store().share()
-    assert (sorted(ben.titles()), team.remote.tip()) == (["ana", "ben", "cat", "deploy"], tip)
+    assert sorted(ben.titles()) == ["ana", "ben", "cat", "deploy"]
+    assert team.remote.git("show-ref") == tips
     team.remote.git("config", "--unset", "devtwin.protected")
     assert cat.store().share().unpurged == {}
     team.sync_all()
