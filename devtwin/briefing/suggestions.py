@@ -28,7 +28,7 @@ def suggestions_for(state: State, checker: Checker, record: Record) -> list[Sugg
     """Those about one record, or about what it replaced."""
     card = state.live_cards.get(record.id) if record.live else None
     heirs = filter(None, map(state.record, live_successors(state, record.id)))
-    found = [abandoned(record), card and branch_ended(state, card)]
+    found = [abandoned(state, record), card and branch_ended(state, card)]
     found += (o for o in reverted(state, checker, heirs) if record.live or o.id == record.id)
     found += (
         suggestion
@@ -58,7 +58,7 @@ def in_project(
 def _all_abandoned(state: State, pending: Iterable[RecordCard]) -> list[Suggestion]:
     dropped = {each.record for each in state.absences if each.is_dropped}
     records = (state.record(card.id) for card in pending if card.id in dropped)
-    return list(filter(None, map(abandoned, filter(None, records))))
+    return list(filter(None, (abandoned(state, record) for record in records if record)))
 
 
 def returned(state: State) -> Iterator[tuple[Record, Suggestion]]:
@@ -71,12 +71,18 @@ def returned(state: State) -> Iterator[tuple[Record, Suggestion]]:
         yield record, Suggestion(record.id, record.title, "reverted", reason, remedies)
 
 
-def abandoned(record: Record) -> Suggestion | None:
+def abandoned(state: State, record: Record) -> Suggestion | None:
     if not (record.live and record.pending and record.pending.abandoned):
         return None
     name = f"from {record.pending.branch} " if record.pending.branch else ""
-    reason = f"its code {name}never merged, and is gone"
-    return Suggestion(record.id, record.title, "abandoned", reason, _remedies(record.id, "retire"))
+    reason, remedies = f"its code {name}never merged, and is gone", _remedies(record.id, "retire")
+    if any(each.has_changed_here for each in state.absent(record.id)):
+        reason = f"its code {name}is gone, unless it merged as the change to the same lines here"
+        # Only evidence can take it in, so one that cites nothing gets its predecessors'.
+        earlier = () if record.sources else filter(None, map(state.record, record.supersedes))
+        sources = [str(each) for old in earlier for each in old.sources if each.path]
+        remedies += (Remedy("record revalidate", record=short(record.id), sources=sources),)
+    return Suggestion(record.id, record.title, "abandoned", reason, remedies)
 
 
 def branch_ended(state: State, card: RecordCard) -> Suggestion | None:

@@ -49,6 +49,7 @@ class Branches:
         self.moves = cache(self._moves)
         self.entry = cache(self._entry)
         self.tips = cache(self._tips)
+        self.tips_since = cache(self._tips_since)
 
     @cached_property
     def checksum(self) -> int:
@@ -122,6 +123,11 @@ class Branches:
         ]
         has_every = not self._remotes or any("refs/heads/*:" in each for each in fetched)
         return has_every and not self.shallow_checksum
+
+    def _tips_since(self, time: int) -> list[str]:
+        """Those of all branches but the main line that have had a commit since then."""
+        tips = self.commits("--no-walk", f"--since=@{time} +0000", "--branches", "--remotes")
+        return [tip for tip in tips if tip != self.main_tip]
 
     def note_discarded(self, work_id: str) -> None:
         """`git restore` leaves no entry in the reflog, so this notes where one would stand."""

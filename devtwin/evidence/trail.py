@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import islice
 
 from attrs import evolve
 
@@ -186,7 +187,14 @@ class Trail:
                     return True
             return now - work.made > UNSEEN_SECONDS and (branches.sees_all or is_logged(work))
 
-        return {work for work in works if all(is_dropped(work, each) for each in lines[work])}
+        gone = (work for work in works if all(is_dropped(work, each) for each in lines[work]))
+        return {work for work in gone if not any(map(self._is_in_another_branch, lines[work]))}
+
+    def _is_in_another_branch(self, basis: Basis) -> bool:
+        """As after a squash into a release branch, or into the one that it was stacked on."""
+        tips = self._branches.tips_since(basis.time) if basis.edits else []
+        changed = (tip for tip in tips if not self._versions.lacks(tip, basis.edits))
+        return any(self._holds(tip, basis) for tip in islice(changed, _MOST_COMMITS_TRIED))
 
     def may_have_moved_on(self, work: Work) -> bool:
         """Whether its own branch here lacks it in the form that the log knows."""

@@ -136,3 +136,5 @@ class Absence(NamedTuple):
     is_open: bool
     #: Those of its branch.
     tips: Sequence[str]
+    #: Its lines have changed here too, which may be its own doing in a form that no clone has seen.
+    has_changed_here: bool = False

@@ -113,8 +113,8 @@ def record_done(verb: str, record: "RecordDetail") -> str:
     if record.supersedes and verb == "Recorded":
         when = " once a person confirms it" if record.status == RecordStatus.PROPOSED else ""
         said.append(f"  supersedes {', '.join(map(short, record.supersedes))}{when}")
-    if record.waits_on:
-        said.append(f"  other checkouts get this with {inline(record.waits_on)}")
+    if record.reach:
+        said.append(f"  {inline(record.reach)}")
     if record.dropped:
         again = command("record revalidate", record=short(record.id), sources=record.dropped[:5])
         said.append("It cites nothing, so it cannot go stale.")

@@ -73,7 +73,7 @@ class Session:
     def state(self) -> State:
         """The board as it is in this checkout, with the write under way if there is one."""
         stored = self._draft.state if self._draft else self.board.state
-        if self.repository is None or not stored.variants_checksum:
+        if self.repository is None or not (stored.variants_checksum or stored.limited_records):
             return stored
         if self._checkout is None or self._checkout.stored is not stored:
             self._checkout = Checkout(stored, lambda: self._ledger, self._matches)

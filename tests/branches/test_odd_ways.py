@@ -166,6 +166,41 @@ def test_the_next_change_is_not_taken_for_work_that_git_restore_discarded(ana, l
     assert (seen(ana), suggestions(ana)) == (other_work, {("new", "abandoned")})
 
 
+def test_work_that_was_squashed_into_another_branch_is_not_abandoned(ana):
+    ana.git("branch", "develop")
+    fix(ana)
+    ana.git("checkout", "-q", "develop")
+    merge(ana, "fix", "squash")
+    change(ana, "return 4", "return 5")
+    ana.git("checkout", "-q", "main")
+    ana.git("branch", "-D", "fix")
+    assert (seen(ana), suggestions(ana)) == (BEFORE, set())
+    ana.git("branch", "-D", "develop")
+    assert (seen(ana), suggestions(ana)) == (BEFORE, {("new", "abandoned")})
+
+
+@pytest.mark.parametrize("sources", [[], ["a.py#limit"]])
+def test_work_that_may_have_merged_in_an_unseen_form_can_be_taken_in(ana, sources):
+    old = constraint(ana, "old", "a.py#limit")
+    change(ana, "return 3", "return 4", branch="fix")
+    ana.store().supersede("new", targets=[old.id], sources=sources)
+    ana.git("checkout", "-q", "main")
+    ana.git("branch", "-D", "fix")
+    assert "revalidate" not in ana.run("brief")
+    change(ana, "return 3", "return 5")
+    (offer,) = ana.store().context_brief().suggestions
+    ana.paste(offer.remedies[1])
+    assert (seen(ana), suggestions(ana)) == (AFTER, set())
+
+
+def test_a_write_says_whether_it_waits_for_its_branch(ana):
+    first, second = old_records(ana)
+    ana.git("checkout", "-q", "-b", "fix")
+    assert "on every branch at once" in ana.run("record", "retire", first)
+    change(ana, "return 3", "return 4")
+    assert "get this with the code from fix" in ana.run("record", "retire", second)
+
+
 def test_an_older_stash_cannot_hold_discarded_work(ana):
     change(ana, '"a"', '"b"', commit=False)
     ana.git("stash", "-q", env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})

@@ -255,6 +255,8 @@ def test_a_record_limited_to_a_branch_is_offered_once_that_has_ended(ana, end):
     assert (in_brief(), suggestions(ana)) == (True, set())
     ana.git("branch", "-D", "spike") if end == "deleted" else merge(ana, "spike", end)
     assert (in_brief(), suggestions(ana)) == (False, {("Only here", "branch-ended")})
+    ana.store().create("any write logs that it has ended")
+    assert (in_brief(), suggestions(ana)) == (False, {("Only here", "branch-ended")})
     ana.run("record", "promote", record.id)
     assert (seen(ana), suggestions(ana)) == ({"Only here": "current"}, set())
 

@@ -129,5 +129,14 @@ def test_check_finds_a_board_that_has_moved_to_a_branch(team, fetch_line):
     assert "devtwin" not in ci.git("config", "--get-all", "remote.origin.fetch")
 
 
+def test_a_shallow_checkout_that_lacks_the_base_is_told_how_to_get_it(team):
+    ana = with_code(team.join("ana"))
+    ana.git("push", "-q", "origin", "main", "main:release")
+    ci = team.join("ci", "--depth", "1")
+    said = ci.call("devtwin", "check", "--base", "origin/release", status=1).stderr
+    ci.paste(said.rpartition("try: ")[2])
+    assert "No record went stale" in ci.run("check", "--base", "origin/release")
+
+
 def test_check_does_not_pass_in_ci_where_there_is_no_board(team):
     assert team.clone("ci").error("check")["code"] == "DEVTWIN_PROJECT_UNBOUND"

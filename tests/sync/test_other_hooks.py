@@ -118,7 +118,7 @@ def test_doctor_judges_a_hook_by_what_would_run(team, body, runs):
     assert (ana.store().doctor().healthy, team.remote.tip() == ana.tip()) == (runs, runs)
 
 
-def test_one_push_of_many_branches_starts_devtwin_once_and_a_fetch_never(team):
+def test_one_push_of_many_branches_starts_each_hook_once_and_a_fetch_never(team):
     ana = team.join("ana")
     spy = script(ana, ".git/spy/sitecustomize.py", "")
     spy.write_text(f"open({str(ana.path / '.git/starts')!r}, 'a').write('x')")
@@ -127,7 +127,7 @@ def test_one_push_of_many_branches_starts_devtwin_once_and_a_fetch_never(team):
         ana.git("branch", name)
     ana.git("push", "--all", env=env)
     ana.git("push", "--no-verify", env=env)
-    assert ana.read(".git/starts") == "x"
+    assert ana.read(".git/starts") == ("x" if git_version() < (2, 54) else "xx")
     ana.store().create("stays here")
     ana.git("update-ref", "-d", "refs/remotes/origin/push-one")
     ana.git("fetch", "origin", "push-one")

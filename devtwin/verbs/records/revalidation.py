@@ -62,12 +62,14 @@ def rebinding(session: Session, record: Record, content: RecordContent) -> event
         if not session.checker().is_stale(_bound(record, each))
         and {_place(s) for s in _as_today(session, _bound(record, each))} != cited
     )
+    # A pending record is being taken in, and is to wait no longer.
+    builds_on = [record] if record.supersedes and not record.pending else []
     return events.RecordRevalidate(
         id=record.id,
         hash=content_hash(content),
         replaces=tuple(replaces),
         confirmed=not session.is_agent and bool(confirmations(session.state.history(record.id))),
-        basis=following.basis(session, content, builds_on=[record] if record.supersedes else []),
+        basis=following.basis(session, content, builds_on=builds_on),
     )
 
 

@@ -41,6 +41,12 @@ def _cite(session: Session, typed: str) -> Source:
 def commit_of(session: Session, revision: str) -> str:
     if commit := session.git.commit_of(revision):
         return commit
+    if session.branches.shallow_checksum:
+        raise DevtwinError(
+            Code.NOT_FOUND,
+            f"this shallow clone has no commit {revision[:60]!r}; in CI, fetch the whole history",
+            remedy="git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
+        )
     raise DevtwinError(
         Code.NOT_FOUND,
         f"this repository has no commit {revision[:60]!r}",

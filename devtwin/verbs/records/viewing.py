@@ -37,8 +37,8 @@ class RecordDetail(Record):
     #: Writes to it whose code this checkout lacks.
     elsewhere: tuple[Elsewhere, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
-    #: If the last write to it rests on work that is not on the main line: that work.
-    waits_on: str | None = field(default=None, metadata=INTERNAL)
+    #: If the last write to it was made off the main line: which checkouts get it, and when.
+    reach: str | None = field(default=None, metadata=INTERNAL)
     #: Whether the reader is an agent that may not revalidate it.
     needs_a_person: bool = field(default=False, metadata=INTERNAL)
 
@@ -63,7 +63,7 @@ def show_record(session: Session, record: str) -> RecordDetail:
         document=found.full_text or None,
         elsewhere=tuple(elsewhere(session.state, [found.id])),
         suggestions=tuple(suggestions_for(session.state, checker, found)),
-        waits_on=_waits_on(session, found),
+        reach=_reach(session, found),
         needs_a_person=needs_a_person(session, found) is not None,
     )
 
@@ -74,11 +74,17 @@ def _explained(checker: Checker, source: Source) -> "SourceChange":
     return explain(checker.files, source, checker.folder)
 
 
-def _waits_on(session: Session, record: Record) -> str | None:
-    basis = getattr(session.state.history(record.id)[-1].event, "basis", None)
-    if not (basis and basis.edits):
-        return None
-    return "your changes" if basis.worktree or not basis.branch else f"the code from {basis.branch}"
+def _reach(session: Session, record: Record) -> str | None:
+    state = session.state
+    basis = getattr(state.history(record.id)[-1].event, "basis", None)
+    if basis and basis.edits:
+        is_nameless = basis.worktree or not basis.branch
+        work = "your changes" if is_nameless else f"the code from {basis.branch}"
+        return f"other checkouts get this with {work}"
+    ended = [record] if record.retired else filter(None, map(state.record, record.supersedes))
+    if basis and basis.head and any(s.fingerprint for each in ended for s in each.sources):
+        return "this holds on every branch at once, since yours has not changed the cited code"
+    return None
 
 
 def filtered_records(
