@@ -28,12 +28,8 @@ def run(args: list[str]) -> int:
         # Printing would then seem to succeed, and a brief would count as delivered.
         print("error: standard output is closed; send it to /dev/null instead", file=sys.stderr)
         return 0 if args[:1] == ["brief"] else 1
-    if args[:1] == ["brief"]:
-        from devtwin.hooks.run import ran_as_hook
-
-        # A hook goes around the parser, which is slow to load and exits with 2 on a usage error.
-        if ran_as_hook(args[1:]):
-            return 0
+    if args[:1] == ["brief"] and _ran_as_hook(args[1:]):
+        return 0
     repository = _early_repository(args)
     if args == ["brief"]:
         from devtwin.cli.bare_brief import run_bare_brief
@@ -47,6 +43,17 @@ def run(args: list[str]) -> int:
         with suppress(OSError, AttributeError):
             stream.flush()
     return status
+
+
+def _ran_as_hook(options: list[str]) -> bool:
+    """A hook goes around the parser, which is slow to load and exits with 2 on a usage error."""
+    from devtwin.hooks.standard_input import waiting_session_start
+
+    if not (options or waiting_session_start()):
+        return False
+    from devtwin.hooks.run import ran_as_hook
+
+    return ran_as_hook(options)
 
 
 def option_value(args: list[str], name: str) -> str | None:

@@ -12,7 +12,7 @@ from devtwin.agents.hosts import HOOK_OPTIONS, HOSTS, Hook
 from devtwin.git.checkout import checkout_of
 from devtwin.hooks import OUTSIDE_A_PROJECT, hooks_are_off
 from devtwin.hooks.event import HookCall
-from devtwin.hooks.standard_input import IDLE_SECONDS, Payload, peek_at_payload, read_payload
+from devtwin.hooks.standard_input import Payload, read_payload, waiting_session_start
 from devtwin.model.errors import Code, DevtwinError, explained
 from devtwin.model.remedy import Remedy
 
@@ -28,7 +28,7 @@ def ran_as_hook(args: list[str]) -> bool:
         word.partition("=")[0] in ("--hook", *HOOK_OPTIONS.values()) and before != "--for"
         for before, word in zip(["", *args], args, strict=False)
     )
-    payload = read_payload() if named else _waiting_session_start(args)
+    payload = read_payload() if named else None if "--json" in args else waiting_session_start()
     if not named and payload is None:
         return False
     try:
@@ -47,15 +47,6 @@ def ran_as_hook(args: list[str]) -> bool:
                     sys.excepthook(type(failure), failure, failure.__traceback__)
                 os.write(2, f"devtwin: {error_text(error)}\n".encode())
     return True
-
-
-def _waiting_session_start(args: list[str]) -> Payload | None:
-    """Plain `devtwin brief` is a hook only if a host's payload shows that it is."""
-    if "--json" in args:
-        return None
-    # Hosts set this variable for their hooks, and not in an agent's shell.
-    payload = peek_at_payload(IDLE_SECONDS if "CLAUDE_PROJECT_DIR" in os.environ else 0) or {}
-    return payload if payload.get("hook_event_name") in ("SessionStart", "sessionStart") else None
 
 
 def _run(call: HookCall) -> None:

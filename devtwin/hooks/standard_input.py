@@ -38,10 +38,14 @@ def read_payload() -> Payload | None:
     return None
 
 
-def peek_at_payload(wait: float) -> Payload | None:
-    """The object that waits on standard input. Every byte of it is left for the next reader."""
+def waiting_session_start() -> Payload | None:
+    """Plain `devtwin brief` is a hook only if this waits. Every byte is left unread."""
+    # Hosts set this variable for their hooks, and not in an agent's shell.
+    wait = IDLE_SECONDS if "CLAUDE_PROJECT_DIR" in os.environ else 0
     with suppress(OSError):
-        return _parsed(posix.peek_at_input(_CHUNK, wait))
+        payload = _parsed(posix.peek_at_input(_CHUNK, wait)) or {}
+        if payload.get("hook_event_name") in ("SessionStart", "sessionStart"):
+            return payload
     return None
 
 
