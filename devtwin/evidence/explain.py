@@ -74,6 +74,17 @@ def explain(files: Files, source: Source, folder: str) -> SourceChange:
     )
 
 
+def content_today(files: Files, source: Source) -> object:
+    """Differs whenever a record that was revalidated now would go stale. A diff shows less."""
+    if (now := follow(files, source)) is None or now.path is None:
+        return None
+    if (text := files.text(now.path)) is None:
+        return files.folders.digest(now.path) or files.clean_id(now.path)
+    if code := now.symbol and meaning.cited_code(files, now.path, now.symbol):
+        return code.tokens[:16], [(name, value[:16]) for name, value in code.constants]
+    return text.digest_of(span_of(now, text))
+
+
 class _Content:
     """A whole file or a range of lines, then and now."""
 

@@ -125,11 +125,12 @@ def _item(session: Session, record_id: str, successors: dict[str, Record]) -> Re
 
 def _judged(session: Session, record: RecordDetail) -> str:
     """The same in every clone that has this record and this code."""
-    changes = [(change.now, change.diff) for change in record.changes]
-    if any(change.diff is None for change in record.changes):
-        texts = (session.checker().files.text(s.path) for s in record.sources if s.path)
-        changes += ((None, text.digest if text else None) for text in texts)
-    return _digest(record.record_hash, changes)
+    from devtwin.evidence.explain import content_today  # It loads the parser.
+
+    files = session.checker_of(record).files
+    traced = {change.source for change in record.changes if change.now}
+    contents = [content_today(files, each) for each in record.sources if str(each) in traced]
+    return _digest(record.record_hash, [change.source for change in record.changes], contents)
 
 
 def _digest(*facts: object) -> str:

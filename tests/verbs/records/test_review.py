@@ -92,6 +92,34 @@ def test_a_verdict_is_void_once_the_code_has_changed_again(aged):
         store.judge([record], verdict="holds", seen=[seen])
 
 
+LONG = "N = 1\ndef f(a: int):\n" + "    g(1)\n" * 500 + "    return 7\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "later", "lapses"),
+    [
+        ("d/m.py#f", ("return 8", "return 9"), True),
+        ("d/m.py#f", ("a: str", "a: bytes"), True),
+        ("d/m.py#f", ("N = 1", "N = 2"), True),
+        ("d/m.py:2-503", ("return 8", "return 9"), True),
+        ("d/m.py", ("return 8", "return 9"), True),
+        ("d/", ("return 8", "return 9"), True),
+        ("d/m.py#f", ("def f(a: str)", "import os\ndef f( a : str )"), False),
+    ],
+)
+def test_a_draft_rests_on_the_content_and_not_on_its_diff(repo, source, later, lapses):
+    repo.write("d/m.py", LONG)
+    repo.commit()
+    store = repo.store()
+    record = store.add_record("F", kind="fact", status="confirmed", sources=[source]).id
+    repo.write("d/m.py", LONG.replace("g(1)", "g(N)").replace("7", "8").replace("int", "str"))
+    store.draft_verdict(record, verdict="holds", note="Still calls g")
+    repo.commit()
+    assert any(item.draft for item in store.review().items)
+    repo.replace("d/m.py", *later)
+    assert any(item.draft for item in store.review().items) != lapses
+
+
 def test_at_a_terminal_one_key_settles_a_record_and_a_capital_its_group(aged):
     ours, terminal = pty.openpty()
     process = aged.start("devtwin", "review", stdin=terminal, stdout=terminal)
