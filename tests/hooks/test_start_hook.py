@@ -173,6 +173,7 @@ def test_neither_an_idle_input_nor_a_held_lock_nor_unwritable_memory_stops_a_bri
 def test_a_damaged_store_is_named_to_the_agent_and_never_blocks(repo):
     agent = wired(repo)
     repo.write(".git/refs/devtwin/log", "1" * 40 + "\n")
+    (repo.path / ".git/devtwin/own.log").unlink()  # From this the ref would be mended.
     assert agent.start().endswith("try: devtwin doctor --fix")
     assert repo.run("brief", "--stop", stdin=agent.payload(2)) == ""
 
