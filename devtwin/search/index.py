@@ -152,7 +152,7 @@ class Index:
         return documents
 
     def _row(self, card: Card) -> tuple[str, int, str, str, str, str, str]:
-        title, *rest, authors = (field.text for field in fields_of(self.state, card))
+        title, *rest, authors = (field.text for field in fields_of(self.state.stored, card))
         text = "\n".join([title, *rest])
         words = searchable(title), searchable(text), searchable(authors)
         return card.id, card.version, card.project, *words, " ".join(sorted(paths_named(text)))
