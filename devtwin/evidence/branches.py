@@ -162,6 +162,12 @@ class Branches:
         """The main line as the team has it. Commits that were never pushed are not on it."""
         return next(iter(self.remote_tips(self.main)), None) or self.local_tip(self.main)
 
+    @property
+    def is_main_a_forks(self) -> bool:
+        """Whether the fork's copy stands in for a main line that was never fetched."""
+        is_fetched = f"refs/remotes/upstream/{self.main}" in self._refs
+        return self._remotes[:1] == ["upstream"] and bool(self._remotes[1:]) and not is_fetched
+
     def _fork(self, commit: str) -> str | None:
         """The last commit of the main line that a commit has."""
         if self.main_tip in (None, commit):

@@ -31,7 +31,7 @@ def log_arrivals(session: Session) -> bool:
 
 def log_for_tasks(session: Session) -> bool:
     """A write of its own, made first, since what is closed decides what the next may do."""
-    tip = session.branches.main_tip
+    tip = None if session.branches.is_main_a_forks else session.branches.main_tip
     if not unlogged(session, tip):
         return False
     with session.write(via=FROM_GIT, in_a_project=False):
@@ -42,7 +42,7 @@ def log_for_tasks(session: Session) -> bool:
 
 def arrived(session: Session) -> Iterator[Event]:
     """The events that the log lacks. The board is the session's, with any write under way."""
-    if session.state.unlanded_checksum:
+    if session.state.unlanded_checksum and not session.branches.is_main_a_forks:
         from devtwin.verbs.records.tracking import sightings
 
-        yield from sightings(session, session.branches.main_tip)
+        yield from sightings(session)

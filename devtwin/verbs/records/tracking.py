@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from devtwin.evidence.arrival import History
 
 
-def sightings(session: Session, main_tip: str | None) -> Iterator[RecordTrack]:
+def sightings(session: Session) -> Iterator[RecordTrack]:
     state, branches = session.state.stored, session.branches
+    main_tip = branches.main_tip
     status = Status(main_tip, branches.main, frozenset())
     at_main = Worktree(session.git, lambda: session.git_log.objects, status)
     ledger = Ledger("main", at_main, branches, session.seconds)

@@ -95,6 +95,23 @@ def test_a_push_of_main_closes_nothing_until_the_server_takes_it(team, has_own_h
     assert (logged(), team.remote.tip()) == (("done", True), ana.tip())
 
 
+def test_the_main_branch_of_a_fork_is_not_the_main_line(team):
+    (ana,) = team.clones(1)
+    ana.store().create("t")
+    ana.store().share()
+    ana.git("clone", "-q", "--bare", team.remote.path, fork := team.folder / "fork.git")
+    ben = team.clone("ben")
+    ben.git("remote", "set-url", "origin", fork)
+    ben.git("remote", "add", "upstream", team.remote.path)
+    assert ben.store().init().joined
+    ben.commit("Fix\n\nDevtwin-Closes: 1")
+    ben.git("push", "-q")
+    ben.store().share()
+    assert ben.store().task(1).status == "ready"
+    ben.git("push", "-q", "upstream", "main")
+    assert ben.store().task(1).status == "done"
+
+
 def test_a_push_closes_it_for_the_team_and_a_second_clone_does_not_undo_a_reopening(team):
     ana, ben = team.clones(2)
     task = team.shared_task("t").id
