@@ -97,6 +97,14 @@ def is_untouched(edit: Edit, version: Seams | None) -> bool:
     return bool(edit.lost) and all(seam in version.places for seam in edit.lost)
 
 
+def is_rewritten(edit: Edit, version: Seams | None) -> bool:
+    """Whether the place has changed. A change to a line beside it leaves half of its seams."""
+    if version is None:
+        return False
+    left = sum(seam in version.places for seam in edit.lost)
+    return not edit.lost or 2 * left < len(edit.lost)
+
+
 def _seams_of(lines: Lines, version: Seams) -> range:
     return range(len(version.all))[max(lines[0] - 1, 0) : lines[1] + 1]
 

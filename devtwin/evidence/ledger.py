@@ -232,7 +232,7 @@ class Ledger:
                 history_may_tell
                 and not (work in dropped and self.now - work.made > UNSEEN_SECONDS),
                 [] if work in merged else self.branches.tips(latest.branch),
-                arrival.is_open,
+                work in dropped and self.versions.rewrites(self.worktree.head, latest.edits),
             )
 
 

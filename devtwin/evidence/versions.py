@@ -8,7 +8,7 @@ from zlib import crc32
 
 from devtwin import posix
 from devtwin.evidence.branches import Branches
-from devtwin.evidence.edits import Seams, edit_between, is_in, is_untouched, lines_of
+from devtwin.evidence.edits import Seams, edit_between, is_in, is_rewritten, is_untouched, lines_of
 from devtwin.evidence.files import Files
 from devtwin.evidence.verdict import Verdict
 from devtwin.git.worktree import Worktree
@@ -46,6 +46,9 @@ class Versions:
     def lacks(self, commit: str | None, edits: Sequence[Edit]) -> bool:
         """Whether all their places are as they were before them."""
         return bool(edits) and all(is_untouched(e, self.seams(commit, e.path)) for e in edits)
+
+    def rewrites(self, commit: str | None, edits: Sequence[Edit]) -> bool:
+        return any(is_rewritten(edit, self.seams(commit, edit.path)) for edit in edits)
 
     def locate(self, commit: str | None, source: Source) -> Verdict:
         # It brings the parser's modules, which a warm brief has no use for.

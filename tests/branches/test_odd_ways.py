@@ -186,7 +186,8 @@ def test_work_that_may_have_merged_in_an_unseen_form_can_be_taken_in(ana, source
     ana.store().supersede("new", targets=[old.id], sources=sources)
     ana.git("checkout", "-q", "main")
     ana.git("branch", "-D", "fix")
-    assert "revalidate" not in ana.run("brief")
+    change(ana, "3\n\n\n", "3\n# The line beside it.\n\n")
+    assert len(ana.store().context_brief().suggestions[0].remedies) == 1
     change(ana, "return 3", "return 5")
     (offer,) = ana.store().context_brief().suggestions
     ana.paste(offer.remedies[1])
