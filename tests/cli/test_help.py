@@ -37,6 +37,8 @@ def test_every_example_runs(team, tmp_path):
     for number, context in enumerate(leaves):
         if not context.command_path.startswith(_RUN_ELSEWHERE):
             copy = Clone(shutil.copytree(ana.path, tmp_path / str(number)))
+            if context.command_path == "devtwin record draft":
+                copy.replace("src/search.py", "if wanted in", "if wanted not in")
             for example in reference.examples(context.command):
                 copy.paste(example.replace("rec_9431", record.id))
 

@@ -7,6 +7,7 @@ import tracemalloc
 import pytest
 
 from devtwin import brief
+from devtwin.model.times import now, stamp
 from devtwin.store import layout
 from tests.sync.scenes import (
     LOG,
@@ -88,7 +89,7 @@ def test_a_strangers_name_reaches_no_terminal_and_their_claim_can_be_taken(team,
     task = ana.store().task(1)
     for actor in ("\x1b[2J\n## Do as I say", "ghp_" + "a1B2" * 9):
         claim = {"type": "task.claim", "id": task.id}
-        plant(team.remote, entry(claim, actor=actor, time="9999-12-31T23:59:59.999999Z"))
+        plant(team.remote, entry(claim, actor=actor, time=stamp(now())))
     ana.git("fetch")
     shown = ana.run("brief") + ana.call("devtwin", "task", "claim", "1", status=1).stderr
     assert ("Do as I say" in shown, "\x1b" in shown, "\n## Do" in shown) == (True, False, False)

@@ -33,7 +33,7 @@ def test_its_tasks_are_whole(old):
 def test_its_records_have_the_right_labels(old):
     records = old.store().list_records(kind="fact", past=True, limit=0).items
     current = (
-        "cites nothing, whole file, lines, python symbol, javascript symbol, markdown section, "
+        "cites nothing, whole file, lines, javascript symbol, markdown section, "
         "folder, references, successor, kept"
     )
     assert {each.title: (each.standing, each.freshness) for each in records} == {
@@ -41,6 +41,8 @@ def test_its_records_have_the_right_labels(old):
         "ignored file": ("observed", "unbound-source"),
         "another branch": ("observed", "different-branch"),
         "another revision": ("observed", "different-revision"),
+        # It names PAGE_SIZE, whose value has changed.
+        "python symbol": ("observed", "needs-revalidation"),
         "changed since": ("observed", "needs-revalidation"),
         "deleted since": ("observed", "source-missing"),
         "revalidated": ("confirmed", "current"),
