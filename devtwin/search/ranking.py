@@ -70,10 +70,10 @@ def _counts(documents: Documents, term: Term, by_author: bool) -> dict[int, floa
 def _counts_by_stem(documents: Documents, terms: Sequence[Term]) -> list[dict[int, float]]:
     """The same for many terms, in one pass over each document."""
     counts: dict[str, dict[int, float]] = {term.stem.strip(): {} for term in terms}
-    stems = set(counts)
     for place, (title, text) in enumerate(zip(documents.titles, documents.texts, strict=True)):
-        for stem in stems.intersection(words := text.split()):
-            counts[stem][place] = words.count(stem) + _TITLE_BONUS * (f" {stem} " in title)
+        for stem in filter(counts.__contains__, text.split()):
+            times = counts[stem]
+            times[place] = (times.get(place) or _TITLE_BONUS * (f" {stem} " in title)) + 1
     # A pair of letters of an unspaced script is two words of the text.
     return [
         _counts(documents, term, by_author=False) if " " in stem else times
