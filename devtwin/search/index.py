@@ -13,6 +13,7 @@ from devtwin.model.task import TaskCard
 from devtwin.search.names import paths_named
 from devtwin.search.words import searchable
 from devtwin.store.board import Board
+from devtwin.store.lanes import Place, place_of
 from devtwin.store.state import State
 from devtwin.store.tables import Table
 
@@ -59,6 +60,19 @@ class _Segment(NamedTuple):
     documents: Documents
 
 
+class Naming(NamedTuple):
+    """The paths that a task names, with enough to sort it without loading its card."""
+
+    paths: str
+    project: str
+    place: Place
+
+
+class _Namings(NamedTuple):
+    checksum: int | None
+    rows: Sequence[Naming]
+
+
 def fields_of(state: State, card: Card | Record) -> list[Field]:
     """The title first, and the authors last."""
     from devtwin.model.events import TaskCreate, TaskEdit
@@ -99,19 +113,20 @@ class Index:
         )
         return self._shelf(name, table.in_parts(_SEGMENTS))
 
-    def paths(self) -> Documents:
-        """Only the ids and paths, of the open tasks that name any."""
-        parts = []
+    def namings(self) -> list[Naming]:
+        """Of the open tasks that name any path. They are kept apart from the rest of the text."""
+        every: list[Naming] = []
         for number, (checksum, load) in enumerate(self.state.open_cards.in_parts(_SEGMENTS)):
-            table = Table(self._cache, f"{_LAYOUT}paths{number}-", 1, _Segment)
+            table = Table(self._cache, f"{_LAYOUT}namings{number}-", 1, _Namings)
             if checksum is None or (kept := table.get("")) is None or kept.checksum != checksum:
                 found = self._segment("open", number, checksum, load)
-                found = found.where(map(bool, found.paths))
-                kept = _Segment(checksum, Documents(ids=found.ids, paths=found.paths))
-                table.set("", kept)
+                paths = dict(zip(found.ids, found.paths, strict=True))
+                rows = [Naming(paths[c.id], c.project, place_of(c)) for c in load() if paths[c.id]]
+                table.set("", kept := _Namings(checksum, rows))
                 self._grew = True
-            parts.append(kept.documents)
-        return self._joined(parts)
+            every += kept.rows
+        self._save()
+        return every
 
     def records(self, cards: Sequence[RecordCard]) -> Documents:
         wanted, shelves = {card.id for card in cards}, [Documents()]
@@ -126,13 +141,14 @@ class Index:
     def _shelf(
         self, name: str, pages: Iterable[tuple[int | None, Callable[[], Sequence[Card]]]]
     ) -> Documents:
-        return self._joined([self._segment(name, n, *page) for n, page in enumerate(pages)])
+        parts = [self._segment(name, number, *page) for number, page in enumerate(pages)]
+        self._save()
+        return Documents.joined(parts)
 
-    def _joined(self, parts: list[Documents]) -> Documents:
+    def _save(self) -> None:
         if self._grew:
             self._cache.save()
             self._grew = False
-        return Documents.joined(parts)
 
     def _segment(
         self, name: str, number: int, checksum: int | None, load: Callable[[], Sequence[Card]]

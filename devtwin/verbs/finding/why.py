@@ -5,13 +5,13 @@ from functools import partial
 
 from devtwin.briefing.context import current_cards, in_brief_order
 from devtwin.briefing.pending import Elsewhere, elsewhere
-from devtwin.briefing.tasks import by_urgency
 from devtwin.model.record import Record
-from devtwin.model.task import Task, TaskCard
+from devtwin.model.task import Task
 from devtwin.model.values import frozen
 from devtwin.search.index import Index
 from devtwin.search.places import citing, names_path
 from devtwin.search.ties import tasks_tied
+from devtwin.store.lanes import Place, place_of
 from devtwin.verbs.page import PAGE_SIZE, page
 from devtwin.verbs.records.typed_places import split_place
 from devtwin.verbs.records.viewing import labelled
@@ -50,22 +50,27 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
     records = page(found, partial(labelled, session), limit, 0)
     tasks = _tasks_naming(session, path, where.symbol)
     totals = {"records": records.total, "tasks": len(tasks)}
-    named = page(tasks, session.tasks().view, limit, 0).items
+    named = page(tasks, partial(_task, session), limit, 0).items
     exists = os.path.lexists(os.path.join(session.git.root, where.path or ""))
     others = list(elsewhere(state, (record.id for record in records.items)))
     return Why(str(where), records.items, named, totals, exists, pending[: limit or None], others)
 
 
-def _tasks_naming(session: Session, path: str, symbol: str | None) -> list[TaskCard]:
+def _tasks_naming(session: Session, path: str, symbol: str | None) -> list[Place]:
     if not path:
         return []
-    tasks, name = session.tasks(), path.rpartition("/")[2]
-    found = Index(session.board, session.state).paths()
-    cards = (
-        tasks.card(task_id)
-        for task_id, words in zip(found.ids, found.paths, strict=True)
-        if name in words and any(names_path(word, path) for word in words.split())
+    own, name = session.project.ids, path.rpartition("/")[2]
+    named = (
+        place
+        for words, project, place in Index(session.board, session.state).namings()
+        if name in words and project in own and any(names_path(w, path) for w in words.split())
     )
     tied = tasks_tied(session.state, session.moves, path, symbol)
-    named = {card.id: card for card in [*cards, *tied] if card}
-    return by_urgency(card for card in named.values() if card.project in tasks.project.ids)
+    return sorted({*named, *(place_of(card) for card in tied if card.project in own)})
+
+
+def _task(session: Session, place: Place) -> Task:
+    tasks = session.tasks()
+    card = tasks.card(place.id)
+    assert card
+    return tasks.view(card)
