@@ -52,12 +52,12 @@ def news_since(
             elif restorer or actor != identity or _is_from_git(logged):
                 written.append(logged)
     by_item: dict[str, list[LoggedEvent]] = {}
-    for logged in sorted(written, key=lambda logged: logged.order):
+    for logged in sorted(without_undone(written), key=lambda logged: logged.order):
         by_item.setdefault(logged.event.id, []).append(logged)
 
     of_tasks, of_records = [], []
     for item_id, heard in reversed(by_item.items()):
-        history = [e for e in without_undone(heard) if not isinstance(e.event, events.TaskBranch)]
+        history = [e for e in heard if not isinstance(e.event, events.TaskBranch)]
         if not history:
             continue
         if item_id.startswith(ids.TASK):

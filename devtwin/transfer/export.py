@@ -7,6 +7,7 @@ from devtwin.briefing.tasks import by_urgency
 from devtwin.model import ids
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import ProjectBind
+from devtwin.model.events.undo import was_added_in_error
 from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
@@ -123,7 +124,8 @@ def contents(session: Session, *, all_scopes: bool = False) -> list[ProjectConte
         cards = (c for c in state.live_records + state.past_records if c.project in project.ids)
         shared = (card for card in cards if card.id not in state.private_ids)
         oldest_first = sorted(shared, key=lambda card: (card.created_at, card.id))
-        records = filter(None, (state.record(card.id) for card in oldest_first))
+        every = filter(None, (state.record(card.id) for card in oldest_first))
+        records = (r for r in every if not (r.retired and was_added_in_error(state.history(r.id))))
         # Tasks are looked up within a scope, and this project may be in another.
         there = Session(session.board, session.identity, clock=session.clock)
         there.project = project

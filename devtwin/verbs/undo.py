@@ -38,7 +38,7 @@ def undo(session: Session, versions: Mapping[str, int]) -> None:
             if isinstance(first.event, RecordAdd):
                 draft.add(RecordRetire(id=item, note="Undone"))
                 _restore_earlier_version(session, item)
-                continue
+                events = [first]
             what = tuple(dict.fromkeys(word for each in events for word in each.event.words()))
             kind = TaskUndo if item.startswith(ids.TASK) else RecordUndo
             draft.add(kind(id=item, clock=first.clock, time=first.time, what=what))

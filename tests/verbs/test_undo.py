@@ -1,10 +1,14 @@
 """A write that is undone leaves its items as if it had never been made."""
 
+import re
+
 import pytest
 from attrs import evolve
 
 from devtwin import DevtwinError, MemoryLog, Store
+from devtwin.verbs import purging
 from devtwin.verbs.undo import undo, undoable
+from tests.support.world import new_repository
 
 
 @pytest.fixture
@@ -113,3 +117,38 @@ def test_only_who_has_heard_of_a_write_hears_of_its_undoing(repo):
     undo(ana, write)
     heard = [[c.what for c in repo.store(name).changes().changed] for name in ("early", "late")]
     assert heard == [[["undid answered", "undid closed"]], []]
+
+
+def test_a_record_that_an_undone_write_made_is_in_no_news_and_no_decision_log(repo):
+    ana = repo.store()
+    repo.store("robot").ask("Tabs?")
+    ana.answer(1, "Tabs", decision=True)
+    ana.reopen(1)
+    old = ana.add_record("Use CSV", kind="decision")
+    repo.store("robot").mark_read()
+    before = repo.run("export", "--format", "markdown")
+    do_and_undo(ana, lambda: ana.answer(1, "Spaces", decision=True))
+    for status in ("confirmed", "proposed"):
+        do_and_undo(ana, lambda s=status: ana.supersede("Use Excel", targets=[old.id], status=s))
+    assert repo.store("robot").changes().changed == []
+    after = repo.run("export", "--format", "markdown")
+    assert re.findall("^#.*", after, re.M) == re.findall("^#.*", before, re.M)
+    assert "Spaces" not in after
+
+
+def test_what_was_undone_stays_so_through_a_purge_and_an_export(repo, tmp_path):
+    ana = repo.store()
+    ana.create("Port the tests", status="review")
+    record = ana.add_record("Use tabs", kind="decision")
+    do_and_undo(ana, lambda: ana.close(1, comment="The key is swordfish"))
+    do_and_undo(ana, lambda: ana.retire(record.id, note="swordfish again"))
+    purging.purge(
+        ana, [], text="swordfish", expect=purging.preview(ana, [], text="swordfish").token
+    )
+    exported = repo.run("export")
+    assert "swordfish" not in exported
+    other = new_repository(tmp_path / "other")
+    other.run("import", "devtwin", other.write("board.jsonl", exported))
+    for store in (repo.store(), other.store()):
+        assert (store.task(1).status, list(store.task(1).comments)) == ("review", [])
+        assert store.record(record.id).live

@@ -7,10 +7,13 @@ from collections.abc import Sequence
 
 from devtwin.model import limits
 from devtwin.model.events.base import Event, LoggedEvent
-from devtwin.model.events.records import RecordAdd, RecordEvent, RecordState
+from devtwin.model.events.records import RecordAdd, RecordEvent, RecordState, RecordTrack
 from devtwin.model.events.tasks import TaskCreate, TaskEvent
 from devtwin.model.task_state import TaskState
 from devtwin.model.values import frozen
+
+#: Its clock, time and actor.
+_Write = tuple[int, str, str]
 
 
 @frozen(kw_only=True)
@@ -49,17 +52,13 @@ def with_undone_blanked(history: list[LoggedEvent]) -> list[LoggedEvent]:
 
     So the item's version, which counts its events, never repeats.
     """
-    undos = {
-        (each.event.clock, each.event.time, each.actor): each.event
-        for each in history
-        if isinstance(each.event, Undo)
-    }
+    undos = {write: each.event for each in history if (write := _undone_by(each))}
     if not undos:
         return history
     return [
         each
         if isinstance(each.event, TaskCreate | RecordAdd | Undo)
-        else each._replace(event=undos.get((each.clock, each.time, each.actor), each.event))
+        else each._replace(event=undos.get(_write(each), each.event))
         for each in history
     ]
 
@@ -68,8 +67,32 @@ def is_blanked(logged: LoggedEvent) -> bool:
     return isinstance(logged.event, Undo) and logged.event.clock == logged.clock
 
 
+def was_added_in_error(history: Sequence[LoggedEvent]) -> bool:
+    """Whether the write that made a record was undone. The record stays, as a retired one."""
+    return any(_undone_by(each) == _write(history[0]) for each in history)
+
+
 def without_undone(news: Sequence[LoggedEvent]) -> list[LoggedEvent]:
-    """What was both done and undone since a reader last looked is no news."""
-    blanked = with_undone_blanked(list(news))
-    cancelled = {each.event for each in blanked if is_blanked(each)}
-    return [each for each in blanked if not (cancelled and each.event in cancelled)]
+    """What was both done and undone since a reader last looked is no news, for any of its items.
+
+    What those two writes noted of other records' branches still is.
+    """
+    writes = set(map(_write, news))
+    undos = [each for each in news if _undone_by(each) in writes]
+    cancelled = {write for each in undos for write in (_write(each), _undone_by(each))}
+    items = {each.event.id for each in undos}
+    return [
+        each
+        for each in news
+        if _write(each) not in cancelled
+        or (isinstance(each.event, RecordTrack) and each.event.id not in items)
+    ]
+
+
+def _write(logged: LoggedEvent) -> _Write:
+    return logged.clock, logged.time, logged.actor
+
+
+def _undone_by(logged: LoggedEvent) -> _Write | None:
+    event = logged.event
+    return (event.clock, event.time, logged.actor) if isinstance(event, Undo) else None
