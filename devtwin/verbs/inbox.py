@@ -1,4 +1,4 @@
-"""What waits for a person: conflicts, questions, tasks in review, proposals and disputes."""
+"""What waits for a person: conflicts, questions, tasks in review, and records to judge."""
 
 from collections.abc import Iterable
 from copy import copy
@@ -17,37 +17,28 @@ from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.search.similar import near_duplicates
 from devtwin.verbs.briefs import stale_in
 from devtwin.verbs.page import Page
-from devtwin.verbs.records import origins
+from devtwin.verbs.records import origins, reviewing
 from devtwin.verbs.records.overview import left_by_branches, worktree_checksum
-from devtwin.verbs.records.reviewing import ReviewGroup, review
+from devtwin.verbs.records.reviewing import ReviewGroup
 from devtwin.verbs.records.viewing import RecordDetail, show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
 
 
 class Waiting(NamedTuple):
-    """What others wait for a person to do. Counting it takes no look at the worktree."""
+    """A record is in one part only. A stale one takes its dispute and its successor along."""
 
     conflicts: list[Conflict]
     questions: list[TaskCard]
     reviews: list[TaskCard]
     proposals: list[RecordCard]
     disputes: list[RecordCard]
+    leftovers: list[Suggestion]
+    stale: list[str]
 
     @property
     def total(self) -> int:
         return sum(len(getattr(self, part)) for part in self._fields)
-
-
-class Upkeep(NamedTuple):
-    """What the code of this checkout asks of a person."""
-
-    leftovers: list[Suggestion]
-    stale: set[str]
-
-    @property
-    def total(self) -> int:
-        return len(self.leftovers) + len(self.stale)
 
 
 @frozen
@@ -84,17 +75,22 @@ class ConflictDetail:
 def waiting(session: Session) -> Waiting:
     tasks = session.tasks()
     in_review = (c for c in tasks.under_way if c.status == TaskStatus.REVIEW and not is_question(c))
+    stale, successors = stale_in(session, session.project), reviewing.proposed_successors(session)
+    shown = stale | {successors[each].id for each in stale & successors.keys()}
+    proposals, disputes = (
+        [card for card in _oldest_first(session, status) if card.id not in shown]
+        for status in (RecordStatus.PROPOSED, RecordStatus.DISPUTED)
+    )
+    shown |= {card.id for card in proposals + disputes}
     return Waiting(
         conflicts(tasks, session.identity),
         tasks.questions,
         by_urgency(in_review),
-        _oldest_first(session, RecordStatus.PROPOSED),
-        _oldest_first(session, RecordStatus.DISPUTED),
+        proposals,
+        disputes,
+        [each for each in left_by_branches(session) if each.id not in shown],
+        sorted(stale),
     )
-
-
-def upkeep(session: Session) -> Upkeep:
-    return Upkeep(left_by_branches(session), stale_in(session, session.project))
 
 
 class StaleGroups:
@@ -104,7 +100,7 @@ class StaleGroups:
         self._made_of: object = None
         self._groups: list[ReviewGroup] = []
 
-    def page(self, session: Session, found: Upkeep, limit: int, offset: int) -> Page[ReviewGroup]:
+    def page(self, session: Session, found: Waiting, limit: int, offset: int) -> Page[ReviewGroup]:
         """The proposals that follow them in a review have a part of their own."""
         total, worktree = len(found.stale), session.worktree
         end = min(offset + limit, total)
@@ -114,7 +110,7 @@ class StaleGroups:
         versions = [(card.id, card.version) for card in session.state.live_records]
         made_of = (worktree_checksum(session.git.root, status), versions, found.stale, offset, end)
         if made_of != self._made_of:
-            self._groups = review(session, limit=end - offset, offset=offset).groups
+            self._groups = reviewing.review(session, limit=end - offset, offset=offset).groups
             self._made_of = made_of
         return Page(self._groups, total, end if end < total else None)
 
@@ -155,9 +151,15 @@ def similar(session: Session, record: Record) -> list[Record]:
     return [each for each in found if record.id not in each.supersedes]
 
 
-def proposed_successors(session: Session, found: Waiting, record_id: str) -> list[Record]:
-    proposals = _records(session, (card.id for card in found.proposals))
+def proposed_successors(session: Session, record_id: str) -> list[Record]:
+    cards = _oldest_first(session, RecordStatus.PROPOSED)
+    proposals = _records(session, (card.id for card in cards))
     return [each for each in proposals if record_id in each.supersedes]
+
+
+def conflicts_over(session: Session, task_id: str) -> list[ConflictDetail]:
+    found = conflicts(session.tasks(), session.identity)
+    return [conflict_detail(session, each) for each in found if task_id in each.ids]
 
 
 def conflict_detail(session: Session, conflict: Conflict) -> ConflictDetail:

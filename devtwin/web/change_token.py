@@ -41,5 +41,8 @@ class ChangeToken:
     def _look(self) -> None:
         if (start := time.monotonic()) < self._next_look:
             return
-        self._worktree = worktree_checksum(self._repository.root, self._repository.status())
+        # A branch that ends, or a fetch, changes what waits with no change to the worktree.
+        branches = self._repository.ask_for_branches()
+        files = worktree_checksum(self._repository.root, self._repository.status())
+        self._worktree = f"{files}{crc32(ascii(branches.wait().checked()).encode()):08x}"
         self._next_look = start + _REST * (time.monotonic() - start)

@@ -57,8 +57,8 @@ class Site:
         self._folder = os.path.join(self._worktree, project.path)
         self.timeline = Timeline()
         self.stale_groups = StaleGroups()
-        #: How many records need upkeep, by the change token of the last page that counted.
-        self.upkeep_at: dict[str, int] = {}
+        #: What the last page that counted found in the inbox, by when that was.
+        self.inbox_totals: dict[str, int] = {}
 
     def other(self, project_id: str) -> "Site":
         """The pages of another project of the same repository and scope."""

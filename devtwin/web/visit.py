@@ -61,21 +61,22 @@ class Visit:
         return quote(path or self.path, errors="replace") + search
 
     @cached_property
-    def waiting(self) -> inbox.Waiting:
-        return inbox.waiting(self.session)
-
-    @cached_property
     def change_token(self) -> str:
         return self.site.change_token.at(self.session.state.tips)
 
     @cached_property
-    def upkeep(self) -> inbox.Upkeep:
-        found = inbox.upkeep(self.session)
-        self.site.upkeep_at = {self.change_token: found.total}
+    def waiting(self) -> inbox.Waiting:
+        found = inbox.waiting(self.session)
+        self.site.inbox_totals = {self._moment: found.total}
         return found
 
     @cached_property
     def inbox_total(self) -> int:
         """Every page shows it, so it costs a `git status` only after a change."""
-        known = self.site.upkeep_at.get(self.change_token)
-        return self.waiting.total + (self.upkeep.total if known is None else known)
+        known = self.site.inbox_totals.get(self._moment)
+        return self.waiting.total if known is None else known
+
+    @cached_property
+    def _moment(self) -> str:
+        """A claim may lapse, or a deferred question come due, with no write."""
+        return f"{self.change_token} {self.session.clock():%F %R}"

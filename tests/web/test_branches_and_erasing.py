@@ -26,8 +26,8 @@ def test_a_branchs_records_are_pending_and_are_offered_for_removal_when_it_goes(
     page.goto(f"{url}records/{old.id}")
     expect(page.locator(".notice")).to_contain_text("ana superseded it on smaller")
 
-    repo.git("branch", "-qD", "smaller")
     page.goto(url)
+    repo.git("branch", "-qD", "smaller")
     expect(page.locator("#leftovers")).to_contain_text("never merged")
     press(page, "Retire it")
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()

@@ -137,3 +137,26 @@ def test_what_one_commit_made_stale_is_judged_together(repo, serve, page):
     press(page, "Revalidate all 4")
     expect(page.locator(".outcome")).to_contain_text("Revalidated 4 records")
     assert repo.store().check().items == []
+
+
+def test_a_stale_record_takes_its_dispute_and_its_successor_along(repo, serve, page):
+    ana, robot, cited = repo.store(), repo.store("robot"), {"sources": ["src/search.py"]}
+    record = ana.add_record("Pages hold 50", kind="fact", status="confirmed", **cited)
+    repo.replace("src/search.py", "= 50", "= 20")
+    robot.dispute(record.id, note="Never in production")
+    heir = robot.supersede("Pages hold 20", targets=[record.id], status="proposed", **cited)
+    url = serve(repo).url
+    for path in ("board", ""):
+        page.goto(url + path)
+        expect(page.locator("#tabs .badge")).to_have_text("1")
+    card = page.locator(".item")
+    expect(card).to_contain_text("Disputed. Never in production")
+    expect(card).to_contain_text("Pages hold 20")
+
+    press(card, "Reject")
+    expect(page.locator(".toast")).to_contain_text("Rejected “Pages hold 20”")
+    press(card, "Confirm and revalidate")
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+    now = repo.store().record(record.id)
+    assert (now.status, now.freshness) == ("confirmed", "current")
+    assert repo.store().record(heir.id).rejected

@@ -363,3 +363,23 @@ def test_on_a_phone_the_last_cards_menu_is_whole_and_no_name_widens_the_page(tea
     expect(page.locator(".menu[open] > div")).to_be_in_viewport(ratio=1)
     press(page, "Low")
     expect(page.locator(".card .pill")).to_have_text("Low")
+
+
+def test_the_record_form_sets_keeps_and_lifts_what_recalls_a_record(shared, page):
+    repo, server = shared
+
+    def sent(button):
+        press(page, button)
+        page.wait_for_url(re.compile("/records/rec_[0-9a-f]+$"))
+        return repo.store().record(page.url.rpartition("/")[2]).when
+
+    page.goto(server.url + "records/new")
+    page.get_by_label("Title").fill("Start the database first")
+    page.get_by_label("Recalled by").fill("Connection refused")
+    assert sent("Record it") == "Connection refused"
+    page.goto(page.url + "/supersede")
+    page.get_by_label("Title").fill("Start Postgres first")
+    assert sent("Supersede") == "Connection refused"
+    page.goto(page.url + "/supersede")
+    page.get_by_label("Recalled by").clear()
+    assert sent("Supersede") is None

@@ -9,6 +9,7 @@ from devtwin.render.digest import digest_text
 from devtwin.verbs import cursors, inbox
 from devtwin.web.site import Site
 from devtwin.web.templating import _templates
+from tests.support.importing import beads, issue
 
 
 def words(markup):
@@ -105,3 +106,19 @@ def test_a_brief_knows_what_it_had_no_room_for():
     unsaid = {each for each in made if each[:12] not in told.text}
     assert set(told.crowded_out) == unsaid != set()
     assert told.cut == (("Records", len(unsaid)),)
+
+
+def test_an_imported_record_or_task_says_that_it_names_what_is_gone(repo, serve):
+    text = "Columns are set in `src/export.py`."
+    memory = {"_type": "memory", "key": "columns", "value": text}
+    beads(repo, memory, issue("a-1", "Add a column", description=text))
+    (record,) = (r for r in repo.store().list_records().items if r.title == "columns")
+    server = serve(repo)
+
+    def warned():
+        pages = map(server.get, (f"records/{record.id}", "tasks/1"))
+        return ["It names code that is gone: src/export.py" in words(each) for each in pages]
+
+    assert warned() == [False, False]
+    (repo.path / "src/export.py").unlink()
+    assert warned() == [True, True]

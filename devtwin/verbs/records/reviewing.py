@@ -74,7 +74,7 @@ def review(session: Session, *, limit: int = PAGE_SIZE, offset: int = 0) -> Revi
     """Stale records, each with the smallest diff that bears on it, and then proposals."""
     state, checker, project = session.state, session.checker(), session.project
     live, stale = live_cards(state, project), stale_in(session, project)
-    successors = _proposed_successors(session)
+    successors = proposed_successors(session)
     paired = {successors[each].id for each in stale & successors.keys()}
     due = [card.id for card in live if card.id in stale]
     due += (c.id for c in live if c.status == RecordStatus.PROPOSED and c.id not in paired)
@@ -91,7 +91,7 @@ def review(session: Session, *, limit: int = PAGE_SIZE, offset: int = 0) -> Revi
     return Review(groups, listed.total, listed.next_offset, offered)
 
 
-def _proposed_successors(session: Session) -> dict[str, Record]:
+def proposed_successors(session: Session) -> dict[str, Record]:
     """By the id of each record that they would replace; the newest, where there are several."""
     cards = live_cards(session.state, session.project)
     proposed = (session.state.record(c.id) for c in cards if c.status == RecordStatus.PROPOSED)
@@ -192,7 +192,7 @@ def judge(
 def _items(session: Session, records: Sequence[str], seen: Sequence[str]) -> list[ReviewItem]:
     if isinstance(records, str) or not records:
         raise invalid("name the records, as a list", remedy=Remedy("review"))
-    successors = _proposed_successors(session)
+    successors = proposed_successors(session)
     chosen = dict.fromkeys(find_record(session, each).id for each in records)
     items = [_item(session, recording.live_record(session, i).id, successors) for i in chosen]
     if seen and (changed := [item.record.id for item in items if item.seen not in seen]):

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from devtwin.briefing.suggestions import Suggestion
 from devtwin.model.errors import DevtwinError
-from devtwin.model.record import RecordCard
+from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.model.text import counted
 from devtwin.model.vocabulary import Judgement, TaskStatus
@@ -34,12 +34,9 @@ _NOT_SIGNED_IN = re.compile("could not read (Username|Password)|Authentication f
 @page("/", "inbox.html", worktree=True)
 def show_inbox(visit: Visit) -> dict[str, Any]:
     session = visit.session
-    found: dict[str, Sequence[Any]] = {
-        **visit.waiting._asdict(),
-        "leftovers": visit.upkeep.leftovers,
-    }
+    found: dict[str, Sequence[Any]] = visit.waiting._asdict()
 
-    def whole(card: TaskCard | RecordCard | Suggestion) -> object:
+    def whole(card: TaskCard | RecordCard | Record | Suggestion) -> object:
         return show_item(session, card.id)
 
     views: dict[str, Callable[[Any], object]] = {
@@ -49,7 +46,7 @@ def show_inbox(visit: Visit) -> dict[str, Any]:
         "leftovers": lambda suggestion: (suggestion, whole(suggestion)),
     }
     sizes = dict.fromkeys(found, _PAGE_SIZE) | {"stale": _STALE_PAGE_SIZE}
-    totals = {name: len(rows) for name, rows in found.items()} | {"stale": len(visit.upkeep.stale)}
+    totals = {name: len(rows) for name, rows in found.items()}
     # Dealing with the last item of a page turns back to the one before.
     offsets = {
         name: min(visit.offset(name), max(totals[name] - 1, 0) // size * size)
@@ -58,16 +55,17 @@ def show_inbox(visit: Visit) -> dict[str, Any]:
     parts: dict[str, Page[Any]] = {
         name: paged(rows, views.get(name, whole), _PAGE_SIZE, offsets[name])
         for name, rows in found.items()
+        if name != "stale"
     }
     parts["stale"] = visit.site.stale_groups.page(
-        session, visit.upkeep, sizes["stale"], offsets["stale"]
+        session, visit.waiting, sizes["stale"], offsets["stale"]
     )
     elsewhere = {
-        other.project.id: inbox.waiting(other).total + inbox.upkeep(other).total
-        for other in inbox.other_projects(session)
+        each.project.id: inbox.waiting(each).total for each in inbox.other_projects(session)
     }
     return {
         "parts": parts,
+        "whole": whole,
         "offsets": offsets,
         "sizes": sizes,
         "elsewhere": elsewhere,

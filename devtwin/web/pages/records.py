@@ -62,7 +62,7 @@ def one_record(visit: Visit) -> dict[str, Any]:
         "record": record,
         "excerpts": cited_code(session, record),
         "lineage": lineage(session, record.id),
-        "proposed": inbox.proposed_successors(session, visit.waiting, record.id),
+        "proposed": inbox.proposed_successors(session, record.id),
         "similar": inbox.similar(session, record) if record.live else [],
         "history": history.log(session, record.id, limit=_PAGE_SIZE, offset=visit.offset()),
         "size": _PAGE_SIZE,

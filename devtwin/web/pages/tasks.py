@@ -84,10 +84,9 @@ def one_task(visit: Visit) -> dict[str, Any] | str:
     offset = visit.offset()
     if comment := visit.query.pop("comment", None):
         offset = history.place_of(session, task.id, comment) // _HISTORY_SIZE * _HISTORY_SIZE
-    conflicts = (each for each in visit.waiting.conflicts if task.id in each.ids)
     return {
         "task": task,
-        "conflicts": [inbox.conflict_detail(session, each) for each in conflicts],
+        "conflicts": inbox.conflicts_over(session, task.id),
         "links": task_links(session, task.id),
         "parts": task_tree(session, task.id, limit=_MOST_PARTS, offset=1),
         "history": history.log(session, task.id, limit=_HISTORY_SIZE, offset=offset),
