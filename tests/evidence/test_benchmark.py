@@ -40,3 +40,12 @@ def test_the_oracle_finds_where_a_function_begins_and_ends():
     (found,) = oracle.functions("Java", "A.java", code)
     assert found[:4] == ("A.", "f", 2, 7)
     assert found.form == "@ Tag ( { 1 } ) void f ( int b ) { g ( b ) ; }"
+
+
+def test_the_oracle_knows_a_function_by_its_tokens_where_the_lexer_loses_its_name():
+    old = "class A {\n  B& f() { return 1; }\n};\n"
+    new = old.replace("  B&", " public:\n  A() : z(new Z) {}\n\n  B&")
+    (function,) = oracle.functions("C++", "a.h", old)
+    assert oracle.functions("C++", "a.h", new) == []
+    stretches = (histories.Stretch("C++", {}, {"a.h": new.replace("1", n)}) for n in "12")
+    assert [each.is_unchanged("a.h", function) for each in stretches] == [True, False]

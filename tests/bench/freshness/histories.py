@@ -47,6 +47,8 @@ class Stretch:
             return None
         if here:
             return [each.form for each in here] == [function.form]
+        if path in self.new and oracle.is_overlooked(self.language, path, self.new[path], function):
+            return True
         named = re.compile(rf"\b{re.escape(function.name)}(?!\w)")
         suspects = (
             p for p, text in self.new.items() if text != self.old.get(p) and named.search(text)

@@ -75,6 +75,14 @@ def functions(language, path, text):
     return list(_lexed(language, text))
 
 
+def is_overlooked(language, path, text, function):
+    """A lexer can take a function's name for a plain word, though all its tokens are there."""
+    if language in PARSED or any(f.name == function.name for f in functions(language, path, text)):
+        return False
+    code = form_of(language, words(language, text))
+    return any(f"{before} {function.form}" in code for before in "{};:")
+
+
 @cache
 def _typescript():
     modules = Path(shutil.which("tsc")).resolve().parents[2]
