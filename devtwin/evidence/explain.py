@@ -270,7 +270,8 @@ def _declared(uses: Uses, symbol: Definition) -> Version | None:
         return None
     tree, tokens = reading.tree, reading.tokens
     span = tree.span(min(t.start for t in tokens), max(t.end for t in tokens)) if tokens else (0, 0)
-    return Version(f"{symbol.path}#{symbol.name}", Text(tree.data), span, (tree, tokens))
+    title = f"{symbol.path}#{symbol.name}"
+    return Version(title, Text(tree.data), span, (tree, tokens), reading.conditions)
 
 
 def _stretch(place: Source, text: Text, span: Span) -> Version:

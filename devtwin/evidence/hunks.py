@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby, takewhile
 from operator import eq
 from typing import NamedTuple
@@ -26,6 +26,8 @@ class Version(NamedTuple):
     span: Span
     #: None where it is no code, or there is no parser for it.
     code: tuple[Tree, list[Token]] | None = None
+    #: The conditions that it is declared under, as a `Reading` has them.
+    conditions: Mapping[bytes, bytes] = {}
 
 
 def diff_of(old: Version, new: Version, *, or_text: bool = True) -> list[str]:
@@ -41,6 +43,9 @@ def diff_of(old: Version, new: Version, *, or_text: bool = True) -> list[str]:
         rest = {line for _, _, first, end in every for line in range(first, end)} - shown
         if found and (rest := rest & _lines_with(typed[1])):
             hunks.append(f"(and types, in {counted(len(rest), 'more line')})")
+    for words, one, other in (("no longer", old, new), ("now", new, old)):
+        only = [text for form, text in one.conditions.items() if form not in other.conditions]
+        hunks += (f"({line})" for line in _shown(f"{words} under: ", only) if other.code)
     if not hunks and or_text:
         (a, _), (b, _) = old.span, new.span
         found = [

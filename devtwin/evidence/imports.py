@@ -123,6 +123,11 @@ class Modules:
         ]
 
 
+def imports(tree: Tree, name: str) -> bool:
+    """Whether the file imports something by that very name."""
+    return any(each.local == name.partition(".")[0] for each in _imports(tree))
+
+
 @lru_cache(maxsize=1024)
 def _declared_words(data: bytes) -> frozenset[bytes]:
     found = _DECLARING.findall(data) if len(data) <= PARSED_BYTES else []
@@ -145,6 +150,7 @@ def _imports(tree: Tree) -> list[Import]:
         elif alias := captures.get("alias"):
             # A default export is often known by the same name on both sides.
             found += [Import(alias, module), Import(alias, (*module, alias))]
+            found.append(Import(alias, (*module, "default")))
         elif module:
             found.append(Import(module[-1] if "package" in captures else "", module))
     return list(dict.fromkeys(found))

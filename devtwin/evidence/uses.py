@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from devtwin.evidence.imports import Modules, Project
+from devtwin.evidence.imports import Modules, Project, imports
 from devtwin.evidence.syntax.languages import related_endings
 from devtwin.evidence.syntax.reading import SELF, Reading, paired
 from devtwin.evidence.syntax.symbols import parts_of, tree_of
@@ -100,13 +100,16 @@ class Uses:
     def _only_one(self, user: Definition, name: str) -> tuple[Definition, ...]:
         """The project's one constant of that name, as from a base class or another source root."""
         tree, name = self._tree(user.path), name.removeprefix(f"{SELF}.")
-        if not tree or tree.language.data or not re.fullmatch(_PLAINLY_CONSTANT, name):
+        word, is_plain = name.rpartition(".")[2], re.fullmatch(_PLAINLY_CONSTANT, name)
+        if not tree or tree.language.data or not (is_plain or word.isupper()):
             return ()
-        word = name.rpartition(".")[2]
-        if word in tree.constants_by_last_name or any(
-            e.startswith(f"{word}:") for e in tree.enclosed
-        ):
+        if any(each.startswith(f"{word}:") for each in tree.enclosed):
             return ()
+        here = {each.name for each in tree.constants_by_last_name.get(word, ())}
+        if here or not is_plain:
+            is_inherited = name == (word if tree.language.implicit_self else f"parent.{word}")
+            others = [Definition(user.path, each) for each in here if not _within(each, user.name)]
+            return tuple(others) if is_inherited and len(here) == 1 else ()
         given = re.compile(
             rb"%b\b[^\n=(]{0,40}=(?!=)|define\s+%b\b" % (word.encode(), word.encode())
         )
@@ -132,17 +135,17 @@ class Uses:
         seen.add((path, name))
         if len(seen) == 1 and (enclosed := _enclosed(tree, scope, name)):
             return [Definition(path, each) for each in enclosed]
-        if found := _constants_in(tree, scope, name):
-            # What `require` gives is a module, and the name may go on into it.
-            if not any(name.startswith(f"{each.get('alias')}.") for each in tree.imports):
-                return [Definition(path, each) for each in found]
-        if tree.language.data or name.startswith(f"{SELF}."):
-            return []
+        # What `require` gives is a module, and the name may go on into it.
+        is_module = any(name.startswith(f"{each.get('alias')}.") for each in tree.imports)
+        here = [Definition(path, e) for e in _constants_in(tree, scope, name) if not is_module]
+        # What is imported may also be added to here, or have a fallback.
+        if tree.language.data or name.startswith(f"{SELF}.") or (here and not imports(tree, name)):
+            return here
         for other, there in self._modules.origins(path, tree, name):
             if other != path and (more := self._search(other, scope, there, seen)):
                 self.files.add(other)
-                return more
-        return []
+                return here + more
+        return here
 
 
 def _enclosed(tree: Tree, user: str, name: str) -> list[str]:

@@ -269,3 +269,13 @@ def test_a_diff_with_many_hunks_is_cut_at_the_end_with_a_true_count():
 def test_a_file_that_only_a_formatter_touched_shows_that(scene):
     change = changed(scene, "a.py", {"a.py": "x = 'a'\n"}, {"a.py": 'x = "a"\n'})
     assert body(change)[2:] == ["-x = 'a'", '+x = "a"']
+
+
+def test_a_changed_condition_around_a_symbol_is_shown(scene):
+    code = "#ifdef FAST\nint f() { return 1; }\n#endif\n"
+    scene.commit({"a.c": code})
+    record = scene.cite("a.c#f")
+    scene.commit({"a.c": code.replace("ifdef", "ifndef")}, "Turn it round")
+    (change,) = scene.store.record(record.id).changes
+    assert subjects(change) == ["Turn it round"]
+    assert change.diff.endswith("(no longer under: #ifdef FAST)\n(now under: #ifndef FAST)")

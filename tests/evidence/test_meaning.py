@@ -1,6 +1,7 @@
 """What each kind of change means, in each language. The symbol `f` is cited."""
 
 import ast
+import re
 from itertools import product
 
 import pytest
@@ -200,7 +201,72 @@ FILES = [
     ("php", "<?php\n/** @Route(\"/a\") */\nfunction f() {}\n",
      "<?php\n/** @Route(\"/b\") */\nfunction f() {}\n", STALE),
 ]
+# «Before¦after». Each changes what `f` does, if mostly from outside it.
+EDITS = [
+    ("py", r"f = '\x41«B¦b»'"),
+    ("js", r"f = '\u00e9«A¦a»'"),
+    ("js", "const f = () => «({ a })¦{ a }»"),
+    ("go", "package a\nfunc f() { switch g()«;¦» { case true: } }"),
+    ("sh", "f() { a \"«\\¦»'\"; }"),
+    ("sh", "f() {\n  cat <<-E\n\t«¦ »a\nE\n}"),
+    ("sh", "f() {\n  cat <<E\n«¦ »a\nE\n}"),
+    ("yml", "f: |2\n  «¦ »a\n"),
+    ("py", "if version >= «9¦12»:\n    f = 1\nelse:\n    f = 2\n"),
+    ("py", "if «¦not »a:\n    class A:\n        def f(): pass\n"),
+    ("js", "if («¦!»a) { function f() {} }"),
+    ("php", "<?php «¦if (false) {» function f() {} «¦}»"),
+    ("rb", "def f; end«¦ if false»\n"),
+    ("rb", "class A\n«¦class << self\n»def f; end\n«¦end\n»end"),
+    ("go", "«¦//go:build ignore\n\n»package a\nfunc f() {}"),
+    ("rs", "«¦#[cfg(test)]\n»impl A { fn f() {} }"),
+    ("c", "«¦#ifdef NEVER\n»int f() {}\n«¦#endif\n»"),
+    ("c", "#if «A¦B»\n#else\nint f() {}\n#endif\n"),
+    ("swift", "#if «A¦B»\nfunc f() {}\n#endif\n"),
+    ("cs", "class A {\n#if X\nint g() => 1;\n#else\nint f() => «1¦2»;\n#endif\n}"),
+    ("cs", "class A {\n#if X\n#elif «Y¦Z» // z\nint f() => 1;\n#endif\n}"),
+    ("cs", "class A {\nint f()\n#if X\n=> 1;\n#else\n=> «1¦2»;\n#endif\n}"),
+    ("c", "#define f(a) g(a); /* g */ \\\n  h(«1¦2»);\n"),
+    ("py", "f = [1]\nf.append(«1¦2»)\n"),
+    ("py", "N = {}\nN['a'] = «1¦2»\ndef f(): return N\n"),
+    ("py", "N = «1¦2»\ndef g():\n N[0] = 1\n def f(): return N\n"),
+    ("py", "«A, N¦N, A» = 1, 2\ndef f(): return N\n"),
+    ("py", "N = 1\nN «+¦-»= 1\ndef f(): return N\n"),
+    ("py", "MOST = «1¦2»\ndef f(a: Annotated[int, Max(MOST)]): pass\n"),
+    ("js", "const [N] = [«1¦2»]\nfunction f() { return N }"),
+    ("js", "const {N = «1¦2»} = env\nfunction f() { return N }"),
+    ("go", "package a\nconst A, N = 1, «2¦3»\nfunc f() int { return N }"),
+    ("rs", "const N: usize = «1¦2»;\nfn f(a: [u8; N]) {}"),
+    ("rs", "enum E { A = «1¦2» }\nfn f() -> u8 { E::A as u8 }"),
+    ("rs", "#[cfg(«unix¦windows»)]\nconst N: u8 = 1;\nfn f() -> u8 { N }"),
+    ("java", "class A { static final int N; static { N = «1¦2»; } int f() { return N; } }"),
+    ("java", "interface I { int N = «1¦2»; }\nclass A implements I { int f() { return N; } }"),
+    ("c", "const int N[«1¦2»] = {0};\nint f() { return sizeof N; }"),
+    ("cpp", "constexpr int N = «1¦2»;\nvoid f() { std::array<int, N> a; }"),
+    ("cs", "class A { static int N => «1¦2»; int f() => N; }"),
+    ("rb", "N ||= «1¦2»\ndef f\n  ::N\nend"),
+    ("rb", "A, N = 1, «2¦3»\ndef f = N"),
+    ("php", "<?php class B { const N = «1¦2»; } class A { function f() { return parent::N; } }"),
+    ("kt", "val N by lazy { «1¦2» }\nfun f() = N"),
+    ("swift", "struct A {\n static var n: Int { «1¦2» }\n func f() { g(Self.n) }\n}"),
+    ("sh", ': "${N:=«1¦2»}"\nf() { echo $N; }'),
+]
+HARMLESS_EDITS = [
+    ("py", "if «a=='b'¦(a == \"b\")»:\n    f = 1\n"),
+    ("h", "#ifndef «A¦B»_H\n// Guard.\n#define «A¦B»_H\nint f() {}\n#endif\n"),
+    ("h", '«¦#ifdef __cplusplus\nextern "C" {\n#endif\n»int f() {}\n'),
+    ("c", "#«if A&&B¦  if A && \\\n B /* both */»\nint f() {}\n#endif\n"),
+    ("c", "«¦/*\n#if A\n*/\n\n»int f() {}\n"),
+    ("cs", "class A {\n#if X\nint g() => «1¦2»;\n#else\nint f() => 1;\n#endif\n}"),
+    ("rs", "«¦#[allow(unused)]\n»impl A { fn f() {} }"),
+    ("sh", "f() {\n  cat <<-E\n«¦\t»a\n«¦\t» b\nE\n}"),
+]
 # fmt: on
+
+
+@pytest.mark.parametrize(("ending", "edit"), EDITS + HARMLESS_EDITS)
+def test_what_decides_its_behaviour_counts_and_nothing_else(ending, edit):
+    said = says(ending, *(re.sub("(?s)«(.*?)¦(.*?)»", side, edit) for side in (r"\1", r"\2")))
+    assert said.partition(",")[0] == (STALE if (ending, edit) in EDITS else SAME)
 
 
 @pytest.mark.parametrize(("ending", "before", "after", "expected"), BODIES)

@@ -73,6 +73,8 @@ def declarations_in(tree: "Tree", matches: list[Match]) -> Iterator[Declaration]
         is_variable = is_local and not is_anchor and _is_variable(tree, kind, node)
         if is_variable and not (kind == "constant" and _is_capitalised(tree, match["name"])):
             continue
+        if is_variable and "addition" in match:
+            continue
         if not (own := _name(tree, match)) or (node.id, own) in seen:
             continue
         seen.add((node.id, own))

@@ -29,6 +29,10 @@ class Language(NamedTuple):
     #: Symbols are keys, and a key takes in every key below it, wherever that stands.
     data: bool = False
 
+    @property
+    def preprocessed(self) -> bool:
+        return self.flat or self.name == "swift"
+
 
 MARKDOWN = Language("Markdown", ".md .markdown .mdx", "")
 _SCRIPT = Language("JavaScript", ".js .jsx .mjs .cjs", "javascript", openers="/* `")

@@ -14,6 +14,8 @@ _MACRO = (
 )
 # A condition around a part of a statement, such as one argument or one initialiser.
 _FRAGMENT = rb"(?m)^[ \t]*+#[ \t]*+if[^;{}#]*+(?:#[ \t]*+el[^;{}#]*+)*+#[ \t]*+endif"
+# The grammar ends a `#define` at its first comment.
+_INNER_COMMENT = rb"/\*((?:[^*]|\*(?!/)){0,500}+)\*/(?=[ \t]*+\S)"
 
 
 def without_macros(data: bytes) -> bytes:
@@ -24,4 +26,8 @@ def without_macros(data: bytes) -> bytes:
     def directives(match: re.Match[bytes]) -> bytes:
         return re.sub(rb"#(?:\\\n|[^\n/])*+", lambda line: b" " * len(line[0]), match[0])
 
+    def definition(match: re.Match[bytes]) -> bytes:
+        return re.sub(_INNER_COMMENT, rb"~~\1~~", match[0])
+
+    data = re.sub(rb"#[ \t]*+define(?:\\\n|.)*+", definition, data)
     return re.sub(_MACRO, macro, re.sub(_FRAGMENT, directives, data))

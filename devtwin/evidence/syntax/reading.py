@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 SELF = "self"
 _SELVES = (b"self", b"this", b"cls", b"Self", b"static")
 _JOINS = (b".", b"::", b"->", b"?.", b"?->")
+_OPENING = (b"(", b"[", b"{", b",", b"=")
 _CONFLICT = re.compile(rb"(<{7}|={7}|>{7}|\|{7})( |$)")
-_TEXTS = {"comment", "string", "verbatim", "indented", "loose", "markup", "folded"}
+_TEXTS = {"comment", "string", "verbatim", "indented", "lines", "loose", "markup", "folded"}
 _unclosed: WeakKeyDictionary[Tree, int] = WeakKeyDictionary()
 
 
@@ -39,10 +40,12 @@ class Reading:
         self._reader = Reader(tree)
         self._forms: list[Form] = []
         self._texts: list[bytes] = []
+        #: The text of each condition that it stands under, by its form.
+        self.conditions: dict[bytes, bytes] = {}
         #: Whether it holds a syntax error, and whether one outside it may have moved its ends.
         self.has_error = self.is_cut_off = False
         for part in parts:
-            value = part.declaration.value
+            value = None if "whole" in tree.role(part.declaration.node) else part.declaration.value
             for node in self._counted_on(part):
                 self._read(node)
             for node in [value] if values_only and value else [*part.shared, *part.nodes]:
@@ -50,7 +53,9 @@ class Reading:
             if values_only and value:
                 for node in part.nodes[part.nodes.index(part.outer) + 1 :]:
                     self._read(node)
-            self._note(b" ".join(_conditions(part)))
+            conditions = list(_conditions(part))
+            self._note(b" ".join(form for form, _ in conditions))
+            self.conditions.update({form: b" ".join(text.split()) for form, text in conditions})
             if tree.root.has_error:
                 self._doubt(part)
 
@@ -134,12 +139,22 @@ class Reading:
             (name.decode().strip(".") for name in self._reader.interpolated), False
         )
         selves = {*_SELVES, *(token.text for token in self.tokens if "self" in token.role)}
-        for chain in _chains([token for token in self.tokens if not token.is_type]):
+        # A type may hold a value, as `[u8; SIZE]` and `Annotated[int, Max(SIZE)]` do.
+        in_types = _chains([token for token in self.tokens if token.is_type])
+        for chain in [
+            *_chains([token for token in self.tokens if not token.is_type]),
+            *(each for each in in_types if self._is_value(each[-1].text)),
+        ]:
             words = [each.text.decode(errors="replace") for each in chain]
             words[0] = SELF if chain[0].text in selves else words[0]
             name = ".".join(words)
             found[name] = found.get(name, False) or "call" in chain[-1].role
         return found
+
+    def _is_value(self, name: bytes) -> bool:
+        """Of a name in a type. In Python, one capital is a type variable."""
+        is_variable = len(name) == 1 and self.tree.language.name == "python"
+        return bool(re.fullmatch(rb"[A-Z][A-Z\d_]*|k[A-Z]\w+", name)) and not is_variable
 
     @cached_property
     def beginnings(self) -> dict[str, None]:
@@ -152,9 +167,11 @@ def _chains(tokens: list[Token]) -> Iterator[list[Token]]:
     """Names joined by dots. What follows a call or an index belongs to an unknown object."""
     chain: list[Token] = []
     is_joined = False
-    for token in tokens:
+    for before, token in zip([*tokens[:1], *tokens], tokens, strict=False):
         is_name = token.text in _SELVES or ("reference" in token.role and "label" not in token.role)
-        if token.text in _JOINS:
+        # `::LIMIT` begins at the top.
+        is_attached = before.end == token.start and before.text not in _OPENING
+        if token.text in _JOINS and (token.text != b"::" or is_attached):
             is_joined = True
             continue
         if chain and not (is_name and is_joined):
@@ -167,13 +184,28 @@ def _chains(tokens: list[Token]) -> Iterator[list[Token]]:
         yield chain
 
 
-def _conditions(part: Part) -> Iterator[bytes]:
-    """The keywords of the conditions and handlers around a declaration, within its own scope."""
-    scope, node = part.declaration.parent, part.outer.parent
-    while node and not (scope and node == scope.node):
-        if "branch" in part.tree.role(node) and (keyword := node.child(0)):
-            yield b"case" if keyword.is_named else keyword.type.encode()
+def _conditions(part: Part) -> Iterator[tuple[bytes, bytes]]:
+    """What decides whether a declaration is made, innermost first: its form, and its text."""
+    tree = part.tree
+
+    def read(node: "Node") -> tuple[bytes, bytes]:
+        return Reader(tree).read(node)[1], tree.data[node.start_byte : node.end_byte]
+
+    node: Node | None = part.outer
+    while node:
+        if "branch" in tree.role(node) and (keyword := node.child(0)):
+            word = (node if keyword.is_named else keyword).type.encode()
+            test = node.child_by_field_name("condition")
+            form, text = read(test) if test else (b"", b"")
+            yield word + form, b"%b %b" % (word, text)
+        before = node.prev_sibling if tree.guards else None
+        while before and (role := tree.role(before)) & {"attribute", "comment"}:
+            yield from [read(before)] if "guard" in role and "attribute" in role else ()
+            before = before.prev_sibling
         node = node.parent
+    yield from (read(each) for each in tree.guards if "comment" in tree.role(each))
+    if directives := tree.directives_around(part.outer.start_byte):
+        yield b"".join(directives.split()), directives
 
 
 def _first_unclosed(tree: Tree) -> int:

@@ -183,6 +183,9 @@ class Reader:
                 (len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0
             )
             text = b"\n".join([first.strip(), *(line[indent:] for line in rest)])
+        elif "lines" in role:
+            text = self._data[self._tree.line_starts[self._tree.line_of(start)] : end]
+            text = re.sub(rb"(?m)^\t+", b"", text) if "tabbed" in role else text
         elif "folded" in role:
             text = re.sub(rb"(?<=\S)[ \t]*+\n[ \t]*+(?=\S)", b" ", text)
         elif "unordered" in role:
@@ -302,6 +305,12 @@ def _unescaped(text: bytes, prefix: str) -> bytes:
         if text[1:] in (b"'", b'"'):
             return text[1:]
         # A number's end is marked, since "\x1" "2" is not "\x12".
-        return text[:2] + text[2:].lower() + b"\0" * bool(re.search(rb"[xuU0-7]", text[1:2]))
+        end = {b"x": 4, b"u": 6}.get(text[1:2], 10)
+        return (
+            text[:2]
+            + text[2:end].lower()
+            + text[end:]
+            + b"\0" * bool(re.search(rb"[xuU0-7]", text[1:2]))
+        )
 
     return _ESCAPE.sub(spelled, text)

@@ -2,6 +2,7 @@
 
 import time
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from devtwin.evidence.syntax.declarations import (
     Match,
     declarations_in,
 )
+from devtwin.evidence.syntax.directives import conditions, with_every_branch
 from devtwin.evidence.syntax.languages import Language, grammar_of
 from devtwin.evidence.syntax.macros import without_macros
 
@@ -27,6 +29,11 @@ MOST_DEPTH = 200
 _NO_ROLES: frozenset[str] = frozenset()
 _OUTLINING = frozenset([*KINDS, "local", "hidden"])
 _IMPORTING = frozenset(["from", "import", "package"])
+_SHOWN: dict[str, Callable[[bytes], bytes]] = {
+    "c": without_macros,
+    "cpp": without_macros,
+    "c_sharp": with_every_branch,
+}
 
 
 class Tree:
@@ -37,6 +44,7 @@ class Tree:
         self.roles: dict[int, set[str]] = {}
         #: The captures of each import, as text.
         self.imports: list[dict[str, str]] = []
+        self.guards: list[Node] = []
         self._outline: list[Match] = []
         cursor = QueryCursor(grammar_of(language)[1])
         cursor.set_max_start_depth(MOST_DEPTH)
@@ -44,6 +52,7 @@ class Tree:
             for capture, nodes in match.items():
                 for node in nodes:
                     self.roles.setdefault(node.id, set()).add(capture)
+            self.guards += match.get("guard", ())
             if not _OUTLINING.isdisjoint(match):
                 self._outline.append({name: nodes[0] for name, nodes in match.items() if nodes})
             if not _IMPORTING.isdisjoint(match):
@@ -71,6 +80,14 @@ class Tree:
 
     def span(self, start: int, end: int) -> Span:
         return self.line_of(start), self.line_of(max(end - 1, start)) + 1
+
+    @cached_property
+    def _conditions(self) -> list[tuple[int, bytes]]:
+        return [(0, b""), *(conditions(self.data) if self.language.preprocessed else ())]
+
+    def directives_around(self, offset: int) -> bytes:
+        place = bisect_right(self._conditions, offset, key=lambda each: each[0])
+        return self._conditions[place - 1][1]
 
     @cached_property
     def _declared(self) -> list[Declaration]:
@@ -119,7 +136,7 @@ def parsed(language: Language, data: bytes) -> Tree | None:
     # A grammar can take quadratic time, as Python's does on a long run of comments.
     deadline = time.thread_time() + PARSED_SECONDS
     is_parsing = True
-    seen = without_macros(data) if language.name in ("c", "cpp") else data
+    seen = _SHOWN.get(language.name, bytes)(data)
 
     def read(offset: int, _: object) -> bytes:
         is_late = is_parsing and time.thread_time() >= deadline

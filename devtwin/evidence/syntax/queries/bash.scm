@@ -1,8 +1,10 @@
 (function_definition name: (_) @name) @function
 (variable_assignment name: (variable_name) @name value: (_)? @value) @constant
+(command name: (_) @_colon argument: [(expansion (variable_name) @name ["=" ":="]) @constant @value (string (expansion (variable_name) @name ["=" ":="]) @constant @value)] (#eq? @_colon ":"))
 [(declaration_command) (redirected_statement body: (function_definition))] @wrapper
 ; `A=1 make` sets A for that command only.
-(command) @local
+(command (variable_assignment)) @local
+(command_substitution) @local
 [(if_statement) (elif_clause) (else_clause) (case_item)] @branch
 
 (comment) @comment
@@ -10,10 +12,11 @@
 ";" @layout
 (c_style_for_statement ";" @verbatim)
 (command_substitution) @wrapping @block
-(string) @string
+((string) @string (#not-match? @string "\\\\['xuU]"))
 (string (command_substitution) @interpolation)
-[(raw_string) (ansi_c_string) (translated_string) (expansion) (heredoc_body) (regex) (extglob_pattern)] @verbatim
-(heredoc_redirect "<<-" (heredoc_body) @indented)
+[(string) (raw_string) (ansi_c_string) (translated_string) (expansion) (regex) (extglob_pattern)] @verbatim
+(heredoc_body) @lines
+(heredoc_redirect "<<-" (heredoc_body) @tabbed)
 
 (variable_name) @reference
 (command_name (word) @reference @call)

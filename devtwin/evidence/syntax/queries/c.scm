@@ -2,6 +2,7 @@
 (preproc_function_def name: (_) @name) @function
 (preproc_def name: (_) @name value: (_)? @value) @constant
 (declaration declarator: (init_declarator declarator: (_) @name value: (_) @value) @constant)
+(init_declarator declarator: (array_declarator)) @whole
 (declaration declarator: [(identifier) (function_declarator) (pointer_declarator) (array_declarator)] @name @prototype)
 (type_definition declarator: (_) @name) @symbol
 (struct_specifier name: (_) @name body: (_)) @symbol

@@ -3,6 +3,7 @@
 (local_function_statement name: (_) @name) @function
 (indexer_declaration "this" @name) @function
 (property_declaration name: (_) @name) @symbol
+(property_declaration (modifier "static") name: (_) @name value: (_) @value) @constant
 (event_declaration name: (_) @name) @symbol
 (delegate_declaration name: (_) @name) @symbol
 (class_declaration name: (_) @name) @symbol
@@ -15,7 +16,7 @@
 (field_declaration (variable_declaration (variable_declarator name: (_) @name) @symbol))
 (field_declaration (modifier ["const" "readonly"]) (variable_declaration (variable_declarator name: (_) @name "=" (_) @value) @constant))
 [(field_declaration) (variable_declaration)] @wrapper
-; The grammar parses the first branch of an `#if`, and leaves the others as text.
+; Where a branch of an `#if` is a fragment, the grammar leaves all but the first as text.
 (preproc_else) @trailer @loose
 ((preproc_if condition: (_) @_condition) @hidden (#eq? @_condition "false"))
 

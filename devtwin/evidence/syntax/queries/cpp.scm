@@ -11,4 +11,6 @@
 (raw_string_literal) @verbatim
 
 [(namespace_identifier) (this)] @reference
+; The grammar takes the value in `array<int, SIZE>` for a type.
+(template_argument_list (type_descriptor type: [(type_identifier) @reference (qualified_identifier name: (type_identifier) @reference)]))
 (call_expression function: [(field_expression field: (_) @call) (qualified_identifier name: (_) @call)])

@@ -3,8 +3,9 @@
 (method_elem name: (_) @name) @function
 (type_spec name: (_) @name) @symbol
 (type_alias name: (_) @name) @symbol
-(const_spec name: (identifier) @name value: (_)? @value) @constant
-(var_spec name: (identifier) @name value: (_)? @value) @constant
+(const_spec (identifier) @name value: (_)? @value) @constant
+(var_spec (identifier) @name value: (_)? @value) @constant
+[(const_spec ",") (var_spec ",")] @whole
 (const_spec !value) @counted
 ((const_spec value: (_) @_value) @counted (#match? @_value "\\biota\\b"))
 (func_literal) @local
@@ -12,12 +13,14 @@
 
 (comment) @comment
 ((comment) @directive (#match? @directive "^//(go:|export |extern |line )"))
+(source_file (comment) @guard (#match? @guard "^//go:build "))
 (parameter_declaration type: (_) @type)
 (_ result: (_) @type)
 (type_parameter_list) @type
 
 ";" @layout
 (for_clause ";" @verbatim)
+(expression_switch_statement ";" @verbatim)
 (parenthesized_expression) @wrapping
 (_ result: (parameter_list) @wrapping)
 (statement_list) @block
@@ -25,7 +28,7 @@
 [(int_literal) (float_literal)] @number
 
 [(identifier) (field_identifier)] @reference
-(const_spec name: (_) @label)
+(const_spec (identifier) @label)
 (method_declaration receiver: (parameter_list (parameter_declaration name: (_) @self)))
 (call_expression function: [(identifier) @call (selector_expression field: (_) @call)])
 (import_spec !name path: (_) @package)

@@ -11,6 +11,7 @@
 (field_declaration (variable_declarator name: (_) @name) @symbol)
 (field_declaration (modifiers "final") (variable_declarator name: (_) @name value: (_) @value) @constant)
 (constant_declaration (variable_declarator name: (_) @name value: (_) @value) @constant)
+(static_initializer (block (expression_statement (assignment_expression left: (identifier) @name right: (_) @value) @constant)))
 [(field_declaration) (constant_declaration)] @wrapper
 
 [(line_comment) (block_comment)] @comment

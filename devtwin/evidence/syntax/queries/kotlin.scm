@@ -7,6 +7,7 @@
 (enum_entry (identifier) @name (value_arguments)? @value) @constant
 (property_declaration (variable_declaration (identifier) @name)) @symbol
 (property_declaration "val" (variable_declaration (identifier) @name) "=" . (_) @value) @constant
+(property_declaration "val" (variable_declaration (identifier) @name) [(property_delegate) (getter (function_body "="))] @value) @constant
 [(lambda_literal) (getter) (setter)] @local
 ; The grammar takes some annotations for an expression of their own.
 ((annotated_expression) @attribute (#match? @attribute "^@"))

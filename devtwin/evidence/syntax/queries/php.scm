@@ -9,6 +9,7 @@
 (function_call_expression function: (name) @_define arguments: (arguments . (argument) @name . (argument) @value) (#eq? @_define "define")) @constant
 (property_element name: (_) @name) @symbol
 [(const_declaration) (property_declaration)] @wrapper
+[(if_statement) (else_if_clause) (else_clause)] @branch
 
 (comment) @comment
 ; Frameworks act on annotations such as @Route.
@@ -26,6 +27,7 @@
 [(integer) (float)] @number
 
 [(name) (relative_scope)] @reference
+(relative_scope "parent" @reference)
 (variable_name (name) @label (#not-eq? @label "this"))
 (function_call_expression function: (name) @call)
 (member_call_expression name: (name) @call)

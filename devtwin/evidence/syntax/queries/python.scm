@@ -2,8 +2,11 @@
 (class_definition name: (_) @name) @symbol
 (type_alias_statement left: (_) @name) @symbol
 (assignment left: [(identifier) (attribute)] @name right: (_)? @value) @constant
-(assignment left: [(pattern_list (identifier) @name) (tuple_pattern (identifier) @name)] right: (_) @value) @constant
-(augmented_assignment left: (identifier) @name right: (_) @value) @constant
+(assignment left: [(pattern_list (identifier) @name) (tuple_pattern (identifier) @name)] right: (_) @value) @constant @whole
+(augmented_assignment left: (identifier) @name right: (_) @value) @constant @whole
+; `LIMITS["a"] = 1` and `APPS.append("a")`
+(assignment left: (subscript value: (identifier) @name) right: (_)) @constant @value @addition
+(expression_statement (call function: (attribute object: (identifier) @name attribute: (_) @_method) (#any-of? @_method "append" "extend" "insert" "add" "update" "setdefault" "remove" "discard" "pop")) @constant @value @addition)
 (lambda) @local
 (decorated_definition) @wrapper
 [(if_statement) (elif_clause) (else_clause) (try_statement) (except_clause) (for_statement) (while_statement) (with_statement)] @branch

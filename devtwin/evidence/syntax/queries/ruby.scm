@@ -3,10 +3,12 @@
 (class name: (_) @name) @symbol
 (module name: (_) @name) @symbol
 (assignment left: [(constant) (scope_resolution)] @name right: (_) @value) @constant
+(operator_assignment left: (constant) @name right: (_) @value) @constant @whole
+(assignment left: (left_assignment_list (constant) @name) right: (_) @value) @constant @whole
 (call method: (identifier) @_visibility arguments: (argument_list (method)) (#match? @_visibility "^(private|protected|public)")) @wrapper
 (argument_list (method)) @wrapper
 (heredoc_body) @trailer
-[(if) (unless) (elsif) (else)] @branch
+[(if) (unless) (elsif) (else) (if_modifier) (unless_modifier) (singleton_class)] @branch
 
 (comment) @comment
 

@@ -9,8 +9,10 @@
 (type_item name: (_) @name) @symbol
 (const_item name: (_) @name value: (_)? @value) @constant
 (static_item name: (_) @name value: (_)? @value) @constant
+(enum_variant name: (_) @name value: (_) @value) @constant
 (impl_item type: (_) @owner) @scope
 (attribute_item) @attribute
+((attribute_item) @guard (#match? @guard "^#\\[cfg\\("))
 
 [(line_comment) (block_comment)] @comment
 (parameter type: (_) @type)

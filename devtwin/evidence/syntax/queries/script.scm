@@ -6,6 +6,11 @@
 (variable_declarator name: (identifier) @name value: (_)? @value) @constant
 (assignment_expression left: [(identifier) (member_expression)] @name right: (_) @value) @constant
 (pair key: [(property_identifier) (number) (string)] @name value: (_) @value) @constant
+(variable_declarator name: (array_pattern (identifier) @name) value: (_) @value) @constant @whole
+((variable_declarator name: (object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)]) value: (_) @value) @constant (#not-match? @value "^require\\("))
+(variable_declarator name: (object_pattern (object_assignment_pattern left: (_) @name)) value: (_) @value) @constant @whole
+(export_statement "default" @name value: [(identifier) (number) (string) (template_string) (binary_expression)] @value) @constant
+(export_statement !source (export_clause (export_specifier name: (_) @value alias: (_) @name) @constant))
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression) (generator_function)]) @function
 (assignment_expression left: [(identifier) (member_expression)] @name right: [(arrow_function) (function_expression) (generator_function)]) @function
 (pair key: [(property_identifier) (number) (string)] @name value: [(arrow_function) (function_expression) (generator_function)]) @function
@@ -21,6 +26,8 @@
 (new_expression arguments: (_) @layout (#match? @layout "^\\(\\s*\\)$"))
 (parenthesized_expression) @wrapping
 (arrow_function parameters: (_) @wrapping)
+; `() => ({ a })` gives an object, and `() => { a }` nothing.
+(statement_block) @block
 ; Brackets end an optional chain.
 (_ object: (parenthesized_expression [(member_expression) (call_expression) (subscript_expression)]) @code (#match? @code "\\?\\."))
 (call_expression function: (parenthesized_expression [(member_expression) (call_expression) (subscript_expression)]) @code (#match? @code "\\?\\."))
@@ -40,3 +47,4 @@
 (export_statement (export_clause (export_specifier) @import) source: (_) @from)
 (export_statement "*" source: (_) @from)
 (variable_declarator name: [(identifier) @alias (object_pattern (_) @import)] value: (call_expression function: (_) @_require arguments: (arguments (string) @from)) (#eq? @_require "require"))
+(variable_declarator value: (member_expression object: (call_expression function: (_) @_require arguments: (arguments (string) @from)) property: (_) @import) (#eq? @_require "require"))

@@ -10,12 +10,14 @@
 (enum_entry name: (simple_identifier) @name raw_value: (_)? @value) @constant
 (property_declaration name: (pattern (simple_identifier) @name)) @symbol
 (property_declaration (value_binding_pattern "let") name: (pattern (simple_identifier) @name) value: (_) @value) @constant
+(property_declaration (modifiers (property_modifier "static")) name: (pattern (simple_identifier) @name) computed_value: (_) @value) @constant
 (protocol_property_declaration name: (pattern (simple_identifier) @name)) @symbol
 [(lambda_literal) (computed_property) (willset_didset_block)] @local
 
 [(comment) (multiline_comment)] @comment
 [(type_annotation) (type_parameters) (type_constraints)] @type
 (parameter ":" @type . (_) @type)
+(function_declaration "->" @type . (_) @type)
 
 (statements) @block
 [(line_string_literal) (raw_string_literal) (regex_literal)] @verbatim

@@ -7,7 +7,8 @@
 
 ([(double_quote_scalar) (single_quote_scalar)] @string (#not-match? @string "\\\\|''|\\n"))
 [(double_quote_scalar) (single_quote_scalar) (plain_scalar)] @folded
-(block_scalar) @indented
+(block_scalar) @verbatim
+((block_scalar) @indented (#not-match? @indented "^[|>][-+]?[0-9]"))
 [(block_mapping) (block_sequence)] @block
 
 (alias_name) @reference
