@@ -209,7 +209,7 @@ def test_after_a_sync_without_a_pull(team):
     waiting = {"new": "pending", "replacement": "pending"}
     assert seen(ben) == dict.fromkeys(before, "current") | waiting
     assert ben.error("record", "revalidate", new.id)["code"] == "DEVTWIN_PENDING"
-    assert "2 from the main line" in ben.run("brief")
+    assert "2 records about code that is not here: from the main line" in ben.run("brief")
     ben.git("pull", "-q")
     assert seen(ben) == dict.fromkeys(["kept", "replacement", "new"], "current")
 
