@@ -59,7 +59,9 @@ class Uses:
 
     def constants(self, user: Definition, name: str) -> list[Definition]:
         """The constants that a name means, and those that their values name in turn."""
-        found = dict.fromkeys(self._named(user, name) or self._only_one(user, name))
+        found = dict.fromkeys(self._named(user, name))
+        if not found or self._is_of_an_object(user, name):
+            found.update(dict.fromkeys(self._only_one(user, name)))
         pending = list(found)
         while pending and len(found) < _MOST_CONSTANTS:
             constant = pending.pop(0)
@@ -75,11 +77,18 @@ class Uses:
 
     def shortest(self, user: Definition, name: str) -> str:
         """`LIMITS` for `LIMITS.get`, where the rest is no part of the constant's name."""
-        found = self._named(user, name)
+        found = () if self._is_of_an_object(user, name) else self._named(user, name)
         while found and "." in name and self._named(user, name.rpartition(".")[0]) == found:
             name = name.rpartition(".")[0]
         plain = None if found else re.match(_PLAINLY_CONSTANT, name)
         return plain[0] if plain else name
+
+    def _is_of_an_object(self, user: Definition, name: str) -> bool:
+        """`settings.LIMIT`, where the name leads only as far as `settings = Settings()`."""
+        plain = re.match(_PLAINLY_CONSTANT, name)
+        owner = plain[0].rpartition(".")[0] if plain and name[0].islower() else ""
+        found = self._named(user, owner) if owner else ()
+        return bool(found) and found == self._named(user, name)
 
     def value(self, user: Definition, name: str) -> str | None:
         """A digest of what a name stands for. None if that is no constant."""
@@ -107,9 +116,11 @@ class Uses:
             return ()
         here = {each.name for each in tree.constants_by_last_name.get(word, ())}
         if here or not is_plain:
-            is_inherited = name == (word if tree.language.implicit_self else f"parent.{word}")
-            others = [Definition(user.path, each) for each in here if not _within(each, user.name)]
-            return tuple(others) if is_inherited and len(here) == 1 else ()
+            # It is inherited, or an object's, as in `parent::LIMIT` and `settings.LIMIT`.
+            is_reached = tree.language.implicit_self if name == word else not name[0].isupper()
+            members = (each for each in here if "." in each and not _within(each, user.name))
+            others = [Definition(user.path, each) for each in members]
+            return tuple(others) if is_reached and len(here) == 1 else ()
         given = re.compile(
             rb"%b\b[^\n=(]{0,40}=(?!=)|define\s+%b\b" % (word.encode(), word.encode())
         )
@@ -123,7 +134,8 @@ class Uses:
             found.update(Definition(path, each.name) for each in declared)
         # `Child.LIMIT` may be declared as `Parent.LIMIT`.
         exact = {each for each in found if _is_end_of(name, each.name)}
-        found = exact if exact or not name[0].isupper() else found
+        is_member = name[0].isupper() or self._is_of_an_object(user, name)
+        found = exact if exact or not is_member else found
         self.files.update(each.path for each in found if len(found) == 1)
         return tuple(found) if len(found) == 1 else ()
 

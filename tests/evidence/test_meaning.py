@@ -249,6 +249,13 @@ EDITS = [
     ("kt", "val N by lazy { «1¦2» }\nfun f() = N"),
     ("swift", "struct A {\n static var n: Int { «1¦2» }\n func f() { g(Self.n) }\n}"),
     ("sh", ': "${N:=«1¦2»}"\nf() { echo $N; }'),
+    ("kt", "const val N = «1¦2»\nfun f() = when (a) {\n  1 -> N\n  else -> 0\n}\n"),
+    ("java", "class A { static final int N = «1¦2»; void f() { g(x -> N); } }"),
+    ("py", "if a:\n  f = 0\nelif «b¦c»:\n  pass\nelse:\n  f = 1\n"),
+    ("py", "class A:\n  MOST = «1¦2»\n  def f(self): return self.__class__.MOST\n"),
+    ("rs", "const N: usize = «1¦2»;\nfn f(a: A<N>) {}"),
+    ("php", "<?php function f() { «(G)¦G»(); }"),
+    ("ts", "const f = «(a?.b)¦a?.b»!.c"),
 ]
 HARMLESS_EDITS = [
     ("py", "if «a=='b'¦(a == \"b\")»:\n    f = 1\n"),

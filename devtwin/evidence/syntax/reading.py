@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 SELF = "self"
 _SELVES = (b"self", b"this", b"cls", b"Self", b"static")
-_JOINS = (b".", b"::", b"->", b"?.", b"?->")
+_JOINS = (b".", b"::", b"?.", b"?->")
 _OPENING = (b"(", b"[", b"{", b",", b"=")
 _CONFLICT = re.compile(rb"(<{7}|={7}|>{7}|\|{7})( |$)")
 _TEXTS = {"comment", "string", "verbatim", "indented", "lines", "loose", "markup", "folded"}
@@ -139,10 +139,13 @@ class Reading:
             (name.decode().strip(".") for name in self._reader.interpolated), False
         )
         selves = {*_SELVES, *(token.text for token in self.tokens if "self" in token.role)}
+        # Elsewhere an arrow begins a lambda or a branch.
+        has_pointers = self.tree.language.flat or self.tree.language.name == "php"
+        joins = (*_JOINS, b"->") if has_pointers else _JOINS
         # A type may hold a value, as `[u8; SIZE]` and `Annotated[int, Max(SIZE)]` do.
-        in_types = _chains([token for token in self.tokens if token.is_type])
+        in_types = _chains([token for token in self.tokens if token.is_type], joins)
         for chain in [
-            *_chains([token for token in self.tokens if not token.is_type]),
+            *_chains([token for token in self.tokens if not token.is_type], joins),
             *(each for each in in_types if self._is_value(each[-1].text)),
         ]:
             words = [each.text.decode(errors="replace") for each in chain]
@@ -163,7 +166,7 @@ class Reading:
         return dict.fromkeys(each for names in found for each in names)
 
 
-def _chains(tokens: list[Token]) -> Iterator[list[Token]]:
+def _chains(tokens: list[Token], joins: tuple[bytes, ...]) -> Iterator[list[Token]]:
     """Names joined by dots. What follows a call or an index belongs to an unknown object."""
     chain: list[Token] = []
     is_joined = False
@@ -171,7 +174,7 @@ def _chains(tokens: list[Token]) -> Iterator[list[Token]]:
         is_name = token.text in _SELVES or ("reference" in token.role and "label" not in token.role)
         # `::LIMIT` begins at the top.
         is_attached = before.end == token.start and before.text not in _OPENING
-        if token.text in _JOINS and (token.text != b"::" or is_attached):
+        if token.text in joins and (token.text != b"::" or is_attached):
             is_joined = True
             continue
         if chain and not (is_name and is_joined):
@@ -198,6 +201,10 @@ def _conditions(part: Part) -> Iterator[tuple[bytes, bytes]]:
             test = node.child_by_field_name("condition")
             form, text = read(test) if test else (b"", b"")
             yield word + form, b"%b %b" % (word, text)
+            # An `else` depends on each `elif` before it.
+            others = node.parent.children_by_field_name("alternative") if node.parent else []
+            for other in others[: others.index(node)] if node in others else ():
+                yield from map(read, other.children_by_field_name("condition"))
         before = node.prev_sibling if tree.guards else None
         while before and (role := tree.role(before)) & {"attribute", "comment"}:
             yield from [read(before)] if "guard" in role and "attribute" in role else ()

@@ -21,6 +21,9 @@
 (object_creation_expression (arguments) @layout (#match? @layout "^\\(\\s*\\)$"))
 (unset_statement "," @layout)
 (parenthesized_expression) @wrapping
+; `(A)()` and `(A)::b` use the constant A.
+(function_call_expression function: (parenthesized_expression (name)) @code)
+(_ scope: (parenthesized_expression (name)) @code)
 ([(string) (encapsed_string)] @string (#match? @string "^[\"']([^\\\\$]|\\\\[^nrtvef0-7xu$\"']|\\$[^\\w{\\\\\\x80-\\xff])*$"))
 [(string) (encapsed_string) (shell_command_expression) (text)] @verbatim
 [(heredoc) (nowdoc)] @indented

@@ -34,6 +34,8 @@
 [(string_literal) (raw_string_literal) (char_literal)] @verbatim
 
 [(identifier) (field_identifier) (self) (crate) (super)] @reference
+; The grammar takes the value in `Buffer<SIZE>` for a type.
+(type_arguments (type_identifier) @reference)
 (call_expression function: [(identifier) @call (field_expression field: (_) @call) (scoped_identifier name: (_) @call)])
 (macro_invocation macro: (identifier) @call)
 (use_declaration argument: (_) @import)

@@ -25,6 +25,7 @@
 (union_type . "|" @layout)
 (intersection_type . "&" @layout)
 (parenthesized_type) @wrapping
+(non_null_expression (parenthesized_expression) @code (#match? @code "\\?\\."))
 ; The grammar is unsure of precedence where `<` could open type arguments.
 (binary_expression (parenthesized_expression (binary_expression operator: "<")) @code operator: ["<" ">" "<<" ">>" "+" "-" "*" "/" "%"])
 (binary_expression operator: "<" (parenthesized_expression (binary_expression)) @code)
