@@ -20,6 +20,8 @@ class Visit:
         self.site: Site = request.scope["site"]
         self.path = request.scope["path"].removeprefix(request.scope["root_path"])
         self.query = {name: value for name, value in request.query_params.items() if value}
+        #: The id of the card on the board that the person is working with, or nothing.
+        self.card_in_hand = request.headers.get("devtwin-card", "")
         self.fields: dict[str, str] = {**self.query, **form, **request.path_params}
 
     def __getitem__(self, name: str) -> str:

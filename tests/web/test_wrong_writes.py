@@ -242,3 +242,40 @@ def test_a_successor_shows_its_limit_to_a_branch_which_can_be_lifted(shared, pag
     press(page.locator(".toast"), "Undo")
     expect(page.locator(".toast")).to_have_text("Undone")
     assert (repo.store().record(old.id).live, repo.store().record(new).live) == (True, False)
+
+
+def test_keys_follow_a_card_into_a_long_column_and_never_reach_another(repo, serve, page):
+    store = repo.store()
+    with store.write():
+        for number in range(16):
+            store.create(f"Ready {number}")
+        moved, other = (store.create(name, status="backlog", priority="low") for name in "ab")
+    url = serve(repo).url
+    page.goto(url + "board")
+    page.locator(f"#open-{moved.id}").focus()
+    page.keyboard.press("]")
+    expect(page.locator(f"#column-ready #open-{moved.id}")).to_be_focused()
+    page.keyboard.type("]]")
+    expect(page.locator(f"#column-review #open-{moved.id}")).to_be_focused()
+
+    page.goto(url + "board?priority=low")
+    repo.store().create("c", status="backlog", priority="low")
+    expect(page.locator(".card")).to_have_count(3)
+    page.locator(f"#open-{other.id}").focus()
+    page.keyboard.press("1")
+    expect(page.locator(".card")).to_have_count(2)
+    expect(page.locator("#column-backlog")).to_be_focused()
+
+
+def test_undo_hands_back_what_was_typed(shared, page):
+    repo, server = shared
+    question = repo.store("robot").ask("Which port?")
+    field = page.get_by_label(f"Answer to {question.ref}")
+    for path in ("", f"tasks/{question.num}"):
+        page.goto(server.url + path)
+        field.fill("8008, for reasons that took long to write")
+        page.keyboard.press("Control+Enter")
+        press(page, "Undo")
+        expect(page.locator(".toast")).to_have_text("Undone")
+        expect(field).to_have_value("8008, for reasons that took long to write")
+        field.clear()

@@ -45,10 +45,14 @@ def _page_of(task: Task) -> str:
 
 @page("/board", "board.html")
 def show_board(visit: Visit) -> dict[str, Any]:
-    return _choices(visit) | {
-        "columns": visit.run("board", tags=_tags(visit), limit=_COLUMN_SIZE),
-        "holders": people.holders(visit.session),
-    }
+    columns = visit.run("board", tags=_tags(visit), limit=_COLUMN_SIZE)
+    tasks = visit.session.tasks()
+    # Moved below the end of a long column, it would be out of reach of the next key.
+    if visit.card_in_hand and (card := tasks.card(visit.card_in_hand)):
+        column = columns[tasks.column(card)]
+        if column.next_offset and all(each.id != card.id for each in column.items):
+            column.items.append(tasks.view(card))
+    return _choices(visit) | {"columns": columns, "holders": people.holders(visit.session)}
 
 
 @page("/tasks", "tasks.html")

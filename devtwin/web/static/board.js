@@ -12,7 +12,7 @@ function choose({ id }, field, pick) {
     const current = buttons.findIndex((button) => button.ariaPressed === "true");
     const chosen = pick(buttons, current);
     if (chosen && chosen !== buttons[current]) chosen.form.requestSubmit(chosen);
-  });
+  }).then(whenSent).then(() => document.querySelector(`#${id}:has(:focus-visible)`)?.scrollIntoView({ block: "nearest" }));
 }
 
 function highlight(column) {

@@ -37,7 +37,7 @@ function outcome({ notice, undo }) {
 const announce = (answer) => toast("", outcome(answer), answer.undo ? UNDO_MS : NOTICE_MS);
 
 /** A link, or a button that makes one write. */
-function offered({ label, path, fields }) {
+function offered({ label, path, fields, afterwards }) {
   if (!fields) return Object.assign(element("a", "button small", label), { href: root + path });
   const made = button(label, async () => {
     if (made.ariaBusy) return;
@@ -50,6 +50,7 @@ function offered({ label, path, fields }) {
     made.closest(".problem")?.remove();
     announce(answer);
     await refresh(place).catch(() => {});
+    afterwards?.();
   });
   return made;
 }
@@ -120,6 +121,17 @@ function clear(form) {
   for (const field of form.elements) touched.delete(field);
 }
 
+/** Returns what puts the form's text back, so that an Undo to mend a typo does not cost the rest. */
+function retyping({ id, elements }) {
+  const typed = [...elements].filter((field) => touched.has(field) && /^text/.test(field.type)).map(({ name, value }) => [name, value]);
+  return () => {
+    for (const [name, value] of typed) {
+      const field = document.getElementById(id)?.elements[name];
+      if (field && !field.value) Object.assign(field, { value }).dispatchEvent(new Event("input", { bubbles: true }));
+    }
+  };
+}
+
 async function send(form, submitter) {
   const body = contents(form, submitter);
   if (form.querySelector(".problem:focus-within")) (submitter ?? form.querySelector("button")).focus();
@@ -133,6 +145,7 @@ async function send(form, submitter) {
   menu?.querySelector("summary").focus();
   menu?.removeAttribute("open");
   if (answer.location) return leave(form, answer);
+  if (answer.undo) answer.undo.afterwards = retyping(form);
   const card = answer.ok && form.closest(".item");
   if (card) settle(card, ...outcome(answer));
   if (answer.ok) document.querySelector(".toast")?.remove();

@@ -28,7 +28,9 @@ function isNewsAt(place, source) {
 /** Shows the page as it is now. `source` is the control that the person has used, if they have. */
 export async function refresh(source = null) {
   const turn = ++latest;
-  const response = await fetch((page.dataset.address || location.pathname) + location.search);
+  const card = source?.closest(".card") ?? document.activeElement.closest(".card");
+  const headers = card ? { "Devtwin-Card": card.id.replace("card-", "") } : {};
+  const response = await fetch((page.dataset.address || location.pathname) + location.search, { headers });
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   if (turn !== latest || (source ? document.querySelector(".dragged") : isBusy())) return false;
   if (!response.ok && response.status !== 404) return true;
@@ -53,8 +55,10 @@ function keepingFocus(change) {
   change();
   if (document.activeElement !== document.body) return;
   const kept = around.map((each) => (each.isConnected ? each : document.getElementById(each.id))).find(Boolean);
+  // The keys that were meant for a card that has left must not move its neighbour.
+  if (kept?.matches(".column") && focused.closest(".card")) kept.tabIndex = -1;
   const controls = "[data-item], button, summary, a[href]";
-  (kept?.tabIndex >= 0 || kept === focused ? kept : kept?.querySelector(controls))?.focus({ preventScroll: true });
+  (kept?.tabIndex >= 0 || kept === focused || kept?.matches(".column[tabindex]") ? kept : kept?.querySelector(controls))?.focus({ preventScroll: true });
 }
 
 async function poll() {
