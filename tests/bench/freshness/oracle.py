@@ -268,6 +268,10 @@ def constants(language, path, text):
         len(line.expandtabs()) - len(line.expandtabs().lstrip()) for line in text.split("\n")
     ]
     inside = {n for f in functions(language, path, text) or () for n in range(f.first, f.end)}
+    if language == "shell":
+        # The lexer can lose a function at a heredoc, and its variables are still no constants.
+        for body in re.finditer(r"(?ms)^[\w:-]+\(\) \{$.*?^\}$", text):
+            inside.update(range(*(text.count("\n", 0, offset) for offset in body.span())))
     for place, word in enumerate(tokens):
         if word.line in inside or (place and tokens[place - 1].line == word.line):
             continue
