@@ -258,6 +258,7 @@ EDITS = [
     ("ts", "const f = «(a?.b)¦a?.b»!.c"),
 ]
 HARMLESS_EDITS = [
+    ("sh", "IFS=«a¦b»\nf() { IFS= read x; }"),
     ("py", "if «a=='b'¦(a == \"b\")»:\n    f = 1\n"),
     ("h", "#ifndef «A¦B»_H\n// Guard.\n#define «A¦B»_H\nint f() {}\n#endif\n"),
     ("h", '«¦#ifdef __cplusplus\nextern "C" {\n#endif\n»int f() {}\n'),

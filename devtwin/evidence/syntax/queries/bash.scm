@@ -21,3 +21,4 @@
 (variable_name) @reference
 (command_name (word) @reference @call)
 (command name: (_) @_source . argument: (_) @from (#any-of? @_source "source" "."))
+(command (variable_assignment name: (_) @label))
