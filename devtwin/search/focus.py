@@ -18,7 +18,7 @@ _MOST_CHARACTERS = 20_000
 _MOST_PATHS = 48
 _PASSAGE = 300
 # Sharing one common word is chance. Below this part of the best score, a record is left out.
-_WEAK = 0.1
+_WEAK = 0.03
 _CITES_THE_PLACE = 1000.0
 # A path that the text mentions counts for less than the best match of words: it may be an aside.
 _NAMED = 0.6
