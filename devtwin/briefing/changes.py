@@ -14,7 +14,7 @@ from devtwin.model import events, ids
 from devtwin.model.actor import in_any_worktree
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import LoggedEvent
-from devtwin.model.events.undo import without_undone
+from devtwin.model.events.undo import was_added_in_error, without_undone
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task, TaskCard
@@ -67,7 +67,9 @@ def news_since(
                 yours = not lost and _is_own(tasks, card)
                 of_tasks.append(evolve(_change(tasks.view(card), None, history, yours), lost=lost))
         elif (record := state.record(item_id)) and record.project in tasks.project.ids:
-            if not (history := told_here(state, history, identity)):
+            if record.retired and was_added_in_error(state.history(item_id)):
+                history = [each for each in history if not _is_from_git(each)]
+            if not (history := history and told_here(state, history, identity)):
                 continue
             record = evolve(record, body="") if record.status == RecordStatus.PROPOSED else record
             # The successor is the news; it says what it replaces.

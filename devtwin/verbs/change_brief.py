@@ -2,6 +2,7 @@
 
 from devtwin.briefing.context import NOTICE, current_cards
 from devtwin.evidence.ledger import with_folders
+from devtwin.model.events.undo import was_added_in_error
 from devtwin.model.record import Record, tied_path
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, Kind
@@ -44,6 +45,10 @@ def change_brief(session: Session, *, base: str) -> ChangeBrief:
     def is_shared(record: Record) -> bool:
         return record.id not in state.private_ids
 
+    def is_undone(record: Record) -> bool:
+        return record.retired and was_added_in_error(state.history(record.id))
+
+    writes = (w for w in branch.writes() if not is_undone(w.record))
     return ChangeBrief(
         project=session.project.id,
         base=base,
@@ -51,5 +56,5 @@ def change_brief(session: Session, *, base: str) -> ChangeBrief:
         changed_files=len(branch.changed_paths),
         records=[each for each in records if is_shared(each) and each.freshness not in _ELSEWHERE],
         stale=list(filter(is_shared, went_stale(session, branch).items)),
-        writes=[write for write in branch.writes() if is_shared(write.record)],
+        writes=[write for write in writes if is_shared(write.record)],
     )

@@ -152,3 +152,18 @@ def test_what_was_undone_stays_so_through_a_purge_and_an_export(repo, tmp_path):
     for store in (repo.store(), other.store()):
         assert (store.task(1).status, list(store.task(1).comments)) == ("review", [])
         assert store.record(record.id).live
+
+
+def test_a_successor_undone_on_a_branch_is_not_told_of_in_review_or_by_its_merge(repo):
+    cited = {"sources": ["src/search.py"]}
+    old = repo.store().add_record("Pages hold 50", kind="fact", **cited)
+    repo.git("switch", "-qc", "smaller")
+    repo.replace("src/search.py", "= 50", "= 20")
+    repo.commit()
+    ana = repo.store()
+    do_and_undo(ana, lambda: ana.supersede("Pages hold 20", targets=[old.id], **cited))
+    assert "Pages hold 20" not in repo.run("brief", "--base", "main")
+    repo.store("robot").mark_read()
+    repo.git("branch", "-f", "main")
+    repo.store().create("Any write notes the merge")
+    assert [each.what for each in repo.store("robot").changes().changed] == [["created"]]
