@@ -36,9 +36,15 @@ def purge_text(purge: "Purge") -> str:
             f"The remote has it until the next push or {command('sync')}, which replaces the "
             "board's history there. Each other clone then drops it after its next fetch."
         )
+    elif purge.guessable:
+        said.append(
+            "The remote is not known to have it. But it has left this clone before, or came from "
+            "elsewhere, so this clone will send a hash that can confirm a guess. "
+            f"If you offered it, run {command('offer')} again."
+        )
     else:
         said.append(
-            "The remote is not known to have it, and this clone will send only a hash of it, which "
-            f"can confirm a guess. If you offered it, run {command('offer')} again."
+            "It is not known to have left this clone, so neither it nor a hash of it will be "
+            "sent. If a fetch shows that others have it, the purge reaches them too."
         )
     return "\n".join([*said, OUT_OF_REACH])

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -42,7 +43,7 @@ class Draft:
         scope: str | None = None,
     ) -> None:
         refuse_credentials(actor)
-        self.base = base
+        self.base, self._log = base, log
         self._head = EntryHead(clock=base.clock + 1, actor=actor, time=time, via=via, scope=scope)
         self._reader = Reader(log, base.tips)
         self._events: list[_Added] = []
@@ -89,7 +90,7 @@ class Draft:
             for is_private in {each.private for each in naming} or {private}:
                 blobs[(layout.PRIVATE if is_private else "") + layout.record_path(digest)] = data
             self._contents[digest] = content
-        if any(path in self.base.erased for path in blobs):
+        if any(map(self.was_purged, blobs)):
             raise invalid("exactly this text was purged from the board, and cannot be added again")
         for data in (each.data for each in added if not each.private):
             self._refuse_naming_private(data)
@@ -111,9 +112,18 @@ class Draft:
     def stop_keeping_private(self, record_id: str) -> None:
         self._private.discard(record_id)
 
+    def was_purged(self, path: str) -> bool:
+        return path in self.base.erased or path in self._withheld
+
+    @cached_property
+    def _withheld(self) -> set[str]:
+        """These stay out of the fold, which is the same in every clone."""
+        log, tips = self._log, self.base.tips
+        return {p for name, part in log.withheld().items() if log.find(tips, name) for p in part}
+
     def add_file(self, path: str, data: bytes) -> None:
         """Add a file of another log as it is, unless it was purged."""
-        if path not in self.base.erased:
+        if not self.was_purged(path):
             self._files[path] = data
 
     def _content(self, record_hash: str) -> RecordContent:

@@ -36,7 +36,7 @@ def erased_at(log: GitLog, tips: Tips) -> Erased:
         if (folder := listing(log.objects, tree).get("erased")) and folder.is_tree:
             names = listing(log.objects, folder.id).items()
             files |= {File(f"erased/{name}", entry.id) for name, entry in names if entry.is_file}
-    return Erased((file.path, log.read(file)) for file in files)
+    return Erased(((file.path, log.read(file)) for file in files), log.withheld())
 
 
 def is_erased(log: GitLog, erased: Erased, file: File) -> bool:
@@ -89,7 +89,7 @@ def erase(log: GitLog, tips: Tips) -> bool:
     listed = {ref: log.added([tip], ()) for ref, tip in tips.items()} if erased.tombstones else {}
     stored = {file for files in listed.values() for file in files}
     is_new = bool(erased.tombstones.keys() - known) or is_unfinished(log)
-    history = {ref: in_history(log, erased, [tip]) for ref, tip in tips.items()}
+    history = {ref: _erased_in_history(log, erased, [tip]) for ref, tip in tips.items()}
     tainted = {ref for ref, tip in tips.items() if history[ref] or were_replaced(log, {ref: tip})}
     tainted |= {r for r, each in listed.items() if any(is_erased(log, erased, f) for f in each)}
     if not (is_new or (erased.tombstones and tainted)):
@@ -97,7 +97,10 @@ def erase(log: GitLog, tips: Tips) -> bool:
 
     files = _contents([(file.path, own.read(file)) for file in copies], log, stored)
     added = _replay(log, tips, listed, files, erased)
-    doomed = {file.id for file in stored if file.path in erased}.union(*history.values())
+    # What was thought never to have left this clone has been fetched, so others have it too.
+    fetched = (f.path for r in tips if r != LOG_REF for f in (*history[r], *listed.get(r, ())))
+    added |= {path: data for path, data in erased.revealing(fetched).items() if path not in files}
+    doomed = {file.id for file in stored.union(*history.values()) if file.path in erased}
     doomed |= {log.objects.blob_id(data) for path, data in files.items() if path in erased}
     begin(log, doomed)
     files = {path: data for path, data in (files | added).items() if path not in erased}
@@ -176,13 +179,19 @@ def in_history(
     log: GitLog, erased: Erased, tips: Iterable[str], clean: Iterable[str] = ()
 ) -> set[str]:
     """The erased blobs that the tips lead to. A tip may lack a file that earlier commits have."""
+    return {file.id for file in _erased_in_history(log, erased, tips, clean)}
+
+
+def _erased_in_history(
+    log: GitLog, erased: Erased, tips: Iterable[str], clean: Iterable[str] = ()
+) -> set[File]:
     if not any(erased):
         return set()
     walk = log.repository.run(
         "rev-list", "--objects", "--missing=allow-any", *tips, "--not", *clean
     )
     pairs = (line.partition(" ") for line in walk.out.split("\n"))
-    return {blob for blob, _, path in pairs if path in erased}
+    return {File(path, blob) for blob, _, path in pairs if path in erased}
 
 
 def _blobs(log: GitLog, new: NewObjects, files: Iterable[File], erased: Erased) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from devtwin.model.ids import sha256
 from devtwin.store import layout
+from devtwin.store.log import Withheld
 
 FOLDER = "erased/"
 _ERASABLE = ("log/", "records/", "restores/")
@@ -63,7 +64,10 @@ def _parse(path: str, data: bytes) -> Tombstone:
 class Erased:
     """What some tombstones say together."""
 
-    def __init__(self, files: Iterable[tuple[str, bytes | None]] = ()) -> None:
+    def __init__(
+        self, files: Iterable[tuple[str, bytes | None]] = (), withheld: Withheld | None = None
+    ) -> None:
+        self._withheld = withheld or {}
         self.tombstones: dict[str, Tombstone] = {}
         #: Two clones that purge one file at once each give it a replacement.
         self._next: dict[str, set[str]] = {}
@@ -72,7 +76,10 @@ class Erased:
     def add(self, files: Iterable[tuple[str, bytes | None]]) -> None:
         for path, data in files:
             if data and is_tombstone(path) and layout.is_genuine(path, data):
-                self.tombstones[path] = tombstone = _parse(path, data)
+                tombstone = _parse(path, data)
+                if part := self._withheld.get(path):
+                    tombstone = tombstone._replace(files={**tombstone.files, **part})
+                self.tombstones[path] = tombstone
                 for old, new in tombstone.files.items():
                     self._next.setdefault(old, set()).update([new] if new else [])
 
@@ -81,6 +88,12 @@ class Erased:
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._next)
+
+    def revealing(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Tombstones for those of the paths that only this clone knows to be gone."""
+        parts = (part for name, part in self._withheld.items() if name in self.tombstones)
+        found = {path for part in parts for path in part}.intersection(paths)
+        return tombstone_files({path: min(self.replacements(path), default=None) for path in found})
 
     def takes_back(self, format_file: bytes | None) -> bool:
         digest = sha256(format_file or b"")

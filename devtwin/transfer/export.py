@@ -12,7 +12,7 @@ from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
-from devtwin.store import layout
+from devtwin.store import layout, withholding
 from devtwin.store.log import File
 from devtwin.store.reader import parse_stored
 from devtwin.store.tombstones import is_tombstone
@@ -77,6 +77,8 @@ def _files(
         notes.append(f"{path} is damaged and was left out; see devtwin doctor")
         return None
 
+    if session.repository:
+        withholding.note_elsewhere(session.git_log, copies)
     for entry in filter(None, map(read, sorted(filter(layout.entry_name, copies)))):
         listed = entry[2].get("events")
         events = [each for each in listed if type(each) is dict] if type(listed) is list else []

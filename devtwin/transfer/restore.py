@@ -4,7 +4,7 @@ from devtwin.model import events, ids
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import Event
 from devtwin.model.text import counted
-from devtwin.store import layout
+from devtwin.store import layout, withholding
 from devtwin.store.log import File
 from devtwin.store.memory_log import MemoryLog
 from devtwin.store.reader import Reader
@@ -37,7 +37,7 @@ def restore(session: Session, source: SourcePath, dry_run: bool, progress: Progr
         for done, file in enumerate(files):
             progress("Importing", done, len(files))
             is_new = file.path not in had
-            if file.path in state.erased:
+            if draft.was_purged(file.path):
                 report.skip(Skip(file.place, None, "purged on this board"))
                 continue
             try:
@@ -53,6 +53,8 @@ def restore(session: Session, source: SourcePath, dry_run: bool, progress: Progr
             draft.add_file(file.path, file.data)
         for path, data in restore_files(session.identity, added):
             draft.add_file(path, data)
+        if session.repository and not dry_run:
+            withholding.note_elsewhere(session.git_log, (file.path for file in files))
         arrivals.tell(report)
         if session.repository and not state.projects and not dry_run:
             report.notes.append("run devtwin init, so that this board travels with git push")

@@ -13,7 +13,7 @@ from devtwin.model.events import LoggedEvent
 from devtwin.model.events.erase import purged_fields
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
-from devtwin.store import erasing, layout
+from devtwin.store import erasing, layout, withholding
 from devtwin.store.draft import texts_in
 from devtwin.store.log import File, UnknownTipError
 from devtwin.store.reader import AbsentError, Reader
@@ -113,6 +113,7 @@ def accept(
     erasing.sweep_again(log, tips.values())
     log.kept_tips()
     if not dry_run:
+        withholding.note_elsewhere(log, (file.path for _, files in found for file in files))
         with session.write(via="accept") as draft:
             for file in (file for _, files in found for file in files):
                 draft.add_file(file.path, log.read(file) or b"")
@@ -130,7 +131,8 @@ def _read(session: Session, remote_name: str, branch: str, tip: str) -> tuple[Of
     lines: list[LogLine] = []
     try:
         files = offers.writes_in(log, tip, [tips[LOG_REF]])
-        files = sorted(file for file in files if file.path not in session.state.erased)
+        erased = erasing.erased_at(log, log.tips())
+        files = sorted(file for file in files if file.path not in erased)
         entries = [file for file in files if layout.is_entry(file.path)]
         for file in entries:
             reading = reader.entry(file)

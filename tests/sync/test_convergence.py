@@ -92,12 +92,12 @@ def draft_on_changed_code(store, number):
 
 
 def logged_events(store):
-    """The shared events by their place, which a purge does not change."""
+    """The shared events by their write and their place in it, which a purge does not change."""
     store.sync()
     reader = Reader(store.log, store.state.tips)
     files = [f for f in store.log.added(store.state.tips.values(), ()) if layout.is_entry(f.path)]
     events = [each for file in files for each in reader.entry(file).events]
-    by_place = {(each.clock, each.entry[:32], each.position): each for each in events}
+    by_place = {(each.clock, each.actor, each.time, each.position): each for each in events}
     assert len(by_place) == len(events)
     return by_place
 

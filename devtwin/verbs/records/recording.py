@@ -222,7 +222,8 @@ def record_answer(session: Session, question: TaskCard, text: str, status: str) 
     add = origins.next_version(
         origin, content, previous, project=question.project, status=_status(session, status)
     )
-    session.draft.add(add, contents=(content,))
+    # An id made from the answer would confirm a guess at it, even after a purge.
+    session.draft.add(evolve(add, id=ids.random_id(ids.RECORD)), contents=(content,))
 
 
 def _add(
