@@ -18,6 +18,8 @@ _MOST_CONSTANTS = 100
 _MOST_RIVALS = 8
 # A name that is a constant's by its spelling: `MAX_SIZE`, `Config.MAX_SIZE` or `kMaxSize`.
 _PLAINLY_CONSTANT = r"(?a)(?:\w+\.)*?(?:[A-Z][A-Z\d_]{2,}|k[A-Z]\w+)\b(?!\.[A-Z])"
+# What these give is a value, and no object.
+_ARITHMETIC = frozenset("abs float int len max min pow round sum".split())
 
 
 class Definition(NamedTuple):
@@ -62,23 +64,52 @@ class Uses:
         found = dict.fromkeys(self._named(user, name))
         if not found or self._is_of_an_object(user, name):
             found.update(dict.fromkeys(self._only_one(user, name)))
+        found.update(dict.fromkeys(self._of_its_class(user, name)))
         pending = list(found)
         while pending and len(found) < _MOST_CONSTANTS:
             constant = pending.pop(0)
             reading = self.reading(constant, values_only=True)
             names = reading.names if reading else {}
             # In `app = Flask(settings)`, what the object is made of is not its value.
-            is_object = any(names.values()) and not _is_capitalised(constant.name)
+            is_made = any(call and each not in _ARITHMETIC for each, call in names.items())
+            is_object = is_made and not _is_capitalised(constant.name)
             for inner in filter(_is_capitalised, names) if is_object else names:
                 fresh = [each for each in self._named(constant, inner) if each not in found]
                 found.update(dict.fromkeys(fresh))
                 pending += fresh
-        return [each for each in found if each != user]
+        return [each for each in found if each != user and self._matters(user, each)]
+
+    def _matters(self, user: Definition, constant: Definition) -> bool:
+        """Where an enum's member has no value but its place, only to code that asks for that."""
+        tree = self._tree(constant.path)
+        declared = tree.by_name.get(constant.name) if tree else None
+        if not (tree and declared and "ordinal" in tree.role(declared[0].node)):
+            return True
+        reading = self.reading(user)
+        return bool(reading and any("counting" in token.role for token in reading.tokens))
+
+    def _of_its_class(self, user: Definition, name: str) -> list[Definition]:
+        """`Settings.size` for `settings.size`, where `settings = Settings()`."""
+        owner, _, member = name.rpartition(".")
+        objects = self._named(user, owner) if owner else ()
+        if objects and "." in owner and objects == self._named(user, owner.rpartition(".")[0]):
+            return []
+        return [
+            each
+            for made in objects
+            if (reading := self.reading(made, values_only=True))
+            for maker, is_called in islice(reading.names.items(), 1)
+            if is_called
+            for each in self._named(made, f"{maker}.{member}")
+            if each.name.endswith(f".{member}")
+        ]
 
     def shortest(self, user: Definition, name: str) -> str:
         """`LIMITS` for `LIMITS.get`, where the rest is no part of the constant's name."""
         found = () if self._is_of_an_object(user, name) else self._named(user, name)
         while found and "." in name and self._named(user, name.rpartition(".")[0]) == found:
+            if self._of_its_class(user, name):
+                break
             name = name.rpartition(".")[0]
         plain = None if found else re.match(_PLAINLY_CONSTANT, name)
         return plain[0] if plain else name

@@ -35,6 +35,8 @@ CONSTANTS = [
     ("N", {"a.py": "try:\n from b import N\nexcept E:\n N = 0\n" + PY("N"), "b.py": "N = 111"}),
     ("s.MOST", {"a.py": "from b import s\n" + PY("s.MOST.real"),
                 "b.py": "class S:\n MOST: int = 111\n LEAST: int = 333\ns = S()\n"}),
+    ("s.most", {"a.py": "from b import s\n" + PY("s.most.real, s.other.least"),
+                "b.py": "class S:\n most: int = 111\n least: int = 333\ns = S()\n"}),
     ("n", {"p/a.go": "package p\nfunc f() int { return n }\n",
            "p/b.go": "package p\nconst (\n\tn = 111\n\tm = 333\n)\n"}),
     ("b.N", {"a.go": 'package p\nimport "example.com/m/x/b"\nfunc f() int { return b.N }\n',

@@ -19,6 +19,7 @@ KINDS = ("function", "constant", "symbol", "prototype", "scope")
 ENCLOSED = "enclosed"
 _RANKS = (*KINDS, "local", "hidden")
 _NAME_BYTES = 1000
+_HAS_A_VALUE = {"counted", "whole"}
 _NOT_NAMES = ("", "prototype", "this")
 _BRANCH_END = rb"#[ \t]*(else|elif|endif)"
 # What a function declares is its own business, but for types and what Rust calls items.
@@ -50,6 +51,7 @@ def declarations_in(tree: "Tree", matches: list[Match]) -> Iterator[Declaration]
     found.sort(key=lambda each: (each[1].start_byte, -each[1].end_byte, _RANKS.index(each[0])))
     around = [_Open(None, None, False)]
     seen: set[tuple[int, str]] = set()
+    names: set[str] = set()
     hidden_until = 0
     for kind, node, match in found:
         if node.start_byte < hidden_until:
@@ -67,7 +69,7 @@ def declarations_in(tree: "Tree", matches: list[Match]) -> Iterator[Declaration]
         while parent and node in (parent.node, _unwrapped(tree, parent.value)):
             parent.kind = kind if kind == "function" else parent.kind
             parent = parent.parent
-        if kind == "constant" and "value" not in match and "counted" not in tree.role(node):
+        if kind == "constant" and "value" not in match and not tree.role(node) & _HAS_A_VALUE:
             kind = "symbol"
         is_anchor = tree.language.data and kind == "constant"
         is_variable = is_local and not is_anchor and _is_variable(tree, kind, node)
@@ -81,6 +83,9 @@ def declarations_in(tree: "Tree", matches: list[Match]) -> Iterator[Declaration]
         line = tree.line_of(match.get("name", node).start_byte)
         name = f"&{own}" if is_anchor else f"{parent.name}.{own}" if parent else own
         name, kind = (f"{own}:{line + 1}", ENCLOSED) if is_variable else (name, kind)
+        if "rebinding" in match and name not in names:
+            continue
+        names.add(name)
         made = Declaration(name, kind, node, match.get("value"), line, parent, holder)
         if not (is_anchor or is_variable):
             around.append(_Open(node, made, is_local or kind == "function"))

@@ -1,6 +1,7 @@
 """What a symbol says: digests that layout does not move, and the names that it uses."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -61,14 +62,22 @@ class Reading:
 
     def _counted_on(self, part: Part) -> "list[Node]":
         node = part.declaration.node
-        if "counted" not in self.tree.role(node) or node.parent is None:
+        if "counted" not in self.tree.role(node):
             return []
-        before = (each for each in node.parent.named_children if each.end_byte <= node.start_byte)
+        # In Python, an assignment stands alone in a statement.
+        if node.parent and node.parent.type == "expression_statement":
+            node = node.parent
+        siblings = node.parent.named_children if node.parent else []
+        before = (each for each in siblings if each.end_byte <= node.start_byte)
         return [each for each in before if "comment" not in self.tree.role(each)]
 
     def _read(self, node: "Node") -> None:
-        text = self.tree.data[node.start_byte : node.end_byte]
+        count = len(self.tokens)
         form = self._reader.read(node)
+        # The blank lines that YAML's `|+` keeps lie beyond its node.
+        is_longer = self.tree.language.data and len(self.tokens) > count
+        end = max(node.end_byte, self.tokens[-1].end if is_longer else 0)
+        text = self.tree.data[node.start_byte : end]
         if not self.tree.is_comment(node):
             self._texts.append(text)
         if node.has_error:
@@ -145,7 +154,7 @@ class Reading:
         # A type may hold a value, as `[u8; SIZE]` and `Annotated[int, Max(SIZE)]` do.
         in_types = _chains([token for token in self.tokens if token.is_type], joins)
         for chain in [
-            *_chains([token for token in self.tokens if not token.is_type], joins),
+            *_chains([t for t in self.tokens if not (t.is_type or "skipped" in t.role)], joins),
             *(each for each in in_types if self._is_value(each[-1].text)),
         ]:
             words = [each.text.decode(errors="replace") for each in chain]
@@ -205,6 +214,9 @@ def _conditions(part: Part) -> Iterator[tuple[bytes, bytes]]:
             others = node.parent.children_by_field_name("alternative") if node.parent else []
             for other in others[: others.index(node)] if node in others else ():
                 yield from map(read, other.children_by_field_name("condition"))
+        if "implementation" in tree.role(node) and (trait := node.child_by_field_name("trait")):
+            name = tree.text(trait).partition("<")[0].rpartition("::")[2].strip().encode()
+            yield name, b"impl %b" % name
         before = node.prev_sibling if tree.guards else None
         while before and (role := tree.role(before)) & {"attribute", "comment"}:
             yield from [read(before)] if "guard" in role and "attribute" in role else ()
@@ -213,6 +225,11 @@ def _conditions(part: Part) -> Iterator[tuple[bytes, bytes]]:
     yield from (read(each) for each in tree.guards if "comment" in tree.role(each))
     if directives := tree.directives_around(part.outer.start_byte):
         yield b"".join(directives.split()), directives
+    owners = part.declaration.name.split(".")[:-1] if tree.language.data else []
+    for owner in accumulate(owners, "{}.{}".format):
+        if (tables := tree.by_name.get(owner)) and "listed" in tree.role(tables[0].node):
+            number = bisect_left(tables, part.outer.start_byte, key=lambda t: t.node.start_byte)
+            yield b"%d" % number, b"[[%b]] number %d" % (owner.encode(), number)
 
 
 def _first_unclosed(tree: Tree) -> int:

@@ -48,6 +48,9 @@ class Part:
         tree, nodes = self.tree, [self.outer]
         while (after := nodes[-1].next_named_sibling) and "trailer" in tree.role(after):
             nodes.append(after)
+        if "leading" in tree.role(self.outer):
+            while (after := nodes[-1].next_sibling) and after.type != ";" and after.next_sibling:
+                nodes.append(after)
         # Comments count as far up as an attribute stands, and then up to a blank line.
         above: list[Node] = []
         kept, below = 0, self.outer

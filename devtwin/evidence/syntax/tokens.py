@@ -24,6 +24,7 @@ _LOOSE = re.compile(
 )
 _QUOTED = re.compile(rb"""(\w*)(\"\"\"|'''|["'`])""")
 _ESCAPE = re.compile(rb"(?s)\\(?:[xuU][0-9a-fA-F]+|[0-7]+|.)")
+_BLANK_LINES = re.compile(rb"(?:[ \t]*+\n)*+")
 # Code that a string takes in, as in "$LIMIT", "{size + LIMIT}" or "\(LIMIT)".
 _INTERPOLATED = re.compile(rb"\$\w+|\{[^{}\n]*+|\\\([^)\n]*+")
 
@@ -110,6 +111,8 @@ class Reader:
                 forms.append(self._unlisted(done, child.start_byte))
             if child.id not in left_out:
                 forms.append(self.read(child, depth + 1))
+            if "words" in role and self._data[done : child.start_byte] == b"\\\n":
+                forms.append(self.word(b"\\", done, done + 1))
             done = child.end_byte
         if node.end_byte > done:
             forms.append(self._unlisted(done, node.end_byte))
@@ -177,7 +180,13 @@ class Reader:
             return self._pieces(
                 self._markup(node) if "markup" in role else self._string(node), depth
             )
-        if "indented" in role:
+        if "kept" in role and (blank := _BLANK_LINES.match(self._data, end)):
+            end = blank.end()
+            text = self._data[start:end]
+        if "spaced" in role:
+            before, after = (self._data[at : at + 1].isspace() for at in (start - 1, end))
+            text = b" " * (before > after) + text + b" " * (after > before)
+        elif "indented" in role:
             first, *rest = text.split(b"\n")
             indent = min(
                 (len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0
@@ -249,6 +258,7 @@ class Reader:
         prefix, quote = opening[1].decode(), opening[2]
         # In C, the case of a prefix counts.
         prefix = prefix if self._tree.language.flat else re.sub("u", "", prefix.lower())
+        prefix += "r" * ("raw" in role)
         kinds = frozenset(re.sub("[rf]", "", prefix) + "`" * (quote == b"`"))
         done = opening.end()
         inside = (each for each in node.named_children if "interpolation" in self._tree.role(each))
@@ -304,6 +314,8 @@ def _unescaped(text: bytes, prefix: str) -> bytes:
         text = escape[0]
         if text[1:] in (b"'", b'"'):
             return text[1:]
+        if "b" in prefix and text[1:2] in b"uU":
+            return text
         # A number's end is marked, since "\x1" "2" is not "\x12".
         end = {b"x": 4, b"u": 6}.get(text[1:2], 10)
         return (

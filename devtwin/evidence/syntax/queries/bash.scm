@@ -12,6 +12,7 @@
 ";" @layout
 (c_style_for_statement ";" @verbatim)
 (command_substitution) @wrapping @block
+(command) @words
 ((string) @string (#not-match? @string "\\\\['xuU]"))
 (string (command_substitution) @interpolation)
 [(string) (raw_string) (ansi_c_string) (translated_string) (expansion) (regex) (extglob_pattern)] @verbatim

@@ -14,3 +14,5 @@
 ; The grammar takes the value in `array<int, SIZE>` for a type.
 (template_argument_list (type_descriptor type: [(type_identifier) @reference (qualified_identifier name: (type_identifier) @reference)]))
 (call_expression function: [(field_expression field: (_) @call) (qualified_identifier name: (_) @call)])
+; With `decltype(auto)`, `return (a)` gives a reference.
+(function_definition type: (placeholder_type_specifier (decltype)) body: (_ (return_statement (parenthesized_expression) @code)))

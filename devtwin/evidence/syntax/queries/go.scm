@@ -5,7 +5,8 @@
 (type_alias name: (_) @name) @symbol
 (const_spec (identifier) @name value: (_)? @value) @constant
 (var_spec (identifier) @name value: (_)? @value) @constant
-[(const_spec ",") (var_spec ",")] @whole
+[(const_spec ",") (var_spec "," value: (_))] @whole
+((comment) @_embed . [(var_spec) @whole (var_declaration (var_spec) @whole)] (#match? @_embed "^//go:embed "))
 (const_spec !value) @counted
 ((const_spec value: (_) @_value) @counted (#match? @_value "\\biota\\b"))
 (func_literal) @local

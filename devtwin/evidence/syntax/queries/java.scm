@@ -8,6 +8,7 @@
 (record_declaration name: (_) @name) @symbol
 (annotation_type_declaration name: (_) @name) @symbol
 (enum_constant name: (_) @name arguments: (_)? @value) @constant
+(enum_constant !arguments !body) @counted @ordinal
 (field_declaration (variable_declarator name: (_) @name) @symbol)
 (field_declaration (modifiers "final") (variable_declarator name: (_) @name value: (_) @value) @constant)
 (constant_declaration (variable_declarator name: (_) @name value: (_) @value) @constant)
@@ -15,6 +16,8 @@
 [(field_declaration) (constant_declaration)] @wrapper
 
 [(line_comment) (block_comment)] @comment
+; The compiler ends the line at an escaped line break.
+((line_comment) @directive (#match? @directive "\\\\u+000[aAdD]"))
 (formal_parameter type: (_) @type)
 (method_declaration type: (_) @type)
 (local_variable_declaration type: (_) @type)
@@ -30,5 +33,6 @@
 
 [(identifier) (this)] @reference
 (method_invocation name: (_) @call)
+(method_invocation name: (_) @counting (#eq? @counting "ordinal"))
 (import_declaration (scoped_identifier) @import . ";")
 (import_declaration (scoped_identifier) @from (asterisk))

@@ -5,6 +5,7 @@
 (object_declaration name: (_) @name) @symbol
 (type_alias type: (identifier) @name) @symbol
 (enum_entry (identifier) @name (value_arguments)? @value) @constant
+(enum_entry (identifier) .) @counted @ordinal
 (property_declaration (variable_declaration (identifier) @name)) @symbol
 (property_declaration "val" (variable_declaration (identifier) @name) "=" . (_) @value) @constant
 (property_declaration "val" (variable_declaration (identifier) @name) [(property_delegate) (getter (function_body "="))] @value) @constant
@@ -29,6 +30,7 @@
 [(string_literal) (multiline_string_literal) (character_literal)] @verbatim
 
 [(identifier) "this"] @reference
+(navigation_expression (identifier) @counting . (#eq? @counting "ordinal"))
 (call_expression . [(identifier) @call (navigation_expression (identifier) @call .)])
 ((import (qualified_identifier) @from "*"))
 ((import) @import (#not-match? @import "\\*"))

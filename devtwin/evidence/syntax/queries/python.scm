@@ -7,6 +7,10 @@
 ; `LIMITS["a"] = 1` and `APPS.append("a")`
 (assignment left: (subscript value: (identifier) @name) right: (_)) @constant @value @addition
 (expression_statement (call function: (attribute object: (identifier) @name attribute: (_) @_method) (#any-of? @_method "append" "extend" "insert" "add" "update" "setdefault" "remove" "discard" "pop")) @constant @value @addition)
+(class_definition superclasses: (_) @_bases body: (block (expression_statement (assignment right: (call function: (_) @_auto)) @counted)) (#match? @_auto "^(enum[.])?auto$") (#not-match? @_bases "StrEnum"))
+(delete_statement [(identifier) @name @symbol @rebinding (expression_list (identifier) @name @symbol @rebinding)])
+(import_from_statement name: [(dotted_name) @name @symbol @rebinding (aliased_import alias: (_) @name @symbol @rebinding)])
+(import_statement name: [(dotted_name) @name @symbol @rebinding (aliased_import alias: (_) @name @symbol @rebinding)])
 (lambda) @local
 (decorated_definition) @wrapper
 [(if_statement) (elif_clause) (else_clause) (try_statement) (except_clause) (for_statement) (while_statement) (with_statement)] @branch
@@ -41,6 +45,9 @@
 
 (identifier) @reference
 (keyword_argument name: (_) @label)
+; `type(self).size` and `self.__class__.size` name `self.size`.
+(call function: (identifier) @_type arguments: (argument_list (identifier) @_self ")" @skipped) (#eq? @_type "type") (#eq? @_self "self"))
+(attribute attribute: (_) @skipped (#eq? @skipped "__class__"))
 (call function: [(identifier) @call (attribute attribute: (_) @call)])
 (decorator (identifier) @call)
 (import_statement name: (_) @import)

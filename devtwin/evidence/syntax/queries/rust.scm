@@ -10,7 +10,12 @@
 (const_item name: (_) @name value: (_)? @value) @constant
 (static_item name: (_) @name value: (_)? @value) @constant
 (enum_variant name: (_) @name value: (_) @value) @constant
+(enum_variant name: (_) @name !value !body) @constant @counted @ordinal
+; `lazy_static! { static ref NAME: T = value; }`
+(macro_invocation (token_tree "static" . (identifier) @_ref . (identifier) @name @value @constant) (#eq? @_ref "ref"))
+(token_tree "static" . (identifier) . (identifier) @leading)
 (impl_item type: (_) @owner) @scope
+(impl_item trait: (_)) @implementation
 (attribute_item) @attribute
 ((attribute_item) @guard (#match? @guard "^#\\[cfg\\("))
 
@@ -21,6 +26,8 @@
 [(type_parameters) (where_clause)] @type
 
 (empty_statement) @layout
+; It drops the value of a block's last expression.
+(block (expression_statement [(block) (unsafe_block) (if_expression) (match_expression) (loop_expression)]) . (empty_statement) @verbatim .)
 (expression_statement [(return_expression) (break_expression) (continue_expression)] ";" @layout)
 (or_pattern . "|" @layout)
 (extern_modifier (string_literal) @layout (#eq? @layout "\"C\""))
@@ -38,4 +45,5 @@
 (type_arguments (type_identifier) @reference)
 (call_expression function: [(identifier) @call (field_expression field: (_) @call) (scoped_identifier name: (_) @call)])
 (macro_invocation macro: (identifier) @call)
+(type_cast_expression value: (scoped_identifier name: (_) @counting))
 (use_declaration argument: (_) @import)

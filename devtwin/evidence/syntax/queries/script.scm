@@ -26,6 +26,7 @@
 (new_expression arguments: (_) @layout (#match? @layout "^\\(\\s*\\)$"))
 (parenthesized_expression) @wrapping
 (arrow_function parameters: (_) @wrapping)
+(expression_statement (parenthesized_expression (string) @_text) @code (#match? @_text "^.use "))
 ; `() => ({ a })` gives an object, and `() => { a }` nothing.
 (statement_block) @block
 ; Brackets end an optional chain.
@@ -34,6 +35,7 @@
 
 [(string) (template_string)] @string
 (template_substitution) @interpolation
+(call_expression arguments: (template_string) @raw)
 (_ key: (string) @key)
 (method_definition name: (string) @key)
 (regex_pattern) @verbatim

@@ -8,6 +8,7 @@
 (protocol_declaration name: (_) @name) @symbol
 (typealias_declaration "typealias" . (_) @name) @symbol
 (enum_entry name: (simple_identifier) @name raw_value: (_)? @value) @constant
+(class_declaration (inheritance_specifier) @_raw body: (_ (enum_entry name: (_) .) @counted @whole) (#match? @_raw "^U?Int[0-9]*$"))
 (property_declaration name: (pattern (simple_identifier) @name)) @symbol
 (property_declaration (value_binding_pattern "let") name: (pattern (simple_identifier) @name) value: (_) @value) @constant
 (property_declaration (modifiers (property_modifier "static")) name: (pattern (simple_identifier) @name) computed_value: (_) @value) @constant
@@ -20,6 +21,7 @@
 (function_declaration "->" @type . (_) @type)
 
 (statements) @block
+(_ op: _ @spaced)
 [(line_string_literal) (raw_string_literal) (regex_literal)] @verbatim
 (multi_line_string_literal) @indented
 

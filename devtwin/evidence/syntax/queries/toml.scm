@@ -1,5 +1,5 @@
 (table . (_) @name) @symbol
-(table_array_element . (_) @name) @symbol
+(table_array_element . (_) @name) @symbol @listed
 (pair . (_) @name) @symbol
 (array) @local
 

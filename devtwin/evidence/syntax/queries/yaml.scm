@@ -9,6 +9,7 @@
 [(double_quote_scalar) (single_quote_scalar) (plain_scalar)] @folded
 (block_scalar) @verbatim
 ((block_scalar) @indented (#not-match? @indented "^[|>][-+]?[0-9]"))
+((block_scalar) @kept (#match? @kept "^[|>][0-9]?[+]"))
 [(block_mapping) (block_sequence)] @block
 
 (alias_name) @reference
