@@ -82,6 +82,8 @@ class Rule(NamedTuple):
     #: Which values count: `any` but a placeholder, one that a person would choose as a `password`,
     #: only a `random` one, or a user and password in `base64`.
     value: Literal["any", "password", "random", "base64"]
+    #: A quick pattern that every match holds, where the whole one is slow on prose.
+    sieve: str = ""
 
 
 _IS = r"""["'`]?[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}["'`]?"""
@@ -107,13 +109,14 @@ RULES = (
         r"(?i)[?&;](?:sig|x-\w{1,8}-signature)=([\w%+/]{30,600})",
         "random",
     ),
-    Rule("a password", _OF_PASSWORDS, rf"(?i){_PASSWORD}{_IS}{_VALUE}", "password"),
+    Rule("a password", _OF_PASSWORDS, rf"(?i){_PASSWORD}{_IS}{_VALUE}", "password", "[:=]"),
     # In a line of a `.env` file, even a word is a value.
     Rule(
         "a password",
         _OF_PASSWORDS,
         r"""(?:PASS(?:WORD|WD|PHRASE)|(?<![A-Z])PASS|_PWD?)=["']?([^\s"'`;]{6,300})""",
         "any",
+        "=",
     ),
     Rule(
         "a secret",
@@ -150,12 +153,13 @@ RULES = (
         rf"""(?:(?:sshpass|login)[^\n]{{0,100}}? -p|redis-cli[^\n]{{0,100}}? -a) ["']?{_VALUE}""",
         "password",
     ),
-    Rule("a secret", _OF_SECRETS, rf"(?i){_SECRET}{_IS}{_VALUE}", "random"),
+    Rule("a secret", _OF_SECRETS, rf"(?i){_SECRET}{_IS}{_VALUE}", "random", "[:=]"),
     Rule(
         "a secret",
         _OF_SECRETS,
         rf"""(?i){_SECRET}(?: is|):? ["'`]?(?![\w/:]{{0,12}}[0-9a-f-]{{16}}){_KEY}""",
         "random",
+        rf""" ["'`]?{_KEY}""",
     ),
     Rule(
         "a secret",

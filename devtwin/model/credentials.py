@@ -23,6 +23,8 @@ _REFERENCE = (
     r"|[a-z_][A-Za-z_]*\d?(?:\.[A-Za-z_]+\d?)+\W*$|(?:process|import\.meta)\.env\."
 )
 _TOKEN_LENGTH = 16
+# No vendor's token is shorter, and only one whose start has a space spans several words.
+_SHORTEST_TOKEN = 12
 # In words, the runs of one kind of character are longer than this on average.
 _RANDOM_RUN = 3.2
 _HINTS = {hint: [r for r in RULES if hint in r.hints] for rule in RULES for hint in rule.hints}
@@ -51,8 +53,9 @@ def _spellings(text: str) -> Iterator[str]:
 
 # A test for a substring spares most text each pattern, and most writes the time to compile it.
 def _vendors_token(text: str) -> str | None:
+    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN])
     for name, start, rest in TOKENS:
-        if start in text:
+        if start in (text if " " in start else long_words):
             literal = re.escape(start)
             for match in re.finditer(rf"{literal}(?<![A-Za-z0-9]{literal}){rest}[\w-]*", text):
                 if not re.search(PLACEHOLDER, match[0]):
@@ -68,6 +71,8 @@ def _by_surroundings(text: str) -> str | None:
     for hint in hints:
         likely = "\n".join(line for line, lowered in lines if hint in lowered)
         for rule in _HINTS[hint]:
+            if rule.sieve and not re.search(rule.sieve, likely):
+                continue
             for match in re.finditer(rule.pattern, likely):
                 if _COUNTS[rule.value](match[1]) and not _is_placeholder(match[1]):
                     if f"USER={match[1]}" in text:  # A throwaway container's login.
