@@ -9,6 +9,8 @@ from contextlib import suppress
 from itertools import count
 from typing import Any, TypeVar
 
+import attrs
+
 from devtwin.model.convert import converter
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import EVENT_TYPES, Event
@@ -60,8 +62,22 @@ def decode_if_as_written(data: Any, kind: type[T]) -> T | None:
         again = converter(kind).dump(model)
         # An event's type and an entry's events stand beside the fields, and are read apart.
         if data.keys() - again.keys() <= {"type", "events"} and data | again == data:
+            _check(model)
             return model
     return None
+
+
+def _check(value: object) -> None:
+    """Loading skips constructors, which refuse a missing field or an unsound value."""
+    if value is attrs.NOTHING:
+        raise invalid("a field is missing")
+    if attrs.has(kind := type(value)):
+        _check([getattr(value, field.name) for field in attrs.fields(kind)])
+        if check := getattr(value, "__attrs_post_init__", None):
+            check()
+    elif isinstance(value, tuple | list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            _check(each)
 
 
 def decode_event(data: object) -> Event:

@@ -26,6 +26,12 @@ def test_a_value_of_another_type_is_refused(wrong):
         codec.decode_event(CREATE | wrong)
 
 
+@pytest.mark.parametrize("wrong", [{"id": "../x"}, {"num": 0}, {"ties": ["../x"]}, {"at": "now"}])
+def test_the_quick_decoder_applies_the_rules_for_values(wrong):
+    assert codec.decode_if_as_written(CREATE, TaskCreate)
+    assert codec.decode_if_as_written(CREATE | wrong, TaskCreate) is None
+
+
 def test_a_field_from_a_later_version_is_passed_over_in_stored_data():
     assert codec.decode_event(CREATE | {"colour": "red"}) == codec.decode_event(CREATE)
 
