@@ -33,14 +33,16 @@ def test_every_example_runs(team, tmp_path):
     store.batch(ana.read("plan.jsonl"))
     store.ask("Do we still support Python 3.9?")
     record = store.list_records(kind="decision").items[0]
+    limited = store.add_record("Only here", kind="fact", branch="main")
     leaves = [each for each in reference.commands() if not isinstance(each.command, click.Group)]
     for number, context in enumerate(leaves):
         if not context.command_path.startswith(_RUN_ELSEWHERE):
             copy = Clone(shutil.copytree(ana.path, tmp_path / str(number)))
             if context.command_path == "devtwin record draft":
                 copy.replace("src/search.py", "if wanted in", "if wanted not in")
+            chosen = limited if context.command_path == "devtwin record promote" else record
             for example in reference.examples(context.command):
-                copy.paste(example.replace("rec_9431", record.id))
+                copy.paste(example.replace("rec_9431", chosen.id))
 
 
 def test_version(plain_repo):

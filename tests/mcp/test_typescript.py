@@ -34,6 +34,6 @@ def test_the_typescript_client_lists_writes_reads_and_is_refused(atlas):
     assert "Ready\n  #4 [critical] Übersetzen 🙂\n" in brief[1]
     assert missing == (
         True,
-        'DEVTWIN_NOT_FOUND: there is no task \'99\'\n  try: list {"what": "tasks", "all": true}',
+        'DEVTWIN_NOT_FOUND: there is no task \'99\'\n  try: list {"all": true, "what": "tasks"}',
     )
     assert atlas.store().task(4).author.startswith("ana+gemini@")

@@ -137,7 +137,8 @@ def test_one_push_of_many_branches_starts_each_hook_once_and_a_fetch_never(team)
 def test_a_clone_of_one_branch_says_which_pushes_carry_the_board(team):
     ana = team.clone("ana", "--depth=1")
     done = ana.store().init()
-    if git_version() < (2, 54):
+    # Only Git LFS keeps devtwin from the pre-push file.
+    if git_version() < (2, 54) and shutil.which("git-lfs"):
         assert done.reach.push == "tracked"
         script(ana, done.hook_file, done.hook_line)
     ana.git("push", "origin", "main:side")
