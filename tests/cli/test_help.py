@@ -8,8 +8,14 @@ from devtwin import __version__
 from tests.support import reference
 from tests.support.world import ROOT, Clone
 
-# These serve until they are stopped, or read other tools' files; their own tests run them.
-_RUN_ELSEWHERE = ("devtwin web", "devtwin mcp", "devtwin import", "devtwin pre-push")
+# These serve until they are stopped, read other tools' files or ask; their own tests run them.
+_RUN_ELSEWHERE = (
+    "devtwin web",
+    "devtwin mcp",
+    "devtwin import",
+    "devtwin pre-push",
+    "devtwin purge",
+)
 
 
 def test_the_reference_is_what_the_help_says():
