@@ -250,6 +250,8 @@ class History:
         lead = branches.time_of(fork or self.tip) - first.time
         if lead < 0 or (lead > 0 and fork):
             return lead > 0
+        if first.commit in branches.parents(self.tip):
+            return True
         untouched = self._versions.lacks(self.tip, work.latest.edits)
         return not (untouched or self.is_as_before(self.tip, work))
 

@@ -174,6 +174,11 @@ class Branches:
             return self.main_tip
         return self.merge_base(commit, self.main_tip)
 
+    def parents(self, commit: str) -> list[str]:
+        """As the commit names them, also where a shallow clone lacks them."""
+        head = self.repository.run("cat-file", "commit", commit).out.partition("\n\n")[0]
+        return [line[7:] for line in head.split("\n") if line.startswith("parent ")]
+
     def merge_base(self, one: str, other: str) -> str | None:
         return self.repository.run("merge-base", one, other).out.strip() or None
 

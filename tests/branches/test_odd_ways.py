@@ -277,6 +277,20 @@ def test_a_shallow_clone_that_is_behind_or_on_an_older_branch(team):
     assert seen(behind) == seen(team.join("old", "--depth", "1", "--branch", "release")) == BEFORE
 
 
+def test_a_shallow_clone_knows_of_a_merge_that_was_reverted_within_the_second(team):
+    ana = with_code(team.join("ana"))
+    ana.git("push", "-q")
+    change(ana, "return 3", "return 4", branch="fix")
+    constraint(ana, "new", "a.py#limit")
+    ana.git("checkout", "-q", "main")
+    merge(ana, "fix", "squash")
+    same_second = {"GIT_COMMITTER_DATE": ana.git("log", "-1", "--format=@%ct +0000")}
+    ana.git("revert", "--no-edit", "HEAD", env=same_second)
+    ana.git("push", "-q")
+    team.sync_all()
+    assert seen(ana) == seen(team.join("cloud", "--depth", "1")) == {"new": STALE}
+
+
 def test_history_that_was_rewritten_hides_no_stale_record(ana):
     constraint(ana, "old", "a.py#limit")
     later = {"GIT_COMMITTER_DATE": "@4000000000 +0000"}

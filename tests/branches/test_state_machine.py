@@ -6,6 +6,7 @@ the set of edits that it has, and a write waits for the edit that it was made ab
 
 import random
 import shutil
+import time
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -179,6 +180,8 @@ class Machine:
         if not self.merges:
             return
         before, self.merges = self.merges[-1], []
+        # A shallow clone tells by commits' dates what came before it, and they are whole seconds.
+        time.sleep(1)
         self.server.git("checkout", "-q", before, "--", "a.py", "b.py")
         self.server.commit("revert")
         self.publish(None)
