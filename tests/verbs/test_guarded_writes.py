@@ -2,18 +2,8 @@
 
 import pytest
 
-from devtwin import DevtwinError, MemoryLog, Store
+from devtwin import DevtwinError
 from devtwin.verbs import guarded_writes
-
-
-@pytest.fixture
-def ana():
-    return Store(MemoryLog(), identity="ana")
-
-
-@pytest.fixture
-def ben(ana):
-    return Store(ana.log, identity="ben")
 
 
 def test_edits_to_different_fields_and_to_one_list_all_survive(ana, ben):

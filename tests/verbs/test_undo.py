@@ -5,20 +5,10 @@ import re
 import pytest
 from attrs import evolve
 
-from devtwin import DevtwinError, MemoryLog, Store
+from devtwin import DevtwinError
 from devtwin.verbs import purging
 from devtwin.verbs.undo import undo, undoable
 from tests.support.world import new_repository
-
-
-@pytest.fixture
-def ana():
-    return Store(MemoryLog(), identity="ana")
-
-
-@pytest.fixture
-def ben(ana):
-    return Store(ana.log, identity="ben")
 
 
 def do_and_undo(store, act):

@@ -3,13 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from zlib import crc32
 
 from devtwin.briefing import suggestions
 from devtwin.briefing.context import live_cards
 from devtwin.briefing.pending import by_branch, where
 from devtwin.briefing.suggestions import Suggestion
+from devtwin.evidence.tally import file_stamp
 from devtwin.git.repository import Status
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.values import frozen
@@ -32,11 +32,7 @@ _TEXT_CHARACTERS = 400
 def worktree_checksum(root: str, status: Status) -> str:
     """Changes with HEAD, with the branch, and with every save of a file that git sees."""
     facts: list[object] = [status.head, status.branch]
-    for path in sorted(status.dirty):
-        facts.append(path)
-        with suppress(OSError):
-            found = os.lstat(os.path.join(root, path))
-            facts += [found.st_ctime_ns, found.st_size]
+    facts += ((path, file_stamp(os.path.join(root, path))) for path in sorted(status.dirty))
     return f"{crc32(ascii(facts).encode()):08x}"
 
 
