@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from devtwin.briefing.conflicts import live_successors
+from devtwin.evidence.arrival.checkout import Checkout
 from devtwin.evidence.check import Checker
-from devtwin.evidence.checkout import Checkout
 from devtwin.model.ids import short
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard

@@ -28,7 +28,7 @@ from devtwin.store.state import State
 from devtwin.store.waiting import Waits, ancestors
 
 if TYPE_CHECKING:
-    from devtwin.evidence.task_work import Fate, Merges
+    from devtwin.evidence.arrival.task_branches import Fate, Merges
 
 COLUMNS = (TaskStatus.BACKLOG, BLOCKED, *list(TaskStatus)[1:])
 _AGE = itemgetter(*map(TaskCard._fields.index, ("created_at", "num", "id")))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from attrs import Factory
 
+from devtwin.evidence.arrival.ledger import with_folders
 from devtwin.evidence.check import Checker
-from devtwin.evidence.ledger import with_folders
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import Project
 from devtwin.model.record import Record

@@ -205,7 +205,7 @@ class State:
 
     @cached_property
     def pending_records(self) -> list[RecordCard]:
-        """Those of `past_records` that only wait for their code. See `evidence.checkout`."""
+        """Those of `past_records` that only wait for their code. See `arrival.checkout`."""
         return []
 
     @cached_property

@@ -1,7 +1,7 @@
 """`brief --base`: what a reviewer of a branch should know of the records."""
 
 from devtwin.briefing.context import NOTICE, current_cards
-from devtwin.evidence.ledger import with_folders
+from devtwin.evidence.arrival.ledger import with_folders
 from devtwin.model.events.undo import was_added_in_error
 from devtwin.model.record import Record, tied_path
 from devtwin.model.values import frozen

@@ -7,9 +7,9 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from devtwin.briefing.tasks import Tasks
-from devtwin.evidence.branches import Branches
-from devtwin.evidence.checkout import Checkout, ledger_of
-from devtwin.evidence.ledger import Ledger
+from devtwin.evidence.arrival.branches import Branches
+from devtwin.evidence.arrival.checkout import Checkout, ledger_of
+from devtwin.evidence.arrival.ledger import Ledger
 from devtwin.git.repository import Repository, Status
 from devtwin.git.worktree import Worktree
 from devtwin.model import ids, times
@@ -27,11 +27,11 @@ from devtwin.store.state import State
 from devtwin.verbs import binding
 
 if TYPE_CHECKING:
+    from devtwin.evidence.arrival.task_branches import Merges
+    from devtwin.evidence.arrival.versions import Versions
     from devtwin.evidence.check import Checker
     from devtwin.evidence.cite import Citer
-    from devtwin.evidence.task_work import Merges
     from devtwin.evidence.ties import Moves
-    from devtwin.evidence.versions import Versions
     from devtwin.store.draft import Draft
 
 
@@ -218,7 +218,7 @@ class Session:
 
     @cached_property
     def merges(self) -> "Merges | None":
-        from devtwin.evidence.task_work import Merges
+        from devtwin.evidence.arrival.task_branches import Merges
 
         if (repository := self.repository) is None:
             return None

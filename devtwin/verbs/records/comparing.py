@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from devtwin.evidence.ledger import history_of
-from devtwin.evidence.versions import hashed
+from devtwin.evidence.arrival.ledger import history_of
+from devtwin.evidence.arrival.versions import hashed
 from devtwin.model.basis import Work
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import is_within

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from devtwin.evidence.arrival import merged
-from devtwin.evidence.noting import basis_of
-from devtwin.evidence.versions import Versions
+from devtwin.evidence.arrival.basis import basis_of
+from devtwin.evidence.arrival.history import merged
+from devtwin.evidence.arrival.versions import Versions
 from devtwin.model.basis import Basis
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import RecordContent

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from devtwin.evidence.ledger import Ledger
+from devtwin.evidence.arrival.ledger import Ledger
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
 from devtwin.model.basis import UNSEEN_SECONDS, Basis
@@ -14,7 +14,7 @@ from devtwin.store.tables import Table
 from devtwin.verbs.session import Session
 
 if TYPE_CHECKING:
-    from devtwin.evidence.arrival import History
+    from devtwin.evidence.arrival.history import History
 
 
 def sightings(session: Session) -> Iterator[RecordTrack]:
@@ -89,7 +89,7 @@ def _branch_has_ended(session: Session, ledger: Ledger, record_id: str) -> bool:
     if record is None or record.branch_ended:
         return False
     if branch := record.applicability.branch:
-        from devtwin.evidence.arrival import has_ended
+        from devtwin.evidence.arrival.history import has_ended
 
         return has_ended(session.versions, branch)
     # Deleting a reviewer's copy of a branch does not end it, so this too waits as a new clone does.

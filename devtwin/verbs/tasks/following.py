@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from devtwin.evidence.trailers import Closing, Trailers
+from devtwin.evidence.arrival.trailers import Closing, Trailers
 from devtwin.model.actor import Actor, means
 from devtwin.model.events import TaskEdit, TaskMerge
 from devtwin.model.task import TaskCard

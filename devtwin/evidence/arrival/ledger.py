@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from devtwin.evidence.branches import Branches
+from devtwin.evidence.arrival.branches import Branches
 from devtwin.git.worktree import Worktree
 from devtwin.model.basis import UNSEEN_SECONDS, Absence
 from devtwin.store.checkpoint import Checkpoint
@@ -15,8 +15,8 @@ from devtwin.store.state import State
 from devtwin.store.tables import ListTable, Table
 
 if TYPE_CHECKING:
-    from devtwin.evidence.arrival import Arrival, History
-    from devtwin.evidence.versions import Versions
+    from devtwin.evidence.arrival.history import Arrival, History
+    from devtwin.evidence.arrival.versions import Versions
     from devtwin.model.basis import Work
     from devtwin.model.source import Source
 
@@ -52,7 +52,7 @@ class Ledger:
 
     @cached_property
     def versions(self) -> "Versions":
-        from devtwin.evidence.versions import Versions
+        from devtwin.evidence.arrival.versions import Versions
 
         return Versions(self.worktree, self.branches)
 
@@ -140,7 +140,7 @@ class Ledger:
         """Whether a branch has merged, or was here and is gone."""
         ended, checksum = Table(self.memo, "ended", 1, str), f"{self.branches.checksum} "
         if not (ended.get(branch) or "").startswith(checksum):
-            from devtwin.evidence.arrival import has_ended
+            from devtwin.evidence.arrival.history import has_ended
 
             ended.set(branch, f"{checksum}{has_ended(self.versions, branch)}")
             # What was judged anew may be kept only with all that follows from it.
@@ -184,7 +184,7 @@ class Ledger:
                 self.absences.set(record_id, absences[record_id])
 
     def _find(self, state: State, works: "list[tuple[str, Work]]") -> "list[Arrival]":
-        from devtwin.evidence.arrival import Arrival
+        from devtwin.evidence.arrival.history import Arrival
 
         if (head := self.worktree.head) is None:
             return [Arrival(False)] * len(works)
@@ -237,7 +237,7 @@ class Ledger:
 
 
 def history_of(versions: "Versions", state: State, commit: str) -> "History":
-    from devtwin.evidence.arrival import History
+    from devtwin.evidence.arrival.history import History
 
     return History(versions, commit, lambda work, name: _bound_sources(state, work).get(name))
 

@@ -6,9 +6,9 @@ from itertools import islice
 
 from attrs import evolve
 
-from devtwin.evidence.branches import Move
-from devtwin.evidence.edits import is_partly_in, is_untouched
-from devtwin.evidence.versions import Versions
+from devtwin.evidence.arrival.branches import Move
+from devtwin.evidence.arrival.seams import is_partly_in, is_untouched
+from devtwin.evidence.arrival.versions import Versions
 from devtwin.model.basis import UNSEEN_SECONDS, Basis, Edit, Work
 
 _MOST_COMMITS_TRIED = 20

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from devtwin.evidence.branches import Branches
+from devtwin.evidence.arrival.branches import Branches
 from devtwin.git.worktree import Worktree
 from devtwin.model.basis import Basis, Work
 from devtwin.model.task import TaskWork
@@ -14,7 +14,7 @@ from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.tables import Table
 
 if TYPE_CHECKING:
-    from devtwin.evidence.versions import Versions
+    from devtwin.evidence.arrival.versions import Versions
 
 
 class Fate(NamedTuple):
@@ -56,7 +56,7 @@ class Merges:
 
     @cached_property
     def _versions(self) -> "Versions":
-        from devtwin.evidence.versions import Versions
+        from devtwin.evidence.arrival.versions import Versions
 
         return Versions(self._worktree(), self.branches)
 
@@ -65,7 +65,7 @@ class Merges:
         return Checkpoint.open(self.branches.repository.local_file("arrivals", "tasks.jsonl"))
 
     def _work_of(self, branch: str) -> Basis | None:
-        from devtwin.evidence.arrival import work_of
+        from devtwin.evidence.arrival.history import work_of
 
         return work_of(self._versions, branch)
 
@@ -104,7 +104,7 @@ class Merges:
         return [each.fate if each else Fate() for each in found]
 
     def _judge(self, due: dict[TaskWork, _Judged], main_tip: str) -> list[Fate]:
-        from devtwin.evidence.arrival import History
+        from devtwin.evidence.arrival.history import History
 
         branches, seen = self.branches, {}
         for work, judged in due.items():

@@ -7,8 +7,15 @@ from functools import cache, cached_property
 from zlib import crc32
 
 from devtwin import posix
-from devtwin.evidence.branches import Branches
-from devtwin.evidence.edits import Seams, edit_between, is_in, is_rewritten, is_untouched, lines_of
+from devtwin.evidence.arrival.branches import Branches
+from devtwin.evidence.arrival.seams import (
+    Seams,
+    edit_between,
+    is_in,
+    is_rewritten,
+    is_untouched,
+    lines_of,
+)
 from devtwin.evidence.files import Files
 from devtwin.evidence.verdict import Verdict
 from devtwin.git.worktree import Worktree

@@ -6,11 +6,11 @@ from itertools import islice
 
 from attrs import evolve
 
-from devtwin.evidence.edits import edit_between
+from devtwin.evidence.arrival.seams import edit_between
+from devtwin.evidence.arrival.versions import Versions, hashed
 from devtwin.evidence.files import Files
 from devtwin.evidence.locate import locate
 from devtwin.evidence.verdict import Verdict
-from devtwin.evidence.versions import Versions, hashed
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
 from devtwin.model.basis import MOST_EDITS, Basis, Edit

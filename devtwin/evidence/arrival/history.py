@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from devtwin.evidence.branches import Commit
-from devtwin.evidence.edits import is_in
-from devtwin.evidence.trail import Trail
-from devtwin.evidence.versions import Versions, hashed
+from devtwin.evidence.arrival.branches import Commit
+from devtwin.evidence.arrival.seams import is_in
+from devtwin.evidence.arrival.sightings import Trail
+from devtwin.evidence.arrival.versions import Versions, hashed
 from devtwin.model.basis import Basis, Edit, Work
 from devtwin.model.project import is_within
 from devtwin.model.source import Source

@@ -8,8 +8,8 @@ from zlib import crc32
 
 from attrs import evolve
 
-from devtwin.evidence.branches import Branches
-from devtwin.evidence.ledger import Ledger, all_of, with_folders
+from devtwin.evidence.arrival.branches import Branches
+from devtwin.evidence.arrival.ledger import Ledger, all_of, with_folders
 from devtwin.git.worktree import Worktree
 from devtwin.model.basis import UNSEEN_SECONDS, Absence
 from devtwin.model.project import Project

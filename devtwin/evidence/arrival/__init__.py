@@ -1,0 +1,1 @@
+"""Whether the work that a write rests on has reached a checkout, or the main line."""
