@@ -255,7 +255,7 @@ class _Symbol(_Content):
             new = new or (after[0] if old == before[0] and after else None)
             if all(is_within(each.path, self.folder) for each in (old, new) if each):
                 was, now = (
-                    each and uses.reading(each, values_only=True)
+                    each and uses.reading(each, self._uses.depth_for(today))
                     for uses, each in ((then, old), (self._uses, new))
                 )
                 if was and not (now and alike(was.untyped, now.untyped)):

@@ -10,10 +10,10 @@ from functools import cache, lru_cache
 from typing import NamedTuple, Protocol
 
 from devtwin.evidence.lines import Text
-from devtwin.evidence.syntax.languages import related_endings
+from devtwin.evidence.syntax.languages import Language, related_endings
 from devtwin.evidence.syntax.tree import PARSED_BYTES, Tree
 
-_SOURCE_FOLDERS = ("", "src", "lib", "include")
+_SOURCE_FOLDERS = ("", "src", "lib", "include", "packages", "crates")
 _INDEXES = ("__init__", "index", "mod", "lib", "main")
 # Ways to say "from the project's root".
 _ROOTS = ("crate", "@", "~", "#")
@@ -43,6 +43,7 @@ class Modules:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._names_in = cache(lambda folder: frozenset(project.names_in(folder)))
+        self._declaring = cache(self._files_declaring)
 
     def origins(self, path: str, tree: Tree, name: str) -> Iterator[tuple[str, str]]:
         """Each file that a name in this one may come from, with the name that it has there."""
@@ -55,7 +56,7 @@ class Modules:
         if len(words) > 1 and (words[0] in ("crate", "super") or path.endswith(".rs")):
             yield from self._split(path, tree, words)
         if tree.language.packages:
-            yield from ((other, name) for other in self._declaring(folder, tree, words[0]))
+            yield from ((other, name) for other in self._declaring(folder, tree.language, words[0]))
             if len(words) > 1 and words[0][:1].isupper():
                 yield from self._split(path, tree, words)
 
@@ -70,7 +71,7 @@ class Modules:
     def _holding(
         self, path: str, tree: Tree, module: Path, name: Path
     ) -> Iterator[tuple[str, str]]:
-        endings = related_endings(tree.language)
+        endings = related_endings(language := tree.language)
         for base in self._bases(path, tree, module):
             folder, last = posixpath.split(base)
             # TypeScript imports `a.ts` as `a.js`.
@@ -79,9 +80,12 @@ class Modules:
             files += [stem + ending for ending in endings]
             found = [posixpath.join(folder, f) for f in files if f in self._names_in(folder)]
             if last in self._names_in(folder) or not base:
-                indexes = (index + ending for index in _INDEXES for ending in endings)
-                found += [posixpath.join(base, f) for f in indexes if f in self._names_in(base)]
-                found += self._declaring(base, tree, name[0]) if tree.language.packages else ()
+                for inner in (base, posixpath.join(base, "src")):
+                    indexes = (index + ending for index in _INDEXES for ending in endings)
+                    found += [
+                        posixpath.join(inner, f) for f in indexes if f in self._names_in(inner)
+                    ]
+                found += self._declaring(base, language, name[0]) if language.packages else ()
             if found:
                 yield from ((other, ".".join(name)) for other in dict.fromkeys(found))
                 return
@@ -104,8 +108,11 @@ class Modules:
             )
             return
         module = module[1:] if module and module[0] in _ROOTS else module
+        # `$lib/a` and `@app/a` are aliases, whose first word may or may not be a folder.
+        is_alias = bool(module) and module[0].startswith(("@", "#", "~", "$"))
+        module = (module[0][1:], *module[1:]) if is_alias else module
         # A package's path may begin with a domain or a vendor that is no folder.
-        for skipped in range(len(module) if tree.language.packages else 1):
+        for skipped in range(len(module) if tree.language.packages or is_alias else 1):
             root: str | None = folder
             while root is not None:
                 for inner in _SOURCE_FOLDERS:
@@ -113,8 +120,8 @@ class Modules:
                         yield posixpath.join(root, inner, *module[skipped:]).rstrip("/")
                 root = posixpath.dirname(root) if root else None
 
-    def _declaring(self, folder: str, tree: Tree, word: str) -> list[str]:
-        endings = tuple(related_endings(tree.language))
+    def _files_declaring(self, folder: str, language: Language, word: str) -> list[str]:
+        endings = tuple(related_endings(language))
         names = sorted(name for name in self._names_in(folder) if name.endswith(endings))
         paths = (posixpath.join(folder, name) for name in names[:_MOST_NEIGHBOURS])
         texts = ((path, self._project.text(path)) for path in paths)
@@ -138,7 +145,8 @@ def _declared_words(data: bytes) -> frozenset[bytes]:
 def _imports(tree: Tree) -> list[Import]:
     found = []
     for captures in tree.imports:
-        module = _module(captures.get("from") or captures.get("package") or "")
+        named = captures.get("from") or captures.get("package") or ""
+        module = _module(named, is_shell=tree.language.name == "bash")
         if "import" in captures:
             text = captures["import"].removeprefix("import ")[:4000]
             for words, alias in _spelled_out(text):
@@ -156,10 +164,11 @@ def _imports(tree: Tree) -> list[Import]:
     return list(dict.fromkeys(found))
 
 
-def _module(text: str) -> Path:
+def _module(text: str, *, is_shell: bool) -> Path:
     if text[:1] in "\"'<`" or "/" in text or text.endswith(".sh"):
         # A shell script often names its own folder by a variable.
-        text = re.sub(r"^.*\$[^/]*", ".", re.sub("[\"'<>`]", "", text[:1000]))
+        text = re.sub("[\"'<>`]", "", text[:1000])
+        text = re.sub(r"^.*\$[^/]*", ".", text) if is_shell else text
         return tuple(filter(None, text.split("/")))
     dots = len(text) - len(text.lstrip("."))
     return (".",) * bool(dots) + ("..",) * (dots - 1) + tuple(re.findall(r"\w+", text))

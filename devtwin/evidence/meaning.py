@@ -9,7 +9,7 @@ from devtwin.evidence.imports import Project
 from devtwin.evidence.lines import Text, nearest, numbered
 from devtwin.evidence.ranges import range_verdict
 from devtwin.evidence.syntax.languages import MARKDOWN, language_of
-from devtwin.evidence.syntax.reading import SELF, Reading, alike
+from devtwin.evidence.syntax.reading import SELF, Reading, alike, beginnings
 from devtwin.evidence.syntax.symbols import main_span, spans_of, tree_of
 from devtwin.evidence.uses import Definition, Uses
 from devtwin.evidence.verdict import CHANGED, Verdict
@@ -50,14 +50,12 @@ def uses_of(project: Project, source: Source) -> Uses:
 
 
 def hashes(uses: Uses, symbol: Definition, like: CodeHashes | None = None) -> CodeHashes | None:
-    """With `like`, only the names are followed that meant something when that was made."""
+    """With `like`, a name leads to another file only if it did when that was made."""
     if (reading := uses.reading(symbol)) is None:
         return None
-    named = (
-        dict(like.constants)
-        if like
-        else dict.fromkeys(uses.shortest(symbol, name) for name in reading.names)
-    )
+    used = (name for name in reading.names if not like or uses.is_declared_beside(symbol, name))
+    named = dict.fromkeys(name for name, _ in like.constants) if like else {}
+    named.update(dict.fromkeys(uses.shortest(symbol, name) for name in used))
     called = dict(like.calls) if like else [name for name, call in reading.names.items() if call]
     constants = [(name, value) for name in named if (value := uses.value(symbol, name))]
     callees = ((name, uses.callee(symbol, name)) for name in called)
@@ -117,6 +115,10 @@ def _compared(
     # A constant that the code has ceased to name is no news.
     named = (each for each in then.constants if is_same or each[0] in reading.beginnings)
     constants = [name for name, value in named if not alike(value, values.get(name))]
+    if is_same:
+        # What was a built-in or another project's may now be declared here.
+        known = dict(then.constants)
+        constants += (name for name in values if known.keys().isdisjoint(beginnings(name)))
     if constants:
         return False, _about(RemarkKind.CONSTANT, constants)
     if not is_same:

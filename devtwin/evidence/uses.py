@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from devtwin.evidence.imports import Modules, Project, imports
 from devtwin.evidence.syntax.languages import related_endings
-from devtwin.evidence.syntax.reading import SELF, Reading, paired
+from devtwin.evidence.syntax.reading import SELF, Depth, Reading, paired
 from devtwin.evidence.syntax.symbols import parts_of, tree_of
 from devtwin.evidence.syntax.tree import Tree
 
@@ -18,6 +18,7 @@ _MOST_CONSTANTS = 100
 _MOST_RIVALS = 8
 # A name that is a constant's by its spelling: `MAX_SIZE`, `Config.MAX_SIZE` or `kMaxSize`.
 _PLAINLY_CONSTANT = r"(?a)(?:\w+\.)*?(?:[A-Z][A-Z\d_]{2,}|k[A-Z]\w+)\b(?!\.[A-Z])"
+_PARENTS = ("super", "parent", "base")
 # What these give is a value, and no object.
 _ARITHMETIC = frozenset("abs float int len max min pow round sum".split())
 
@@ -35,15 +36,15 @@ class Uses:
 
     def __init__(self, project: Project, suspects: Callable[[str], Iterable[str]]) -> None:
         self._project, self._modules, self._suspects = project, Modules(project), cache(suspects)
-        self._readings: dict[tuple[Definition, bool], Reading | None] = {}
+        self._readings: dict[tuple[Definition, Depth], Reading | None] = {}
         self._found: dict[tuple[Definition, str], tuple[Definition, ...]] = {}
         #: The files that the constants found so far came from, or through.
         self.files: set[str] = set()
 
-    def reading(self, symbol: Definition, *, values_only: bool = False) -> Reading | None:
-        if (key := (symbol, values_only)) not in self._readings:
+    def reading(self, symbol: Definition, depth: Depth = Depth.ALL) -> Reading | None:
+        if (key := (symbol, depth)) not in self._readings:
             parts = parts_of(tree, symbol.name) if (tree := self._tree(symbol.path)) else []
-            self._readings[key] = Reading(parts, values_only=values_only) if parts else None
+            self._readings[key] = Reading(parts, depth) if parts else None
         return self._readings[key]
 
     def _tree(self, path: str) -> Tree | None:
@@ -68,7 +69,7 @@ class Uses:
         pending = list(found)
         while pending and len(found) < _MOST_CONSTANTS:
             constant = pending.pop(0)
-            reading = self.reading(constant, values_only=True)
+            reading = self.reading(constant, Depth.VALUE)
             names = reading.names if reading else {}
             # In `app = Flask(settings)`, what the object is made of is not its value.
             is_made = any(call and each not in _ARITHMETIC for each, call in names.items())
@@ -79,14 +80,17 @@ class Uses:
                 pending += fresh
         return [each for each in found if each != user and self._matters(user, each)]
 
+    def depth_for(self, user: Definition) -> Depth:
+        """The place of an enum's member matters only to code that asks for it."""
+        tokens = reading.tokens if (reading := self.reading(user)) else []
+        return Depth.VALUE_AND_PLACE if any("counting" in t.role for t in tokens) else Depth.VALUE
+
     def _matters(self, user: Definition, constant: Definition) -> bool:
-        """Where an enum's member has no value but its place, only to code that asks for that."""
         tree = self._tree(constant.path)
         declared = tree.by_name.get(constant.name) if tree else None
-        if not (tree and declared and "ordinal" in tree.role(declared[0].node)):
-            return True
-        reading = self.reading(user)
-        return bool(reading and any("counting" in token.role for token in reading.tokens))
+        is_bare = tree and declared and "ordinal" in tree.role(declared[0].node)
+        has_value = not (is_bare and declared and declared[0].value is None)
+        return has_value or self.depth_for(user) == Depth.VALUE_AND_PLACE
 
     def _of_its_class(self, user: Definition, name: str) -> list[Definition]:
         """`Settings.size` for `settings.size`, where `settings = Settings()`."""
@@ -97,7 +101,7 @@ class Uses:
         return [
             each
             for made in objects
-            if (reading := self.reading(made, values_only=True))
+            if (reading := self.reading(made, Depth.VALUE))
             for maker, is_called in islice(reading.names.items(), 1)
             if is_called
             for each in self._named(made, f"{maker}.{member}")
@@ -123,18 +127,21 @@ class Uses:
 
     def value(self, user: Definition, name: str) -> str | None:
         """A digest of what a name stands for. None if that is no constant."""
-        readings = (self.reading(each, values_only=True) for each in self.constants(user, name))
+        depth = self.depth_for(user)
+        readings = (self.reading(each, depth) for each in self.constants(user, name))
         if not (values := [reading.untyped for reading in readings if reading]):
             return None
         return paired(*("".join(v[n : n + 16] for v in values).encode() for n in (0, 16)))
 
+    def is_declared_beside(self, user: Definition, name: str) -> bool:
+        """Whether the user's own file has a constant of that name. This reads no other."""
+        return bool((tree := self._tree(user.path)) and _constants_in(tree, user.name, name))
+
     def _named(self, user: Definition, name: str) -> tuple[Definition, ...]:
         if (user, name) not in self._found:
             found = self._search(user.path, user.name, name, set())
-            own = (
-                each for each in found if each.path == user.path and _within(each.name, user.name)
-            )
-            self._found[user, name] = () if any(own) else tuple(found)
+            others = (e for e in found if e.path != user.path or not _within(e.name, user.name))
+            self._found[user, name] = tuple(others)
         return self._found[user, name]
 
     def _only_one(self, user: Definition, name: str) -> tuple[Definition, ...]:
@@ -181,6 +188,9 @@ class Uses:
         # What `require` gives is a module, and the name may go on into it.
         is_module = any(name.startswith(f"{each.get('alias')}.") for each in tree.imports)
         here = [Definition(path, e) for e in _constants_in(tree, scope, name) if not is_module]
+        for inherited in () if here else _through_bases(tree, scope, name):
+            if more := self._search(path, scope, inherited, seen):
+                return more
         # What is imported may also be added to here, or have a fallback.
         if tree.language.data or name.startswith(f"{SELF}.") or (here and not imports(tree, name)):
             return here
@@ -189,6 +199,22 @@ class Uses:
                 self.files.add(other)
                 return here + more
         return here
+
+
+def _through_bases(tree: Tree, scope: str, name: str) -> Iterator[str]:
+    """`Base.size` for `self.size` and `Child.size`, and for `size` where a class needs no self."""
+    first, _, rest = name.partition(".")
+    is_own = first in (SELF, *_PARENTS)
+    if rest and not is_own:
+        for heir in _meanings(tree, scope, first, in_classes=True):
+            yield from (f"{base}.{rest}" for base in tree.bases.get(heir, ()))
+    member = rest if is_own else name if tree.language.implicit_self else ""
+    while scope and member:
+        bases = tree.bases.get(scope, ())
+        # A name that already begins with a base is on its way there.
+        if not any(_within(name, base) for base in bases):
+            yield from (f"{base}.{member}" for base in bases)
+        scope = scope.rpartition(".")[0]
 
 
 def _enclosed(tree: Tree, user: str, name: str) -> list[str]:
@@ -217,7 +243,7 @@ def _constants_in(tree: Tree, scope: str, name: str) -> list[str]:
         if found:
             return list(dict.fromkeys(found))
     if words[0] == SELF and len(words) > 1:
-        # It may be inherited.
+        # A mixin may take it from the class that it is mixed into.
         inherited = [d.name for d in tree.constants_by_last_name.get(words[1], ()) if d.parent]
         return inherited if len(inherited) == 1 else []
     # C's enumerators are known outside their type.
@@ -233,6 +259,7 @@ def _meanings(tree: Tree, scope: str, name: str, *, in_classes: bool) -> Iterato
         is_function = any(each.kind == "function" for each in tree.by_name.get(scope, ()))
         if in_classes or is_own != is_function:
             yield f"{scope}.{name}"
+            yield from [f"{scope}.${name}"] if is_own and tree.language.name == "php" else ()
         scope = scope.rpartition(".")[0]
     if not is_own:
         yield from (name, f"exports.{name}", f"module.exports.{name}")

@@ -19,7 +19,7 @@ KINDS = ("function", "constant", "symbol", "prototype", "scope")
 ENCLOSED = "enclosed"
 _RANKS = (*KINDS, "local", "hidden")
 _NAME_BYTES = 1000
-_HAS_A_VALUE = {"counted", "whole"}
+_HAS_A_VALUE = {"counted", "ordinal", "whole"}
 _NOT_NAMES = ("", "prototype", "this")
 _BRANCH_END = rb"#[ \t]*(else|elif|endif)"
 # What a function declares is its own business, but for types and what Rust calls items.
@@ -65,6 +65,8 @@ def declarations_in(tree: "Tree", matches: list[Match]) -> Iterator[Declaration]
         if kind == "local":
             around.append(_Open(node, parent, True))
             continue
+        if "initialising" in match and parent:
+            parent, is_local = parent.parent, False
         # In `a = b = 1` and `a, b = 1, 2`, b is not part of a.
         while parent and node in (parent.node, _unwrapped(tree, parent.value)):
             parent.kind = kind if kind == "function" else parent.kind
@@ -131,7 +133,7 @@ def _name(tree: "Tree", match: Match) -> str:
     text, operator, sign = re.sub(r"\s+", " ", text).partition("operator")
     for _ in range(3):
         text = re.sub(r"(?<=\w) ?(<[^<>]*>|\[[^][]*\])", "", text)
-    text = text.strip("\"'`").replace("::", ".") + operator + sign
+    text = text.replace("::", ".").strip("\"'`:") + operator + sign
     text = re.sub(r"(?<=operator) | (?=[.~])|(?<=[.~]) ", "", text)
     if re.search(r"\(.*\.", text):
         return ""

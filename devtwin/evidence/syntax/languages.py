@@ -30,6 +30,11 @@ class Language(NamedTuple):
     data: bool = False
 
     @property
+    def compiled(self) -> bool:
+        """A declared type decides what a value is."""
+        return self.flat or self.name in ("go", "rust", "java", "kotlin", "swift")
+
+    @property
     def preprocessed(self) -> bool:
         return self.flat or self.name == "swift"
 
@@ -76,6 +81,7 @@ def language_of(path: str, data: bytes = b"") -> Language | None:
     return _BY_ENDING.get(ending)
 
 
+@cache
 def related_endings(language: Language) -> list[str]:
     """The endings of the files that one of this language can import, its own first."""
     family = (language.queries or language.name).split()[0]

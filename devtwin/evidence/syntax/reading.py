@@ -1,17 +1,18 @@
 """What a symbol says: digests that layout does not move, and the names that it uses."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
+from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from devtwin.evidence.lines import digest
+from devtwin.evidence.syntax.conditions import Condition, conditions_of
 from devtwin.evidence.syntax.symbols import Part
 from devtwin.evidence.syntax.tokens import Form, Reader, Token, spaces_in_strings
-from devtwin.evidence.syntax.tree import Tree
+from devtwin.evidence.syntax.tree import Tree, lineage
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -21,6 +22,10 @@ _SELVES = (b"self", b"this", b"cls", b"Self", b"static")
 _JOINS = (b".", b"::", b"?.", b"?->")
 _OPENING = (b"(", b"[", b"{", b",", b"=")
 _CONFLICT = re.compile(rb"(<{7}|={7}|>{7}|\|{7})( |$)")
+_NUMBER_TYPE = re.compile(
+    rb"(?i)\b(?:[su]?(?:int|long|short|byte|char)(?:\d+|ptr)?(?:_t)?|[iuf](?:8|16|32|64|128|size)"
+    rb"|float\d*|double|decimal|unsigned|size_t)\b"
+)
 _TEXTS = {"comment", "string", "verbatim", "indented", "lines", "loose", "markup", "folded"}
 _unclosed: WeakKeyDictionary[Tree, int] = WeakKeyDictionary()
 
@@ -34,8 +39,17 @@ def alike(one: str, other: str | None) -> bool:
     return other is not None and (one[:16] == other[:16] or one[16:] == other[16:])
 
 
+class Depth(Enum):
+    """How much of a declaration is read."""
+
+    ALL = auto()
+    VALUE = auto()
+    #: With its place, if it is an enum's member whose place only some code asks for.
+    VALUE_AND_PLACE = auto()
+
+
 class Reading:
-    def __init__(self, parts: list[Part], *, values_only: bool = False) -> None:
+    def __init__(self, parts: list[Part], depth: Depth = Depth.ALL) -> None:
         self.tree = tree = parts[0].tree
         self.parts = parts
         self._reader = Reader(tree)
@@ -46,30 +60,33 @@ class Reading:
         #: Whether it holds a syntax error, and whether one outside it may have moved its ends.
         self.has_error = self.is_cut_off = False
         for part in parts:
-            value = None if "whole" in tree.role(part.declaration.node) else part.declaration.value
-            for node in self._counted_on(part):
+            role, value = tree.role(part.declaration.node), part.declaration.value
+            is_placed = depth != Depth.VALUE or "ordinal" not in role
+            for node in _before(part) if is_placed and "counted" in role else ():
                 self._read(node)
-            for node in [value] if values_only and value else [*part.shared, *part.nodes]:
+            if depth == Depth.ALL or value is None or "whole" in role:
+                nodes = [*part.shared, *part.nodes]
+            else:
+                nodes = [value, *part.nodes[part.nodes.index(part.outer) + 1 :]]
+                self._note_number_type(part, value)
+            for node in [*nodes, *_overriding(part)]:
                 self._read(node)
-            if values_only and value:
-                for node in part.nodes[part.nodes.index(part.outer) + 1 :]:
-                    self._read(node)
-            conditions = list(_conditions(part))
+            conditions = list(conditions_of(part, self.tokens))
+            if is_placed and "ordinal" in role and "counted" not in role:
+                place = b"place %d of its enum" % (len(_before(part)) + 1)
+                conditions.append(Condition(place, place))
             self._note(b" ".join(form for form, _ in conditions))
             self.conditions.update({form: b" ".join(text.split()) for form, text in conditions})
             if tree.root.has_error:
                 self._doubt(part)
 
-    def _counted_on(self, part: Part) -> "list[Node]":
-        node = part.declaration.node
-        if "counted" not in self.tree.role(node):
-            return []
-        # In Python, an assignment stands alone in a statement.
-        if node.parent and node.parent.type == "expression_statement":
-            node = node.parent
-        siblings = node.parent.named_children if node.parent else []
-        before = (each for each in siblings if each.end_byte <= node.start_byte)
-        return [each for each in before if "comment" not in self.tree.role(each)]
+    def _note_number_type(self, part: Part, value: "Node") -> None:
+        """Where types are compiled, `1` is another value as a `double` than as an `int`."""
+        if self.tree.language.compiled:
+            head = self.tree.data[part.outer.start_byte : value.start_byte]
+            shared = (self.tree.data[node.start_byte : node.end_byte] for node in part.shared)
+            if words := _NUMBER_TYPE.findall(b" ".join([*shared, head])):
+                self._note(b" ".join(words))
 
     def _read(self, node: "Node") -> None:
         count = len(self.tokens)
@@ -152,10 +169,12 @@ class Reading:
         has_pointers = self.tree.language.flat or self.tree.language.name == "php"
         joins = (*_JOINS, b"->") if has_pointers else _JOINS
         # A type may hold a value, as `[u8; SIZE]` and `Annotated[int, Max(SIZE)]` do.
-        in_types = _chains([token for token in self.tokens if token.is_type], joins)
+        types = [token for token in self.tokens if token.is_type]
+        depths = accumulate((token.text == b"(") - (token.text == b")") for token in types)
+        evaluated = {token.start for token, depth in zip(types, depths, strict=True) if depth}
         for chain in [
             *_chains([t for t in self.tokens if not (t.is_type or "skipped" in t.role)], joins),
-            *(each for each in in_types if self._is_value(each[-1].text)),
+            *(each for each in _chains(types, joins) if self._is_value(each[-1], evaluated)),
         ]:
             words = [each.text.decode(errors="replace") for each in chain]
             words[0] = SELF if chain[0].text in selves else words[0]
@@ -163,16 +182,21 @@ class Reading:
             found[name] = found.get(name, False) or "call" in chain[-1].role
         return found
 
-    def _is_value(self, name: bytes) -> bool:
-        """Of a name in a type. In Python, one capital is a type variable."""
-        is_variable = len(name) == 1 and self.tree.language.name == "python"
-        return bool(re.fullmatch(rb"[A-Z][A-Z\d_]*|k[A-Z]\w+", name)) and not is_variable
+    def _is_value(self, name: Token, evaluated: set[int]) -> bool:
+        """Of a name in a type. In Python, one capital is a type variable unless a call takes it."""
+        if self.tree.language.name == "python" and (name.start in evaluated or not name.text[1:]):
+            return name.start in evaluated
+        return bool(re.fullmatch(rb"[A-Z][A-Z\d_]*|k[A-Z]\w+", name.text))
 
     @cached_property
     def beginnings(self) -> dict[str, None]:
-        """Those names, and each way in which one begins: `a` and `a.b` for `a.b.c`."""
-        found = (accumulate(name.split(".")[:12], "{}.{}".format) for name in self.names)
-        return dict.fromkeys(each for names in found for each in names)
+        """Those names, and each way in which one begins."""
+        return dict.fromkeys(each for name in self.names for each in beginnings(name))
+
+
+def beginnings(name: str) -> Iterator[str]:
+    """`a`, `a.b` and `a.b.c` for `a.b.c`."""
+    return accumulate(name.split(".")[:12], "{}.{}".format)
 
 
 def _chains(tokens: list[Token], joins: tuple[bytes, ...]) -> Iterator[list[Token]]:
@@ -180,7 +204,8 @@ def _chains(tokens: list[Token], joins: tuple[bytes, ...]) -> Iterator[list[Toke
     chain: list[Token] = []
     is_joined = False
     for before, token in zip([*tokens[:1], *tokens], tokens, strict=False):
-        is_name = token.text in _SELVES or ("reference" in token.role and "label" not in token.role)
+        is_label = "label" in token.role and not is_joined
+        is_name = token.text in _SELVES or ("reference" in token.role and not is_label)
         # `::LIMIT` begins at the top.
         is_attached = before.end == token.start and before.text not in _OPENING
         if token.text in joins and (token.text != b"::" or is_attached):
@@ -196,40 +221,22 @@ def _chains(tokens: list[Token], joins: tuple[bytes, ...]) -> Iterator[list[Toke
         yield chain
 
 
-def _conditions(part: Part) -> Iterator[tuple[bytes, bytes]]:
-    """What decides whether a declaration is made, innermost first: its form, and its text."""
-    tree = part.tree
-
-    def read(node: "Node") -> tuple[bytes, bytes]:
-        return Reader(tree).read(node)[1], tree.data[node.start_byte : node.end_byte]
-
-    node: Node | None = part.outer
-    while node:
-        if "branch" in tree.role(node) and (keyword := node.child(0)):
-            word = (node if keyword.is_named else keyword).type.encode()
-            test = node.child_by_field_name("condition")
-            form, text = read(test) if test else (b"", b"")
-            yield word + form, b"%b %b" % (word, text)
-            # An `else` depends on each `elif` before it.
-            others = node.parent.children_by_field_name("alternative") if node.parent else []
-            for other in others[: others.index(node)] if node in others else ():
-                yield from map(read, other.children_by_field_name("condition"))
-        if "implementation" in tree.role(node) and (trait := node.child_by_field_name("trait")):
-            name = tree.text(trait).partition("<")[0].rpartition("::")[2].strip().encode()
-            yield name, b"impl %b" % name
-        before = node.prev_sibling if tree.guards else None
-        while before and (role := tree.role(before)) & {"attribute", "comment"}:
-            yield from [read(before)] if "guard" in role and "attribute" in role else ()
-            before = before.prev_sibling
+def _before(part: Part) -> "list[Node]":
+    """The members of its enum that stand before it."""
+    node = part.declaration.node
+    # In Python, an assignment stands alone in a statement.
+    if node.parent and node.parent.type == "expression_statement":
         node = node.parent
-    yield from (read(each) for each in tree.guards if "comment" in tree.role(each))
-    if directives := tree.directives_around(part.outer.start_byte):
-        yield b"".join(directives.split()), directives
-    owners = part.declaration.name.split(".")[:-1] if tree.language.data else []
-    for owner in accumulate(owners, "{}.{}".format):
-        if (tables := tree.by_name.get(owner)) and "listed" in tree.role(tables[0].node):
-            number = bisect_left(tables, part.outer.start_byte, key=lambda t: t.node.start_byte)
-            yield b"%d" % number, b"[[%b]] number %d" % (owner.encode(), number)
+    siblings = node.parent.named_children if node.parent else []
+    before = (each for each in siblings if each.end_byte <= node.start_byte)
+    return [each for each in before if "comment" not in part.tree.role(each)]
+
+
+def _overriding(part: Part) -> "list[Node]":
+    """What is spread into the objects around a constant, after it."""
+    spreads, node = part.tree.marked["overriding"], part.declaration.node
+    around = list(lineage(node)) if spreads and part.declaration.kind == "constant" else []
+    return [each for each in spreads if each.start_byte >= node.end_byte and each.parent in around]
 
 
 def _first_unclosed(tree: Tree) -> int:

@@ -1,8 +1,9 @@
 """A parsed file: its declarations, and the role that its language's query gives each node."""
 
+import re
 import time
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -29,6 +30,7 @@ MOST_DEPTH = 200
 _NO_ROLES: frozenset[str] = frozenset()
 _OUTLINING = frozenset([*KINDS, "local", "hidden"])
 _IMPORTING = frozenset(["from", "import", "package"])
+_FAR_REACHING = ("guard", "condition", "section", "overriding", "base")
 _SHOWN: dict[str, Callable[[bytes], bytes]] = {
     "c": without_macros,
     "cpp": without_macros,
@@ -44,7 +46,8 @@ class Tree:
         self.roles: dict[int, set[str]] = {}
         #: The captures of each import, as text.
         self.imports: list[dict[str, str]] = []
-        self.guards: list[Node] = []
+        #: The nodes of the captures that bear on declarations elsewhere in the file.
+        self.marked: dict[str, list[Node]] = {capture: [] for capture in _FAR_REACHING}
         self._outline: list[Match] = []
         cursor = QueryCursor(grammar_of(language)[1])
         cursor.set_max_start_depth(MOST_DEPTH)
@@ -52,7 +55,8 @@ class Tree:
             for capture, nodes in match.items():
                 for node in nodes:
                     self.roles.setdefault(node.id, set()).add(capture)
-            self.guards += match.get("guard", ())
+                if capture in self.marked:
+                    self.marked[capture] += nodes
             if not _OUTLINING.isdisjoint(match):
                 self._outline.append({name: nodes[0] for name, nodes in match.items() if nodes})
             if not _IMPORTING.isdisjoint(match):
@@ -121,8 +125,26 @@ class Tree:
         return found
 
     @cached_property
+    def bases(self) -> dict[str, list[str]]:
+        """What each class inherits from, by the names that the file gives those."""
+        owners = {each.node.id: each.name for each in self._declared}
+        found: dict[str, list[str]] = {}
+        for base in self.marked["base"]:
+            heir = next((owners[each.id] for each in lineage(base) if each.id in owners), "")
+            words = re.findall(r"\w+", re.split(r"[<\[(]", self.text(base))[0])
+            found.setdefault(heir, []).append(".".join(words))
+        return found
+
+    @cached_property
     def named_lines(self) -> set[int]:
         return {each.named_at for each in self.declarations}
+
+
+def lineage(node: "Node | None") -> "Iterator[Node]":
+    """A node and all that it stands in, innermost first."""
+    while node:
+        yield node
+        node = node.parent
 
 
 @lru_cache(maxsize=128)

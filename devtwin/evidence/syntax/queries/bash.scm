@@ -6,6 +6,7 @@
 (command (variable_assignment)) @local
 (command_substitution) @local
 [(if_statement) (elif_clause) (else_clause) (case_item)] @branch
+(list . (_) @condition ["&&" "||"] @condition (function_definition))
 
 (comment) @comment
 

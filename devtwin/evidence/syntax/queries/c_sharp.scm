@@ -4,6 +4,7 @@
 (indexer_declaration "this" @name) @function
 (property_declaration name: (_) @name) @symbol
 (property_declaration (modifier "static") name: (_) @name value: (_) @value) @constant
+(property_declaration name: (_) @name "=" value: (_) @value) @constant
 (event_declaration name: (_) @name) @symbol
 (delegate_declaration name: (_) @name) @symbol
 (class_declaration name: (_) @name) @symbol
@@ -14,8 +15,10 @@
 (enum_member_declaration name: (_) @name value: (_)? @value) @constant
 (enum_member_declaration !value) @counted
 (field_declaration (variable_declaration (variable_declarator name: (_) @name) @symbol))
-(field_declaration (modifier ["const" "readonly"]) (variable_declaration (variable_declarator name: (_) @name "=" (_) @value) @constant))
+(field_declaration (variable_declaration (variable_declarator name: (_) @name "=" (_) @value) @constant))
+(constructor_declaration (modifier "static") body: (block (expression_statement (assignment_expression left: (identifier) @name right: (_) @value) @constant @initialising)))
 [(field_declaration) (variable_declaration)] @wrapper
+(base_list (_) @base)
 ; Where a branch of an `#if` is a fragment, the grammar leaves all but the first as text.
 (preproc_else) @trailer @loose
 ((preproc_if condition: (_) @_condition) @hidden (#eq? @_condition "false"))
@@ -37,7 +40,7 @@
 (binary_expression left: (binary_expression operator: "+" right: (string_literal)) @joined operator: "+" right: (string_literal))
 [(verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @verbatim
 
-[(identifier) "this"] @reference
+[(identifier) "this" "base"] @reference
 (enum_member_declaration name: (_) @label)
 (invocation_expression function: [(identifier) @call (generic_name (identifier) @call) (member_access_expression name: (identifier) @call)])
 (using_directive !name [(qualified_name) (identifier)] @from)

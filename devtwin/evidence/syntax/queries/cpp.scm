@@ -7,6 +7,10 @@
 (field_declaration declarator: (_) @name default_value: (_) @value) @constant
 (declaration declarator: (reference_declarator) @name @prototype)
 [(template_declaration) (friend_declaration)] @wrapper
+; A prototype is part of the function where it gives a default argument.
+(_ declarator: (function_declarator parameters: (parameter_list (optional_parameter_declaration))) @name ";") @function
+(field_declaration_list (access_specifier) @section)
+(base_class_clause [(type_identifier) (template_type) (qualified_identifier)] @base)
 
 (raw_string_literal) @verbatim
 

@@ -9,12 +9,15 @@
 ((comment) @_embed . [(var_spec) @whole (var_declaration (var_spec) @whole)] (#match? @_embed "^//go:embed "))
 (const_spec !value) @counted
 ((const_spec value: (_) @_value) @counted (#match? @_value "\\biota\\b"))
+(function_declaration name: (_) @_init body: (block (statement_list (assignment_statement left: (expression_list . (identifier) @name .) right: (_) @value) @constant @initialising)) (#eq? @_init "init"))
 (func_literal) @local
 [(const_declaration) (var_declaration) (type_declaration)] @wrapper
 
 (comment) @comment
 ((comment) @directive (#match? @directive "^//(go:|export |extern |line )"))
-(source_file (comment) @guard (#match? @guard "^//go:build "))
+(source_file (comment) @condition (#match? @condition "^//go:build "))
+; `go test` holds an example against these.
+((comment) @_output @directive . (comment)* @directive (#match? @_output "^// ?(Unordered output|Output):"))
 (parameter_declaration type: (_) @type)
 (_ result: (_) @type)
 (type_parameter_list) @type

@@ -8,12 +8,13 @@
 (record_declaration name: (_) @name) @symbol
 (annotation_type_declaration name: (_) @name) @symbol
 (enum_constant name: (_) @name arguments: (_)? @value) @constant
-(enum_constant !arguments !body) @counted @ordinal
+(enum_constant) @ordinal
 (field_declaration (variable_declarator name: (_) @name) @symbol)
-(field_declaration (modifiers "final") (variable_declarator name: (_) @name value: (_) @value) @constant)
+(field_declaration (variable_declarator name: (_) @name value: (_) @value) @constant)
 (constant_declaration (variable_declarator name: (_) @name value: (_) @value) @constant)
 (static_initializer (block (expression_statement (assignment_expression left: (identifier) @name right: (_) @value) @constant)))
 [(field_declaration) (constant_declaration)] @wrapper
+[(superclass (_) @base) (super_interfaces (type_list (_) @base)) (extends_interfaces (type_list (_) @base))]
 
 [(line_comment) (block_comment)] @comment
 ; The compiler ends the line at an escaped line break.
@@ -31,8 +32,8 @@
 [(string_literal) (character_literal)] @verbatim
 ((string_literal) @indented (#match? @indented "^\"\"\""))
 
-[(identifier) (this)] @reference
+[(identifier) (this) (super)] @reference
 (method_invocation name: (_) @call)
-(method_invocation name: (_) @counting (#eq? @counting "ordinal"))
+(method_invocation name: (_) @counting (#any-of? @counting "ordinal" "compareTo"))
 (import_declaration (scoped_identifier) @import . ";")
 (import_declaration (scoped_identifier) @from (asterisk))

@@ -5,10 +5,12 @@
 (object_declaration name: (_) @name) @symbol
 (type_alias type: (identifier) @name) @symbol
 (enum_entry (identifier) @name (value_arguments)? @value) @constant
-(enum_entry (identifier) .) @counted @ordinal
+(enum_entry) @ordinal
 (property_declaration (variable_declaration (identifier) @name)) @symbol
-(property_declaration "val" (variable_declaration (identifier) @name) "=" . (_) @value) @constant
+(property_declaration (variable_declaration (identifier) @name) "=" . (_) @value) @constant
 (property_declaration "val" (variable_declaration (identifier) @name) [(property_delegate) (getter (function_body "="))] @value) @constant
+(anonymous_initializer (block (assignment left: (identifier) @name right: (_) @value) @constant @initialising))
+(delegation_specifier) @base
 [(lambda_literal) (getter) (setter)] @local
 ; The grammar takes some annotations for an expression of their own.
 ((annotated_expression) @attribute (#match? @attribute "^@"))
@@ -30,7 +32,7 @@
 [(string_literal) (multiline_string_literal) (character_literal)] @verbatim
 
 [(identifier) "this"] @reference
-(navigation_expression (identifier) @counting . (#eq? @counting "ordinal"))
+(navigation_expression (identifier) @counting . (#any-of? @counting "ordinal" "compareTo"))
 (call_expression . [(identifier) @call (navigation_expression (identifier) @call .)])
 ((import (qualified_identifier) @from "*"))
 ((import) @import (#not-match? @import "\\*"))

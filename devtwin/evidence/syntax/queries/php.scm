@@ -7,8 +7,9 @@
 (enum_case name: (_) @name value: (_)? @value) @constant
 (const_element . (name) @name (_) @value .) @constant
 (function_call_expression function: (name) @_define arguments: (arguments . (argument) @name . (argument) @value) (#eq? @_define "define")) @constant
-(property_element name: (_) @name) @symbol
+(property_element name: (_) @name default_value: (_)? @value) @constant
 [(const_declaration) (property_declaration)] @wrapper
+[(base_clause (_) @base) (class_interface_clause (_) @base) (use_declaration [(name) (qualified_name)] @base)]
 [(if_statement) (else_if_clause) (else_clause)] @branch
 
 (comment) @comment
@@ -32,6 +33,7 @@
 [(name) (relative_scope)] @reference
 (relative_scope "parent" @reference)
 (variable_name (name) @label (#not-eq? @label "this"))
+(scoped_property_access_expression name: (variable_name "$" @skipped))
 (function_call_expression function: (name) @call)
 (member_call_expression name: (name) @call)
 (scoped_call_expression name: (name) @call)

@@ -13,6 +13,7 @@
 (import_statement name: [(dotted_name) @name @symbol @rebinding (aliased_import alias: (_) @name @symbol @rebinding)])
 (lambda) @local
 (decorated_definition) @wrapper
+(class_definition superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
 [(if_statement) (elif_clause) (else_clause) (try_statement) (except_clause) (for_statement) (while_statement) (with_statement)] @branch
 
 (comment) @comment

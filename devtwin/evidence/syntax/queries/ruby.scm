@@ -7,10 +7,19 @@
 (assignment left: (left_assignment_list (constant) @name) right: (_) @value) @constant @whole
 (call method: (identifier) @_visibility arguments: (argument_list (method)) (#match? @_visibility "^(private|protected|public)")) @wrapper
 (argument_list (method)) @wrapper
+(call method: (identifier) @_visibility arguments: (argument_list (simple_symbol) @name @symbol @rebinding) (#match? @_visibility "^(private|protected)(_class_method)?$"))
+(body_statement (identifier) @section (#any-of? @section "private" "protected" "public"))
+(superclass (_) @base)
+(call !receiver method: (identifier) @_include arguments: (argument_list (_) @base) (#eq? @_include "include"))
+(binary left: (constant) @name operator: "<<" right: (_)) @constant @value @addition
 (heredoc_body) @trailer
 [(if) (unless) (elsif) (else) (if_modifier) (unless_modifier) (singleton_class)] @branch
 
 (comment) @comment
+(program (comment) @condition @freezing (#match? @freezing "^#.*frozen_string_literal: *true"))
+(assignment left: (_) @literal right: (string))
+(binary left: (_) @mutated operator: "<<")
+(call receiver: (_) @mutated method: (_) @_method (#match? @_method "!$|^(clear|concat|force_encoding|insert|prepend|replace)$"))
 
 ";" @layout
 [(body_statement) (block_body) (then) (else) (do)] @block

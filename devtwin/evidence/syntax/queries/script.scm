@@ -14,6 +14,11 @@
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression) (generator_function)]) @function
 (assignment_expression left: [(identifier) (member_expression)] @name right: [(arrow_function) (function_expression) (generator_function)]) @function
 (pair key: [(property_identifier) (number) (string)] @name value: [(arrow_function) (function_expression) (generator_function)]) @function
+; `APPS.push("a")`, `LIMITS["a"] = 1` and `Object.assign(LIMITS, more)`
+(expression_statement (call_expression function: (member_expression object: (identifier) @name property: (_) @_method) (#any-of? @_method "push" "unshift" "splice" "add" "set" "delete") (#match? @name "^[A-Z_0-9]+$")) @constant @value @addition)
+(assignment_expression left: (subscript_expression object: (identifier) @name) (#match? @name "^[A-Z_0-9]+$")) @constant @value @addition
+(expression_statement (call_expression function: (_) @_assign arguments: (arguments . (identifier) @name) (#eq? @_assign "Object.assign") (#match? @name "^[A-Z_0-9]+$")) @constant @value @addition)
+(object (spread_element) @overriding)
 [(arrow_function) (function_expression) (generator_function)] @local
 [(export_statement) (lexical_declaration) (variable_declaration)] @wrapper
 [(if_statement) (else_clause) (try_statement) (catch_clause)] @branch
@@ -27,6 +32,8 @@
 (parenthesized_expression) @wrapping
 (arrow_function parameters: (_) @wrapping)
 (expression_statement (parenthesized_expression (string) @_text) @code (#match? @_text "^.use "))
+; The grammar accepts `function () {}()`, and JavaScript does not.
+(expression_statement (call_expression function: (function_expression) @verbatim))
 ; `() => ({ a })` gives an object, and `() => { a }` nothing.
 (statement_block) @block
 ; Brackets end an optional chain.
@@ -42,7 +49,7 @@
 (regex_flags) @unordered
 (number) @number
 
-[(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier) (this)] @reference
+[(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier) (this) (super)] @reference
 (pair key: (_) @label)
 (call_expression function: [(identifier) @call (member_expression property: (_) @call)])
 (import_statement (import_clause [(named_imports (import_specifier) @import) (namespace_import (identifier) @alias) (identifier) @alias]) source: (_) @from)

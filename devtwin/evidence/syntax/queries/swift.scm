@@ -10,9 +10,11 @@
 (enum_entry name: (simple_identifier) @name raw_value: (_)? @value) @constant
 (class_declaration (inheritance_specifier) @_raw body: (_ (enum_entry name: (_) .) @counted @whole) (#match? @_raw "^U?Int[0-9]*$"))
 (property_declaration name: (pattern (simple_identifier) @name)) @symbol
-(property_declaration (value_binding_pattern "let") name: (pattern (simple_identifier) @name) value: (_) @value) @constant
+(property_declaration name: (pattern (simple_identifier) @name) value: (_) @value) @constant
 (property_declaration (modifiers (property_modifier "static")) name: (pattern (simple_identifier) @name) computed_value: (_) @value) @constant
 (protocol_property_declaration name: (pattern (simple_identifier) @name)) @symbol
+(class_declaration declaration_kind: "extension" (type_constraints) @condition)
+(inheritance_specifier) @base
 [(lambda_literal) (computed_property) (willset_didset_block)] @local
 
 [(comment) (multiline_comment)] @comment

@@ -11,6 +11,7 @@
 (public_field_definition name: (_) @name value: (_)? @value) @constant
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @function
 (ambient_declaration) @wrapper
+(extends_clause value: (_) @base)
 (class_body (decorator) @attribute)
 
 [(type_annotation) (type_parameters) (type_arguments) (type_predicate_annotation) (asserts_annotation) (implements_clause)] @type
