@@ -6,7 +6,7 @@ from itertools import islice
 
 from attrs import evolve
 
-from devtwin.evidence.files import Files, families, is_kin
+from devtwin.evidence.files import Files, is_kin
 from devtwin.evidence.lines import Span, Text, digest, numbered
 from devtwin.evidence.locate import places
 from devtwin.evidence.meaning import cited_code
@@ -54,7 +54,7 @@ class Citer:
             twins = _few([other for other in equal if other != path])
             return evolve(source, fingerprint=Fingerprint(folder_digest or "", twins=twins))
         if source.blob is None:
-            source = evolve(source, blob=worktree.objects.blob_id(text.data))
+            source = evolve(source, blob=files.blob_id(path))
         if source.symbol:
             source = self._symbol(source, path, text)
         elif source.lines:
@@ -88,9 +88,7 @@ class Citer:
         # A binary file is searched for by its longest stretch that git can take as a pattern.
         if not (line := max(line[:200].split(b"\0"), key=len)):
             return None
-        suspects = self._files.holding(source, None) if self._files.prefers_index() else None
-        if suspects is None:
-            suspects = self._worktree.files_containing(os.fsdecode(line), families(path))
+        suspects = self._files.sharing_text(source, os.fsdecode(line))
         kin = (other for other in suspects if is_kin(path, other))
         return _few(other for other in kin if places(other, self._files.text(other), source))
 

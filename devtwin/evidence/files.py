@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # A search for moved content gives up after reading this much, and the source is stale.
 SEARCH_BYTES = 32 * 1024 * 1024
+# Among more files of a kind than this, only history tells a move from a copy that stood before.
+_MOST_KIN = 10_000
 _MOST_GREPS = 8
 _INCLUDING = (".c", ".cc", ".cpp", ".cxx")
 
@@ -56,6 +58,7 @@ class Files:
         self.worktree = worktree
         self._texts = {} if texts is None else texts
         self._searches = 0
+        self._staged = cache(worktree.staged)
         self._differences: dict[str | None, Difference] = {}
         self._families: dict[str | None, dict[str, list[str]]] = {}
         self._searchable: dict[tuple[str | None, str], _Family | None] = {}
@@ -126,7 +129,7 @@ class Files:
         except MissingObjectError:
             return self.since(None) if commit else Difference((), known=False)
 
-    def kin(self, family: str, since: str | None) -> list[str]:
+    def _kin(self, family: str, since: str | None) -> list[str]:
         """The files of a family, leaving out those that are unchanged since a commit."""
         since = since if self.since(since).known else None
         if since not in self._families:
@@ -155,9 +158,17 @@ class Files:
         texts.pop(path, None)
         return sorted(p for p, text in texts.items() if all(w in text.data for w in patterns))
 
+    def sharing_text(self, source: Source, line: str) -> list[str]:
+        """Files that may hold the cited text, of which that is a line."""
+        kinds = families(source.path or "")
+        if len(staged := self._staged(kinds)) > _MOST_KIN:
+            return [each.partition("\t")[2] for each in staged if f" {source.blob} " in each]
+        found = self.holding(source, None) if self._prefers_index() else None
+        return self.worktree.files_containing(line, kinds) if found is None else found
+
     def containing(self, word: str, path: str) -> list[str]:
         """Files like that one that hold a word, in the worktree as it stands."""
-        if self.prefers_index() and self._searched(families(path)[0], None):
+        if self._prefers_index() and self._searched(families(path)[0], None):
             found = self.mentioning([word], path, None)
             # A header is no kin of the file that includes it.
             return found + (
@@ -165,15 +176,16 @@ class Files:
             )
         return self.worktree.files_containing(word, [families(path)[0], "*.h"])
 
-    def prefers_index(self) -> bool:
+    def _prefers_index(self) -> bool:
         """One `git grep` beats reading every file, until there have been a few."""
         self._searches += 1
         return self._searches > _MOST_GREPS
 
     def _searched(self, family: str, since: str | None) -> "_Family | None":
         if (since, family) not in self._searchable:
-            room, texts = SEARCH_BYTES, {}
-            for path in self.kin(family, since):
+            kin, texts = self._kin(family, since), {}
+            room = SEARCH_BYTES if len(kin) <= _MOST_KIN else -1
+            for path in kin:
                 if (text := self.text(path)) is not None:
                     if (room := room - len(text.data)) < 0:
                         break
@@ -197,7 +209,8 @@ class Files:
         """The id that a file has, or would have once committed."""
         if path not in self.worktree.dirty:
             return self.clean_id(path)
-        return self.worktree.objects.blob_id(text.data) if (text := self.text(path)) else None
+        # Git knows what its filters and line-end rules make of the file.
+        return next(iter(self.worktree.git_at_root("hash-object", "--", path)), None)
 
 
 class _Family:

@@ -1,5 +1,7 @@
 """Where a source's content stands now, if it still does. In doubt, it does not."""
 
+from posixpath import basename
+
 from attrs import evolve
 
 from devtwin.evidence.files import Files, is_kin
@@ -130,12 +132,14 @@ def _moved(files: Files, source: Source) -> Verdict | None:
     assert source.path and fingerprint
     if fingerprint.twins is None or (suspects := files.holding(source, source.commit)) is None:
         return None
-    # Were a twin gone, the copy that turns up could be that twin and not what was cited.
-    holds = declares if source.symbol else places
-    if not all(holds(twin, files.text(twin), source) for twin in fingerprint.twins):
-        return None
-    others = (path for path in suspects if path not in fingerprint.twins)
-    homes = {path: spans for path in others if (spans := places(path, files.text(path), source))}
+    before = files.at(source.commit) if files.since(source.commit).known else None
+    homes = {
+        path: spans
+        for path in suspects
+        if path not in fingerprint.twins
+        and (spans := places(path, files.text(path), source))
+        and not (before and places(path, before.text(path), source))
+    }
     if source.symbol and source.lines:
         return _moved_symbol(files, source, list(homes))
     if len(homes) != 1:
@@ -143,13 +147,22 @@ def _moved(files: Files, source: Source) -> Verdict | None:
     ((path, spans),) = homes.items()
     text, former = files.text(path), files.text(source.path)
     assert text
-    if len(spans) != fingerprint.copies:
+    if len(spans) != fingerprint.copies or _may_be_a_twin(files, source, path):
         return None
     if source.lines is None:
         return Verdict(Freshness.CURRENT, path)
     if former and rewritten_in(source.path, former, text, spans[0]):
         return None
     return Verdict(Freshness.CURRENT, path, numbered(nearest(spans, source)))
+
+
+def _may_be_a_twin(files: Files, source: Source, home: str) -> bool:
+    """Whether a copy that stood elsewhere is gone, and may be what has turned up in that file."""
+    assert source.path and source.fingerprint
+    holds = declares if source.symbol else places
+    gone = (t for t in source.fingerprint.twins or () if not holds(t, files.text(t), source))
+    name = basename(home)
+    return any(name != basename(source.path) or name == basename(twin) for twin in gone)
 
 
 def _moved_symbol(files: Files, source: Source, copies: list[str]) -> Verdict | None:
@@ -161,7 +174,8 @@ def _moved_symbol(files: Files, source: Source, copies: list[str]) -> Verdict | 
         text = files.text(path)
         verdict = text and in_place(files, text, evolve(source, path=path))
         kinds = {remark.kind for remark in verdict.remarks} if verdict else set()
-        if verdict and (verdict.path or RemarkKind.CONSTANT in kinds):
+        is_there = verdict and (verdict.path or RemarkKind.CONSTANT in kinds)
+        if verdict and is_there and not _may_be_a_twin(files, source, path):
             homes.append(
                 verdict
                 if verdict.path

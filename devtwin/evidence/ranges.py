@@ -10,6 +10,7 @@ from devtwin.model.vocabulary import Freshness
 
 # With more copies than this, their text and the lines around them must do.
 _MOST_SCOPED_COPIES = 100
+_FEW_LINES = 3
 
 
 def fingerprint_of(text: Text, span: Span) -> Fingerprint:
@@ -85,7 +86,8 @@ def range_verdict(text: Text, source: Source) -> Verdict | None:
     gap = region[1] - region[0] if region else -1
     refilled = region is not None and 2 * (fingerprint.gap - gap) < length
     if fingerprint.copies == 1:
-        stands = bool(spans)
+        # A few lines whose place is taken were edited, though equal ones were added elsewhere.
+        stands = bool(here if length <= _FEW_LINES and refilled and gap else spans)
     elif gap == fingerprint.gap:
         # Of equal lines, only those between the landmarks were cited.
         stands = len(here) >= max(fingerprint.between, 1)

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -135,18 +135,21 @@ class Worktree:
                         return file.read()
         return None
 
-    def files_containing(self, text: str, names: Iterable[str]) -> list[str]:
+    def files_containing(self, text: str, names: Sequence[str]) -> list[str]:
         """Files that hold the text, among at least those named like `*.py` or `setup.*`."""
-        ends = [name.strip("*").rstrip(".") for name in names]
         options = ("--full-name", "--no-color", "--no-recurse-submodules", "-lzF", "-e", text)
-        patterns = [":(top)*{}*".format(re.sub(r"[][\\?]", r"\\\g<0>", end)) for end in ends]
         # With --untracked, git reads every tracked file again, yet skips those that are ignored.
-        changed = [path for path in self.dirty if any(end in path for end in ends)]
+        changed = [path for path in self.dirty if any(_part(name) in path for name in names)]
         is_few = len(changed) <= _MOST_READ_HERE
         modes = [()] if is_few else [(), ("--untracked",)]
-        searches = [self.repository.start("grep", *m, *options, "--", *patterns) for m in modes]
+        searches = [self.repository.start("grep", *m, *options, *_like(names)) for m in modes]
         found = {p for p in changed if is_few and os.fsencode(text) in (self.read_disk(p) or b"")}
         return sorted(found.union(*(each.wait().out.split("\0")[:-1] for each in searches)))
+
+    def staged(self, names: Sequence[str]) -> list[str]:
+        """The index's entries for such files, as `MODE ID STAGE<tab>PATH`."""
+        listed = self.repository.run("ls-files", "--full-name", "-sz", *_like(names))
+        return listed.out.split("\0")[:-1]
 
     def is_ignored(self, path: str) -> bool:
         """Whether an ignore rule matches the path, even if nothing is there."""
@@ -158,3 +161,12 @@ class Worktree:
         options = ("-C", self.repository.root, "--literal-pathspecs", "-c", "core.quotePath=false")
         printed = self.repository.start(*options, *filter(None, args)).wait(timeout).out
         return printed.split("\n")[:-1]
+
+
+def _part(name: str) -> str:
+    return name.strip("*").rstrip(".")
+
+
+def _like(names: Sequence[str]) -> list[str]:
+    escaped = (re.sub(r"[][\\?]", r"\\\g<0>", _part(name)) for name in names)
+    return ["--", *(f":(top)*{each}*" for each in escaped)]

@@ -51,6 +51,11 @@ STORIES = [
     story("moved and formatted", "a.py#save", IO,
           {"a.py": LOAD, "b.py": SAVE.replace("(text)", "(\n        text,\n    )")},
           "current at b.py#save"),
+    story("its folder is renamed while a copy is deleted", "v1/a.py#save",
+          {"v1/a.py": IO, "v1/b.py": SAVE}, {"v1/a.py": None, "v1/b.py": None, "v2/a.py": EDITED},
+          "current at v2/a.py#save"),
+    story("two lines change places", "a.txt:2", "a\nb\nc\nd\n", "a\nc\nb\nd\n",
+          "current at a.txt:3"),
     story("beside a folder", "src", {"src/a.py": IO}, {"src.py": IO}, "current"),
 
     story("the function is edited", "a.py#load", IO, EDITED, STALE),
@@ -81,6 +86,8 @@ STORIES = [
           f"class B:\n{CLOSE}class A:\n    def close(self):\n        pass\n", STALE),
     story("two flags are flipped", "a.yml:2", FLAGS,
           "cache:\n  enabled: false\nmail:\n  enabled: true\nsearch:\n  enabled: true\n", STALE),
+    story("a line is edited while an equal one is added", "a.yml:2", "a:\n  on: true\nb:\n",
+          "a:\n  on: false\nb:\n  on: true\n", STALE),
     story("a backup keeps the old function", "a.py#load", IO, {"a.py": EDITED, "b.py": IO}, STALE),
     story("a backup keeps the old lines", "a.py:4-6", IO, {"a.py": EDITED, "b.py": IO}, STALE),
     story("rewritten while the old file is kept", "a.py:4-6", IO,
@@ -165,6 +172,24 @@ def test_a_rebase_leaves_a_record_current(scene):
     scene.commit({"a.py": "# header\n" + IO})
     scene.clone.git("rebase", "-q", "main", "topic")
     assert scene.label(record) == "current"
+
+
+def test_an_edit_behind_a_clean_filter_stays_current_when_it_is_committed(scene):
+    scene.clone.git("config", "filter.upper.clean", "tr a-z A-Z")
+    scene.commit({".gitattributes": "*.txt filter=upper\n", "a.txt": "one\n"})
+    scene.edit({"a.txt": "two\n"})
+    record = scene.cite("a.txt")
+    scene.commit()
+    assert scene.label(record) == "current"
+
+
+def test_among_very_many_files_history_tells_a_move_from_an_old_copy(scene, monkeypatch):
+    monkeypatch.setattr("devtwin.evidence.files._MOST_KIN", 3)
+    scene.commit({"a.py": IO, "b.py": LOAD, "c.py": "", "d.py": ""})
+    records = [scene.cite(source) for source in ("a.py#load", "a.py:4-6", "a.py#save")]
+    assert {record.sources[0].fingerprint.twins for record in records} == {()}
+    scene.commit({"a.py": "import os\n", "b.py": f"{LOAD}X = 1\n", "c.py": SAVE})
+    assert list(map(scene.label, records)) == [STALE, STALE, "current at c.py#save"]
 
 
 def test_a_link_in_a_cited_folder_counts_before_it_is_committed(scene):
