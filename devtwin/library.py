@@ -17,12 +17,11 @@ from devtwin.verbs import batch, briefs, change_brief, joining, offering, purgin
 from devtwin.verbs.finding import guides, handoff, history, search, why
 from devtwin.verbs.projects import folders
 from devtwin.verbs.records import (
+    judging,
     private,
     recording,
-    restoring,
     revalidation,
     reviewing,
-    several,
     staleness,
     viewing,
 )
@@ -108,14 +107,14 @@ class Store(Session):
     add_record = _afresh(recording.add_record)
     supersede = _afresh(recording.supersede)
     supersede_by = _afresh(recording.supersede_by)
-    confirm = _afresh(recording.confirm)
-    dispute = _afresh(recording.dispute)
+    confirm = _afresh(judging.confirm)
+    dispute = _afresh(judging.dispute)
     share_record = _afresh(private.share)
-    retire = _afresh(recording.retire)
+    retire = _afresh(judging.retire)
     revalidate = _afresh(revalidation.revalidate)
-    restore = _afresh(restoring.restore)
-    promote = _afresh(restoring.promote)
-    update_records = _afresh(several.update_records)
+    restore = _afresh(judging.restore)
+    promote = _afresh(judging.promote)
+    update_records = _afresh(judging.update_records)
     record = _afresh(viewing.show_record)
     list_records = _afresh(viewing.list_records)
 

@@ -45,7 +45,7 @@ def _write(call: Call, verb: str, done: str, fields: dict[str, Any]) -> None:
 
 
 def _update(call: Call, action: str, done: str, fields: dict[str, Any]) -> None:
-    from devtwin.verbs.records.several import update_records
+    from devtwin.verbs.records.judging import update_records
 
     typed = fields.pop("record")
     result = update_records(call.session, action, typed, **options.given(call, fields))
@@ -75,7 +75,11 @@ def add(call: Call, **fields: Any) -> None:
 @options.word("--kind", Kind, "By default the first target's: ")
 @_fields
 def supersede(call: Call, words: tuple[str, ...], by: str | None, **fields: Any) -> None:
-    """Replace one or several records with a new one."""
+    """Replace one or several records with a new one.
+
+    Without --source it cites the code that they cite, as that is today. `--source none` cites
+    nothing.
+    """
     # An option has one value, so the further ids after --target arrive as words.
     titles = [word for word in words if not re.fullmatch(r"(rec_)?[0-9a-f]{6,24}|rec_\w+", word)]
     titles = titles or [word for word in words[: 0 if by else 1] if not word.startswith("rec_")]

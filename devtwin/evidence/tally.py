@@ -7,22 +7,32 @@ file that bears on it did.
 import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 from attrs import Factory
 
 from devtwin.evidence.arrival.ledger import with_folders
 from devtwin.evidence.check import Checker
+from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import RecordStatus
+from devtwin.model.vocabulary import Freshness, RecordStatus, Word
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.state import State
 from devtwin.store.tables import Table
 
 # These stand among the paths that bear on a record: any file at all, and what git does not see.
 _ANY_CHANGE, _ALWAYS = "/any", "/always"
+
+
+class Group(Word):
+    """The labels in three groups. `unchecked` cites no code, or cannot be told in this checkout."""
+
+    CURRENT = "current"
+    STALE = "stale"
+    UNCHECKED = "unchecked"
 
 
 @frozen
@@ -33,7 +43,7 @@ class _Tally:
     dirty: dict[str, str] = Factory(dict)
     #: The same for as long as the records are.
     checksum: int | None = None
-    stale: Sequence[str] = ()
+    flagged: dict[str, Group] = Factory(dict)
     #: Paths that bear on a record, besides those that it cites.
     also: dict[str, Sequence[str]] = Factory(dict)
 
@@ -48,11 +58,26 @@ class _Checked(NamedTuple):
 
 
 def stale_ids(state: State, project: Project, checker: Checker, cache: Checkpoint) -> set[str]:
+    found = flagged(state, project, checker, cache)
+    return {each for each, group in found.items() if group == Group.STALE}
+
+
+def group_of(checker: Checker, record: Record) -> Group:
+    """Of a record that cites code."""
+    if not record.pending and checker.is_stale(record):
+        return Group.STALE
+    return Group.CURRENT if checker.label(record) == Freshness.CURRENT else Group.UNCHECKED
+
+
+def flagged(
+    state: State, project: Project, checker: Checker, cache: Checkpoint
+) -> dict[str, Group]:
+    """Of the records in force that cite code, those that are not current."""
     if (worktree := checker.worktree) is None:
-        return set()
+        return {}
     root, checksum = worktree.repository.root, state.live_checksum(sorted(project.ids))
-    tallies = Table(cache, f"tally {root}/{checker.folder}", 1, _Tally)
-    records = Table(cache, f"checked {root}/{checker.folder}", 1, _Checked)
+    tallies = Table(cache, f"flagged {root}/{checker.folder}", 1, _Tally)
+    records = Table(cache, f"citing {root}/{checker.folder}", 1, _Checked)
     kept = tallies.get("") or _Tally()
     dirty = {path: file_stamp(os.path.join(root, path)) for path in worktree.dirty}
     changed = _changed_paths(worktree, kept, dirty)
@@ -63,26 +88,27 @@ def stale_ids(state: State, project: Project, checker: Checker, cache: Checkpoin
         if not (now and checksum is not None and now.checksum == checksum):
             records.set("", now := _checked(state, project, checksum))
         if before is None or changed is None:
-            due, gone = set(now.versions), {*kept.stale, *kept.also}
+            due, gone = set(now.versions), {*kept.flagged, *kept.also}
         else:
             due.update(each for path in changed for each in now.citing.get(path, ()))
             if now is not before:
                 due.update(each for each, _ in now.versions.items() - before.versions.items())
                 gone = before.versions.keys() - now.versions.keys()
                 due -= gone
-    stale = set(kept.stale) - due - gone
-    also = {each: paths for each, paths in kept.also.items() if not (each in due or each in gone)}
+    outdated = due | gone
+    found = {each: group for each, group in kept.flagged.items() if each not in outdated}
+    also = {each: paths for each, paths in kept.also.items() if each not in outdated}
     for record in filter(None, map(state.record, sorted(due))):
-        stale.update([record.id] if checker.is_stale(record) else ())
+        if (group := group_of(checker, record)) != Group.CURRENT:
+            found[record.id] = group
         if paths := _further_paths(state, checker, record):
             also[record.id] = paths
-    listed = sorted(stale) if due or gone else kept.stale
-    tally = _Tally(worktree.head, worktree.branch, dirty, checksum, listed, also)
+    tally = _Tally(worktree.head, worktree.branch, dirty, checksum, found, also)
     if tally != kept or checksum is None:
         tallies.set("", tally)
         cache.save()
         checker.remember()
-    return stale
+    return found
 
 
 def _checked(state: State, project: Project, checksum: int | None) -> _Checked:
@@ -102,6 +128,12 @@ def file_stamp(path: str) -> str:
     except OSError:
         return ""
     return f"{status.st_size} {status.st_ctime_ns}"
+
+
+def worktree_checksum(root: str, status: Status | Worktree) -> str:
+    """Changes with HEAD, with the branch, and with every save of a file that git sees."""
+    stamps = [(path, file_stamp(os.path.join(root, path))) for path in sorted(status.dirty)]
+    return f"{crc32(ascii([status.head, status.branch, stamps]).encode()):08x}"
 
 
 def _changed_paths(worktree: Worktree, kept: _Tally, dirty: dict[str, str]) -> set[str] | None:

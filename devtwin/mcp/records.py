@@ -6,7 +6,7 @@ from devtwin.mcp.tool import ADDS, CHANGES, Adapter, Notes, tool
 from devtwin.model.errors import invalid
 from devtwin.model.vocabulary import Judgement, Kind, RecordStatus, one_of
 from devtwin.render.records import record_done
-from devtwin.verbs.records import recording
+from devtwin.verbs.records import judging
 from devtwin.verbs.session import Session
 
 _STATUSES = (RecordStatus.OBSERVED, RecordStatus.PROPOSED)
@@ -69,7 +69,7 @@ def update_record(session: Session, *, record: str, action: str, **arguments: An
     private one. A confirmed record you can only dispute, or draft a verdict on for a person.
     """
     if action.strip().lower() == "confirm":
-        return record_done("Confirmed", recording.confirm(session, record))
+        return record_done("Confirmed", judging.confirm(session, record))
     action = one_of(_ACTIONS, action, "record action")
     needed = {"dispute": "note", "supersede": "by"}.get(action)
     if needed and needed not in arguments:

@@ -8,7 +8,7 @@ from attrs import field
 from devtwin.model.plain import INTERNAL
 from devtwin.model.source import Source
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import Freshness, Kind, RecordStatus
+from devtwin.model.vocabulary import Freshness, Kind, RecordStatus, Standing
 
 
 @frozen
@@ -85,15 +85,13 @@ class Record:
         return not (self.superseded_by or self.retired)
 
     @property
-    def standing(self) -> str:
-        """Its status while it is live, and then what became of it."""
-        if self.live:
-            return (
-                "accepted"
-                if self.accepted and self.status == RecordStatus.CONFIRMED
-                else self.status
-            )
-        return "rejected" if self.rejected else "retired" if self.retired else "superseded"
+    def standing(self) -> Standing:
+        if self.retired:
+            return Standing.REJECTED if self.rejected else Standing.RETIRED
+        if self.superseded_by:
+            return Standing.SUPERSEDED
+        is_accepted = self.accepted and self.status == RecordStatus.CONFIRMED
+        return Standing.ACCEPTED if is_accepted else Standing(self.status)
 
 
 def tied_path(tie: str) -> str:

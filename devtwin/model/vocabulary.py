@@ -52,6 +52,20 @@ class RecordStatus(Word):
     PROPOSED = "proposed"
 
 
+class Standing(Word):
+    """A record's status while it is live, and then what became of it."""
+
+    CONFIRMED = "confirmed"
+    OBSERVED = "observed"
+    DISPUTED = "disputed"
+    PROPOSED = "proposed"
+    #: Confirmed by its imported document, and by no person here.
+    ACCEPTED = "accepted"
+    SUPERSEDED = "superseded"
+    RETIRED = "retired"
+    REJECTED = "rejected"
+
+
 class TaskStatus(Word):
     BACKLOG = "backlog"
     READY = "ready"

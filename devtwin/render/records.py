@@ -116,9 +116,9 @@ def record_done(verb: str, record: "RecordDetail") -> str:
     if record.reach:
         said.append(f"  {inline(record.reach)}")
     if record.dropped:
-        again = command("record revalidate", record=short(record.id), sources=record.dropped[:5])
-        said.append("It cites nothing, so it cannot go stale.")
-        said.append(f"  to cite the same files: {again}")
+        said.append(f"  does not cite what is gone: {inline(', '.join(record.dropped[:5]))}")
+        where = command("record revalidate", record=short(record.id), sources=["PATH"])
+        said.append(f"  to cite where that is now: {where}")
     for other in record.similar:
         said.append(f"This is much like {lines.record_line(other)}")
         said.append(f"  to replace that one: {superseding_command(record, other)}")

@@ -16,7 +16,7 @@ from devtwin.transfer.readers.export_file import LogFile
 from devtwin.transfer.readers.files import SourcePath
 from devtwin.transfer.readers.items import Found, Progress, Skip
 from devtwin.transfer.report import Report
-from devtwin.verbs.records.confirmation import for_a_person
+from devtwin.verbs.records.guards import for_a_person
 from devtwin.verbs.session import Session
 
 

@@ -4,23 +4,21 @@ from collections.abc import Iterable
 from copy import copy
 from typing import NamedTuple
 
+from devtwin.briefing import suggestions
 from devtwin.briefing.conflicts import Conflict, conflicts
-from devtwin.briefing.context import live_cards
 from devtwin.briefing.suggestions import Suggestion
 from devtwin.briefing.tasks import by_urgency, is_question
-from devtwin.git.repository import Status
+from devtwin.evidence.tally import worktree_checksum
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import Comment, Task, TaskCard
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import RecordStatus, TaskStatus
-from devtwin.search.similar import near_duplicates
 from devtwin.verbs.briefs import stale_in
 from devtwin.verbs.page import Page
 from devtwin.verbs.records import origins, reviewing
-from devtwin.verbs.records.overview import left_by_branches, worktree_checksum
-from devtwin.verbs.records.reviewing import ReviewGroup
-from devtwin.verbs.records.viewing import RecordDetail, show_record
+from devtwin.verbs.records.reviewing import ReviewGroup, with_status
+from devtwin.verbs.records.viewing import RecordDetail, show_record, similar, whole
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
 
@@ -78,17 +76,20 @@ def waiting(session: Session) -> Waiting:
     stale, successors = stale_in(session, session.project), reviewing.proposed_successors(session)
     shown = stale | {successors[each].id for each in stale & successors.keys()}
     proposals, disputes = (
-        [card for card in _oldest_first(session, status) if card.id not in shown]
+        [card for card in with_status(session, status) if card.id not in shown]
         for status in (RecordStatus.PROPOSED, RecordStatus.DISPUTED)
     )
     shown |= {card.id for card in proposals + disputes}
+    state = session.state
+    heirs = (whole(session, card) for card in state.live_records if state.predecessors[card.id])
+    leftovers = suggestions.in_project(state, session.checker(), session.project, heirs)
     return Waiting(
         conflicts(tasks, session.identity),
         tasks.questions,
         by_urgency(in_review),
         proposals,
         disputes,
-        [each for each in left_by_branches(session) if each.id not in shown],
+        [each for each in leftovers if each.id not in shown],
         sorted(stale),
     )
 
@@ -106,20 +107,13 @@ class StaleGroups:
         end = min(offset + limit, total)
         if worktree is None or end <= offset:
             return Page([], total)
-        status = Status(worktree.head, worktree.branch, worktree.dirty)
+        files = worktree_checksum(session.git.root, worktree)
         versions = [(card.id, card.version) for card in session.state.live_records]
-        made_of = (worktree_checksum(session.git.root, status), versions, found.stale, offset, end)
+        made_of = (files, versions, found.stale, offset, end)
         if made_of != self._made_of:
             self._groups = reviewing.review(session, limit=end - offset, offset=offset).groups
             self._made_of = made_of
         return Page(self._groups, total, end if end < total else None)
-
-
-def _oldest_first(session: Session, status: RecordStatus) -> list[RecordCard]:
-    """So that one which arrives pushes none aside."""
-    own = session.project.ids
-    cards = (c for c in session.state.live_records if c.status == status and c.project in own)
-    return sorted(cards, key=lambda card: (card.created_at, card.id))
 
 
 def other_projects(session: Session) -> list[Session]:
@@ -145,15 +139,8 @@ def proposal(session: Session, card: RecordCard) -> Proposal:
     return Proposal(record, _records(session, record.supersedes), similar(session, record))
 
 
-def similar(session: Session, record: Record) -> list[Record]:
-    """Live records that say nearly the same, other than those proposed in its place."""
-    found = near_duplicates(session.state, live_cards(session.state, session.project), record)
-    return [each for each in found if record.id not in each.supersedes]
-
-
 def proposed_successors(session: Session, record_id: str) -> list[Record]:
-    cards = _oldest_first(session, RecordStatus.PROPOSED)
-    proposals = _records(session, (card.id for card in cards))
+    proposals = (whole(session, card) for card in with_status(session, RecordStatus.PROPOSED))
     return [each for each in proposals if record_id in each.supersedes]
 
 

@@ -14,7 +14,7 @@ from devtwin.model.events import (
     TaskUndo,
 )
 from devtwin.model.events.undo import Undo
-from devtwin.verbs.records.restoring import restore
+from devtwin.verbs.records.judging import restore
 from devtwin.verbs.session import Session
 
 

@@ -4,11 +4,11 @@ import threading
 import time
 from zlib import crc32
 
+from devtwin.evidence.tally import worktree_checksum
 from devtwin.git.repository import Repository
 from devtwin.store.clone_log import CloneLog
 from devtwin.store.git_log import GitLog
 from devtwin.store.log import Tips
-from devtwin.verbs.records.overview import worktree_checksum
 
 # In a huge worktree `git status` is slow. It gets no more than one part in this many of the time.
 _REST = 10

@@ -15,7 +15,6 @@ from devtwin.model.project import Project
 from devtwin.store.board import Board
 from devtwin.verbs.finding.activity import Timeline
 from devtwin.verbs.inbox import StaleGroups
-from devtwin.verbs.records.overview import KnownFreshness
 from devtwin.verbs.session import Session
 from devtwin.web.change_token import ChangeToken
 from devtwin.web.names import Names
@@ -38,7 +37,6 @@ class Site:
         self.key = secrets.token_urlsafe(18)
         self.change_token = ChangeToken(repository)
         self.replies = Replies()
-        self.freshness = KnownFreshness()
         self.names = Names(self.identity)
         self.names.learn(card.author for card in session.state.open_tasks)
         #: In text, a higher number than this is no task.

@@ -38,7 +38,8 @@ def test_superseding_a_confirmed_record_is_a_proposal_until_a_person_agrees(
 ):
     targets = [observed, confirmed]
     said = agent.call("add_record", title="New", supersedes=targets, status="observed")
-    assert f"proposed] New\n  supersedes {observed}, {confirmed} once a person confirms it" in said
+    assert "proposed] New\n  cites src/export.py#PUBLIC_FIELDS\n" in said
+    assert f"  supersedes {observed}, {confirmed} once a person confirms it" in said
     assert atlas.store().record(confirmed).live
     atlas.store().confirm(id_in(said))
     assert not atlas.store().record(confirmed).live

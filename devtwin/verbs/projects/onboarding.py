@@ -18,7 +18,7 @@ from devtwin.model.source import Source
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, RecordStatus
 from devtwin.verbs.records import following, origins
-from devtwin.verbs.records.confirmation import leave_to_a_person, needs_a_person
+from devtwin.verbs.records.guards import leave_to_a_person, needs_a_person
 from devtwin.verbs.session import Session
 
 _WITHDRAWN = "The project's files no longer say this."

@@ -1,17 +1,17 @@
-"""What a record's sources say today."""
+"""The files behind a record, as a page shows them. Anyone who can push chooses their paths."""
 
 import os
 
 from attrs import evolve
 
 from devtwin.evidence.lines import is_binary
-from devtwin.evidence.tracing import follow
+from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
-from devtwin.model.source import Source
 from devtwin.model.text import clip
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness
+from devtwin.verbs.records.sources import place_today
 from devtwin.verbs.session import Session
 
 MOST_SOURCES = 10
@@ -31,14 +31,13 @@ class Excerpt:
 def cited_code(session: Session, record: Record) -> dict[str, Excerpt]:
     """The current sources of a labelled record, each by how it is written.
 
-    Anyone who can push chooses these paths. So a file is read only if git sees it, it lies in the
-    project, and it holds the very content that the record hashed.
+    A file is read only if git sees it, it lies in the project, and it holds what the record hashed.
     """
     found = {}
     files = session.checker().files
     current = [s for s in record.sources if s.type == "file" and s.freshness == Freshness.CURRENT]
     for source in current[:MOST_SOURCES]:
-        place = follow(files, source)
+        place = place_today(session, source)
         if place is None or not place.path or not is_within(place.path, session.project.path):
             continue
         text = files.text(place.path)
@@ -57,8 +56,18 @@ def sources_today(session: Session, record: Record) -> list[str]:
     """What to type in the current folder to cite the same things again, less those now gone."""
     typed = []
     for source in record.sources:
-        place: Source | None = follow(session.checker().files, source) if source.path else source
+        place = place_today(session, source) if source.path else source
         if place and place.path:
             place = evolve(place, path=os.path.relpath(place.path, session.git.folder or "."))
         typed += [str(place)] if place else []
     return typed
+
+
+def linked_file(session: Session, path: str) -> str:
+    """Where a link in an imported document leads, if that is a committed file of this project."""
+    files = session.checker().files
+    is_own = is_within(path, session.project.path) and files.worktree.committed(path)
+    text = files.text(path) if is_own else None
+    if text is None or is_binary(text.data):
+        raise DevtwinError(Code.NOT_FOUND, f"this project has no text file {path[:200]!r}")
+    return text.data.decode(errors="replace")

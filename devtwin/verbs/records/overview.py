@@ -1,19 +1,13 @@
-"""The freshness of all records at once, for lists that filter and count by it."""
+"""Records as the web lists them: filtered, counted by freshness, or as a chain of successors."""
 
-import os
 from collections import Counter
-from collections.abc import Sequence
-from zlib import crc32
+from collections.abc import Callable, Iterable
 
-from devtwin.briefing import suggestions
-from devtwin.briefing.context import live_cards
 from devtwin.briefing.pending import by_branch, where
-from devtwin.briefing.suggestions import Suggestion
-from devtwin.evidence.tally import file_stamp
-from devtwin.git.repository import Status
+from devtwin.evidence.tally import Group, flagged, group_of
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import Freshness, RecordStatus, one_of
+from devtwin.model.vocabulary import RecordStatus, Standing, one_of
 from devtwin.search.index import Index
 from devtwin.search.ranking import matches
 from devtwin.search.words import terms
@@ -21,70 +15,28 @@ from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.records.viewing import filtered_records, whole
 from devtwin.verbs.session import Session
 
-#: The labels in three groups. `unchecked` cites no code, or cannot be told in this checkout.
-GROUPS = ("current", "stale", "unchecked")
-_PAST = ("superseded", "retired", "rejected")
-#: What a list can be narrowed to: a live record's status, or what became of a past one.
-STANDINGS = (*RecordStatus, "accepted", *_PAST)
+_PAST = (Standing.SUPERSEDED, Standing.RETIRED, Standing.REJECTED)
 _TEXT_CHARACTERS = 400
-
-
-def worktree_checksum(root: str, status: Status) -> str:
-    """Changes with HEAD, with the branch, and with every save of a file that git sees."""
-    facts: list[object] = [status.head, status.branch]
-    facts += ((path, file_stamp(os.path.join(root, path))) for path in sorted(status.dirty))
-    return f"{crc32(ascii(facts).encode()):08x}"
-
-
-class KnownFreshness:
-    """Each record's group. A server keeps one, and so checks anew only after a change."""
-
-    def __init__(self) -> None:
-        self._checksum = ""
-        self._groups: dict[tuple[str, int], str] = {}
-
-    def of(self, session: Session, cards: Sequence[RecordCard]) -> list[str]:
-        checker, worktree = session.checker(), session.worktree
-        assert worktree
-        status = Status(worktree.head, worktree.branch, worktree.dirty)
-        if (checksum := worktree_checksum(session.git.root, status)) != self._checksum:
-            self._checksum, self._groups = checksum, {}
-        # A fetch can end a record's wait with no change to the worktree.
-        pending = {card.id for card in session.state.pending_records}
-        for card in cards:
-            if card.id not in pending and (card.id, card.version) not in self._groups:
-                self._groups[card.id, card.version] = _group(session, card)
-        checker.remember()
-        return ["unchecked" if c.id in pending else self._groups[c.id, c.version] for c in cards]
-
-
-def _group(session: Session, card: RecordCard) -> str:
-    checker, record = session.checker(), whole(session, card)
-    if checker.is_stale(record):
-        return "stale"
-    return "current" if card.places and checker.label(record) == Freshness.CURRENT else "unchecked"
 
 
 @frozen
 class Overview:
     records: Page[Record]
-    #: How many would be listed under each of GROUPS.
-    counts: dict[str, int]
+    #: How many would be listed under each freshness.
+    counts: dict[Group, int]
 
 
-def left_by_branches(session: Session) -> list[Suggestion]:
-    """Records that a merge, a revert or a deleted branch has left in the wrong state."""
-    state, live = session.state, live_cards(session.state, session.project)
-    heirs = (whole(session, card) for card in live if state.predecessors[card.id])
-    return suggestions.in_project(state, session.checker(), session.project, heirs)
+@frozen
+class Lineage:
+    #: Each before those that it replaced. Empty for a record that stands alone.
+    items: list[Record]
+    #: How many of the chain lie too far from the record to be listed.
+    further: int
 
 
 def pending_by_branch(session: Session) -> dict[str, int]:
-    return by_branch(session.state, _pending(session))
-
-
-def _pending(session: Session) -> list[RecordCard]:
-    return [card for card in session.state.pending_records if card.project in session.project.ids]
+    state, own = session.state, session.project.ids
+    return by_branch(state, [card for card in state.pending_records if card.project in own])
 
 
 def awaited_branch(record: Record) -> str | None:
@@ -93,7 +45,6 @@ def awaited_branch(record: Record) -> str | None:
 
 def overview(
     session: Session,
-    known: KnownFreshness,
     *,
     text: str | None = None,
     kind: str | None = None,
@@ -105,21 +56,34 @@ def overview(
     offset: int = 0,
 ) -> Overview:
     """The best match first, or with no text in the order of a brief."""
-    standing = status and one_of(STANDINGS, status, "status")
-    cards = filtered_records(session, kind=kind, past=past or standing in _PAST)
+    standing = status and one_of(Standing, status, "status")
+    cards = filtered_records(session, kind, past or standing in _PAST)
     if standing:
         cards = [card for card in cards if whole(session, card).standing == standing]
     if pending_on:
         cards = [card for card in cards if awaited_branch(whole(session, card)) == pending_on]
     if text:
         cards = _matching(session, cards, text)
-    groups = known.of(session, cards)
+    groups = _groups(session, cards)
     if freshness:
-        wanted = one_of(GROUPS, freshness, "freshness")
+        wanted = one_of(Group, freshness, "freshness")
         cards = [card for card, group in zip(cards, groups, strict=True) if group == wanted]
     listed = page(cards, lambda c: session.checker().labelled(whole(session, c)), limit, offset)
-    counts = Counter(groups)
-    return Overview(listed, {group: counts[group] for group in GROUPS})
+    session.checker().remember()
+    return Overview(listed, dict.fromkeys(Group, 0) | Counter(groups))
+
+
+def _groups(session: Session, cards: list[RecordCard]) -> list[Group]:
+    state, checker = session.state, session.checker()
+    known = flagged(state, session.project, checker, session.board.cache("stale"))
+    tallied = {c.id for c in state.live_records if c.places and c.status != RecordStatus.PROPOSED}
+
+    def group(card: RecordCard) -> Group:
+        if card.id in tallied:
+            return known.get(card.id, Group.CURRENT)
+        return group_of(checker, whole(session, card)) if card.places else Group.UNCHECKED
+
+    return list(map(group, cards))
 
 
 def _matching(session: Session, cards: list[RecordCard], text: str) -> list[RecordCard]:
@@ -128,3 +92,30 @@ def _matching(session: Session, cards: list[RecordCard], text: str) -> list[Reco
     index, by_id = Index(session.board, state), {card.id: card for card in cards}
     found = matches(index.records(cards), query, by_author=True)
     return [by_id[match.id] for match in found if match.has_every_term]
+
+
+def lineage(session: Session, record: Record, *, limit: int = 12) -> Lineage:
+    """Up to `limit` successors, the record, and up to `limit` predecessors."""
+    state = session.state
+
+    def forebears(heir: Record) -> Iterable[str]:
+        # A record does not name all that it replaced: that may have been decided after it was made.
+        earlier = filter(None, map(state.record, state.predecessors[heir.id]))
+        named = record.supersedes if heir.id == record.id else ()
+        return [*named, *(each.id for each in earlier if heir.id in each.superseded_by)]
+
+    later = _reached(session, record, lambda each: each.superseded_by)
+    earlier = [each for i, each in _reached(session, record, forebears).items() if i not in later]
+    chain = [*reversed([*later.values()][:limit]), record, *earlier[:limit]]
+    return Lineage(chain if chain[1:] else [], len(later) + len(earlier) + 1 - len(chain))
+
+
+def _reached(
+    session: Session, start: Record, links: Callable[[Record], Iterable[str]]
+) -> dict[str, Record]:
+    """By id, the nearest first."""
+    found, seen = [start], {start.id}
+    for each in found:
+        seen.update(new := sorted(set(links(each)) - seen))
+        found += (r for r in map(session.state.record, new) if r and session.sees(r.project))
+    return {each.id: each for each in found[1:]}

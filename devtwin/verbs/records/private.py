@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from attrs import evolve
 
 from devtwin.model import codec, ids
-from devtwin.model.errors import Code, DevtwinError, invalid
+from devtwin.model.errors import invalid
 from devtwin.model.events import (
     RecordErase,
     RecordRestore,
@@ -22,16 +22,16 @@ from devtwin.store.reader import Reader
 from devtwin.store.redaction import Rewriter, with_hashes
 from devtwin.store.tombstones import tombstone_files
 from devtwin.verbs.lookup import find_record
-from devtwin.verbs.records.recording import live_record
+from devtwin.verbs.records.guards import for_a_person, live_record
 from devtwin.verbs.records.viewing import show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.writing import writes
 
 # In a record that is live these have cancelled out, and they may name other private records.
-_SPENT = (RecordSupersede, RecordRetire, RecordRestore, RecordUndo, RecordErase)
+_CANCELLED_OUT = (RecordSupersede, RecordRetire, RecordRestore, RecordUndo, RecordErase)
 
 
-def _alone(event: Event, own_hashes: Collection[str]) -> Event:
+def _without_predecessors(event: Event, own_hashes: Collection[str]) -> Event:
     """Its basis may name the contents of the records that it replaced."""
     if not (isinstance(event, BasedEvent) and event.basis):
         return event
@@ -52,11 +52,9 @@ def share(session: Session, record: str) -> str:
         return found.id
     live_record(session, found.id)
     if session.is_agent and found.author != session.identity:
-        raise DevtwinError(
-            Code.NEEDS_A_PERSON,
-            f"{ids.short(found.id)} is someone else's private record, so only a person shares it",
-            remedy=Remedy("record share", record=ids.short(found.id)),
-        )
+        name = ids.short(found.id)
+        message = f"{name} is someone else's private record, so only a person shares it"
+        raise for_a_person(message, Remedy("record share", record=name))
     history = session.state.history(found.id)
     if len(history) != len(draft.base.history(found.id)):
         raise invalid("share a record apart from other writes to it")
@@ -70,11 +68,11 @@ def share(session: Session, record: str) -> str:
     renamed = {name: content_hash(content) for name, content in contents.items()}
     events = [
         evolve(
-            _renamed(_alone(logged.event, renamed), renamed),
+            _renamed(_without_predecessors(logged.event, renamed), renamed),
             by=None if logged.author == session.identity else logged.author,
         )
         for logged in history
-        if not isinstance(logged.event, _SPENT)
+        if not isinstance(logged.event, _CANCELLED_OUT)
     ]
     draft.stop_keeping_private(found.id)
     draft.add(*events, contents=tuple(contents.values()))

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from devtwin.evidence.tracing import follow
 from devtwin.model import events, ids
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import RecordContent
@@ -16,9 +15,8 @@ from devtwin.model.vocabulary import Freshness
 from devtwin.store.draft import content_hash
 from devtwin.store.record_fold import confirmations
 from devtwin.verbs.records import following
-from devtwin.verbs.records.confirmation import leave_to_a_person
-from devtwin.verbs.records.recording import check_hashes, live_record
-from devtwin.verbs.records.sources import cite_all
+from devtwin.verbs.records.guards import leave_to_a_person, live_record
+from devtwin.verbs.records.sources import cite_again, cite_all
 from devtwin.verbs.records.viewing import show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.writing import writes
@@ -33,24 +31,27 @@ def revalidate(
     A given source takes the place of the record's only file, of lines that it overlaps, of the one
     stale source in its file, or of one that cannot be traced.
     """
-    found = live_record(session, record)
-    check_hashes([found], [expect_hash] if expect_hash else [])
+    found = live_record(session, record, expect_hash)
     if not (found.pending and found.pending.abandoned):
         following.refuse_pending(found, "revalidate")
     leave_to_a_person(session, found, "revalidate")
     given = cite_all(session, sources)
     kept = _kept(session, found, [source for source in given if source.path])
-    content = RecordContent(
-        kind=found.kind,
-        title=found.title,
-        body=found.body,
-        sources=tuple(dict.fromkeys([*kept, *given])),
-        when=found.when,
-        applicability=found.applicability,
-        supersedes=found.supersedes,
-    )
+    content = evolve(content_of(found), sources=tuple(dict.fromkeys([*kept, *given])))
     session.draft.add(rebinding(session, found, content), contents=(content,))
     return found.id
+
+
+def content_of(record: Record) -> RecordContent:
+    return RecordContent(
+        kind=record.kind,
+        title=record.title,
+        body=record.body,
+        sources=record.sources,
+        when=record.when,
+        applicability=record.applicability,
+        supersedes=record.supersedes,
+    )
 
 
 def rebinding(session: Session, record: Record, content: RecordContent) -> events.RecordRevalidate:
@@ -95,7 +96,7 @@ def _kept(session: Session, record: Record, given: list[Source]) -> list[Source]
     stale = [source for source, verdict in verdicts if verdict.label != Freshness.CURRENT]
     kept, lost, placed = [], [], set()
     for source in record.sources:
-        today = _today(session, source) if source.path else source
+        today = cite_again(session, source) if source.path else source
         is_alone = source in stale and sum(each.path == source.path for each in stale) == 1
         heirs = {each for each in given if today and _replaces(each, today, is_alone)}
         placed |= heirs
@@ -112,18 +113,12 @@ def _kept(session: Session, record: Record, given: list[Source]) -> list[Source]
 
 def _untraced(record: Record, lost: list[Source], given: int) -> DevtwinError:
     names = ", ".join(map(str, lost[:5])) + (" and more" if lost[5:] else "")
-    advice = "say where it is now" if not lost[1:] else "say where each is now"
+    advice = f"say where {'each' if lost[1:] else 'it'} is now"
     if given:
-        advice = (
-            f"that is {len(lost)} sources and you gave {given}; {advice}, or supersede the record"
-        )
-    return DevtwinError(
-        Code.SOURCE_NOT_FOUND,
-        f"{names} cannot be traced to today's files; {advice}",
-        remedy=Remedy(
-            "record revalidate", record=ids.short(record.id), sources=["PATH"] * len(lost)
-        ),
-    )
+        advice = f"that is {len(lost)} sources and you gave {given}; {advice}, or supersede it"
+    remedy = Remedy("record revalidate", record=ids.short(record.id), sources=["PATH"] * len(lost))
+    message = f"{names} cannot be traced to today's files; {advice}"
+    return DevtwinError(Code.SOURCE_NOT_FOUND, message, remedy=remedy)
 
 
 def _replaces(given: Source, old: Source, only_stale_one_there: bool) -> bool:
@@ -131,11 +126,3 @@ def _replaces(given: Source, old: Source, only_stale_one_there: bool) -> bool:
         return given.path == old.path
     one, other = given.lines, old.lines
     return bool(one and other and one[0] <= other[1] and other[0] <= one[1])
-
-
-def _today(session: Session, source: Source) -> Source | None:
-    place = follow(session.checker().files, source)
-    try:
-        return place and session.citer.cite(place)
-    except DevtwinError:
-        return None

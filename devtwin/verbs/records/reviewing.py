@@ -1,7 +1,6 @@
 """`review`: the records that need upkeep, by the commit that caused it, and verdicts on them."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from devtwin.briefing import suggestions
 from devtwin.briefing.context import live_cards
@@ -9,19 +8,28 @@ from devtwin.briefing.suggestions import Suggestion
 from devtwin.model import ids
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import RecordDraft
-from devtwin.model.record import Record
+from devtwin.model.record import Record, RecordCard
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import unix_lines
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import Judgement, RecordStatus
+from devtwin.model.vocabulary import Judgement, RecordStatus, Word
 from devtwin.verbs.briefs import stale_in
-from devtwin.verbs.lookup import find_record
 from devtwin.verbs.page import PAGE_SIZE, Page, page
-from devtwin.verbs.records import recording, revalidation
-from devtwin.verbs.records.confirmation import for_a_person
-from devtwin.verbs.records.viewing import RecordDetail, show_record
+from devtwin.verbs.records import judging, revalidation
+from devtwin.verbs.records.guards import for_a_person, live_record
+from devtwin.verbs.records.viewing import RecordDetail, show_record, whole
 from devtwin.verbs.session import Session
 from devtwin.verbs.writing import writes
+
+
+class Cause(Word):
+    """Why records are in a review, in the order of its groups."""
+
+    TYPES_ONLY = "types-only"
+    COMMIT = "commit"
+    UNCOMMITTED = "uncommitted"
+    UNKNOWN = "unknown"
+    PROPOSED = "proposed"
 
 
 @frozen
@@ -47,8 +55,7 @@ class ReviewItem:
 
 @frozen
 class ReviewGroup:
-    #: `commit`, `types-only`, `uncommitted`, `unknown` or `proposed`.
-    cause: str
+    cause: Cause
     commit: str | None
     items: list[ReviewItem]
 
@@ -67,9 +74,6 @@ class Review:
         return [item for group in self.groups for item in group.items]
 
 
-_CAUSES = ("types-only", "commit", "uncommitted", "unknown", "proposed")
-
-
 def review(session: Session, *, limit: int = PAGE_SIZE, offset: int = 0) -> Review:
     """Stale records, each with the smallest diff that bears on it, and then proposals."""
     state, checker, project = session.state, session.checker(), session.project
@@ -80,67 +84,68 @@ def review(session: Session, *, limit: int = PAGE_SIZE, offset: int = 0) -> Revi
     due += (c.id for c in live if c.status == RecordStatus.PROPOSED and c.id not in paired)
     # Finding a cause reads history, so only the page's records are put in groups.
     listed = page(due, lambda each: _item(session, each, successors), limit, offset)
-    in_order = sorted(listed.items, key=lambda item: _cause(item.record))
-    groups = [
-        ReviewGroup(_CAUSES[rank], commit or None, list(items))
-        for (rank, commit), items in groupby(in_order, key=lambda item: _cause(item.record))
-    ]
-    offered = suggestions.in_project(
-        state, checker, project, (item.record for item in listed.items)
-    )
-    return Review(groups, listed.total, listed.next_offset, offered)
+    groups: dict[tuple[Cause, str | None], ReviewGroup] = {}
+    for item in listed.items:
+        cause = _cause(item.record)
+        groups.setdefault(cause, ReviewGroup(*cause, [])).items.append(item)
+    in_order = sorted(groups.values(), key=lambda group: (group.cause.rank, group.commit))
+    offered = suggestions.in_project(state, checker, project, (i.record for i in listed.items))
+    return Review(in_order, listed.total, listed.next_offset, offered)
+
+
+def with_status(session: Session, status: RecordStatus) -> list[RecordCard]:
+    """Live records, oldest first, so that one which arrives pushes none aside."""
+    own = session.project.ids
+    cards = (c for c in session.state.live_records if c.status == status and c.project in own)
+    return sorted(cards, key=lambda card: (card.created_at, card.id))
 
 
 def proposed_successors(session: Session) -> dict[str, Record]:
     """By the id of each record that they would replace; the newest, where there are several."""
-    cards = live_cards(session.state, session.project)
-    proposed = (session.state.record(c.id) for c in cards if c.status == RecordStatus.PROPOSED)
-    by_age = sorted(filter(None, proposed), key=lambda record: record.created_at)
-    return {old: record for record in by_age for old in record.supersedes}
+    proposals = (whole(session, card) for card in with_status(session, RecordStatus.PROPOSED))
+    return {old: record for record in proposals for old in record.supersedes}
 
 
-def _cause(record: RecordDetail) -> tuple[int, str]:
+def _cause(record: RecordDetail) -> tuple[Cause, str | None]:
     changes = record.changes
-    commit = next((change.cause for change in changes if change.cause), "")
     if record.status == RecordStatus.PROPOSED:
-        cause = "proposed"
-    elif changes and all(change.types_only for change in changes):
-        cause = "types-only"
-    else:
-        is_dirty = any(change.uncommitted for change in changes)
-        cause = "commit" if commit else "uncommitted" if is_dirty else "unknown"
-    return _CAUSES.index(cause), commit if cause == "commit" else ""
+        return Cause.PROPOSED, None
+    if changes and all(change.types_only for change in changes):
+        return Cause.TYPES_ONLY, None
+    if commit := next((change.cause for change in changes if change.cause), None):
+        return Cause.COMMIT, commit
+    return Cause.UNCOMMITTED if any(c.uncommitted for c in changes) else Cause.UNKNOWN, None
 
 
 def _item(session: Session, record_id: str, successors: dict[str, Record]) -> ReviewItem:
     record = show_record(session, record_id)
-    judged, successor, draft = _judged(session, record), successors.get(record.id), None
+    judged, successor, draft = _what_is_judged(session, record), successors.get(record.id), None
     for logged in session.state.history(record.id):
         if isinstance(event := logged.event, RecordDraft) and event.seen == judged:
             draft = DraftedVerdict(event.verdict, event.note, logged.author)
     successor = successor and session.checker().labelled(successor)
-    seen = _digest(judged, record.status, draft, successor and successor.id)
+    seen = checksum_of(judged, record.status, draft, successor and successor.id)
     return ReviewItem(record, seen, draft, successor)
 
 
-def _judged(session: Session, record: RecordDetail) -> str:
-    """The same in every clone that has this record and this code."""
+def _what_is_judged(session: Session, record: RecordDetail) -> str:
+    """A checksum that is the same in every clone that has this record and this code."""
     from devtwin.evidence.explain import content_today  # It loads the parser.
 
     files = session.checker_of(record).files
     traced = {change.source for change in record.changes if change.now}
     contents = [content_today(files, each) for each in record.sources if str(each) in traced]
-    return _digest(record.record_hash, [change.source for change in record.changes], contents)
+    return checksum_of(record.record_hash, [change.source for change in record.changes], contents)
 
 
-def _digest(*facts: object) -> str:
+def checksum_of(*facts: object) -> str:
     return ids.sha256(ascii(facts).encode())[:16]
 
 
 @writes(show_record)
 def draft_verdict(session: Session, record: str, *, verdict: str, note: str) -> str:
     """Say whether a stale record still holds, for a person to accept. It changes nothing else."""
-    found = show_record(session, recording.live_record(session, record).id)
+    found = show_record(session, live_record(session, record).id)
     if not found.changes or found.status == RecordStatus.PROPOSED:
         raise invalid(
             f"{ids.short(found.id)} is not stale here, so it needs no verdict; if it is wrong, "
@@ -154,7 +159,7 @@ def draft_verdict(session: Session, record: str, *, verdict: str, note: str) -> 
             "cites where the code is now",
             remedy=Remedy("record supersede", title="TITLE", targets=[ids.short(found.id)]),
         )
-    seen = _judged(session, found)
+    seen = _what_is_judged(session, found)
     session.draft.add(RecordDraft(id=found.id, verdict=judgement, note=unix_lines(note), seen=seen))
     return found.id
 
@@ -193,20 +198,18 @@ def _items(session: Session, records: Sequence[str], seen: Sequence[str]) -> lis
     if isinstance(records, str) or not records:
         raise invalid("name the records, as a list", remedy=Remedy("review"))
     successors = proposed_successors(session)
-    chosen = dict.fromkeys(find_record(session, each).id for each in records)
-    items = [_item(session, recording.live_record(session, i).id, successors) for i in chosen]
+    chosen = dict.fromkeys(live_record(session, each).id for each in records)
+    items = [_item(session, each, successors) for each in chosen]
     if seen and (changed := [item.record.id for item in items if item.seen not in seen]):
-        raise DevtwinError(
-            Code.OUTDATED,
-            f"{ids.short(changed[0])} or its code changed in the meantime, so nothing was written",
-            remedy=Remedy("review"),
-        )
+        name = ids.short(changed[0])
+        message = f"{name} or its code changed in the meantime, so nothing was written"
+        raise DevtwinError(Code.OUTDATED, message, remedy=Remedy("review"))
     return items
 
 
 def _accept(session: Session, item: ReviewItem) -> str:
     if item.successor:
-        return recording.confirm(session, item.successor.id).id
+        return judging.confirm(session, item.successor.id).id
     verdict, note = (item.draft.verdict, item.draft.note) if item.draft else (Judgement.HOLDS, None)
     return _carry_out(session, item.record, verdict, note)
 
@@ -215,7 +218,7 @@ def _carry_out(
     session: Session, record: Record, verdict: Judgement, note: str | None = None
 ) -> str:
     if verdict == Judgement.OBSOLETE:
-        return recording.retire(session, record.id, note=note).id
+        return judging.retire(session, record.id, note=note).id
     if record.status == RecordStatus.PROPOSED:
-        return recording.confirm(session, record.id).id
+        return judging.confirm(session, record.id).id
     return revalidation.revalidate(session, record.id).id

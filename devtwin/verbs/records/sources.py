@@ -38,17 +38,26 @@ def _cite(session: Session, typed: str) -> Source:
     return session.citer.cite(place)
 
 
+def place_today(session: Session, source: Source) -> Source | None:
+    """Where the cited code is now, changed or not."""
+    from devtwin.evidence.tracing import follow  # A new record has no use for it.
+
+    return follow(session.checker().files, source)
+
+
+def cite_again(session: Session, source: Source) -> Source | None:
+    try:
+        return (place := place_today(session, source)) and session.citer.cite(place)
+    except DevtwinError:
+        return None
+
+
 def commit_of(session: Session, revision: str) -> str:
     if commit := session.git.commit_of(revision):
         return commit
+    name = repr(revision[:60])
+    message, remedy = f"this repository has no commit {name}", "git log --oneline"
     if session.branches.shallow_checksum:
-        raise DevtwinError(
-            Code.NOT_FOUND,
-            f"this shallow clone has no commit {revision[:60]!r}; in CI, fetch the whole history",
-            remedy="git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
-        )
-    raise DevtwinError(
-        Code.NOT_FOUND,
-        f"this repository has no commit {revision[:60]!r}",
-        remedy="git log --oneline",
-    )
+        message = f"this shallow clone has no commit {name}; in CI, fetch the whole history"
+        remedy = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
+    raise DevtwinError(Code.NOT_FOUND, message, remedy=remedy)

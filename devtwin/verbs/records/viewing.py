@@ -1,7 +1,5 @@
 """Records, with their freshness: one in full, or a list."""
 
-from collections.abc import Sequence
-from itertools import compress
 from typing import TYPE_CHECKING
 
 from attrs import astuple, field
@@ -14,7 +12,7 @@ from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.source import Source
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import STALE, Freshness, Kind, RecordStatus, one_of
+from devtwin.model.vocabulary import STALE, Freshness, Kind, RecordStatus, Standing, one_of
 from devtwin.verbs.lookup import find_record
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.session import Session
@@ -29,7 +27,7 @@ class RecordDetail(Record):
     changes: "tuple[SourceChange, ...]" = ()
     #: Of a new record: live ones that say nearly the same.
     similar: tuple[Record, ...] = ()
-    #: Of a new successor that cites nothing: what the records before it cited.
+    #: Of a new successor that took over its predecessors' sources: those that are gone.
     dropped: tuple[str, ...] = ()
     confirmed_by: str | None = None
     #: Of an imported decision: its whole text, as Markdown.
@@ -49,7 +47,7 @@ def labelled(session: Session, record: Record) -> Record:
 
 def show_record(session: Session, record: str) -> RecordDetail:
     # Listing records needs no events, and showing one reads its history.
-    from devtwin.verbs.records.confirmation import confirmed_by, needs_a_person
+    from devtwin.verbs.records.guards import confirmed_by, needs_a_person
 
     found = find_record(session, record)
     checker = session.checker_of(found)
@@ -87,25 +85,28 @@ def _reach(session: Session, record: Record) -> str | None:
     return None
 
 
-def filtered_records(
-    session: Session, *, kind: str | None = None, status: str | None = None, past: bool = False
-) -> list[RecordCard]:
+def similar(session: Session, record: Record) -> list[Record]:
+    """Live records that say nearly the same, other than those proposed in its place."""
+    from devtwin.search.similar import near_duplicates
+
+    own = session.project.ids
+    cards = (card for card in session.state.live_records if card.project in own)
+    found = near_duplicates(session.state, cards, record)
+    return [each for each in found if record.id not in each.supersedes]
+
+
+def filtered_records(session: Session, kind: str | None, past: bool) -> list[RecordCard]:
     """Those in force here, then those that wait for their code or, with `past`, all the rest."""
-    state, own = session.state, session.project.ids
-    kinds = [Kind.parse(kind)] if kind else Kind
-    word = status and one_of((*RecordStatus, "accepted"), status, "status")
-
-    def chosen(cards: Sequence[RecordCard]) -> list[RecordCard]:
-        found = (card for card in cards if card.project in own and card.kind in kinds)
-        return in_brief_order(card for card in found if has_status(session, card, word))
-
-    return chosen(state.live_records) + chosen(
-        state.past_records if past else state.pending_records
-    )
+    state, own, kinds = session.state, session.project.ids, [Kind.parse(kind)] if kind else Kind
+    return [
+        card
+        for cards in (state.live_records, state.past_records if past else state.pending_records)
+        for card in in_brief_order(c for c in cards if c.project in own and c.kind in kinds)
+    ]
 
 
 def has_status(session: Session, card: RecordCard, word: str | None) -> bool:
-    if word == "accepted":
+    if word == Standing.ACCEPTED:
         return card.status == RecordStatus.CONFIRMED and whole(session, card).accepted
     return not word or card.status == word
 
@@ -125,25 +126,17 @@ def list_records(
 
     `pending` keeps only those that wait for code which this checkout lacks.
     """
-    cards = filtered_records(session, kind=kind, status=status, past=past)
+    status = status and one_of((*RecordStatus, Standing.ACCEPTED), status, "status")
+    cards = [c for c in filtered_records(session, kind, past) if has_status(session, c, status)]
     checker = session.checker()
     if pending:
         waiting = {card.id for card in session.state.pending_records}
         cards = [card for card in cards if card.id in waiting]
-
-    def view(card: RecordCard) -> Record:
-        return checker.labelled(whole(session, card))
-
-    if freshness:
-        word = one_of((*Freshness, "stale"), freshness, "freshness")
-        records = (whole(session, card) for card in cards)
-        fits = (
-            map(checker.is_stale, records)
-            if word == "stale"
-            else (checker.label(r) == word for r in records)
-        )
-        cards = list(compress(cards, fits))
-    listed = page(cards, view, limit, offset)
+    if freshness and (word := one_of((*Freshness, "stale"), freshness, "freshness")) == "stale":
+        cards = [card for card in cards if checker.is_stale(whole(session, card))]
+    elif freshness:
+        cards = [card for card in cards if checker.label(whole(session, card)) == word]
+    listed = page(cards, lambda card: checker.labelled(whole(session, card)), limit, offset)
     checker.remember()
     return listed
 

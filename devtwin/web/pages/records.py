@@ -4,16 +4,14 @@ from typing import Any
 
 from devtwin.model.ids import short
 from devtwin.model.record import Record
-from devtwin.model.vocabulary import RecordStatus
+from devtwin.model.vocabulary import RecordStatus, Standing
 from devtwin.verbs import inbox
 from devtwin.verbs.finding import history
 from devtwin.verbs.guarded_writes import unchanged
 from devtwin.verbs.records import private
-from devtwin.verbs.records.cited_code import cited_code, sources_today
-from devtwin.verbs.records.lineage import lineage
-from devtwin.verbs.records.linked_files import linked_file
-from devtwin.verbs.records.overview import STANDINGS, overview, pending_by_branch
-from devtwin.verbs.records.viewing import show_record
+from devtwin.verbs.records.cited_code import cited_code, linked_file, sources_today
+from devtwin.verbs.records.overview import lineage, overview, pending_by_branch
+from devtwin.verbs.records.viewing import show_record, similar
 from devtwin.web.pages.judging import named
 from devtwin.web.replies import Done
 from devtwin.web.routes import action, page, with_undo
@@ -30,7 +28,6 @@ def _page_of(record: Record) -> str:
 def list_records(visit: Visit) -> dict[str, Any]:
     found = overview(
         visit.session,
-        visit.site.freshness,
         text=visit.get("q"),
         kind=visit.get("kind"),
         status=visit.get("status"),
@@ -44,7 +41,7 @@ def list_records(visit: Visit) -> dict[str, Any]:
         "listed": found.records,
         "counts": found.counts,
         "pending": pending_by_branch(visit.session),
-        "standings": STANDINGS,
+        "standings": list(Standing),
         "size": _PAGE_SIZE,
     }
 
@@ -61,9 +58,9 @@ def one_record(visit: Visit) -> dict[str, Any]:
     return {
         "record": record,
         "excerpts": cited_code(session, record),
-        "lineage": lineage(session, record.id),
+        "lineage": lineage(session, record),
         "proposed": inbox.proposed_successors(session, record.id),
-        "similar": inbox.similar(session, record) if record.live else [],
+        "similar": similar(session, record) if record.live else [],
         "history": history.log(session, record.id, limit=_PAGE_SIZE, offset=visit.offset()),
         "size": _PAGE_SIZE,
     }
@@ -92,7 +89,8 @@ def supersede(visit: Visit) -> Done:
     with unchanged(visit.session, visit["record"], visit["seen_checksum"]) as old:
         # Left out, an empty title would mean another operation, and an empty `when` the old one.
         as_typed = {name: visit[name] for name in ("title", "when")}
-        new = visit.run("record supersede", targets=[old.id], **as_typed)
+        sources = visit.arguments("record supersede").get("sources") or ["none"]
+        new = visit.run("record supersede", targets=[old.id], sources=sources, **as_typed)
     verb = "Proposed to supersede" if new.status == RecordStatus.PROPOSED else "Superseded"
     return Done(f"{verb} {named(old)}", _page_of(new))
 

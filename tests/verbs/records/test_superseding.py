@@ -38,13 +38,29 @@ def test_a_successor_for_one_branch_cannot_take_a_record_from_the_others(repo):
         repo.store().supersede("Use files", targets=[old.id], branch="main")
 
 
-def test_a_successor_that_cites_nothing_says_so_with_a_command_that_works(repo):
-    olds = [repo.store().add_record(t, kind="fact", sources=["src/search.py#search"]) for t in "ab"]
-    repo.error("record", "supersede", "--target", *(old.id for old in olds), status=2)
-    said = repo.run("record", "supersede", "both", "--target", *(old.id for old in olds))
-    repo.paste(said.split("to cite the same files: ")[1])
+def test_a_successor_with_no_source_cites_its_predecessors_code_as_it_is_today(repo):
+    store = repo.store()
+    cited = [["src/search.py#search", "note:Ben said so"], ["src/search.py#search", "README.md"]]
+    olds = [store.add_record("old", kind="fact", sources=each).id for each in cited]
+    repo.replace("src/search.py", "page=0", "page=1")
+    (repo.path / "README.md").unlink()
+    repo.error("record", "supersede", "--target", *olds, status=2)
+
+    said = repo.run("record", "supersede", "both", "--target", *olds)
+
+    assert "does not cite what is gone: README.md\n" in said
     (heir,) = repo.store().why("src/search.py").records
-    assert (heir.title, len(heir.supersedes)) == ("both", 2)
+    assert (list(map(str, heir.sources)), heir.freshness) == (["src/search.py#search"], "current")
+    repo.replace("src/search.py", "page=1", "page=2")
+    assert repo.store().record(heir.id).freshness == "needs-revalidation"
+
+
+@pytest.mark.parametrize(("given", "cited"), [("README.md", ["README.md"]), ("None", [])])
+def test_a_successor_with_a_source_cites_only_that(repo, given, cited):
+    store = repo.store()
+    old = store.add_record("old", kind="fact", sources=["src/search.py#search"])
+    heir = store.supersede("new", targets=[old.id], sources=[given])
+    assert (list(map(str, heir.sources)), heir.dropped) == (cited, ())
 
 
 def test_the_body_of_a_proposal_is_in_no_form_of_the_brief(repo):

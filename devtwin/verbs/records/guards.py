@@ -1,12 +1,49 @@
-"""What a person confirmed, only a person undoes or renews. A rule of workflow, not of security."""
+"""What a write to a record must pass: the record is as it was read, and is the writer's to change.
 
+What a person confirmed, only a person undoes or renews. That is workflow, not security.
+"""
+
+from collections.abc import Sequence
+
+from devtwin.briefing.conflicts import live_successors
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.vocabulary import RecordStatus
 from devtwin.store.record_fold import confirmations
+from devtwin.verbs.lookup import find_record
 from devtwin.verbs.session import Session
+
+
+def live_record(session: Session, typed: str, expect_hash: str | None = None) -> Record:
+    if (record := find_record(session, typed)).live:
+        return as_read(record, expect_hash)
+    heirs = list(map(short, live_successors(session.state, record.id)))
+    fate = f"was superseded by {', '.join(heirs)}" if heirs else "is no longer current"
+    raise DevtwinError(
+        Code.SUPERSEDED,
+        f"{short(record.id)} {fate}, so nothing was written",
+        remedy=Remedy("record show", record=(heirs or [short(record.id)])[0]),
+    )
+
+
+def as_read(record: Record, expect_hash: str | None) -> Record:
+    check_hashes([record], [expect_hash] if expect_hash else [])
+    return record
+
+
+def check_hashes(records: list[Record], expected: Sequence[str]) -> None:
+    """Every hash given must be that of one of the records."""
+    for typed in expected:
+        start = "sha256:" + typed.strip().lower().removeprefix("sha256:").rstrip(".")
+        if len(start) < 15 or not any(each.record_hash.startswith(start) for each in records):
+            hashes = ", ".join(each.record_hash for each in records)
+            raise DevtwinError(
+                Code.HASH_MISMATCH,
+                f"the record has changed, so nothing was written: its hash is {hashes}",
+                remedy=Remedy("record show", record=short(records[0].id)),
+            )
 
 
 def needs_a_person(session: Session, record: Record) -> str | None:
