@@ -2,6 +2,7 @@
 
 import importlib
 import os
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -90,13 +91,14 @@ def related_endings(language: Language) -> list[str]:
 
 
 @cache
-def grammar_of(language: Language) -> "tuple[tree_sitter.Language, tree_sitter.Query]":
+def grammar_of(language: Language) -> "tree_sitter.Language":
     import tree_sitter
 
     package = importlib.import_module(f"tree_sitter_{language.name}")
-    grammar = tree_sitter.Language(getattr(package, language.function)())
-    patterns = []
+    return tree_sitter.Language(getattr(package, language.function)())
+
+
+def patterns_of(language: Language) -> Iterator[str]:
     for name in (language.queries or language.name).split():
         with open(f"{os.path.dirname(__file__)}/queries/{name}.scm", encoding="utf-8") as file:
-            patterns.append(file.read())
-    return grammar, tree_sitter.Query(grammar, "\n".join(patterns))
+            yield from (line for line in file if not line.startswith(";"))

@@ -253,6 +253,7 @@ def _first_unclosed(tree: Tree) -> int:
         return False
 
     if tree not in _unclosed:
+        tree.prepare(tree.root)
         pattern = b"|".join(map(re.escape, tree.language.openers.encode().split()))
         openers = (match.start() for match in re.finditer(pattern, tree.data) if pattern)
         _unclosed[tree] = next((at for at in openers if not is_text(at)), len(tree.data))

@@ -54,6 +54,8 @@ class Reader:
         self._in_type = False
 
     def read(self, node: "Node", depth: int = 0) -> Form:
+        if depth == 0:
+            self._tree.prepare(node)
         role = self._tree.role(node)
         if "type" in role and not self._in_type:
             self._in_type = True

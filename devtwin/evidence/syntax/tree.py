@@ -4,7 +4,7 @@ import re
 import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -17,20 +17,27 @@ from devtwin.evidence.syntax.declarations import (
     declarations_in,
 )
 from devtwin.evidence.syntax.directives import conditions, with_every_branch
-from devtwin.evidence.syntax.languages import Language, grammar_of
+from devtwin.evidence.syntax.languages import Language, grammar_of, patterns_of
 from devtwin.evidence.syntax.macros import without_macros
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from tree_sitter import Node, Query
 
 PARSED_BYTES = 2 * 1024 * 1024
 PARSED_SECONDS = 3
 #: Deeper in the tree than this, nothing is declared and every byte counts.
 MOST_DEPTH = 200
 _NO_ROLES: frozenset[str] = frozenset()
-_OUTLINING = frozenset([*KINDS, "local", "hidden"])
+_DECLARING = frozenset([*KINDS, "local", "hidden"])
 _IMPORTING = frozenset(["from", "import", "package"])
-_FAR_REACHING = ("guard", "condition", "section", "overriding", "base")
+_FAR_REACHING = frozenset(["guard", "condition", "section", "overriding", "base"])
+# Patterns with one of these captures are run over the whole file.
+_OUTLINING = _DECLARING.union(
+    _IMPORTING,
+    _FAR_REACHING,
+    "wrapper attribute trailer leading comment directive wrapping".split(),
+    "branch implementation counted ordinal whole".split(),
+)
 _SHOWN: dict[str, Callable[[bytes], bytes]] = {
     "c": without_macros,
     "cpp": without_macros,
@@ -40,30 +47,43 @@ _SHOWN: dict[str, Callable[[bytes], bytes]] = {
 
 class Tree:
     def __init__(self, language: Language, data: bytes, root: "Node") -> None:
-        from tree_sitter import QueryCursor
-
         self.language, self.data, self.root = language, data, root
-        self.roles: dict[int, set[str]] = {}
+        self._roles: dict[int, set[str]] = {}
+        self._prepared: set[int] = set()
         #: The captures of each import, as text.
         self.imports: list[dict[str, str]] = []
         #: The nodes of the captures that bear on declarations elsewhere in the file.
         self.marked: dict[str, list[Node]] = {capture: [] for capture in _FAR_REACHING}
         self._outline: list[Match] = []
-        cursor = QueryCursor(grammar_of(language)[1])
-        cursor.set_max_start_depth(MOST_DEPTH)
-        for _, match in cursor.matches(root):
-            for capture, nodes in match.items():
-                for node in nodes:
-                    self.roles.setdefault(node.id, set()).add(capture)
-                if capture in self.marked:
-                    self.marked[capture] += nodes
-            if not _OUTLINING.isdisjoint(match):
+        for match in self._matches(root, is_outline=True):
+            for capture in _FAR_REACHING.intersection(match):
+                self.marked[capture] += match[capture]
+            if not _DECLARING.isdisjoint(match):
                 self._outline.append({name: nodes[0] for name, nodes in match.items() if nodes})
             if not _IMPORTING.isdisjoint(match):
                 self.imports.append({name: self.text(at[0]) for name, at in match.items() if at})
 
+    def prepare(self, node: "Node") -> None:
+        """Give the tokens of a node their roles. Most of a file's are never asked for."""
+        if node.id not in self._prepared:
+            self._prepared.add(node.id)
+            self._matches(node, is_outline=False)
+
+    def _matches(self, node: "Node", *, is_outline: bool) -> "list[dict[str, list[Node]]]":
+        from tree_sitter import QueryCursor
+
+        cursor = QueryCursor(_query(self.language, is_outline))
+        cursor.set_max_start_depth(MOST_DEPTH)
+        cursor.set_byte_range(node.start_byte, node.end_byte)
+        matches = [match for _, match in cursor.matches(self.root)]
+        for match in matches:
+            for capture, nodes in match.items():
+                for each in nodes:
+                    self._roles.setdefault(each.id, set()).add(capture)
+        return matches
+
     def role(self, node: "Node") -> set[str] | frozenset[str]:
-        return self.roles.get(node.id, _NO_ROLES)
+        return self._roles.get(node.id, _NO_ROLES)
 
     def is_comment(self, node: "Node") -> bool:
         return "comment" in (role := self.role(node)) and "directive" not in role
@@ -140,6 +160,17 @@ class Tree:
         return {each.named_at for each in self.declarations}
 
 
+@cache
+def _query(language: Language, is_outline: bool) -> "Query":
+    from tree_sitter import Query
+
+    def outlines(pattern: str) -> bool:
+        return not _OUTLINING.isdisjoint(re.findall(r"@(\w+)", pattern))
+
+    patterns = (each for each in patterns_of(language) if outlines(each) == is_outline)
+    return Query(grammar_of(language), "".join(patterns))
+
+
 def lineage(node: "Node | None") -> "Iterator[Node]":
     """A node and all that it stands in, innermost first."""
     while node:
@@ -154,7 +185,7 @@ def parsed(language: Language, data: bytes) -> Tree | None:
         return None
     from tree_sitter import Parser
 
-    parser = Parser(grammar_of(language)[0])
+    parser = Parser(grammar_of(language))
     # A grammar can take quadratic time, as Python's does on a long run of comments.
     deadline = time.thread_time() + PARSED_SECONDS
     is_parsing = True
