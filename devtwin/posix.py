@@ -103,6 +103,20 @@ def stop_process(pid: int, *, group: bool, force: bool = False) -> None:
     (os.killpg if group else os.kill)(pid, signal.SIGKILL if force else signal.SIGTERM)
 
 
+def read_key() -> str:
+    """One key from the terminal on standard input, without waiting for Enter. Empty at its end."""
+    import termios
+    import tty
+
+    before = termios.tcgetattr(0)
+    try:
+        tty.setcbreak(0)
+        # An arrow sends several bytes, which must not pass for several keys.
+        return os.read(0, 32).decode(errors="replace").strip("\x04")
+    finally:
+        termios.tcsetattr(0, termios.TCSADRAIN, before)
+
+
 def has_input(wait: float) -> bool:
     return bool(select.select([0], [], [], wait)[0])
 

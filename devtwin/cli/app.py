@@ -1,107 +1,99 @@
 """The tree of commands."""
 
-import importlib
 import sys
 
-import click
-
 from devtwin import __version__
-from devtwin.cli.call import Call
+from devtwin.cli.call import Call, UsageError
+from devtwin.cli.command import COMMON_OPTIONS, DECLARED, Command, group
+from devtwin.cli.parsing import HELP, no_such, parse
 from devtwin.git.repository import Repository
 from devtwin.model.errors import Code, DevtwinError
 
-#: Each command and the module that defines it. Only the one that runs is imported.
-COMMANDS = {
-    "Start": {"init": "projects", "brief": "briefs", "changes": "briefs", "context": "briefs"},
-    "Work": {
-        "ready": "task_lists",
-        "board": "board",
-        "web": "web",
-        "task": "tasks",
-        "ask": "questions",
-        "answer": "questions",
-        "record": "records",
-        "review": "review",
-        "batch": "batch",
-    },
-    "Find": {
-        "search": "finding",
-        "why": "finding",
-        "check": "finding",
-        "log": "finding",
-        "handoff": "finding",
-    },
-    "Share": {
-        "sync": "sharing",
-        "offer": "offers",
-        "accept": "offers",
-        "purge": "purge",
-        "doctor": "sharing",
-        "deinit": "sharing",
-        "pre-push": "pre_push",
-    },
-    "Move in and out": {"import": "transfer", "export": "transfer"},
+#: By heading, the modules and the commands that each declares. Only the one that runs is imported.
+SECTIONS = {
+    "Start": {"init": "init", "briefs": "brief changes context"},
+    "Work": {"tasks": "ready board task ask answer batch", "records": "record", "review": "review"},
+    "Find": {"finding": "search why check log handoff"},
+    "Share": {"sharing": "sync offer accept purge doctor deinit", "pre_push": "pre-push"},
+    "Move in and out": {"transfer": "import export"},
+    "Serve": {"servers": "web mcp"},
     "Set up": {
-        "setup": "setup",
-        "plugin": "setup",
-        "mcp": "mcp",
-        "project": "projects",
-        "scope": "personal",
-        "profile": "personal",
-        "completion": "completion",
+        "setup": "setup plugin",
+        "personal": "project scope profile",
+        "helping": "completion",
     },
 }
-_MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        module = importlib.import_module(f"devtwin.cli.{_MODULES[cmd_name]}")
-        commands = (each for each in vars(module).values() if isinstance(each, click.Command))
-        return next(each for each in commands if each.name == cmd_name)
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in COMMANDS.items():
-            commands = filter(None, (self.get_command(ctx, name) for name in names))
-            with formatter.section(heading):
-                formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(66)) for c in commands])
-
-
-@click.group(
-    "devtwin",
-    cls=_Commands,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="\b\nExample:\n  devtwin init && devtwin brief",
+_MODULES = {
+    name: module
+    for modules in SECTIONS.values()
+    for module, names in modules.items()
+    for name in names.split()
+}
+group(
+    "",
+    "A brief for coding agents: records, tasks and questions that live in git.",
+    "init && devtwin brief",
 )
-@click.version_option(__version__, prog_name="devtwin", message="%(prog)s %(version)s")
-def devtwin() -> None:
-    """A brief for coding agents: records, tasks and questions that live in git."""
+
+
+def find(words: list[str]) -> tuple[Command, list[str]]:
+    """The command or group that the first words name, and the words after them."""
+    if not words or words[0] not in _MODULES:
+        return DECLARED[""], words
+    __import__(f"devtwin.cli.{_MODULES[words[0]]}")
+    length = 2 if " ".join(words[:2]) in DECLARED else 1
+    return DECLARED[" ".join(words[:length])], words[length:]
+
+
+def members(parent: Command) -> dict[str, Command]:
+    """A group's commands, by their last words."""
+    if not parent.name:
+        return {name: find([name])[0] for name in _MODULES}
+    split = (name.partition(" ") for name in sorted(DECLARED))
+    return {last: DECLARED[f"{to} {last}"] for to, _, last in split if to == parent.name and last}
 
 
 def dispatch(args: list[str], repository: Repository | None) -> int:
     call = Call(repository, as_json="--json" in args)
     try:
-        devtwin.main(args, "devtwin", standalone_mode=False, obj=call)
-    except click.exceptions.NoArgsIsHelpError as error:
-        print(error.format_message(), file=sys.stderr)
-        return 2
-    except click.UsageError as error:
-        from devtwin.cli.guesses import message_and_remedy
+        command, words = find(args)
+        call.command = command.name
+        if command.function and (values := parse(command, words)) is not None:
+            for each in COMMON_OPTIONS:
+                setattr(call, each.name, values.pop(each.name))
+            command.function(call, **values)
+        else:
+            _explain(call, command, words)
+    except UsageError as error:
+        from devtwin.cli.helping import remedy_for
 
-        call.command = error.ctx.command_path.removeprefix("devtwin").strip() if error.ctx else ""
         call.as_json |= call.command.startswith("context ") and "--text" not in args
-        message, remedy = message_and_remedy(error, args)
-        call.report(DevtwinError(Code.USAGE, message, remedy=remedy))
+        call.report(DevtwinError(Code.USAGE, str(error), remedy=remedy_for(command, words)))
         return 2
-    except click.Abort:
+    except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        return 1
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else 1
     except Exception as error:
         return call.fail(error)
     return call.status
+
+
+def _explain(call: Call, command: Command, words: list[str]) -> None:
+    """What the words ask for, when that is no command to run."""
+    if words == ["--version"] and not command.name:
+        print(f"devtwin {__version__}")
+        return
+    from devtwin.cli import helping
+
+    if not words:
+        print(helping.help_text(command), file=sys.stderr)
+        call.status = 2
+    elif command.function or words[0] in HELP:
+        print(helping.help_text(command))
+    elif words[0] == helping.COMPLETE and not command.name:
+        print(*helping.completions(*words[1:]), sep="\n")
+    else:
+        raise no_such("command", words[0], members(command))

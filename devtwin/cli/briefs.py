@@ -1,45 +1,41 @@
 """brief, changes and context."""
 
+import os
+import sys
+from functools import partial
 from typing import Any
-
-import click
 
 from devtwin.agents.hosts import HOSTS
 from devtwin.cli import options
-from devtwin.cli.bare_brief import print_brief
-from devtwin.cli.command import Call, command, group
+from devtwin.cli.call import Call, UsageError, print_text, style_of
+from devtwin.cli.command import command, group
+from devtwin.hooks import OUTSIDE_A_PROJECT
+from devtwin.model.errors import DevtwinError
 from devtwin.render import digest as render
+from devtwin.render.errors import error_text
 from devtwin.verbs import briefs
 
 _focus = options.together(
-    click.option("--for", "about", metavar="TEXT", help="Choose records that bear on this work."),
-    click.option("--task", metavar="T", help="Choose records that bear on this task."),
+    options.option("--for", "TEXT", "Choose records that bear on this work.", "about"),
+    options.option("--task", "T", "Choose records that bear on this task."),
     options.many("--path", "paths", "P", "Choose records that cite this file or folder."),
 )
 _position = options.together(
-    click.option("--since", metavar="CURSOR", help="Start from this cursor, and leave yours be."),
+    options.option("--since", "CURSOR", "Start from this cursor, and leave yours be."),
     options.flag("--peek", "Leave your cursor where it is."),
 )
 # These are here for the help. `cli.start` hands a call that has one to `hooks.run`.
+_HOOKS = {
+    "--stop": "Be the Stop hook: ask once to commit, push and take a ready task.",
+    "--after-tool": "Be the tool hook: tell news, and records on a file or an error.",
+    "--prompt": "Be the prompt hook: tell news that cannot wait.",
+    "--subagent": "Be the subagent hook: give a subagent its own short brief.",
+    "--permit": "Be the permission hook: allow devtwin's own MCP tools, and no other.",
+    "--user": "Mark a hook as yours, so that it and a project's speak only once.",
+}
 _hooks = options.together(
-    click.option(
-        "--hook",
-        type=click.Choice(list(HOSTS)),
-        metavar="HOST",
-        expose_value=False,
-        help=f"Answer as a hook of {', '.join(HOSTS)}.",
-    ),
-    *(
-        click.option(name, is_flag=True, expose_value=False, help=text)
-        for name, text in {
-            "--stop": "Be the Stop hook: ask once to commit, push and take a ready task.",
-            "--after-tool": "Be the tool hook: tell news, and records on a file or an error.",
-            "--prompt": "Be the prompt hook: tell news that cannot wait.",
-            "--subagent": "Be the subagent hook: give a subagent its own short brief.",
-            "--permit": "Be the permission hook: allow devtwin's own MCP tools, and no other.",
-            "--user": "Mark a hook as yours, so that it and a project's speak only once.",
-        }.items()
-    ),
+    options.option("--hook", "HOST", f"Answer as a hook of {', '.join(HOSTS)}.", words=HOSTS),
+    *(options.flag(flag, text, "hook") for flag, text in _HOOKS.items()),
 )
 _text = options.flag("--text", "Print text instead of JSON.")
 
@@ -47,12 +43,13 @@ _text = options.flag("--text", "Print text instead of JSON.")
 @command("brief", "brief", 'brief --for "retry failed uploads"', "brief --base main")
 @_position
 @_focus
-@click.option("--base", metavar="REV", help="Brief a reviewer on what changed since REV instead.")
-@click.option(
+@options.option("--base", "REV", "Brief a reviewer on what changed since REV instead.")
+@options.option(
     "--format",
+    "text|markdown",
+    "With --base, `markdown` is for a pull request.",
     "form",
-    type=click.Choice(["text", "markdown"]),
-    help="With --base, `markdown` is for a pull request.",
+    choices=["text", "markdown"],
 )
 @_hooks
 def brief(
@@ -67,13 +64,14 @@ def brief(
     As a hook it reads the host's JSON on standard input and always exits with 0.
     `devtwin setup` installs the hooks.
     """
+    del focus["hook"]
     if base or form == "markdown":
         if not base or since or any(focus.values()):
             problem = "--base takes no other focus" if base else "--format markdown needs --base"
-            raise click.UsageError(problem, click.get_current_context())
+            raise UsageError(problem)
         _brief_a_change(call, base, form)
         return
-    print_brief(call, since, peek, **focus)
+    _print_brief(call, since, peek, **focus)
 
 
 def _brief_a_change(call: Call, base: str, form: str | None) -> None:
@@ -88,7 +86,7 @@ def _brief_a_change(call: Call, base: str, form: str | None) -> None:
 
 @command("changes", "changes")
 @_position
-@options.limit(0, "Show only N, and leave your cursor be if there are more.")
+@options.number("--limit", 0, "Show only N, and leave your cursor be if there are more.")
 def changes(call: Call, since: str | None, peek: bool, limit: int) -> None:
     """List all that others did since you last looked.
 
@@ -103,10 +101,10 @@ def changes(call: Call, since: str | None, peek: bool, limit: int) -> None:
         briefs.mark_read(call.session)
 
 
-context = group("context", "The records of a brief, as JSON.", "context brief")
+group("context", "The records of a brief, as JSON.", "context brief")
 
 
-@command("brief", 'context brief --scope team --cwd "$PWD"', within=context)
+@command("context brief", 'context brief --scope team --cwd "$PWD"')
 @_focus
 @_text
 def context_brief(call: Call, text: bool, **focus: Any) -> None:
@@ -116,7 +114,7 @@ def context_brief(call: Call, text: bool, **focus: Any) -> None:
     call.show(result, lambda _: render.context_table(result, call.width))
 
 
-@command("resolve", "context resolve --text", within=context)
+@command("context resolve", "context resolve --text")
 @_focus
 @_text
 def resolve(call: Call, text: bool, **_focus_changes_nothing: Any) -> None:
@@ -126,3 +124,38 @@ def resolve(call: Call, text: bool, **_focus_changes_nothing: Any) -> None:
     """
     call.as_json |= not text
     call.show(briefs.resolve(call.session), render.resolved_text)
+
+
+def _print_brief(call: Call, since: str | None, peek: bool, **focus: Any) -> None:
+    try:
+        session = call.session
+        _ = session.project
+    except DevtwinError as error:
+        if error.code not in OUTSIDE_A_PROJECT:
+            raise
+        if _showed_boards_below(call):
+            return
+        # A hook or a script hears nothing; a person at a terminal is told why.
+        if sys.stdout.isatty():
+            print_text(error_text(error).replace("error", "no brief", 1), sys.stderr)
+        return
+    digest = briefs.my_brief(session, since=since, **focus)
+    told = render.BriefText("", True)
+    if not call.as_json:
+        with style_of(sys.stdout):
+            told = render.digest_text(digest, session.clock())
+    call.show(digest, lambda _: told.text)
+    if not peek and since is None:
+        briefs.mark_seen(session, digest.cursor, in_full=told.in_full)
+
+
+def _showed_boards_below(call: Call) -> bool:
+    from devtwin.agents.overview import overview, overview_text
+    from devtwin.agents.surroundings import boards_below
+    from devtwin.environment import open_session
+
+    folder = os.path.realpath(call.cwd or os.curdir)
+    opened = partial(open_session, scope=call.scope, pilot=call.pilot, actor=call.actor)
+    if (found := overview(folder, boards_below(folder), opened)).total:
+        call.show(found, overview_text)
+    return bool(found.total)

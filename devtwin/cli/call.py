@@ -4,16 +4,16 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
-from devtwin.cli.terminal import print_text, style_of, terminal_width
 from devtwin.git.repository import Repository
 from devtwin.model.errors import BadLineError, Code, DevtwinError, explained, invalid
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import decoded
 from devtwin.render.errors import error_text
+from devtwin.render.style import Style, styled
 
 if TYPE_CHECKING:
     from devtwin.verbs.session import Session
@@ -23,9 +23,11 @@ T = TypeVar("T")
 _CHANGE_THINGS = {"init", "deinit", "sync", "offer", "setup", "scope add", "profile set"}
 
 
-class Call:
-    """One run of a command."""
+class UsageError(Exception):
+    """The command line does not say what to do."""
 
+
+class Call:
     def __init__(self, early: Repository | None, *, as_json: bool) -> None:
         self._early = early
         self.as_json = as_json
@@ -120,3 +122,21 @@ class Call:
 def print_json(data: object) -> None:
     # As ASCII, it holds no control character and reads the same in every locale.
     print(json.dumps(data, separators=(",", ":")), flush=True)
+
+
+def terminal_width() -> int | None:
+    if not os.isatty(1):
+        return None
+    columns = os.environ.get("COLUMNS", "")
+    return (int(columns) if columns.isdecimal() else os.get_terminal_size(1).columns) or None
+
+
+def style_of(stream: TextIO) -> AbstractContextManager[None]:
+    """What is rendered within it suits that stream."""
+    is_wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return styled(Style(colour=is_wanted and stream.isatty()))
+
+
+def print_text(text: str, stream: TextIO) -> None:
+    if text:
+        print(text, file=stream, flush=True)

@@ -4,17 +4,16 @@ import os
 from functools import partial
 from typing import Any
 
-import click
-
 from devtwin.cli import options
-from devtwin.cli.command import Call, command
+from devtwin.cli.call import Call, UsageError
+from devtwin.cli.command import command
 from devtwin.model.plain import plain
 from devtwin.model.vocabulary import Kind, RecordStatus, TaskStatus
 from devtwin.render import findings
 
 
 @command("search", "search retry upload --type record")
-@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@options.argument("words", "TEXT...")
 @options.word("--type", ("task", "record"), "Only: ", "only")
 @options.word("--kind", Kind, "Only records of this kind: ")
 @options.word("--status", (*TaskStatus, *RecordStatus, "accepted"), "Only: ")
@@ -32,8 +31,8 @@ def search(call: Call, words: tuple[str, ...], **chosen: Any) -> None:
 
 
 @command("why", "why src/search.py:12")
-@click.argument("place", metavar="PATH[:LINE]")
-@options.limit(50, "Show N of each (0 for all).")
+@options.argument("place", "PATH[:LINE]")
+@options.number("--limit", 50, "Show N of each (0 for all).")
 def why(call: Call, place: str, limit: int) -> None:
     """Show the records that cite a place, and tasks that name it."""
     from devtwin.verbs.finding.why import why
@@ -42,13 +41,14 @@ def why(call: Call, place: str, limit: int) -> None:
 
 
 @command("check", "check", "check --base main --format github")
-@click.option("--base", metavar="REV", help="Only those that this branch made stale.")
-@click.option(
+@options.option("--base", "REV", "Only those that this branch made stale.")
+@options.option(
     "--format",
+    "text|github",
+    "`github` annotates a pull request.",
     "form",
-    type=click.Choice(["text", "github"]),
     default="text",
-    help="`github` annotates a pull request.",
+    choices=["text", "github"],
 )
 @options.flag("--guides", "Instead, list what agents' guides and decisions name that is gone.")
 def check(call: Call, base: str | None, form: str, guides: bool) -> None:
@@ -63,7 +63,7 @@ def check(call: Call, base: str | None, form: str, guides: bool) -> None:
 
     if guides:
         if base or form != "text":
-            raise click.UsageError("--guides takes neither --base nor --format")
+            raise UsageError("--guides takes neither --base nor --format")
         from devtwin.verbs.finding.guides import check_guides
 
         call.show(dead := check_guides(call.session), dead_references_text)
@@ -81,7 +81,7 @@ def check(call: Call, base: str | None, form: str, guides: bool) -> None:
 
 
 @command("log", "log", "log 1")
-@click.argument("item", required=False, metavar="[ID]")
+@options.argument("item", "[ID]")
 @options.paging()
 def log(call: Call, **chosen: Any) -> None:
     """Show the history of the board, or of one task or record."""
@@ -92,17 +92,11 @@ def log(call: Call, **chosen: Any) -> None:
 
 
 @command("handoff", "handoff --task 1")
-@click.argument("items", nargs=-1, metavar="[ID]...")
+@options.argument("items", "[ID]...")
 @options.many("--task", "tasks", "T", "A task to include.")
 @options.many("--record", "records", "ID", "A record to include.")
-@click.option("--for", "about", metavar="TEXT", help="Choose records that bear on this work.")
-@click.option(
-    "--max-bytes",
-    type=click.IntRange(min=0),
-    default=65_536,
-    metavar="N",
-    help="Fail beyond N (default 65536; 0 for no limit).",
-)
+@options.option("--for", "TEXT", "Choose records that bear on this work.", "about")
+@options.number("--max-bytes", 65_536, "Fail beyond N (default 65536; 0 for no limit).")
 def handoff(call: Call, about: str | None, max_bytes: int, **named: tuple[str, ...]) -> None:
     """Print a Markdown packet for someone without the board.
 

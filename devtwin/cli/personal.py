@@ -1,29 +1,29 @@
-"""scope and profile."""
+"""project, scope and profile."""
 
 import os
 from contextlib import suppress
 from typing import Any
 
-import click
-
 from devtwin.cli import options
-from devtwin.cli.command import Call, command, group
+from devtwin.cli.call import Call, UsageError
+from devtwin.cli.command import command, group
 from devtwin.environment import pilot_path
 from devtwin.model.errors import DevtwinError
 from devtwin.model.pilot import PolicyFile
 from devtwin.render.personal import profile_text, scope_text
+from devtwin.render.sharing import onboarded_text
+from devtwin.render.table import table
 from devtwin.verbs.pilot import personal
+from devtwin.verbs.projects import folders
 
-scope = group("scope", "Give a scope your own hubs and policies.", "scope list")
-profile = group("profile", "Say who you are, for your own briefs.", "profile show")
+group("scope", "Give a scope your own hubs and policies.", "scope list")
+group("profile", "Say who you are, for your own briefs.", "profile show")
 
 _POLICY = "ID=HUB:FILE[:required]"
 
 
-@command(
-    "add", "scope add team --hub notes=docs --policy style=notes:style.md:required", within=scope
-)
-@click.argument("name")
+@command("scope add", "scope add team --hub notes=docs --policy style=notes:style.md:required")
+@options.argument("name")
 @options.many("--hub", "hubs", "ID=DIR", "A local folder of knowledge.")
 @options.many("--policy", "policies", _POLICY, "A file of a hub to put in each brief.")
 def add(call: Call, name: str, hubs: tuple[str, ...], policies: tuple[str, ...]) -> None:
@@ -42,12 +42,12 @@ def _policy(name: str, typed: str) -> PolicyFile:
     if mark.lower() not in ("required", "optional"):
         file, mark = rest, ""
     if not file:
-        raise click.UsageError(f"--policy takes {_POLICY}")
+        raise UsageError(f"--policy takes {_POLICY}")
     return PolicyFile(name, hub, file, mark.lower() == "required")
 
 
-@command("remove", "scope remove team --policy style", within=scope)
-@click.argument("name")
+@command("scope remove", "scope remove team --policy style")
+@options.argument("name")
 @options.many("--policy", "policies", "ID", "Remove only this policy.")
 def remove(call: Call, name: str, policies: tuple[str, ...]) -> None:
     """Forget a scope's hubs and policies. Its projects stay."""
@@ -56,7 +56,7 @@ def remove(call: Call, name: str, policies: tuple[str, ...]) -> None:
     )
 
 
-@command("list", "scope list", within=scope)
+@command("scope list", "scope list")
 def list_scopes(call: Call) -> None:
     """List your scopes, and those that this repository is bound in."""
     bound = []
@@ -66,8 +66,8 @@ def list_scopes(call: Call) -> None:
     call.show(listed, lambda _: "\n".join(map(scope_text, listed.items)) or "No scopes.")
 
 
-@command("set", 'profile set "I know Go well, and prefer short answers."', within=profile)
-@click.argument("text", required=False)
+@command("profile set", 'profile set "I know Go well, and prefer short answers."')
+@options.argument("text", "[TEXT]")
 @options.body
 def set_profile(call: Call, text: str | None, **body: Any) -> None:
     """Set your profile, or with an empty text remove it. It never leaves this machine."""
@@ -75,7 +75,42 @@ def set_profile(call: Call, text: str | None, **body: Any) -> None:
     call.show(personal.set_profile(pilot_path(call.pilot), words), profile_text)
 
 
-@command("show", "profile show", within=profile)
+@command("profile show", "profile show")
 def show_profile(call: Call) -> None:
     """Show your profile and preferences."""
     call.show(personal.show_profile(pilot_path(call.pilot)), profile_text)
+
+
+group("project", "Bind repositories and monorepo folders.", "project list")
+
+
+@command("project onboard", "project onboard --scope team --repo src")
+@options.option("--repo", "PATH", "The repository, or a folder of it (default: here).")
+@options.option("--project", "ID", "Its id (default: SCOPE.REPOSITORY).", "name")
+@options.many("--doc", "docs", "FILE", "Another document to read.")
+@options.flag("--dry-run", "Show the records, and write nothing.")
+def onboard(
+    call: Call, repo: str | None, name: str | None, docs: tuple[str, ...], dry_run: bool
+) -> None:
+    """Bind a folder to a project, and record what its files say.
+
+    Run again, it supersedes only what changed.
+    """
+    folder = call.path(repo or os.curdir)
+    in_folder = (os.path.join(folder, doc) for doc in docs)
+    paths = [
+        os.path.abspath(p if os.path.exists(p) else call.path(d))
+        for d, p in zip(docs, in_folder, strict=True)
+    ]
+    call.cwd = folder if repo else call.cwd
+    done = folders.onboard(call.session, project=name, docs=paths, dry_run=dry_run)
+    call.show(done, onboarded_text)
+
+
+@command("project list", "project list")
+def list_projects(call: Call) -> None:
+    """List this repository's projects."""
+    listed = folders.list_projects(call.session)
+    rows = [(each["id"], each["scope"], each["path"]) for each in listed.items]
+    text = table(("project", "scope", "folder"), rows, call.width)
+    call.show(listed, lambda _: text or "No project yet: devtwin init")

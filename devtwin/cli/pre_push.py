@@ -2,10 +2,9 @@
 
 import sys
 
-import click
-
 from devtwin.cli import options
-from devtwin.cli.command import Call, command
+from devtwin.cli.call import Call
+from devtwin.cli.command import command
 from devtwin.hooks import hooks_are_off
 from devtwin.hooks.push import refs_of_the_push, upload_lfs_files
 from devtwin.model.errors import DevtwinError
@@ -15,8 +14,8 @@ from devtwin.verbs.sharing import push_along
 
 
 @command("pre-push", "pre-push origin")
-@click.argument("remote")
-@click.argument("url", required=False)
+@options.argument("remote")
+@options.argument("url", "[URL]")
 @options.flag("--after", "The push is done, and REMOTE is a branch it updated, as origin/main.")
 def pre_push(call: Call, remote: str, url: str | None, after: bool) -> None:
     """Publish the board. A git hook runs this."""

@@ -4,18 +4,17 @@ import re
 from functools import partial
 from typing import Any
 
-import click
-
 from devtwin.cli import options
-from devtwin.cli.command import Call, command, group
+from devtwin.cli.call import Call, UsageError
+from devtwin.cli.command import command, group
 from devtwin.model.vocabulary import Freshness, Judgement, Kind, RecordStatus
 from devtwin.render import records as render
 from devtwin.verbs.records import viewing
 
-record = group("record", "Keep decisions, constraints and other knowledge.", "record list")
+group("record", "Keep decisions, constraints and other knowledge.", "record list")
 
-_which = click.argument("record")
-_several = click.argument("record", nargs=-1, required=True)
+_which = options.argument("record")
+_several = options.argument("record", "RECORD...")
 _sources = options.many(
     "--source",
     "sources",
@@ -26,14 +25,12 @@ _fields = options.together(
     options.body,
     options.word("--status", RecordStatus, "By default observed: "),
     _sources,
-    click.option(
-        "--branch", metavar="B", help="It applies only on this branch, even after a merge."
-    ),
-    click.option("--revision", metavar="R", help="It applies only at this commit."),
-    click.option("--when", metavar="TEXT", help="Tell an agent when a command prints this text."),
+    options.option("--branch", "B", "It applies only on this branch, even after a merge."),
+    options.option("--revision", "R", "It applies only at this commit."),
+    options.option("--when", "TEXT", "Tell an agent when a command prints this text."),
 )
-_guard = click.option("--expect-hash", metavar="H", help="Only if its hash is still this one.")
-_note = click.option("--note", "--reason", metavar="TEXT", help="Say why.")
+_guard = options.option("--expect-hash", "H", "Only if its hash is still this one.")
+_note = options.option("--note --reason", "TEXT", "Say why.")
 
 
 def _write(call: Call, verb: str, done: str, fields: dict[str, Any]) -> None:
@@ -54,11 +51,9 @@ def _update(call: Call, action: str, done: str, fields: dict[str, Any]) -> None:
 
 
 @command(
-    "add",
-    'record add "Search on the server" --kind decision --source src/search.py#search',
-    within=record,
+    "record add", 'record add "Search on the server" --kind decision --source src/search.py#search'
 )
-@click.argument("title")
+@options.argument("title")
 @options.word("--kind", Kind, required=True)
 @_fields
 @options.flag("--private", "Keep it in this clone, out of every push, export and handoff.")
@@ -67,11 +62,11 @@ def add(call: Call, **fields: Any) -> None:
     _write(call, "add_record", "Recorded", fields)
 
 
-@command("supersede", 'record supersede "Search in the client" --target rec_9431', within=record)
-@click.argument("words", nargs=-1, metavar="[TITLE]")
+@command("record supersede", 'record supersede "Search in the client" --target rec_9431')
+@options.argument("words", "[TITLE]...")
 @options.many("--target", "targets", "ID...", "The records to replace.", required=True)
 @options.many("--expect-hash", "expect_hashes", "H", "Only if a target's hash is still this one.")
-@click.option("--by", metavar="ID", help="Replace them with this record instead of a new one.")
+@options.option("--by", "ID", "Replace them with this record instead of a new one.")
 @options.word("--kind", Kind, "By default the first target's: ")
 @_fields
 def supersede(call: Call, words: tuple[str, ...], by: str | None, **fields: Any) -> None:
@@ -85,19 +80,18 @@ def supersede(call: Call, words: tuple[str, ...], by: str | None, **fields: Any)
     titles = titles or [word for word in words[: 0 if by else 1] if not word.startswith("rec_")]
     typed = [*fields["targets"], *(word for word in words if word not in titles)]
     fields["targets"] = [each for listed in typed for each in listed.split(",")]
-    context = click.get_current_context()
     if len(titles) != (0 if by else 1):
-        raise click.UsageError("give the new record's TITLE, in quotes, or else --by", context)
+        raise UsageError("give the new record's TITLE, in quotes, or else --by")
     if by is None:
         _write(call, "supersede", "Recorded", fields | {"title": titles[0]})
         return
     chosen = {name: fields.pop(name) for name in ("targets", "expect_hashes")}
     if any(fields.values()):
-        raise click.UsageError("--by keeps that record as it is, so it takes no fields", context)
+        raise UsageError("--by keeps that record as it is, so it takes no fields")
     _write(call, "supersede", "Kept", chosen | {"by": by})
 
 
-@command("share", "record share rec_9431", within=record)
+@command("record share", "record share rec_9431")
 @_which
 def share(call: Call, record: str) -> None:
     """Publish a private record."""
@@ -106,7 +100,7 @@ def share(call: Call, record: str) -> None:
     call.show(private.share(call.session, record), partial(render.record_done, "Shared"))
 
 
-@command("show", "record show rec_9431", within=record)
+@command("record show", "record show rec_9431")
 @_which
 def show(call: Call, record: str) -> None:
     """Show a record, and if it is stale, what changed."""
@@ -114,7 +108,7 @@ def show(call: Call, record: str) -> None:
     call.show(shown, lambda _: render.record_text(shown, call.session.clock()))
 
 
-@command("list", "record list --kind decision", within=record)
+@command("record list", "record list --kind decision")
 @options.word("--kind", Kind, "Only: ")
 @options.word("--status", (*RecordStatus, "accepted"), "Only: ")
 @options.word("--freshness", ("stale", *Freshness), "Only: ")
@@ -127,24 +121,24 @@ def list_records(call: Call, **chosen: Any) -> None:
     call.show(listed, lambda _: render.record_table(listed, call.width))
 
 
-@command("confirm", "record confirm rec_9431", within=record)
+@command("record confirm", "record confirm rec_9431")
 @options.together(_several, _note, _guard)
 def confirm(call: Call, **fields: Any) -> None:
     """Vouch for a record, or accept a proposed one."""
     _update(call, "confirm", "Confirmed", fields)
 
 
-@command("dispute", 'record dispute rec_9431 --note "The list is capped at 100"', within=record)
+@command("record dispute", 'record dispute rec_9431 --note "The list is capped at 100"')
 @options.together(_several, _note, _guard)
 def dispute(call: Call, **fields: Any) -> None:
     """Mark a record as doubted. Briefs then point it out."""
     _update(call, "dispute", "Disputed", fields)
 
 
-@command("draft", 'record draft rec_9431 --verdict holds --note "Only a rename"', within=record)
+@command("record draft", 'record draft rec_9431 --verdict holds --note "Only a rename"')
 @_which
 @options.word("--verdict", Judgement, required=True)
-@click.option("--note", metavar="TEXT", required=True, help="What you checked.")
+@options.option("--note", "TEXT", "What you checked.", required=True)
 def draft(call: Call, **fields: Any) -> None:
     """Draft a verdict on a stale record, for a person to accept in `review`."""
     from devtwin.verbs.records.reviewing import draft_verdict
@@ -152,14 +146,14 @@ def draft(call: Call, **fields: Any) -> None:
     call.show(draft_verdict(call.session, **fields), partial(render.record_done, "Reviewed"))
 
 
-@command("retire", "record retire rec_9431", within=record)
+@command("record retire", "record retire rec_9431")
 @options.together(_several, _note, _guard)
 def retire(call: Call, **fields: Any) -> None:
     """Take a record out of briefs, or reject a proposed one."""
     _update(call, "retire", "Retired", fields)
 
 
-@command("revalidate", "record revalidate rec_9431", within=record)
+@command("record revalidate", "record revalidate rec_9431")
 @options.together(_several, _sources, _guard)
 def revalidate(call: Call, **fields: Any) -> None:
     """Say that a record still holds, and bind it to today's files.
@@ -170,7 +164,7 @@ def revalidate(call: Call, **fields: Any) -> None:
     _update(call, "revalidate", "Revalidated", fields)
 
 
-@command("restore", "record restore rec_9431", within=record)
+@command("record restore", "record restore rec_9431")
 @options.together(_several, _note, _guard)
 def restore(call: Call, **fields: Any) -> None:
     """Bring back a retired, rejected or superseded record.
@@ -180,7 +174,7 @@ def restore(call: Call, **fields: Any) -> None:
     _update(call, "restore", "Restored", fields)
 
 
-@command("promote", "record promote rec_9431", within=record)
+@command("record promote", "record promote rec_9431")
 @options.together(_several, _guard)
 def promote(call: Call, **fields: Any) -> None:
     """Let a record that is limited to a branch apply everywhere."""

@@ -4,11 +4,10 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 
-import click
-
+from devtwin import posix
 from devtwin.cli import options
-from devtwin.cli.command import Call, command
-from devtwin.cli.terminal import print_text, style_of
+from devtwin.cli.call import Call, UsageError, print_text, style_of
+from devtwin.cli.command import command
 from devtwin.model.errors import DevtwinError
 from devtwin.model.record import Record
 from devtwin.model.vocabulary import Judgement
@@ -26,7 +25,7 @@ _VERDICTS = {"y": Judgement.HOLDS, "n": Judgement.OBSOLETE}
 
 
 @command("review", "review", "review --text")
-@click.argument("records", nargs=-1, metavar="[ID]...")
+@options.argument("records", "[ID]...")
 @options.flag("--accept", "Carry out the drafted verdicts on those records, and confirm proposals.")
 @options.flag("--text", "Print it all and ask nothing, as when the output is not a terminal.")
 @options.paging()
@@ -36,7 +35,7 @@ def review(call: Call, records: tuple[str, ...], accept: bool, text: bool, **pag
     At a terminal, one key settles a record, and its capital all that are left of the group.
     """
     if accept != bool(records):
-        raise click.UsageError("--accept takes the ids that `devtwin review --text` prints")
+        raise UsageError("--accept takes the ids that `devtwin review --text` prints")
     if accept:
         call.show(reviewing.accept_verdicts(call.session, records), _outcome)
         return
@@ -95,7 +94,7 @@ def _ask(session: Session, waiting: Sequence[ReviewItem]) -> str:
         _say(f"{lines.record_line(item.record)}\n  {legend}, q quit{rest}")
         key = "?"
         while key.lower() not in (*keys, "q"):
-            key = click.getchar()
+            key = posix.read_key() or "q"
         if key not in "dD":
             return key
         _say(record_text(item.record, session.clock()))

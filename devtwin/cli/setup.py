@@ -2,17 +2,16 @@
 
 import os
 
-import click
-
 from devtwin.agents.hosts import HOSTS
 from devtwin.cli import options
-from devtwin.cli.command import Call, command
+from devtwin.cli.call import Call
+from devtwin.cli.command import command
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 
 
 @command("setup", "setup claude", "setup codex --stop --dry-run", "setup claude --remove")
-@click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False))
+@options.choice("host", list(HOSTS))
 @options.flag("--stop", "Also add the Stop hook, which asks for commits and pushes.")
 @options.flag("--user", "Change your own settings, for all your repositories.")
 @options.flag("--dry-run", "Say what would change, and change nothing.")
@@ -42,8 +41,8 @@ def setup(call: Call, host: str, user: bool, **choices: bool) -> None:
 
 
 @command("plugin", "plugin claude", "plugin gemini ./devtwin-extension --stop")
-@click.argument("host", type=click.Choice(["claude", "gemini"], case_sensitive=False))
-@click.argument("folder", required=False)
+@options.choice("host", ["claude", "gemini"])
+@options.argument("folder", "[FOLDER]")
 @options.flag("--stop", "Also add the Stop hook, which asks for commits and pushes.")
 def plugin(call: Call, host: str, folder: str | None, stop: bool) -> None:
     """Write a Claude Code plugin or a Gemini CLI extension.

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from devtwin.git.repository import Repository
 
 _LOOK_AT_THE_WORKTREE = {"brief", "check", "context", "handoff", "record", "search", "why", "claim"}
-_NEED_NO_REPOSITORY = {"--help", "-h", "--version", "completion", "profile"}
+_NEED_NO_REPOSITORY = {"--help", "-h", "--version", "--complete", "completion", "profile"}
 # They would never wait for the early queries, which would linger as zombies.
 _SERVERS = {"mcp", "web"}
 
@@ -31,14 +31,9 @@ def run(args: list[str]) -> int:
     if args[:1] == ["brief"] and _ran_as_hook(args[1:]):
         return 0
     repository = _early_repository(args)
-    if args == ["brief"]:
-        from devtwin.cli.bare_brief import run_bare_brief
+    from devtwin.cli.app import dispatch
 
-        status = run_bare_brief(repository)
-    else:
-        from devtwin.cli.app import dispatch
-
-        status = dispatch(args, repository)
+    status = dispatch(args, repository)
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, AttributeError):
             stream.flush()
@@ -46,7 +41,7 @@ def run(args: list[str]) -> int:
 
 
 def _ran_as_hook(options: list[str]) -> bool:
-    """A hook goes around the parser, which is slow to load and exits with 2 on a usage error."""
+    """A hook goes around the commands, which are slow to load and exit with 2 on a mistake."""
     from devtwin.hooks.standard_input import waiting_session_start
 
     if not (options or waiting_session_start()):
@@ -56,7 +51,7 @@ def _ran_as_hook(options: list[str]) -> bool:
     return ran_as_hook(options)
 
 
-def option_value(args: list[str], name: str) -> str | None:
+def _option_value(args: list[str], name: str) -> str | None:
     """An option's value, without the parser."""
     for place, word in enumerate(args):
         if word == name and args[place + 1 :]:
@@ -72,6 +67,6 @@ def _early_repository(args: list[str]) -> "Repository | None":
     if not args or args[0] in _SERVERS or not _NEED_NO_REPOSITORY.isdisjoint(args):
         return None
     with suppress(DevtwinError, OSError):
-        cwd = option_value(args, "--cwd") or os.curdir
+        cwd = _option_value(args, "--cwd") or os.curdir
         return Repository(cwd, status=not _LOOK_AT_THE_WORKTREE.isdisjoint(args[:2]))
     return None

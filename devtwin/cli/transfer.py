@@ -7,12 +7,10 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING
 
-import click
-
 from devtwin import posix
 from devtwin.cli import options
-from devtwin.cli.command import Call, command, group
-from devtwin.cli.terminal import print_text
+from devtwin.cli.call import Call, print_text
+from devtwin.cli.command import command, group
 from devtwin.model.text import inline
 from devtwin.model.vocabulary import one_of
 from devtwin.transfer.report_text import imported_text
@@ -22,24 +20,24 @@ if TYPE_CHECKING:
 
 _FORMATS = ("jsonl", "markdown")
 
-imports = group(
+group(
     "import",
-    "Bring in what another tool keeps.\n\n"
-    "An import is one commit. Run again, it changes only what changed in the source. An item that "
-    "cannot come in is named and does not stop the rest; the exit status is then 1.",
+    """Bring in what another tool keeps.
+
+    An import is one commit. Run again, it changes only what changed in the source. An item that
+    cannot come in is named and does not stop the rest; the exit status is then 1.
+    """,
     "import adr docs/adr --dry-run",
 )
 
 _source = options.together(
-    click.argument("path", type=click.Path(readable=False)),
+    options.argument("path"),
     options.flag("--dry-run", "Report what would happen, and write nothing."),
 )
-_name = click.option(
-    "--name", metavar="NAME", help="Keep this source apart from another with the same ids."
-)
+_name = options.option("--name", "NAME", "Keep this source apart from another with the same ids.")
 
 
-@command("beads", "import beads .beads", within=imports)
+@command("import beads", "import beads .beads")
 @_source
 @_name
 def beads(call: Call, path: str, dry_run: bool, name: str | None) -> None:
@@ -51,7 +49,7 @@ def beads(call: Call, path: str, dry_run: bool, name: str | None) -> None:
     _import(call, "beads", path, dry_run, name)
 
 
-@command("backlog", "import backlog backlog", within=imports)
+@command("import backlog", "import backlog backlog")
 @_source
 @_name
 def backlog(call: Call, path: str, dry_run: bool, name: str | None) -> None:
@@ -59,7 +57,7 @@ def backlog(call: Call, path: str, dry_run: bool, name: str | None) -> None:
     _import(call, "backlog", path, dry_run, name)
 
 
-@command("adr", "import adr docs/adr", within=imports)
+@command("import adr", "import adr docs/adr")
 @_source
 @_name
 def adr(call: Call, path: str, dry_run: bool, name: str | None) -> None:
@@ -70,7 +68,7 @@ def adr(call: Call, path: str, dry_run: bool, name: str | None) -> None:
     _import(call, "adr", path, dry_run, name)
 
 
-@command("github", "import github issues.json", within=imports)
+@command("import github", "import github issues.json")
 @_source
 @_name
 def github(call: Call, path: str, dry_run: bool, name: str | None) -> None:
@@ -78,7 +76,6 @@ def github(call: Call, path: str, dry_run: bool, name: str | None) -> None:
 
     PATH is a file, or - for standard input, with the output of:
 
-    \b
       gh issue list --state all --limit 100000 --json \\
         number,title,body,url,state,stateReason,createdAt,updatedAt,closedAt,author,assignees,labels,milestone,comments,parent,subIssues,blockedBy
 
@@ -87,7 +84,7 @@ def github(call: Call, path: str, dry_run: bool, name: str | None) -> None:
     _import(call, "github", path, dry_run, name)
 
 
-@command("devtwin", "export | devtwin import devtwin -", within=imports)
+@command("import devtwin", "export | devtwin import devtwin -")
 @_source
 def restore(call: Call, path: str, dry_run: bool) -> None:
     """Restore what `devtwin export` wrote, with the same ids and history."""
@@ -135,7 +132,7 @@ def _progress_bar() -> Iterator["Progress"]:
 
 @command("export", "export > board.jsonl", "export --format markdown")
 @options.word("--format", _FORMATS, "The form (default jsonl): ", default=_FORMATS[0])
-@click.option("--output", "-o", metavar="FILE", help="Write this file, whole or not at all.")
+@options.option("--output -o", "FILE", "Write this file, whole or not at all.")
 @options.flag("--all-scopes", "Include every scope, not only the current one.")
 def export(call: Call, format: str, output: str | None, all_scopes: bool) -> None:
     """Write the whole board out, to restore it or to read it.

@@ -98,6 +98,9 @@ class Freshness(Word):
 
 
 STALE = (Freshness.SOURCE_MISSING, Freshness.NEEDS_REVALIDATION)
+#: Like `blocked`, these are no statuses, but a filter takes them. What is deferred is blocked too.
+DEFERRED, OVERDUE = "deferred", "overdue"
+STATUS_FILTERS = (*TaskStatus, "blocked", DEFERRED, OVERDUE)
 QUESTION_TAG = "kind:question"
 
 

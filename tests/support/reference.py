@@ -1,11 +1,9 @@
 """Writes docs/commands.md from the commands' own help."""
 
-import inspect
+import textwrap
 
-import click
-
-from devtwin.cli.app import devtwin
-from devtwin.cli.command import COMMON_OPTIONS
+from devtwin.cli import app, helping
+from devtwin.cli.command import COMMON_OPTIONS, DECLARED
 from tests.support.world import ROOT
 
 PATH = ROOT / "docs" / "commands.md"
@@ -19,40 +17,30 @@ and the exit status.
 """
 
 
-def commands(context=None):
-    """The context of every command and group, parents first."""
-    context = context or click.Context(devtwin, info_name="devtwin")
-    for name in getattr(context.command, "list_commands", lambda _: ())(context):
-        below = click.Context(context.command.get_command(context, name), context, name)
-        yield below
-        yield from commands(below)
+def commands(parent=DECLARED[""]):
+    """Every command and group, parents first."""
+    for command in app.members(parent).values():
+        yield command
+        yield from commands(command)
 
 
-def examples(command):
-    return [line.strip() for line in (command.epilog or "").splitlines() if "devtwin " in line]
-
-
-def _table(options, context):
-    rows = filter(None, (option.get_help_record(context) for option in options))
+def _table(options):
+    rows = helping.option_rows(options)
     lines = ["| `{}` | {} |".format(*(cell.replace("|", "\\|") for cell in row)) for row in rows]
     return "\n".join(["| Option | |", "|---|---|", *lines]) if lines else ""
 
 
-def _section(context):
-    command = context.command
-    arguments = [each for each in command.params if isinstance(each, click.Argument)]
-    usage = " ".join([context.command_path, *(each.make_metavar(context) for each in arguments)])
-    own = [each for each in command.params if each not in COMMON_OPTIONS + arguments]
-    paragraphs = inspect.cleandoc(command.help).split("\n\n")
-    prose = [f"```\n{inspect.cleandoc(p[1:])}\n```" if p[0] == "\b" else p for p in paragraphs]
-    example = "\n".join(["```sh", *examples(command), "```"])
-    return "\n\n".join(filter(None, [f"## `{usage}`", *prose, _table(own, context), example]))
+def _section(command):
+    paragraphs = helping.paragraphs(command)
+    prose = [f"```\n{textwrap.dedent(p)}\n```" if p[0] == " " else p for p in paragraphs]
+    example = "\n".join(["```sh", *(f"devtwin {each}" for each in command.examples), "```"])
+    heading = f"## `{helping.usage(command)}`"
+    return "\n\n".join(filter(None, [heading, *prose, _table(command.own), example]))
 
 
 def reference():
-    leaves = [each for each in commands() if not isinstance(each.command, click.Group)]
-    parts = [_INTRODUCTION.strip(), _table(COMMON_OPTIONS, leaves[0]), *map(_section, leaves)]
-    return "\n\n".join(parts) + "\n"
+    sections = (_section(each) for each in commands() if each.function)
+    return "\n\n".join([_INTRODUCTION.strip(), _table(COMMON_OPTIONS), *sections]) + "\n"
 
 
 if __name__ == "__main__":

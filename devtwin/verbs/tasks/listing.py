@@ -5,16 +5,12 @@ from collections.abc import Sequence
 from devtwin.briefing.tasks import COLUMNS, by_urgency
 from devtwin.model.actor import means
 from devtwin.model.task import Task, TaskCard
-from devtwin.model.vocabulary import TaskStatus
+from devtwin.model.vocabulary import DEFERRED, OVERDUE, TaskStatus
 from devtwin.store.lanes import BLOCKED, place_of
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import PAGE_SIZE, Page, Rows, page
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.fields import TaskFields, task_fields
-
-#: Like `blocked`, these are no statuses, but a filter takes them. What is deferred is blocked too.
-DEFERRED, OVERDUE = "deferred", "overdue"
-STATUS_FILTERS = (*TaskStatus, BLOCKED, DEFERRED, OVERDUE)
 
 
 def matching(cards: list[TaskCard], wanted: TaskFields) -> list[TaskCard]:

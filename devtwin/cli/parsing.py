@@ -1,0 +1,76 @@
+"""From the words after a command's name to its arguments."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, NoReturn
+
+from devtwin.cli.call import UsageError
+from devtwin.cli.command import Command
+
+HELP = ("-h", "--help")
+
+
+def parse(command: Command, words: list[str]) -> dict[str, Any] | None:
+    """The value of every parameter. None if the words ask for help."""
+    options, arguments = _sorted_out(command, words)
+    if not set(options).isdisjoint(HELP):
+        return None
+    values = {each.name: each.default for each in command.parameters}
+    # With nothing to parse, as in a bare `brief`, the parser need not be loaded.
+    if words or any(each.is_required for each in command.parameters):
+        values |= _parsed(command, [*options, "--", *arguments] if arguments else options)
+    return values
+
+
+def _sorted_out(command: Command, words: list[str]) -> tuple[list[str], list[str]]:
+    """Each option joined to its value, and the other words.
+
+    Left to itself, argparse refuses a value that starts with a dash, and an option that stands
+    between two arguments.
+    """
+    options: list[str] = []
+    arguments: list[str] = []
+    rest = iter(words)
+    for word in rest:
+        flag, equals, value = word.partition("=")
+        if word == "--":
+            arguments += rest
+        elif word == "-" or not word.startswith("-"):
+            arguments.append(word)
+        elif flag in command.options and command.options[flag].metavar:
+            if (value := value if equals else next(rest, "--")) == "--":
+                raise UsageError(f"{flag} needs a value")
+            options.append(f"{flag}={value}")
+        elif word in HELP or flag in command.options or word[:2] in command.options:
+            options.append(word)
+        else:
+            raise no_such("option", flag, command.options)
+    return options, arguments
+
+
+def _parsed(command: Command, words: list[str]) -> dict[str, Any]:
+    import argparse
+
+    class Parser(argparse.ArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            raise UsageError(message)
+
+    # It formats no help, and finding the terminal's width would load shutil.
+    formatter = partial(argparse.HelpFormatter, width=100)
+    parser = Parser(argument_default=argparse.SUPPRESS, formatter_class=formatter, add_help=False)
+    for each in command.parameters:
+        shape: dict[str, Any] = (
+            {"metavar": each.metavar} if each.metavar else {"action": "store_true"}
+        )
+        parser.add_argument(*each.flags, dest=each.name, **shape | each.settings)
+    found, extra = parser.parse_known_args(words)
+    if extra := [word for word in extra if word != "--"]:
+        raise UsageError(f"unexpected argument {extra[0]!r}; put text of several words in quotes")
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in vars(found).items()}
+
+
+def no_such(what: str, typed: str, known: Iterable[str]) -> UsageError:
+    from difflib import get_close_matches
+
+    guess = "".join(f" Did you mean {each}?" for each in get_close_matches(typed, list(known), 1))
+    return UsageError(f"No such {what} {typed[:60]!r}.{guess}")
