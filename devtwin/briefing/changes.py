@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from attrs import evolve
-
 from devtwin.briefing.cursor import tips_of
 from devtwin.briefing.news import Change, News
 from devtwin.briefing.pending import told_here
@@ -19,6 +17,7 @@ from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task, TaskCard
 from devtwin.model.text import counted
+from devtwin.model.values import evolve
 from devtwin.model.vocabulary import RecordStatus, TaskStatus
 from devtwin.store import layout, restores
 from devtwin.store.clone_log import CloneLog

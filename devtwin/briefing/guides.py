@@ -3,11 +3,9 @@
 import os
 import re
 
-from attrs import evolve
-
 from devtwin.evidence.tally import file_stamp
 from devtwin.git.worktree import Worktree
-from devtwin.model.values import frozen
+from devtwin.model.values import evolve, frozen
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.tables import Table
 

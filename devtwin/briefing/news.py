@@ -1,10 +1,8 @@
 """What others did, item by item."""
 
-from attrs import Factory
-
 from devtwin.model.record import Record
 from devtwin.model.task import Task
-from devtwin.model.values import frozen
+from devtwin.model.values import Factory, frozen
 
 
 @frozen

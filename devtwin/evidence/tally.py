@@ -9,15 +9,13 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
-from attrs import Factory
-
 from devtwin.evidence.arrival.ledger import with_folders
 from devtwin.evidence.check import Checker
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import Project
 from devtwin.model.record import Record
-from devtwin.model.values import frozen
+from devtwin.model.values import Factory, frozen
 from devtwin.model.vocabulary import Freshness, RecordStatus, Word
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.state import State

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-from attrs import evolve
-
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import News
 from devtwin.mcp.sizes import EVIDENCE, PAGE_ITEMS, listing, page_size, parts
@@ -12,6 +10,7 @@ from devtwin.mcp.tool import READS, Adapter, Reply, tool
 from devtwin.model.errors import invalid
 from devtwin.model.record import Record
 from devtwin.model.task import Task
+from devtwin.model.values import evolve
 from devtwin.model.vocabulary import one_of
 from devtwin.render import lines
 from devtwin.render.change_brief import change_text

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from attrs import evolve
-
 from devtwin.mcp.sizes import EVIDENCE, MOST_BYTES, size
 from devtwin.mcp.tool import ADDS, CHANGES, SHARES, Adapter, tool
 from devtwin.model.errors import invalid
 from devtwin.model.text import clip
+from devtwin.model.values import evolve
 from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.render.sharing import synced_text
 from devtwin.render.style import command

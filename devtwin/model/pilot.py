@@ -1,8 +1,6 @@
 """The pilot: one person's settings. They stay in a local file and never enter a ref."""
 
-from attrs import Factory
-
-from devtwin.model.values import frozen
+from devtwin.model.values import Factory, frozen
 
 
 @frozen

@@ -6,10 +6,9 @@ The id stays with the scope that bound it first. In each other scope it is read 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from attrs import evolve
-
 from devtwin.model import limits
 from devtwin.model.events import LoggedEvent, ProjectBind
+from devtwin.model.values import evolve
 from devtwin.store.reader import Reading
 
 #: A project's id to the scope and the person of each of its bindings, in the order of the log.

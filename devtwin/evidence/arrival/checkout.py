@@ -6,8 +6,6 @@ from functools import cached_property
 from typing import Any
 from zlib import crc32
 
-from attrs import evolve
-
 from devtwin.evidence.arrival.branches import Branches
 from devtwin.evidence.arrival.ledger import Ledger, all_of, with_folders
 from devtwin.git.worktree import Worktree
@@ -15,6 +13,7 @@ from devtwin.model.basis import UNSEEN_SECONDS, Absence
 from devtwin.model.project import Project
 from devtwin.model.record import Pending, Record, RecordCard
 from devtwin.model.task import TaskCard
+from devtwin.model.values import evolve
 from devtwin.model.variants import Binding, Fate, Variants
 from devtwin.model.vocabulary import RecordStatus
 from devtwin.store.state import State

@@ -3,14 +3,12 @@
 from abc import abstractmethod
 from datetime import datetime
 
-from attrs import Factory
-
 from devtwin.model import ids, limits
 from devtwin.model.basis import Basis, Work
 from devtwin.model.checks import HASH, check_ids, check_name, check_path, require
 from devtwin.model.events.base import Event, LoggedEvent
 from devtwin.model.record import tied_path
-from devtwin.model.values import define, frozen
+from devtwin.model.values import Factory, define, frozen
 from devtwin.model.variants import Binding, Fate, Standing
 from devtwin.model.vocabulary import RecordStatus
 
