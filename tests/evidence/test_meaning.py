@@ -325,8 +325,17 @@ EDITS = [
     ("cpp", "int f(int a = «1¦2»);\nint g;\nint f(int a) {}"),
     ("swift", "extension A «¦where T: B »{ func f() {} }"),
     ("sh", "«¦false && »f() { a; }"),
+    ("yml", r"""f: «'a\n'¦"a\n"»"""),
+    ("swift", "func f() { g(«()¦[]») }"),
+    ("java", "class A { «@X @Y¦@Y @X» void f() {} }"),
 ]
 HARMLESS_EDITS = [
+    ("yml", r"""f: «'it''s "a\b"'¦"it's \"a\\b\""»"""),
+    ("java", "class A { «final static public¦public static final» void f() {} }"),
+    ("kt", "class f<T>«\n@Inject\ninternal¦ @Inject internal» constructor(val a: T) {\n}\n"),
+    ("kt", "class f {\n companion object {« ¦\n»const val N = 1« ¦\n»}\n fun g() = N\n}\n"),
+    ("swift", "func f() { g(.success(()),«¦ »a: ()) }"),
+    ("ts", "type f = {\n  (): A«¦;»\n  <U>(a: U): U\n}"),
     ("js", r"const f = `«\'¦'»`"),
     ("yml", "f: |\n  a\n«¦\n»g: 1\n"),
     ("yml", "f:\n  a: |+\n«¦  »    b\n\ng: 1\n"),

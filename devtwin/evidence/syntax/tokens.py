@@ -123,6 +123,7 @@ class Reader:
             # So that a diff shows a statement that left the block.
             last = self.tokens[-1].end - 1 if self.tokens else done
             self.tokens.append(Token(b"", last, last + 1, _PLAIN, False))
+        forms = sorted(forms) if "shuffled" in role else forms
         typed, untyped = ([form[n] for form in forms if form[n]] for n in (0, 1))
         if "block" in role:
             return b"{%b}" % b"".join(typed), b"{%b}" % b"".join(untyped)
@@ -267,6 +268,7 @@ class Reader:
         for code in [*inside, None]:
             until = code.start_byte if code else max(end - len(quote), done)
             text = self._data[done:until]
+            text = text.replace(quote * 2, quote) if "doubled" in role else text
             self.interpolated += re.findall(rb"\$\{?(\w+)", text)
             yield Token(_unescaped(text, prefix), done - 1, until + 1, kinds, False)
             if code:

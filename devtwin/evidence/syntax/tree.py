@@ -3,7 +3,7 @@
 import re
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -16,9 +16,9 @@ from devtwin.evidence.syntax.declarations import (
     Match,
     declarations_in,
 )
-from devtwin.evidence.syntax.directives import conditions, with_every_branch
+from devtwin.evidence.syntax.directives import conditions
+from devtwin.evidence.syntax.disguises import DISGUISES
 from devtwin.evidence.syntax.languages import Language, grammar_of, patterns_of
-from devtwin.evidence.syntax.macros import without_macros
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query
@@ -38,11 +38,6 @@ _OUTLINING = _DECLARING.union(
     "wrapper attribute trailer leading comment directive wrapping".split(),
     "branch implementation counted ordinal whole".split(),
 )
-_SHOWN: dict[str, Callable[[bytes], bytes]] = {
-    "c": without_macros,
-    "cpp": without_macros,
-    "c_sharp": with_every_branch,
-}
 
 
 class Tree:
@@ -189,7 +184,7 @@ def parsed(language: Language, data: bytes) -> Tree | None:
     # A grammar can take quadratic time, as Python's does on a long run of comments.
     deadline = time.thread_time() + PARSED_SECONDS
     is_parsing = True
-    seen = _SHOWN.get(language.name, bytes)(data)
+    seen = DISGUISES.get(language.name, bytes)(data)
 
     def read(offset: int, _: object) -> bytes:
         is_late = is_parsing and time.thread_time() >= deadline

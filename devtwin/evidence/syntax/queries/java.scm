@@ -24,6 +24,7 @@
 (local_variable_declaration type: (_) @type)
 [(type_parameters) (type_arguments)] @type
 
+((modifiers) @shuffled (#not-match? @shuffled "@[^@]*@"))
 (class_body ";" @layout)
 (block ";" @layout)
 (enum_body_declarations ";" @layout)

@@ -5,7 +5,8 @@
 
 (comment) @comment
 
-([(double_quote_scalar) (single_quote_scalar)] @string (#not-match? @string "\\\\|''|\\n"))
+((double_quote_scalar) @string (#not-match? @string "\\n"))
+((single_quote_scalar) @string @raw @doubled (#not-match? @string "^'''|\\n"))
 [(double_quote_scalar) (single_quote_scalar) (plain_scalar)] @folded
 (block_scalar) @verbatim
 ((block_scalar) @indented (#not-match? @indented "^[|>][-+]?[0-9]"))
