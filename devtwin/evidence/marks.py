@@ -2,13 +2,12 @@
 
 from zlib import crc32
 
+from devtwin.evidence.lines import normal
 from devtwin.model.ids import sha256
 
 
 def marks_in(data: bytes | None) -> set[int | str]:
     """What a record's card would show, had its content moved into this file."""
-    if not data:
+    if not (data := normal(data or b"")):
         return set()
-    if b"\0" not in data[:8000]:
-        data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
     return {sha256(data)[:8], *map(crc32, data.removesuffix(b"\n").split(b"\n"))}
