@@ -11,6 +11,7 @@ from devtwin.onboarding.manifests import table_at, text_at
 from devtwin.onboarding.tools import TOOLS
 
 _MOST_COMMANDS = 8
+_MOST_JOBS = 200
 _MOST_STEPS = 2000
 _LONGEST_LINE = 300
 
@@ -29,6 +30,8 @@ _NOT_FOR_PEOPLE = re.compile(
 )
 _RUNS_A_PART = re.compile(r" (?:\./)?(?:tests?|spec)/\w| (?:--projects|-pl|--package|-run)[ =]")
 _FROM_MATRIX = re.compile(r"\$\{\{ *matrix\.([\w.-]+) *(?:\|\| *'([^']*)' *)?\}\}")
+_SHARD = re.compile(r"(?i)(?:\w+[-_])?(?:part(?:ition)?|shard|split|chunk|slice|group)\w*")
+_NOT_LINUX = {"macOS": re.compile("(?i)macos|darwin|xcode"), "Windows": re.compile("(?i)windows")}
 _DEVELOPING = re.compile(
     r"(?i)develop|contribut|\bbuild|compil|\btest(?:s|ing)?\b|source|hacking|local"
 )
@@ -57,8 +60,8 @@ def chosen(lines: Iterable[str], *, first: bool = False) -> list[str]:
     return [line for line in forms.values() if line in kept[:_MOST_COMMANDS]]
 
 
-def _oddness(line: str) -> tuple[bool, bool, int]:
-    return bool(_RUNS_A_PART.search(line)), "$" in line, len(line)
+def _oddness(line: str) -> tuple[bool, bool, bool, int]:
+    return bool(_RUNS_A_PART.search(line)), "$" in line, "  # on " in line, len(line)
 
 
 def in_readme(document: Sequence[Block]) -> Iterator[str]:
@@ -89,33 +92,50 @@ def in_ci(text: str) -> Iterator[str]:
     on_tags = table_at(events, "push").keys() == {"tags"}
     if not any(e in names for e in ("pull_request", "workflow_call", *["push"] * (not on_tags))):
         return
-    jobs = table_at(config, "jobs") or table_at(config)
-    steps = ((job, step) for job in jobs.values() for step in _steps(job))
-    for job, step in islice(steps, _MOST_STEPS):
-        places = ("working-directory", "defaults.run.working-directory")
+    jobs = list((table_at(config, "jobs") or table_at(config)).values())
+    steps = (step for job in jobs[:_MOST_JOBS] for step in _steps_in_one_run(job, config))
+    for script, folder, platform in islice(steps, _MOST_STEPS):
+        for line in _script_lines(script, folder):
+            yield f"{line}  # on {platform}" if platform else line
+
+
+def _steps_in_one_run(job: Any, config: Any) -> Iterator[tuple[str, str, str]]:
+    """Each step's script and folder, and its platform unless that is Linux."""
+    values = _one_run(table_at(job, "strategy", "matrix"))
+
+    def value(used: re.Match[str]) -> str:
+        # One shard of the tests must not stand for them all, so its line keeps the variable.
+        stays = not values or _SHARD.fullmatch(used[1])
+        return used[0] if stays else text_at(values, used[1]) or used[2] or ""
+
+    def filled(text: str) -> str:
+        return _FROM_MATRIX.sub(value, text[:4000])
+
+    platform = _platform(filled(text_at(job, "runs-on")))
+    places = ("working-directory", "defaults.run.working-directory")
+    for step in _steps(job):
         folder = text_at(step, *places) or text_at(job, *places) or text_at(config, *places)
         run = table_at(step, "run").get("command") or table_at(step).get("run")
-        if isinstance(run, str):
-            matrix = table_at(job, "strategy", "matrix")
-            yield from _script_lines(
-                *(_in_first_run(each[:4000], matrix) for each in (run, folder))
-            )
+        yield filled(run) if isinstance(run, str) else "", filled(folder), platform
 
 
-def _in_first_run(text: str, matrix: dict[str, Any]) -> str:
-    """With the values that a job's matrix has in its first combination."""
-    lists = {key: each for key, each in matrix.items() if isinstance(each, list) and each}
+def _platform(value: object) -> str:
+    """Of a runner's name, or of an entry of a matrix. Linux has none."""
+    text = value if isinstance(value, str) else text_at(value, "os", "runner", "platform")
+    return next((name for name, pattern in _NOT_LINUX.items() if pattern.search(text)), "")
+
+
+def _one_run(matrix: dict[str, Any]) -> dict[str, Any]:
+    """The values of a matrix's first combination on Linux, or else of its very first."""
+    if not all(isinstance(each, list) and each for each in matrix.values()):
+        return {}
+    lists = {key: sorted(each[:100], key=_platform) for key, each in matrix.items()}
     values = {key: each[0] for key, each in lists.items() if key not in ("include", "exclude")}
-    included = map(
-        table_at, lists.get("include", [])[:100] if values else lists.get("include", [])[:1]
-    )
-    for more in included:
+    for more in map(table_at, lists.get("include", [])[: None if values else 1]):
         # As texts, since comparing nested aliases could take for ever.
         if all(text_at(more, key) == text_at(values, key) for key in more.keys() & values.keys()):
             values = more | values
-    if not values or len(lists) < len(matrix):
-        return text
-    return _FROM_MATRIX.sub(lambda used: text_at(values, used[1]) or used[2] or "", text)
+    return values
 
 
 def _steps(job: Any) -> list[Any]:

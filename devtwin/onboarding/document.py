@@ -17,7 +17,8 @@ _FRONT_MATTER = re.compile(r"\A(---|\+\+\+) *\n\w[\w-]* *[:=].*?\n\1 *(?:\n|\Z)"
 # Emoji by name, and badges whose link definitions lie beyond the part that is parsed.
 _DECORATION = re.compile(r"(?<!\S):[a-z]\w{1,30}:(?!\S)|\[?!\[[^\[\]]*\](?:\]?\[[^\[\]]*\])*\]?")
 _ASIDES = ("li", "table", "details", "script", "style", "svg", "sub", "sup")
-_BLOCKS = ("h1", "h2", "h3", "h4", "h5", "h6", "p", "div", "center", "pre", "blockquote")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = (*_HEADINGS, "p", "div", "center", "pre", "blockquote")
 
 
 class Block(NamedTuple):
@@ -63,10 +64,7 @@ class _Blocks(HTMLParser):
         if tag not in self._open:
             return
         if tag != "a":
-            inside = (
-                each for each in ("pre", *_ASIDES, "blockquote", *_BLOCKS[:6]) if self._open[each]
-            )
-            kind = next(inside, "p")
+            kind = next(filter(self._open.get, ("pre", *_ASIDES, "blockquote", *_HEADINGS)), "p")
             text = self._text if kind == "pre" else inline(_DECORATION.sub("", self._text))
             if text or (kind[0] == "h" and step < 0):
                 self.blocks.append(Block("aside" if kind in _ASIDES else kind, text, self._linked))

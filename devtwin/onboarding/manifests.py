@@ -106,12 +106,10 @@ def python(pyproject: object, names: Collection[str]) -> list[str]:
     extras = table_at(pyproject, "project", "optional-dependencies")
     manager = [*_locked(_PYTHON_LOCKS, names), *(t for t in ("poetry", "uv") if t in tools), ""][0]
     extra, group = (next((n for n in _DEVELOPMENT if n in each), "") for each in (extras, groups))
-    if manager:
-        lines = [
-            f"uv sync{f' --extra {extra}' * bool(extra)}"
-            if manager == "uv"
-            else f"{manager} install"
-        ]
+    if manager == "uv":
+        lines = ["uv sync" + f" --extra {extra}" * bool(extra)]
+    elif manager:
+        lines = [f"{manager} install"]
     elif "setup.py" in names or table_at(pyproject, "project"):
         target = f"'.[{extra}]'" if extra else "."
         lines = [f"pip install -e {target}" + f" --group {group}" * bool(group)]

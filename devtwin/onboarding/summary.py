@@ -11,6 +11,9 @@ _MOST_BYTES = 500
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.) |(?<=。)")
 _TAGLINE = re.compile(r": | [-–—|·] ")
+_AROUND_A_NAME = re.compile(
+    r"^Welcome to (?:the )?|^[^\w@.(\[]+| README$|[^\w\u0300-\u1dff+#)\]]{1,20}$"
+)
 _ABOUT = re.compile(
     r"(?i)\W*(?:about|overview|intro(?:duction)?|description|summary|synopsis|purpose|readme"
     r"|what(?: is|['’]s this| it| does))\b"
@@ -39,12 +42,7 @@ def project_name(document: Sequence[Block]) -> str:
     """The name in a README's title, or nothing if it opens with a logo or a mere section."""
     for block in document:
         if block.level:
-            name = re.sub(
-                r"^Welcome to (?:the )?|^[^\w@.(\[]+| README$|[^\w\u0300-\u1dff+#)\]]{1,20}$",
-                "",
-                block.text,
-            )
-            name = _TAGLINE.split(name.replace("`", ""), maxsplit=1)[0]
+            name = _TAGLINE.split(_AROUND_A_NAME.sub("", block.text).replace("`", ""))[0]
             is_section = _ABOUT.match(name) or _ROUTINE.match(name) or _RELEASE_NOTE.search(name)
             return "" if is_section or block.level > 2 or len(name.split()) > 6 else name
         if len(_prose(block)) > 80:

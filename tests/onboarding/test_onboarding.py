@@ -210,6 +210,25 @@ def test_a_job_with_a_matrix_is_read_as_its_first_run_and_no_side_job_stands_in(
 
 
 @pytest.mark.parametrize(
+    ("job", "expected"),
+    [
+        (
+            "runs-on: ${{ matrix.os }}\nstrategy: {matrix: {os: [macos-15, ubuntu-24.04], include: "
+            "[{os: macos-15, task: macosTest}, {os: ubuntu-24.04, task: check}]}}\n"
+            "steps:\n- run: ./gradlew ${{ matrix.task }}",
+            ["./gradlew check"],
+        ),
+        ("runs-on: windows-2025\nsteps: [run: mypy]", []),
+        ("runs-on: windows-2025\nsteps: [run: dotnet test]", ["dotnet test  # on Windows"]),
+        ("strategy: {matrix: {part: [a, b]}}\nsteps:\n- run: make test-${{ matrix.part }}", []),
+    ],
+)
+def test_no_platform_or_shard_stands_for_the_whole(job, expected):
+    workflow = "jobs:\n lint: {steps: [run: mypy src]}\n test:\n  " + job.replace("\n", "\n  ")
+    assert lines({".github/workflows/ci.yml": workflow}, "commands:ci") == ["mypy src", *expected]
+
+
+@pytest.mark.parametrize(
     ("name", "text"),
     [
         (".gitlab-ci.yml", "stages: [test]\nunit:\n  script:\n    - ./mvnw verify\n"),
