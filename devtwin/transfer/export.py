@@ -1,6 +1,7 @@
 """`export`: the board as its own files, or for people to read. Nothing personal is in either."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from devtwin.briefing.tasks import by_urgency
@@ -72,8 +73,9 @@ def _files(
             if data is None:
                 message = f"this clone lacks {path}, so the export would not be whole"
                 raise DevtwinError(Code.STORE_DAMAGED, message, remedy=Remedy("doctor", fix=True))
-            if layout.is_genuine(path, data) and isinstance(content := _content(data), dict):
-                return path, data, content
+            with suppress(DevtwinError):
+                if layout.is_genuine(path, data) and type(content := parse_stored(data)) is dict:
+                    return path, data, content
         notes.append(f"{path} is damaged and was left out; see devtwin doctor")
         return None
 
@@ -94,23 +96,13 @@ def _files(
     yield from filter(None, map(read, sorted(shared)))
 
 
-def _content(data: bytes) -> Any:
-    try:
-        return parse_stored(data)
-    except DevtwinError:
-        return None
-
-
 def _project_of(session: Session, event: dict[str, Any]) -> str | None:
     item_id, state = str(event.get("id")), session.state
     if event.get("type") == ProjectBind.type:
         # Where another scope bound that id first, this one goes by a longer name.
         renamed = f"{event.get('scope')}.{item_id}"
-        return (
-            renamed
-            if item_id in state.facts.get("clashes", {}) and renamed in state.folders
-            else item_id
-        )
+        is_renamed = item_id in state.facts.get("clashes", {}) and renamed in state.folders
+        return renamed if is_renamed else item_id
     item = state.task(item_id) if item_id.startswith(ids.TASK) else state.record(item_id)
     return item.project if item else None
 

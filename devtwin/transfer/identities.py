@@ -24,7 +24,7 @@ def imported_events(state: State, item_id: str) -> list[LoggedEvent]:
     return [logged for logged in state.history(item_id) if logged.is_imported]
 
 
-class Earlier(NamedTuple):
+class LastImport(NamedTuple):
     """A task as the last import left it."""
 
     task: TaskState
@@ -34,11 +34,11 @@ class Earlier(NamedTuple):
     changed_at: str
 
 
-class Placed(NamedTuple):
+class Identified(NamedTuple):
     item: TaskItem
     id: str
     #: None if the board does not have it yet.
-    earlier: Earlier | None
+    earlier: LastImport | None
 
 
 class Identities:
@@ -46,6 +46,7 @@ class Identities:
         self._state, self._project, self._name = state, project, name
         self._via, self._prefix = f"import {tool}", f"{tool}:{project.scope}/{project.path}"
         self._taken: set[str] = set()
+        self._has_tasks = state.highest_num > 0
 
     def _id(self, source: str, key: str, *apart: str) -> str:
         return ids.origin_id(ids.TASK, "\0".join((self._prefix, self._name or source, key, *apart)))
@@ -55,52 +56,50 @@ class Identities:
         task_id = self._id(source, key)
         return task_id if self._state.task(task_id) else None
 
-    def assign(self, sharing: Sequence[TaskItem]) -> list[Placed]:
+    def assign(self, sharing: Sequence[TaskItem]) -> list[Identified]:
         """An id for each of the items that have one key."""
         first = sharing[0]
         usual = self._id(first.source, first.key)
-        known = self._known(usual, sharing)
-        matched: dict[int, Earlier] = {}
-        if known:
-            pairs = [
-                (-likeness, place, task_id)
-                for task_id, earlier in known.items()
-                for place, item in enumerate(sharing)
-                if (likeness := self._likeness(item, earlier, usual))
-            ]
-            for _, place, task_id in sorted(pairs):
-                if place not in matched and task_id not in self._taken:
-                    matched[place] = known[task_id]
-                    self._taken.add(task_id)
+        # A first import is the largest, and a board with no task has nothing to look up.
+        known = self._known(usual, sharing) if self._has_tasks else {}
+        matched: dict[int, LastImport] = {}
+        pairs = [
+            (-likeness, place, task_id)
+            for task_id, earlier in known.items()
+            for place, item in enumerate(sharing)
+            if (likeness := self._likeness(item, earlier, usual))
+        ]
+        for _, place, task_id in sorted(pairs):
+            if place not in matched and task_id not in self._taken:
+                matched[place] = known[task_id]
+                self._taken.add(task_id)
 
-        assigned: list[Placed] = []
+        assigned: list[Identified] = []
         for place, item in enumerate(sharing):
             if earlier := matched.get(place):
-                assigned.append(Placed(item, earlier.task.id, earlier))
+                assigned.append(Identified(item, earlier.task.id, earlier))
                 continue
             task_id, apart = usual, [item.created_at or "", item.title]
             while task_id in self._taken or task_id in known:
                 task_id = self._id(item.source, item.key, *apart)
                 apart.append("again")
             self._taken.add(task_id)
-            assigned.append(Placed(item, task_id, None))
+            assigned.append(Identified(item, task_id, None))
         return assigned
 
-    def _known(self, usual: str, sharing: Iterable[TaskItem]) -> dict[str, Earlier]:
+    def _known(self, usual: str, sharing: Iterable[TaskItem]) -> dict[str, LastImport]:
         state, known = self._state, {}
         named = (each for item in sharing for each in state.names[item.name.lower()])
         for task_id in {usual, *named}:
-            if state.histories.get(task_id):
-                events = imported_events(state, task_id)
-                first = next((each for each in events if isinstance(each.event, TaskCreate)), None)
-                if first and (task := fold_task(events)):
-                    assert isinstance(first.event, TaskCreate)
-                    edits = (each.event.at for each in events if isinstance(each.event, TaskEdit))
-                    changed_at = max(filter(None, [first.event.updated_at, *edits]), default="")
-                    known[task_id] = Earlier(task, first.event, first.via, changed_at)
+            events = imported_events(state, task_id)
+            first = next((each for each in events if isinstance(each.event, TaskCreate)), None)
+            if first and isinstance(first.event, TaskCreate) and (task := fold_task(events)):
+                edits = (each.event.at for each in events if isinstance(each.event, TaskEdit))
+                changed_at = max(filter(None, [first.event.updated_at, *edits]), default="")
+                known[task_id] = LastImport(task, first.event, first.via, changed_at)
         return known
 
-    def _likeness(self, item: TaskItem, earlier: Earlier, usual: str) -> int:
+    def _likeness(self, item: TaskItem, earlier: LastImport, usual: str) -> int:
         """Zero if the item cannot be that task."""
         create, same_title = earlier.create, item.title == earlier.task.plain["title"]
         dated = bool(item.created_at and create.at)

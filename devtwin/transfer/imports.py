@@ -3,14 +3,12 @@
 import importlib
 import os
 
-from devtwin.model import times
 from devtwin.model.errors import invalid
 from devtwin.model.vocabulary import one_of
 from devtwin.transfer.readers.files import SourcePath
-from devtwin.transfer.readers.items import Found, Progress, unwatched
+from devtwin.transfer.readers.items import Found
 from devtwin.transfer.records import RecordImport
-from devtwin.transfer.report import Imported, Report
-from devtwin.transfer.restore import restore
+from devtwin.transfer.report import Imported, Progress, Report
 from devtwin.transfer.tasks import TaskImport
 from devtwin.transfer.ties import Ties
 from devtwin.verbs.session import Session
@@ -25,34 +23,32 @@ def import_from(
     *,
     name: str | None = None,
     dry_run: bool = False,
-    progress: Progress = unwatched,
+    progress: Progress | None = None,
 ) -> Imported:
     """Run again, it changes only what changed in the source. An item that fails is in the result.
 
     `name` keeps this source apart from another that uses the same ids.
     """
     tool, typed = one_of(TOOLS, tool, "tool to import from"), os.fspath(path)
-    source = SourcePath(
-        os.path.join(session.repository.cwd if session.repository else "", typed), typed
-    )
+    cwd = session.repository.cwd if session.repository else ""
+    source, report = SourcePath(os.path.join(cwd, typed), typed), Report(progress)
     if not typed or not os.path.exists(source.path):
         raise invalid(f"{typed!r} does not exist; a path is typed relative to the current folder")
     if tool == "devtwin":
-        return restore(session, source, dry_run, progress).finished(tool, dry_run)
+        from devtwin.transfer.restore import restore
+
+        restore(session, source, dry_run, report)
+        return report.finished(tool, dry_run)
 
     # A repository with no board is refused before anything is read.
     _ = session.project
     # Only the reader that is needed is loaded: two of them bring a YAML and a Markdown parser.
-    reader = importlib.import_module(f"devtwin.transfer.readers.{tool}")
-    found: Found = reader.read(source, times.stamp(session.clock()), progress)
-    report = Report(found)
+    found: Found = importlib.import_module(f"devtwin.transfer.readers.{tool}").read(source, report)
     with session.write(via=f"import {tool}", dry_run=dry_run):
         ties = Ties(session)
-        TaskImport(session, tool, name, report, ties).run(found, progress)
-        records = RecordImport(session, name, report, ties)
-        records.run(found.records, progress)
-        records.withdraw(found.not_decisions)
+        TaskImport(session, tool, name, report, ties).run(found)
+        RecordImport(session, name, report, ties).run(found)
         # Saving needs the most memory, and by then the draft has it all.
         del found
-        progress("Saving", 0, None)
+        report.progress("Saving", 0, None)
     return report.finished(tool, dry_run)

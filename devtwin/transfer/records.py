@@ -15,10 +15,10 @@ from devtwin.model.limits import BODY_BYTES, byte_length
 from devtwin.model.record import Record
 from devtwin.model.source import Source
 from devtwin.model.text import clip, counted
-from devtwin.model.vocabulary import RecordStatus
+from devtwin.model.vocabulary import Kind, RecordStatus
 from devtwin.store.draft import content_hash
 from devtwin.transfer.identities import imported_events
-from devtwin.transfer.readers.items import Progress, RecordItem, Skip
+from devtwin.transfer.readers.items import Found, RecordItem
 from devtwin.transfer.readers.links import Links
 from devtwin.transfer.report import Report
 from devtwin.transfer.ties import Ties
@@ -29,8 +29,8 @@ from devtwin.verbs.session import Session
 _VERDICTS = (events.RecordSetStatus, events.RecordRetire, events.RecordSupersede)
 
 
-class _Said(NamedTuple):
-    """What earlier imports have said of a record."""
+class _AsImported(NamedTuple):
+    """A record's status as earlier imports left it, whatever people have done since."""
 
     status: RecordStatus
     ended: bool
@@ -44,7 +44,7 @@ class _Planned(NamedTuple):
     previous: Record | None
     #: None if the previous version stands.
     add: RecordAdd | None
-    said: _Said
+    said: _AsImported
 
 
 class RecordImport:
@@ -55,15 +55,15 @@ class RecordImport:
         self._taken: set[str] = set()
         self._ties = ties
 
-    def run(self, items: list[RecordItem], progress: Progress) -> None:
-        self._taken = set(map(self._usual_origin, items))
+    def run(self, found: Found) -> None:
+        items, report = found.records, self._report
+        self._taken = {self._usual_origin(item.kind, item.file, item.key) for item in items}
         planned: dict[str, _Planned] = {}
-        for done, item in enumerate(items):
-            progress("Importing", done, len(items))
+        for item in report.watched("Importing", items):
             try:
                 planned[item.key] = self._plan(item)
             except DevtwinError as error:
-                self._fail(item, error)
+                report.fail(item.place, item.name, error)
         replaced: dict[str, list[str]] = {}
         for each in planned.values():
             for key in each.item.successors:
@@ -71,46 +71,43 @@ class RecordImport:
         for key, each in planned.items():
             heirs = [planned[key].id for key in each.item.successors if key in planned]
             if each.previous and purged_fields(self._state.history(each.previous.id)):
-                self._report.skip(Skip(each.item.place, None, "purged on this board"))
+                report.skip(each.item.place, None, "purged on this board")
                 continue
             try:
                 self._bring(each, replaced.get(key, []), heirs, self._document(each, planned))
             except DevtwinError as error:
-                self._fail(each.item, error)
-        if outside := sum(bool(item.file) and not self._path(item) for item in items):
-            self._report.notes.append(
+                report.fail(each.item.place, each.item.name, error)
+        if outside := sum(bool(item.file) and not self._path(item.file) for item in items):
+            report.notes.append(
                 f"{counted(outside, 'decision')} came from outside this repository and cannot go "
                 "stale; for that, move the files into it and import them again"
             )
+        for file in found.not_decisions:
+            self._retire_mistaken(file)
 
-    def withdraw(self, templates: list[RecordItem]) -> None:
-        """Retire what an earlier import took for a decision, unless someone has kept it since."""
-        for item in templates:
-            record = origins.latest(self._state, self._usual_origin(item))
-            if (
-                record
-                and record.live
-                and all(e.is_imported for e in self._state.history(record.id))
-            ):
-                self._session.draft.add(events.RecordRetire(id=record.id, note=item.ended))
-                self._report.notes.append(f"{item.place} is no decision, so its record was retired")
+    def _retire_mistaken(self, file: str) -> None:
+        """An earlier import took it for a decision. It stays if someone has written to it since."""
+        record = origins.latest(self._state, self._usual_origin(Kind.DECISION, file))
+        if record and record.live and all(e.is_imported for e in self._state.history(record.id)):
+            note = "Its file is only a template or an index"
+            self._session.draft.add(events.RecordRetire(id=record.id, note=note))
+            name = os.path.basename(file)
+            self._report.notes.append(f"{name} is no decision, so its record was retired")
 
-    def _fail(self, item: RecordItem, error: DevtwinError) -> None:
-        self._report.skip(Skip(item.place, item.name[:80], error.message, failed=True))
-
-    def _path(self, item: RecordItem) -> str | None:
+    def _path(self, file: str | None) -> str | None:
+        """In the repository, if it is there."""
         repository = self._session.repository
-        return repository.relative(item.file) if item.file and repository else None
+        return repository.relative(file) if file and repository else None
 
-    def _usual_origin(self, item: RecordItem) -> str:
+    def _usual_origin(self, kind: Kind, file: str | None, key: str = "") -> str:
         """No path of this machine goes onto the board, so a file elsewhere goes by its folder."""
-        if path := self._path(item):
-            return f"{self._prefix}{item.kind}:{path}"
-        key = "/".join(item.file.split(os.sep)[-2:]) if item.file else item.key
-        return f"{self._prefix}{item.kind}:{self._name or ''}:{key}"
+        if path := self._path(file):
+            return f"{self._prefix}{kind}:{path}"
+        key = "/".join(file.split(os.sep)[-2:]) if file else key
+        return f"{self._prefix}{kind}:{self._name or ''}:{key}"
 
     @cached_property
-    def _unclaimed(self) -> dict[str, str]:
+    def _orphans(self) -> dict[str, str]:
         """The origins of imported decisions that no file is named after: by path, and by title."""
         state, worktree, found = self._state, self._session.worktree, {}
         for origin in sorted(set(state.origins) - self._taken):
@@ -125,9 +122,9 @@ class RecordImport:
 
     def _origin(self, item: RecordItem) -> str:
         """A file that was renamed, or moved into the repository, is still the same record."""
-        origin, path = self._usual_origin(item), self._path(item)
+        origin, path = self._usual_origin(item.kind, item.file, item.key), self._path(item.file)
         if path and not self._state.origins.get(origin):
-            earlier = self._unclaimed.get(path) or self._unclaimed.get("\0" + item.title)
+            earlier = self._orphans.get(path) or self._orphans.get("\0" + item.title)
             if earlier and earlier not in self._taken:
                 self._taken.add(origin := earlier)
         while self._state.origins.get(origin + "+"):
@@ -135,7 +132,7 @@ class RecordImport:
         return origin
 
     def _sources(self, item: RecordItem) -> tuple[Source, ...]:
-        if path := self._path(item):
+        if path := self._path(item.file):
             return (self._session.citer.cite(Source("file", path)),)
         return (Source("note", ref=os.path.basename(item.file)),) if item.file else ()
 
@@ -149,7 +146,7 @@ class RecordImport:
         origin = self._origin(item)
         previous = origins.latest(self._state, origin)
         if previous:
-            said = self._said(previous)
+            said = self._as_imported(previous)
             revived = said.ended and not item.ended
             stands = origins.says_the_same(previous, content) or self._is_judged(previous, content)
             if (stands and not revived) or purged_fields(self._state.history(previous.id)):
@@ -164,7 +161,9 @@ class RecordImport:
             status=item.status,
             at=item.created_at,
         )
-        return _Planned(item, add.id, content, previous, add, _Said(item.status, False, False))
+        return _Planned(
+            item, add.id, content, previous, add, _AsImported(item.status, False, False)
+        )
 
     def _is_judged(self, previous: Record, content: RecordContent) -> bool:
         """A better excerpt of a file that has not changed must not undo someone's verdict on it."""
@@ -185,17 +184,17 @@ class RecordImport:
         text = Links(of.item.text).redirected(of.item.text, record_id)
         text, earlier = clip(text, BODY_BYTES), of.previous.ties if of.previous else ()
         said = text or f"{of.item.title}\n{of.item.body}"
-        ties = () if of.item.ended else self._ties.of(said, earlier, self._path(of.item))
+        ties = () if of.item.ended else self._ties.of(said, earlier, self._path(of.item.file))
         return RecordDocument(id=of.id, text=text, ties=ties)
 
-    def _said(self, record: Record) -> _Said:
+    def _as_imported(self, record: Record) -> _AsImported:
         said = [logged.event for logged in imported_events(self._state, record.id)]
         statuses = [each.status for each in said if isinstance(each, RecordAdd)][:1]
         statuses += [each.status for each in said if isinstance(each, events.RecordSetStatus)]
         kinds = set(map(type, said))
         superseded = events.RecordSupersede in kinds
         ended = superseded or events.RecordRetire in kinds
-        return _Said(statuses[-1] if statuses else record.status, ended, superseded)
+        return _AsImported(statuses[-1] if statuses else record.status, ended, superseded)
 
     def _bring(
         self, planned: _Planned, replaces: list[str], heirs: list[str], document: RecordDocument
@@ -203,30 +202,27 @@ class RecordImport:
         item, record_id, content, previous, add, said = planned
         written: dict[str, Event] = {}
         contents: tuple[RecordContent, ...] = ()
+        live = [previous] if previous and previous.live else []
         if add:
-            earlier = [previous.id] if previous and previous.live else []
-            contents = (evolve(content, supersedes=tuple(dict.fromkeys(earlier + replaces))),)
-            ends = [previous] if previous and previous.live else []
-            basis = following.basis(self._session, *contents, ends=ends)
+            supersedes = tuple(dict.fromkeys([each.id for each in live] + replaces))
+            contents = (evolve(content, supersedes=supersedes),)
+            basis = following.basis(self._session, *contents, ends=live)
             written["text"] = evolve(add, hash=content_hash(*contents), basis=basis)
         elif previous and previous.live and not item.ended:
             supersedes = tuple(dict.fromkeys([*previous.supersedes, *replaces]))
             if _has_changed(previous.sources, content.sources) or supersedes != previous.supersedes:
-                others = previous.sources[len(content.sources) :]
+                sources = content.sources + previous.sources[len(content.sources) :]
                 content = evolve(content, title=previous.title, body=previous.body)
-                contents = (
-                    evolve(content, sources=content.sources + others, supersedes=supersedes),
-                )
-                written["file"] = evolve(
-                    rebinding(self._session, previous, *contents), confirmed=None
-                )
+                contents = (evolve(content, sources=sources, supersedes=supersedes),)
+                rebound = rebinding(self._session, previous, *contents)
+                written["file"] = evolve(rebound, confirmed=None)
         known = (previous.full_text, previous.ties) if previous and not add else ("", ())
         if (document.text, document.ties) != known:
             written["document"] = document
         if item.status != said.status and not item.ended:
             written["status"] = events.RecordSetStatus(id=record_id, status=item.status)
-        ended = [previous] if previous and previous.live and item.ended and not add else []
-        basis = following.basis(self._session, ends=ended) if ended else None
+        ends_now = live and item.ended and not add
+        basis = following.basis(self._session, ends=live) if ends_now else None
         # With two successors it would be a conflict in every brief. Each names it all the same.
         if item.ended and heirs and not said.superseded:
             written["superseded"] = events.RecordSupersede(
@@ -241,7 +237,7 @@ class RecordImport:
 def _has_changed(before: tuple[Source, ...], now: tuple[Source, ...]) -> bool:
     """Whether the file has changed or moved since the record cited it."""
 
-    def marks(source: Source) -> tuple[str, str | None]:
+    def version(source: Source) -> tuple[str, str | None]:
         return str(source), source.fingerprint.digest if source.fingerprint else None
 
-    return not set(map(marks, now)) <= set(map(marks, before))
+    return not set(map(version, now)) <= set(map(version, before))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from devtwin.model import ids, limits
+from devtwin.model import codec, ids, limits
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event, TaskComment, TaskCreate, TaskEdit
@@ -11,15 +11,18 @@ from devtwin.model.events.erase import purged_fields
 from devtwin.model.task_state import TaskState
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.search.ties import task_ties
-from devtwin.transfer.identities import MOST_SHARING_AN_ID, Identities, Placed
-from devtwin.transfer.readers.items import Found, Link, LooseLink, Progress, Skip, TaskItem
-from devtwin.transfer.report import Report
+from devtwin.store.draft import texts_in
+from devtwin.transfer.identities import MOST_SHARING_AN_ID, Identified, Identities
+from devtwin.transfer.readers.items import Found, Link, TaskItem
+from devtwin.transfer.report import BrokenLink, Report
 from devtwin.transfer.ties import Ties
 from devtwin.verbs.session import Session
 
 # Beyond this a number is not counted as the board's highest, and later tasks could run into it.
 _HIGHEST_KEPT_NUMBER = 100_000
 _DELETED = "deleted"
+
+_Names = tuple[str, ...]
 
 
 class TaskImport:
@@ -30,79 +33,85 @@ class TaskImport:
         self._identities = Identities(self._draft.base, self._project, tool, name)
         #: Stands for an author whom the source does not name; whoever imports did not write it.
         self._tool, self._ties = tool, ties
-        self._placed: dict[tuple[str, str], list[Placed]] = {}
+        self._by_key: dict[tuple[str, str], list[Identified]] = {}
         #: For each new task that has been tried or checked, whether it can come in.
         self._sound: dict[str, bool] = {}
         self._kept_numbers: dict[str, int] = {}
         self._last_number = self._draft.base.highest_num
 
-    def run(self, found: Found, progress: Progress) -> None:
-        items = sorted(found.tasks, key=_oldest_first)
-        placed = self._place(items)
-        self._keep_numbers(placed)
-        for done, each in enumerate(placed):
-            progress("Importing", done, len(placed))
+    def run(self, found: Found) -> None:
+        identified = self._identify(sorted(found.tasks, key=_oldest_first))
+        self._keep_numbers(identified)
+        for each in self._report.watched("Importing", identified):
             links_before = len(self._report.links)
             try:
                 self._bring(each)
             except DevtwinError as error:
                 del self._report.links[links_before:]
                 self._sound[each.id] = False
-                self._fail(each.item, _fault(each.item) or error)
+                self._report.fail(each.item.place, each.item.name, self._fault(each) or error)
         for item in found.deleted:
             self._close_deleted(item)
 
-    def _fail(self, item: TaskItem, error: DevtwinError) -> None:
-        self._report.skip(Skip(item.place, item.name[:80], error.message, failed=True))
-
-    def _place(self, items: list[TaskItem]) -> list[Placed]:
+    def _identify(self, items: list[TaskItem]) -> list[Identified]:
         """Every item's id is settled first, since a link may lead to a later one."""
-        by_key: dict[tuple[str, str], dict[int, TaskItem]] = {}
-        for position, item in enumerate(items):
-            sharing = by_key.setdefault((item.source, item.key), {})
-            if len(sharing) < MOST_SHARING_AN_ID:
-                sharing[position] = item
-            else:
-                self._fail(item, limits.too_large(f"{len(sharing)} others have its id; change it"))
-        placed: dict[int, Placed] = {}
+        by_key: dict[tuple[str, str], list[TaskItem]] = {}
+        for item in items:
+            by_key.setdefault((item.source, item.key), []).append(item)
         for key, sharing in by_key.items():
-            group = list(sharing.values())
-            self._placed[key] = self._identities.assign(group)
-            placed.update(zip(sharing, self._placed[key], strict=True))
-            if group[1:]:
-                places = " and ".join(item.place for item in group)
-                self._report.notes.append(f"{places} share the id {group[0].name}; each is a task")
-        return [placed[position] for position in sorted(placed)]
+            while len(sharing) > MOST_SHARING_AN_ID:
+                item, reason = sharing.pop(), f"{MOST_SHARING_AN_ID} others have its id; change it"
+                self._report.fail(item.place, item.name, limits.too_large(reason))
+            self._by_key[key] = self._identities.assign(sharing)
+            if sharing[1:]:
+                places, name = " and ".join(item.place for item in sharing), sharing[0].name
+                self._report.notes.append(f"{places} share the id {name}; each is a task")
+        identified = (each for sharing in self._by_key.values() for each in sharing)
+        return sorted(identified, key=lambda each: _oldest_first(each.item))
 
-    def _keep_numbers(self, placed: list[Placed]) -> None:
+    def _keep_numbers(self, identified: list[Identified]) -> None:
         """A GitHub issue keeps its number where it can, so that `#12` in a text stays true."""
         kept: dict[int, str] = {}
-        for item, task_id, earlier in placed:
+        for item, task_id, earlier in identified:
             if item.num and item.num <= _HIGHEST_KEPT_NUMBER and not earlier:
                 if not self._draft.base.names.get(str(item.num)):
                     kept.setdefault(item.num, task_id)
         self._kept_numbers = {task_id: num for num, task_id in kept.items()}
         self._last_number = max([self._last_number, *kept])
 
-    def _arrives(self, placed: Placed) -> bool:
+    def _arrives(self, identified: Identified) -> bool:
         """Whether it will be on the board. One that is still to be tried is checked ahead."""
-        if not placed.earlier and placed.id not in self._sound:
-            self._sound[placed.id] = _fault(placed.item) is None
-        return bool(placed.earlier) or self._sound[placed.id]
+        if not identified.earlier and identified.id not in self._sound:
+            self._sound[identified.id] = self._fault(identified) is None
+        return bool(identified.earlier) or self._sound[identified.id]
 
-    def _target(self, of: Placed, link: Link, relation: str) -> str | None:
+    def _fault(self, of: Identified) -> DevtwinError | None:
+        """What writing the task would raise, and in which comment."""
+        comments_passed = None
+        try:
+            _refuse_credentials_in(self._creation(of, None, (), None))
+            limits.check_names("link", [""] * len(of.item.blocked_by))
+            comments_passed = 0
+            for comment in _comments(of, self._tool):
+                _refuse_credentials_in(comment)
+                comments_passed += 1
+        except DevtwinError as error:
+            return error if comments_passed is None else error.at(f"comment {comments_passed + 1}")
+        return None
+
+    def _target(self, of: Identified, link: Link, relation: str) -> str | None:
         item = of.item
         source = item.source if link.source is None else link.source
-        if sharing := self._placed.get((source, link.key)):
-            meant = max(sharing, key=lambda each: _fit(each.item, link))
+        if sharing := self._by_key.get((source, link.key)):
+            meant = max(sharing, key=lambda each: _preference(each.item, link))
             target = meant.id if self._arrives(meant) else None
         else:
             target = self._identities.on_board(source, link.key)
         if target is None:
-            self._report.links.append(LooseLink(item.place, item.name, relation, link.name[:200]))
+            self._report.links.append(BrokenLink(item.place, item.name, relation, link.name[:200]))
         return target
 
-    def _links(self, of: Placed) -> tuple[str | None, tuple[str, ...]]:
+    def _links(self, of: Identified) -> tuple[str | None, tuple[str, ...]]:
         item = of.item
         if not (item.parent or item.blocked_by or item.mentions):
             return None, ()
@@ -120,75 +129,75 @@ class TaskImport:
         kept = tuple(each for each in blockers if each and each not in (of.id, parent))
         return None if parent == of.id else parent, kept
 
-    def _new_ties(self, placed: Placed) -> tuple[str, ...] | None:
+    def _new_ties(self, identified: Identified) -> tuple[str, ...] | None:
         """None if they stay as they are. Nothing looks for a closed task from the code."""
-        item, before = placed.item, placed.earlier and placed.earlier.task
+        item, before = identified.item, identified.earlier and identified.earlier.task
         if item.status == TaskStatus.DONE:
             return None
         body = before.body if before and "body" in item.unstated else item.body
-        earlier = task_ties(self._draft.base, placed.id) if before else ()
+        earlier = task_ties(self._draft.base, identified.id) if before else ()
         ties = self._ties.of(f"{item.title}\n{body}", earlier)
         return None if ties == tuple(earlier) else ties
 
-    def _bring(self, placed: Placed) -> None:
-        item, before = placed.item, placed.earlier and placed.earlier.task
-        parent, blockers = self._links(placed)
-        ties = self._new_ties(placed)
+    def _creation(
+        self, of: Identified, parent: str | None, blockers: _Names, ties: _Names | None
+    ) -> TaskCreate:
+        item = of.item
+        return TaskCreate(
+            id=of.id,
+            at=item.created_at or item.updated_at,
+            by=item.author or self._tool,
+            num=self._kept_numbers.get(of.id, self._last_number + 1),
+            project=self._project.id,
+            title=item.title,
+            body=item.body,
+            status=item.status,
+            priority=item.priority,
+            defer=item.defer,
+            due=item.due,
+            tags=item.tags,
+            assignee=item.assignee,
+            parent=parent,
+            blocked_by=blockers,
+            aliases=item.aliases,
+            ties=ties,
+            updated_at=item.updated_at,
+        )
+
+    def _bring(self, identified: Identified) -> None:
+        item, task_id, earlier = identified
+        linked = (*self._links(identified), self._new_ties(identified))
         events: list[Event] = []
         changes: list[str] = []
-        if before is None:
-            events.append(
-                TaskCreate(
-                    id=placed.id,
-                    at=item.created_at or item.updated_at,
-                    by=item.author or self._tool,
-                    num=self._kept_numbers.get(placed.id, self._last_number + 1),
-                    project=self._project.id,
-                    title=item.title,
-                    body=item.body,
-                    status=item.status,
-                    priority=item.priority,
-                    defer=item.defer,
-                    due=item.due,
-                    tags=item.tags,
-                    assignee=item.assignee,
-                    parent=parent,
-                    blocked_by=blockers,
-                    aliases=item.aliases,
-                    ties=ties,
-                    updated_at=item.updated_at,
-                )
-            )
-        elif changed := self._unpurged(placed, _differences(before, item, parent, blockers, ties)):
-            assert placed.earlier
+        if not earlier:
+            events.append(self._creation(identified, *linked))
+        elif changed := self._unpurged(task_id, _differences(earlier.task, item, *linked)):
             # To the second, since a tool may have come to round its times.
-            now, then = (item.updated_at or "")[:19], placed.earlier.changed_at[:19]
+            now, then = (item.updated_at or "")[:19], earlier.changed_at[:19]
             if now and now < then:
                 # An old branch or an old export must not undo a teammate's newer import.
-                self._report.skip(Skip(item.place, item.name, "older than an earlier import"))
+                self._report.skip(item.place, item.name, "older than an earlier import")
                 return
-            is_later = now > then
-            events.append(
-                TaskEdit(id=placed.id, at=item.updated_at if is_later else None, **changed)
-            )
+            at = item.updated_at if now > then else None
+            events.append(TaskEdit(id=task_id, at=at, **changed))
             changes += (name.rpartition("_")[2] for name in changed)
-        known = before.comments if before else {}
-        comments = [each for each in _comments(placed, self._tool) if each.comment not in known]
+        known = earlier.task.comments if earlier else {}
+        comments = [each for each in _comments(identified, self._tool) if each.comment not in known]
         self._draft.add(*events, *comments)
-        self._sound[placed.id] = True
-        self._last_number += before is None and placed.id not in self._kept_numbers
+        self._sound[task_id] = True
+        self._last_number += not earlier and task_id not in self._kept_numbers
         self._report.comments += len(comments)
         changes += ["comments"] if comments else []
-        self._report.kept(item.place, item.name, placed.id, new=before is None, changes=changes)
+        self._report.kept(item.place, item.name, task_id, new=not earlier, changes=changes)
 
-    def _unpurged(self, placed: Placed, changed: dict[str, Any]) -> dict[str, Any]:
+    def _unpurged(self, task_id: str, changed: dict[str, Any]) -> dict[str, Any]:
         """The source may still hold what was purged from a field, so that field is left alone."""
-        purged = purged_fields(self._draft.base.history(placed.id)) if changed else set()
+        purged = purged_fields(self._draft.base.history(task_id)) if changed else set()
         return {name: to for name, to in changed.items() if name.rpartition("_")[2] not in purged}
 
     def _close_deleted(self, item: TaskItem) -> None:
         """The log forgets nothing, so a task that its source has since deleted is closed."""
-        alive = (item.source, item.key) in self._placed
+        alive = (item.source, item.key) in self._by_key
         earlier = None if alive else self._identities.assign([item])[0].earlier
         if earlier and _DELETED not in earlier.task.tags:
             self._draft.add(
@@ -196,37 +205,18 @@ class TaskImport:
             )
             self._report.kept(item.place, item.name, earlier.task.id, new=False, changes=[_DELETED])
         else:
-            self._report.skip(Skip(item.place, item.name, _DELETED))
+            self._report.skip(item.place, item.name, _DELETED)
 
 
-def _fit(item: TaskItem, link: Link) -> tuple[bool, bool]:
+def _preference(item: TaskItem, link: Link) -> tuple[bool, bool]:
     """Backlog.md gives an archived task's id out again; a link means the task in use."""
     return item.name.lower() == link.name.lower(), "archived" not in item.tags
 
 
-def _fault(item: TaskItem) -> DevtwinError | None:
-    """What writing the task would raise, and in which comment."""
-    people = [item.author or "", item.assignee or ""]
-    texts = [item.title, *item.tags, *item.aliases, *people]
-    try:
-        limits.check_title(item.title)
-        limits.check_body(item.body)
-        limits.check_names("tag", item.tags)
-        limits.check_names("id", item.aliases)
-        limits.check_names("link", [""] * len(item.blocked_by))
-        limits.check_names("name", people)
-        limits.byte_length("".join(texts))
-        refuse_credentials("\n".join([item.body, *texts]))
-    except DevtwinError as error:
-        return error
-    for number, comment in enumerate(item.comments, 1):
-        try:
-            limits.check_body(comment.text)
-            limits.check_names("name", [comment.author or ""])
-            refuse_credentials(f"{comment.author}\n{comment.text}")
-        except DevtwinError as error:
-            return error.at(f"comment {number}")
-    return None
+def _refuse_credentials_in(event: Event) -> None:
+    text = "\n".join(texts_in(codec.encode(event)))
+    limits.byte_length(text)
+    refuse_credentials(text)
 
 
 def _oldest_first(item: TaskItem) -> tuple[str, int, str]:
@@ -235,11 +225,7 @@ def _oldest_first(item: TaskItem) -> tuple[str, int, str]:
 
 
 def _differences(
-    before: TaskState,
-    item: TaskItem,
-    parent: str | None,
-    blockers: tuple[str, ...],
-    ties: tuple[str, ...] | None,
+    before: TaskState, item: TaskItem, parent: str | None, blockers: _Names, ties: _Names | None
 ) -> dict[str, Any]:
     """The fields of the edit that leads from the last import to this one."""
     was = before.card()._asdict() | {"body": before.body, "assignee": before.assignee}
@@ -250,28 +236,25 @@ def _differences(
         if was[name] != now[name] and name not in item.unstated
     }
     changed |= {} if ties is None else {"ties": ties}
-    sets = {
-        "add_tags": set(item.tags) - before.tags,
-        "remove_tags": set() if "tags" in item.unstated else before.tags - set(item.tags),
-        "add_blockers": set(blockers) - before.blocked_by,
-        "remove_blockers": set()
-        if "blockers" in item.unstated
-        else before.blocked_by - set(blockers),
-    }
-    return changed | {name: tuple(sorted(members)) for name, members in sets.items() if members}
+    sets = (("tags", before.tags, set(item.tags)), ("blockers", before.blocked_by, set(blockers)))
+    for name, old, new in sets:
+        added, removed = new - old, set() if name in item.unstated else old - new
+        changed |= {f"add_{name}": tuple(sorted(added))} if added else {}
+        changed |= {f"remove_{name}": tuple(sorted(removed))} if removed else {}
+    return changed
 
 
-def _comments(placed: Placed, tool: str) -> Iterator[TaskComment]:
+def _comments(identified: Identified, tool: str) -> Iterator[TaskComment]:
     """A comment is known by its author and text: tools renumber comments, or number none."""
-    item = placed.item
+    item = identified.item
     seen: dict[str, int] = {}
     for comment in item.comments:
         said = f"{comment.author}\0{comment.text}"
         seen[said] = seen.get(said, 0) + 1
         yield TaskComment(
-            id=placed.id,
+            id=identified.id,
             at=comment.created_at or item.updated_at or item.created_at,
             by=comment.author or tool,
-            comment=ids.origin_id(ids.COMMENT, f"{placed.id}\0{seen[said]}\0{said}"),
+            comment=ids.origin_id(ids.COMMENT, f"{identified.id}\0{seen[said]}\0{said}"),
             text=comment.text,
         )

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from devtwin.evidence.ties import is_lost
@@ -12,10 +12,10 @@ from devtwin.model.record import tied_path
 from devtwin.search.names import paths_named, symbols_named
 from devtwin.verbs.session import Session
 
-MOST_TIES = 40
+_MOST_TIES = 40
 #: A folder with more files than this, such as `src`, says nothing about where a text applies.
 _WIDEST_FOLDER = 50
-_MOST_HOMES = 4
+_MOST_PARSED = 4
 _FILE_BYTES = 512 * 1024
 _SEARCHED_BYTES = 64 * 1024 * 1024
 _CODE = re.compile(
@@ -42,10 +42,8 @@ class Ties:
         """An earlier tie to what is gone stays for as long as the text names it."""
         if self._worktree is None:
             return tuple(earlier)
-        paths, symbols = (
-            paths_named(text),
-            symbols_named(text) if "`" in text or "()" in text else (),
-        )
+        paths = paths_named(text)
+        symbols = symbols_named(text) if "`" in text or "()" in text else ()
         if not (paths or symbols):
             return ()
         found = {name: self._place(name, document) for name in paths}
@@ -56,9 +54,9 @@ class Ties:
         # What it names first or most often is what it is about.
         names = sorted(filter(found.get, found), key=lambda n: (-text.count(n), text.find(n), n))
         ties = [
-            place for name in names if (place := found[name]) and not _is_beside(place, document)
+            place for name in names if (place := found[name]) and not _is_neighbour(place, document)
         ]
-        return tuple(sorted(list(dict.fromkeys(lost + ties))[:MOST_TIES]))
+        return tuple(sorted(list(dict.fromkeys(lost + ties))[:_MOST_TIES]))
 
     @cached_property
     def _files(self) -> list[str]:
@@ -67,14 +65,14 @@ class Ties:
         return [path for path in listed if "#" not in path and not path.startswith('"')]
 
     @cached_property
-    def _sizes(self) -> Counter[str]:
+    def _folder_sizes(self) -> Counter[str]:
         """Each folder, with its slash, to the number of files in and below it."""
-        return Counter(f[: at + 1] for f in self._files for at in _slashes(f))
+        return Counter(f[: slash.end()] for f in self._files for slash in re.finditer("/", f))
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[str]]:
         places: dict[str, list[str]] = {}
-        for place in (*self._files, *self._sizes):
+        for place in (*self._files, *self._folder_sizes):
             places.setdefault(_last_name(place), []).append(place)
         return places
 
@@ -88,15 +86,15 @@ class Ties:
             fits = [each for each in namesakes if f"/{tied_path(each)}".endswith(ending)]
             exact = (f"{self._folder}{ending}", ending[1:])
             fits = [each for path in exact for each in fits if tied_path(each) == path][:1] or fits
-            is_telling = len(fits) == 1 and self._sizes[fits[0]] <= _WIDEST_FOLDER
+            is_telling = len(fits) == 1 and self._folder_sizes[fits[0]] <= _WIDEST_FOLDER
             self._places[name] = fits[0] if is_telling else None
         return self._places[name]
 
     @cached_property
-    def _homes(self) -> dict[str, list[str]]:
+    def _defining_files(self) -> dict[str, list[str]]:
         """Each name to the files that seem to define it."""
         assert self._worktree
-        homes: dict[str, list[str]] = {}
+        definers: dict[str, list[str]] = {}
         room = _SEARCHED_BYTES
         for file in filter(_CODE.search, self._files):
             size = self._worktree.size_on_disk(file) or 0
@@ -104,17 +102,17 @@ class Ties:
                 room -= size
                 code = self._worktree.read_disk(file) or b""
                 for name in set(map(b"".join, _MAY_DEFINE.findall(code))):
-                    homes.setdefault(name.decode(), []).append(file)
-        return homes
+                    definers.setdefault(name.decode(), []).append(file)
+        return definers
 
     def _definition(self, name: str, named_files: Iterable[str]) -> str | None:
         """Its one definition, or its one in the files that the text names."""
         ending = "." + name.replace("::", ".")
-        homes = self._homes.get(ending.rpartition(".")[2], [])
-        for files in ([file for file in named_files if file in homes], homes):
+        definers = self._defining_files.get(ending.rpartition(".")[2], [])
+        for files in ([file for file in named_files if file in definers], definers):
             found = {
                 f"{file}#{symbol}"
-                for file in (files if len(files) <= _MOST_HOMES else ())
+                for file in (files if len(files) <= _MOST_PARSED else ())
                 for symbol in self._symbols(file)
                 if f".{os.path.splitext(file)[0].replace('/', '.')}.{symbol}".endswith(ending)
             }
@@ -131,10 +129,6 @@ class Ties:
         return self._declared[file]
 
 
-def _slashes(path: str) -> Iterator[int]:
-    return (at for at, character in enumerate(path) if character == "/")
-
-
 def _last_name(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 
@@ -146,7 +140,7 @@ def _ends_in(tie: str, names: tuple[str, ...]) -> bool:
     )
 
 
-def _is_beside(place: str, document: str | None) -> bool:
+def _is_neighbour(place: str, document: str | None) -> bool:
     """Decisions name each other and their own folder all the time."""
     is_prose = place.endswith((*DOCUMENTS, "/"))
     return bool(document and is_prose and os.path.dirname(place) == os.path.dirname(document))

@@ -6,16 +6,21 @@ from devtwin.transfer.readers import adr
 from devtwin.transfer.readers.dates import time_of
 from devtwin.transfer.readers.decision import parse
 from devtwin.transfer.readers.files import SourcePath
-from devtwin.transfer.readers.items import unwatched
+from devtwin.transfer.report import Report
 
 
 @pytest.fixture
-def read(tmp_path):
+def report():
+    return Report()
+
+
+@pytest.fixture
+def read(tmp_path, report):
     def read(files):
         for name, text in files.items():
             (path := tmp_path / "adr" / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
-        return adr.read(SourcePath(str(tmp_path / "adr"), "."), "", unwatched)
+        return adr.read(SourcePath(str(tmp_path / "adr"), "."), report)
 
     return read
 
@@ -150,10 +155,10 @@ LISTED = "---\nsupersedes: [1]\n---\n"
         (record("Teilweise abgelöst durch ADR-2"), record(front=LISTED)),
     ],
 )
-def test_a_partial_supersession_ends_nothing_and_is_noted(read, old, new):
+def test_a_partial_supersession_ends_nothing_and_is_noted(read, report, old, new):
     found = read({"0001-a.md": old, "0002-b.md": new})
     assert {(each.status, each.ended) for each in found.records} == {("confirmed", None)}
-    assert found.notes == ["0001-a.md:1: 0002-b replaces only a part of it, so it stays"]
+    assert report.notes == ["0001-a.md:1: 0002-b replaces only a part of it, so it stays"]
 
 
 @pytest.mark.parametrize(
@@ -165,9 +170,9 @@ def test_a_partial_supersession_ends_nothing_and_is_noted(read, old, new):
         "This ADR replaces the old parser with 1 new one.",
     ],
 )
-def test_other_talk_of_replacing_is_no_supersession(read, words):
+def test_other_talk_of_replacing_is_no_supersession(read, report, words):
     found = read({"0001-a.md": record(), "0002-b.md": record(more=words)})
-    assert (successors(found), found.loose_links, found.notes) == ({}, [], [])
+    assert (successors(found), report.links, report.notes) == ({}, [], [])
 
 
 RESTRUCTURED = """.. _ADR-1:
@@ -221,7 +226,7 @@ def test_other_markups_read_as_markdown_does(read, name, text):
     assert successors(found) == {"0001-a": ["0002"]}
 
 
-def test_templates_and_indexes_are_known_by_their_content_too(read):
+def test_templates_and_indexes_are_known_by_their_content_too(read, report):
     found = read(
         {
             "0000-plantilla.md": record(),
@@ -234,7 +239,7 @@ def test_templates_and_indexes_are_known_by_their_content_too(read):
             "rejected/0006-c.md": "# C\n\nWe use C.\n",
         }
     )
-    assert [each.reason for each in found.skipped] == 3 * ["template"] + 2 * ["index"]
+    assert [each.reason for each in report.items] == 3 * ["template"] + 2 * ["index"]
     assert [(each.name, each.ended) for each in found.records] == [
         ("0004-use-templates", None),
         ("0005-index-the-logs", None),
@@ -242,10 +247,10 @@ def test_templates_and_indexes_are_known_by_their_content_too(read):
     ]
 
 
-def test_each_file_whose_status_or_date_is_not_read_is_named(read):
+def test_each_file_whose_status_or_date_is_not_read_is_named(read, report):
     dated = record(front="---\ndate: 01/02/2024\n---\n")
-    found = read({"1-a.md": record("Hmm"), "2-b.md": dated, "3-c.md": "# C\n\nWe use C."})
-    assert found.notes == [
+    read({"1-a.md": record("Hmm"), "2-b.md": dated, "3-c.md": "# C\n\nWe use C."})
+    assert report.notes == [
         "1-a.md:1: the status 'Hmm' is unknown, so it goes to review",
         "2-b.md:1: '01/02/2024' is not a date like 2027-01-31, so it was left out",
         "no status was found in these, so they are only observed: 3-c",
@@ -296,3 +301,8 @@ def test_what_remains_in_force_may_be_named_by_a_number_that_two_records_share(r
     )
     found = read({"0001-a.md": record(), "0001-b.md": record(), "0002-c.md": new})
     assert [each.ended for each in found.records] == [None] * 3
+
+
+def test_a_document_that_is_not_read_to_its_end_is_named(read, report):
+    read({"1-a.md": record(more="\n" * 5000 + "This ADR replaces ADR 2.")})
+    assert report.notes == ["1-a.md:1: it is too long to be read whole; split it"]

@@ -38,15 +38,17 @@ class Standing(StrEnum):
 _STATUS, _DATE, _CONTEXT, _ABOUT_IT = map(pattern, ("status", "date", "context", "about it"))
 _VERBS = pattern("superseded by", "supersedes")
 _ANY_STANDING = "|".join(f"(?P<{each}>{words(each)})" for each in list(Standing)[:5])
-_STEP = re.compile(
+_STATUS_WORD = re.compile(
     rf"(?i)[\W\d_]*(?:(?:in|under|fully|{words('in part')}) ?)?(?:{_ANY_STANDING})(?P<rest>.*)"
 )
-_NEXT_STEP = re.compile(r"(?i)[,;.→，；。、]|-+>|\b(?:then|now|later)\b")
-_ENDS_A_STEP = re.compile(r"(?i)\W*(?:$|\d|(?:on|as|at|since|because|due|in|see)\b)|[*_ ]*[(（]")
+_BETWEEN_STATUSES = re.compile(r"(?i)[,;.→，；。、]|-+>|\b(?:then|now|later)\b")
+_AFTER_A_STATUS = re.compile(r"(?i)\W*(?:$|\d|(?:on|as|at|since|because|due|in|see)\b)|[*_ ]*[(（]")
 _BADGE = re.compile(r"\[?!\[([^\[\]]*)\]\(([^()]*)\)(?:\]\([^()]*\))?")
 _CHOSEN = re.compile(r"\[[xX]\] *(.+)|\*\*([^*]+)\*\*")
-_NUMBER = re.compile(r"\A(?:ADR:|\[?(?:ADR|decision)[-_ #]*\d+\]?[.:：]?|\d+[.:)：]|0\d+"
-                     r"|\d+(?= [-–—] ))\s*(?:[-–—]\s+)?(?=\D)", re.IGNORECASE)  # fmt: skip
+_NUMBER = re.compile(
+    r"(?i)\A(?:ADR:|\[?(?:ADR|decision)[-_ #]*\d+\]?[.:：]?|\d+[.:)：]|0\d+|\d+(?= [-–—] ))"
+    r"\s*(?:[-–—]\s+)?(?=\D)"
+)
 _PLACEHOLDER = re.compile(
     rf"(?i)\[?ADR[-_ ]*(?:[xn#]{{2,}}|0*n)\b.*|(?:ADR.{{0,20}}[:–-] *)?"
     rf"(?:\[[^\[\]]*\]|\{{.*\}}|<.*>|(?:(?:adr|decision) )?{words('template')})"
@@ -72,9 +74,8 @@ def parse(text: str, path: str = ".md") -> Decision:
     settings, text = front_matter.split(normalize("NFC", text))
     text = as_markdown(path, text).strip("\n")
     sections = outline(text)
-    titled = sections[1:2] and not _is_part(sections[1]) and (
-        sections[1].level == 1 or not settings.text("title")
-    )  # fmt: skip
+    titled = sections[1:] and not _is_usual_section(sections[1])
+    titled = titled and (sections[1].level == 1 or not settings.text("title"))
     head, parts = (sections[:2], sections[2:]) if titled else (sections[:1], sections[1:])
     # Only the top and these sections speak of the record; elsewhere a status is an example.
     own = [each for each in parts if each.level <= max(parts[0].level, 2)]
@@ -82,8 +83,8 @@ def parse(text: str, path: str = ".md") -> Decision:
     about += [each for each in own[:1] if is_named(each.heading, _ABOUT_IT)]
     header = statements(p for each in head + about for p in each.prose + each.quotations)
     header += [each.heading for each in parts[:2] + about]
-    stated = _value(_STATUS, settings, header, own)
-    is_choice, stated = _narrowed([_BADGE.sub(_word_on, each[:2000]) for each in stated])
+    stated = _field(_STATUS, settings, header, own)
+    is_choice, stated = _chosen_status([_BADGE.sub(_badge_word, each[:2000]) for each in stated])
     status = clip(_plain(" ".join(stated)), 1000)
 
     links = Links(text)
@@ -95,17 +96,17 @@ def parse(text: str, path: str = ".md") -> Decision:
     has_caveat = standing == Standing.ACCEPTED and (replaced or "amended by" in status.lower())
     caveat = f"\n\nStatus: {clip(status, 200)}" if has_caveat else ""
     decision = decision_in(head[:1] + parts) or decision_in([s._replace(heading="") for s in head])
-    heading = _plain(settings.text("title") or head[-1].heading)
+    title = _NUMBER.sub("", _plain(settings.text("title") or head[-1].heading))
     return Decision(
-        title=_NUMBER.sub("", heading),
+        title=title,
         body=excerpt([each._replace(heading="") for each in head] + parts, decision) + caveat,
         text=text,
         status=status,
         standing=standing,
-        date=_plain("".join(_value(_DATE, settings, header, own)[:1])),
+        date=_plain("".join(_field(_DATE, settings, header, own)[:1])),
         supersessions=found,
         decides=bool(decision),
-        is_template=is_choice or bool(_PLACEHOLDER.fullmatch(_NUMBER.sub("", heading))),
+        is_template=is_choice or bool(_PLACEHOLDER.fullmatch(title)),
     )
 
 
@@ -113,7 +114,7 @@ def standing_of(word: str) -> Standing:
     return _standing([word], False)
 
 
-def _is_part(section: Section) -> bool:
+def _is_usual_section(section: Section) -> bool:
     """Whether its heading is one of the usual ones, and not a title such as `Decision: use X`."""
     is_title = section.level == 1 and any(value for _, value in labelled([section.heading]))
     names = (_STATUS, _DATE) if is_title else (_STATUS, _DATE, _CONTEXT, DECISION)
@@ -124,7 +125,7 @@ def _plain(text: str) -> str:
     return one_line(INLINE.sub(r"\1", text).replace("**", "")).strip("*")
 
 
-def _value(
+def _field(
     name: re.Pattern[str], settings: Settings, header: list[str], parts: list[Section]
 ) -> list[str]:
     """From the front matter, a field at the top, or a section of that name."""
@@ -134,16 +135,16 @@ def _value(
     return next(filter(None, (*keyed, *fields, *under)), [])
 
 
-def _word_on(badge: re.Match[str]) -> str:
+def _badge_word(badge: re.Match[str]) -> str:
     """An image of a status has it in its label or address, as in `badge/ADR-accepted-green`."""
     parts = re.findall(r"[^\W\d_]+", f"{badge[1]} {badge[2]}")
-    return next(filter(_STEP.fullmatch, parts), badge[1])
+    return next(filter(_STATUS_WORD.fullmatch, parts), badge[1])
 
 
-def _narrowed(stated: list[str]) -> tuple[bool, list[str]]:
+def _chosen_status(stated: list[str]) -> tuple[bool, list[str]]:
     """Whether it lists the statuses to choose from; and if one of them is marked, that one."""
     choices = re.split(r"[|/,\n]| or ", "\n".join(stated)[:1000])
-    bare = [step for each in choices if (step := _STEP.match(_CHOSEN.sub(r"\1\2", each)))]
+    bare = [step for each in choices if (step := _STATUS_WORD.match(_CHOSEN.sub(r"\1\2", each)))]
     is_history = any(re.search(r"\d{4}-\d\d", step["rest"]) for step in bare[:-1])
     kinds = {each for step in bare for each in list(Standing)[:5] if step[each]}
     ticked = [found[1] for found in map(_CHOSEN.match, stated) if found and found[1]]
@@ -177,10 +178,10 @@ def _standing(stated: list[str], names_others: bool) -> Standing:
     standing = Standing.UNKNOWN if stated else Standing.UNSTATED
     for line in "\n".join(stated)[:4000].split("\n"):
         line = re.sub(r"~~[^~]*~~", "", INLINE.sub("", in_english(line)))
-        for step in filter(None, map(_STEP.match, _NEXT_STEP.split(line))):
+        for step in filter(None, map(_STATUS_WORD.match, _BETWEEN_STATUSES.split(line))):
             said = next(each for each in Standing if step[each])
             # After the first, such a word may open a mere remark: `Accepted, review in May`.
-            is_remark = said == Standing.PROPOSED or not _ENDS_A_STEP.match(step["rest"])
+            is_remark = said == Standing.PROPOSED or not _AFTER_A_STATUS.match(step["rest"])
             if said == Standing.SUPERSEDED and IN_PART.search(line):
                 said, is_remark = Standing.ACCEPTED, True
             if standing == Standing.UNKNOWN or not is_remark:

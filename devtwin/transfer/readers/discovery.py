@@ -67,7 +67,7 @@ def number_of(file_name: str) -> int | None:
 
 
 def is_adr_folder(folder: SourcePath) -> bool:
-    return bool(_ADR_FOLDER.fullmatch(os.path.basename(os.path.abspath(folder.path))))
+    return bool(_ADR_FOLDER.fullmatch(folder.base_name))
 
 
 def adr_folders(project: SourcePath) -> list[SourcePath]:

@@ -9,15 +9,13 @@ from devtwin.model import codec, limits
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.ids import sha256
-from devtwin.model.json_lines import not_an_object
 from devtwin.store import layout
 from devtwin.store.draft import texts_in
-from devtwin.transfer.readers.files import MIB, SourcePath, first_fault, json_lines, wrong_kind
-from devtwin.transfer.readers.items import Progress, Skip
+from devtwin.transfer.readers.files import MIB, Row, SourcePath, json_rows
+from devtwin.transfer.report import Report
 
 # As ASCII, a byte of the log can take six.
 _LINE_BYTES = 6 * limits.BLOB_BYTES + MIB
-_PATIENCE = 100
 _RECORD = re.compile(r"records/[0-9a-f]{2}/([0-9a-f]{64})\.json")
 
 
@@ -44,35 +42,31 @@ def line(row: dict[str, Any]) -> str:
     return json.dumps(row, separators=(",", ":")) + "\n"
 
 
-def read(file: SourcePath, progress: Progress) -> tuple[list[LogFile], list[Skip]]:
-    """The files that are what their names say, and what is wrong with every other line."""
+def read(file: SourcePath, report: Report) -> list[LogFile]:
+    """The files that are what their names say. Every other line is reported as a failure."""
     files: dict[str, LogFile] = {}
-    failures: list[Skip] = []
-    recognised, promised, given, place = False, None, 0, file.name
-    for number, row in () if file.is_folder else json_lines(file, _LINE_BYTES, progress):
-        place, mark = f"{file.name}:{number}", row.get("devtwin") if type(row) is dict else None
-        if mark == "export":
+    promised, sound, place = None, 0, file.name
+    for place, row in json_rows(file, "devtwin", _LINE_BYTES, _is_from_devtwin, report):
+        if row.get("devtwin") == "export":
             _check_version(file, row.get("version"))
-            recognised = True
-        elif mark == "end":
+        elif row.get("devtwin") == "end":
             promised = (promised or 0) + (row["files"] if type(row.get("files")) is int else 0)
         else:
-            given += 1
             try:
                 found = LogFile(place, *_log_file(row))
                 files.setdefault(found.path, found)
+                sound += 1
             except DevtwinError as error:
-                failures.append(Skip(place, None, error.message, failed=True))
-            if not (recognised := recognised or bool(files)) and given >= _PATIENCE:
-                break
-    if not recognised:
-        cause = "it is a folder" if file.is_folder else first_fault(failures)
-        what = f"an export of devtwin ({cause})"
-        raise wrong_kind(file, "devtwin", what, "`devtwin export` writes one")
+                report.fail(place, None, error)
+    given = sound + len(report.items)
     if promised is None or given < promised:
         lost = f"it lacks {promised - given:,} of its lines" if promised else "it is cut off here"
-        failures.append(Skip(place, None, f"{lost}; export the board again", failed=True))
-    return list(files.values()), failures
+        report.fail(place, None, invalid(f"{lost}; export the board again"))
+    return list(files.values())
+
+
+def _is_from_devtwin(row: Row) -> bool:
+    return row.get("devtwin") == "export" or str(row.get("path")).startswith(("log/", "records/"))
 
 
 def _check_version(file: SourcePath, version: object) -> None:
@@ -84,9 +78,7 @@ def _check_version(file: SourcePath, version: object) -> None:
         )
 
 
-def _log_file(row: Any) -> tuple[str, bytes]:
-    if type(row) is not dict:
-        raise not_an_object(row)
+def _log_file(row: Row) -> tuple[str, bytes]:
     path = row.get("path")
     if not isinstance(path, str) or row.keys().isdisjoint(("content", "text")):
         raise invalid("it has no path and content")

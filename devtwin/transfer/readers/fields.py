@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import Any, TypeVar
 from unicodedata import normalize
 
-from devtwin.model.errors import DevtwinError, invalid
+from devtwin.model.errors import invalid
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.transfer.readers.dates import time_of
+from devtwin.transfer.readers.files import Row
+from devtwin.transfer.report import Report
 
-Row = Mapping[str, Any]
 W = TypeVar("W")
 
 
@@ -68,54 +69,57 @@ def known_priority(typed: str) -> Priority | None:
     return _PRIORITIES.get(letters(typed))
 
 
-def tags_of(labels: Iterable[str]) -> tuple[str, ...]:
+@lru_cache(4096)
+def _tag(label: str) -> str:
     """On the board `status:x` means the field, so such a label becomes `status/x`."""
-    tags = set()
-    for label in filter(None, (one_line(normalize("NFC", each)) for each in labels)):
-        field = _FIELD_TAG.match(label)
-        tags.add(f"{field[1].lower()}/{label[field.end() :]}" if field else label)
-    return tuple(sorted(tags))
+    label = one_line(normalize("NFC", label))
+    field = _FIELD_TAG.match(label)
+    return f"{field[1].lower()}/{label[field.end() :]}" if field else label
+
+
+def tags_of(labels: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(map(_tag, labels)) - {""}))
 
 
 class Values:
-    """Reads statuses, priorities and dates. One that makes no sense is noted, and costs no item."""
+    """Reads one item's status, priority and dates. An odd value is noted, and fails nothing."""
 
-    def __init__(self, notes: list[str]) -> None:
-        self._notes = notes
-        self._unknown: set[tuple[str, str]] = set()
+    def __init__(self, place: str, report: Report) -> None:
+        self.place, self._report = place, report
+        #: What the item's status and priority say beyond the board's words for them.
+        self.tags: list[str] = []
 
-    def status(self, place: str, typed: str) -> tuple[TaskStatus, list[str]]:
-        """The status, and a tag for what it leaves unsaid. One that is unknown is never ready."""
-        word = letters(typed) if typed else "ready"
-        if word in _STATUSES:
-            return _STATUSES[word], []
+    def status(self, typed: str) -> TaskStatus:
+        """One that is unknown is never ready."""
+        if known := known_status(typed or "ready"):
+            return known
         if not is_status(typed):
-            self._note(place, "status", typed, "are in the backlog")
-        return TaskStatus.DONE if word in _ABANDONED else TaskStatus.BACKLOG, [slug(typed)]
+            self._note_unknown("status", typed, "are in the backlog")
+        self.tags.append(slug(typed))
+        return TaskStatus.DONE if is_abandoned(typed) else TaskStatus.BACKLOG
 
-    def priority(self, place: str, typed: str) -> tuple[Priority, list[str]]:
+    def priority(self, typed: str) -> Priority:
         if known := known_priority(typed or "normal"):
-            return known, []
-        self._note(place, "priority", typed, "are normal")
-        return Priority.NORMAL, [f"priority:{typed}"]
+            return known
+        self._note_unknown("priority", typed, "are normal")
+        self.tags.append(f"priority:{typed}")
+        return Priority.NORMAL
 
-    def _note(self, place: str, field: str, typed: str, fate: str) -> None:
-        if (field, typed) not in self._unknown:
-            self._unknown.add((field, typed))
-            unknown = f"the {field} {typed[:40]!r} is unknown"
-            self._notes.append(f"{place}: {unknown}; such tasks {fate}, with it as a tag")
+    def _note_unknown(self, field: str, typed: str, fate: str) -> None:
+        note = f"the {field} {typed[:40]!r} is unknown; such tasks {fate}, with it as a tag"
+        self._report.note_once(self.place, note)
 
-    def time(self, place: str, typed: str) -> str | None:
-        time = time_of(typed)
+    def time(self, typed: str) -> str | None:
+        time = time_of(typed) if typed else None
         if typed and not time and not typed.startswith("0001-"):
-            self._notes.append(
-                f"{place}: {typed[:40]!r} is not a date like 2027-01-31, so it was left out"
+            self._report.notes.append(
+                f"{self.place}: {typed[:40]!r} is not a date like 2027-01-31, so it was left out"
             )
         return time
 
-    def day(self, place: str, typed: str) -> str | None:
+    def day(self, typed: str) -> str | None:
         """The day as it was written: in UTC, a local midnight would fall on the one before."""
-        time = self.time(place, typed)
+        time = self.time(typed)
         return time and (typed if re.match(r"\d{4}-\d\d-\d\d", typed) else time)[:10]
 
 
@@ -128,31 +132,24 @@ def text_at(row: Row, key: str) -> str:
         return ""
     if type(value) is int or (type(value) is float and value.is_integer()):
         return str(int(value))
-    raise _misshapen(key, "text or a whole number")
+    raise invalid(f"the field {key} is not text or a whole number")
 
 
 def line_at(row: Row, key: str) -> str:
-    if (value := row.get(key)) is None:
-        return ""
-    return one_line(value if type(value) is str else text_at(row, key))
+    return one_line(text_at(row, key)) if key in row else ""
 
 
 def list_at(row: Row, key: str, *kinds: type) -> list[Any]:
     value = row.get(key)
     if value is None:
         return []
-    if type(value) is not list or not all(type(each) in kinds for each in value):
-        raise _misshapen(key, "a list of objects" if dict in kinds else "a list of texts")
+    if type(value) is not list or not set(map(type, value)).issubset(kinds):
+        raise invalid(f"the field {key} is not a list of {'objects' if dict in kinds else 'texts'}")
     return value
 
 
 def flag_at(row: Row, key: str) -> bool:
-    value = row.get(key)
-    return value is not None and str(value).lower() in ("true", "1", "yes")
-
-
-def _misshapen(key: str, shape: str) -> DevtwinError:
-    return invalid(f"the field {key} is not {shape}")
+    return key in row and str(row[key]).lower() in ("true", "1", "yes")
 
 
 def sections(*parts: tuple[str, str]) -> str:

@@ -2,22 +2,27 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import BadLineError, DevtwinError, invalid
-from devtwin.model.json_lines import json_line
+from devtwin.model.json_lines import json_line, not_an_object
 from devtwin.model.limits import too_large
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import decoded, unix_lines
-from devtwin.transfer.readers.items import Progress, Skip
+
+if TYPE_CHECKING:
+    from devtwin.transfer.report import Report
+
+Row = dict[str, Any]
 
 MIB = 1024 * 1024
-DOCUMENT_BYTES = MIB
-MOST_FILES = 200_000
+_MOST_FILES = 200_000
 _FILE_BYTES = 1024 * MIB
+# A file with no line of the tool among this many is of another kind, however long it is.
+_PATIENCE = 100
 _BOM = b"\xef\xbb\xbf"
 _LOOKS = (
     ("devtwin", rb'\A\s*\{[^\n]*"devtwin" *: *"export"'),
@@ -35,6 +40,10 @@ class SourcePath(NamedTuple):
     def __truediv__(self, below: str) -> "SourcePath":
         shown = os.path.normpath(os.path.join(self.name, below))
         return SourcePath(os.path.join(self.path, below), shown)
+
+    @property
+    def base_name(self) -> str:
+        return os.path.basename(os.path.abspath(self.path))
 
     @property
     def is_folder(self) -> bool:
@@ -74,7 +83,7 @@ def opened(file: SourcePath) -> Iterator[BinaryIO]:
         raise invalid(f"{file.name} cannot be read: {error.strerror}") from None
 
 
-def read_text(file: SourcePath, most_bytes: int = DOCUMENT_BYTES) -> str:
+def read_text(file: SourcePath, most_bytes: int = MIB) -> str:
     with opened(file) as stream:
         data = stream.read(most_bytes + 1)
     if len(data) > most_bytes:
@@ -82,34 +91,44 @@ def read_text(file: SourcePath, most_bytes: int = DOCUMENT_BYTES) -> str:
     return unix_lines(decoded(data))
 
 
-def json_lines(file: SourcePath, line_bytes: int, progress: Progress) -> Iterator[tuple[int, Any]]:
-    """Each line that is not blank, as its number and its value or what is wrong with it."""
+def json_rows(
+    file: SourcePath, tool: str, line_bytes: int, is_own: Callable[[Row], bool], report: "Report"
+) -> Iterator[tuple[str, Row]]:
+    """Each object of a tool's export with its place. A line that holds none is a failure."""
+    recognised = False
+    for number, line in () if file.is_folder else _lines(file, line_bytes, report):
+        place = f"{file.name}:{number}"
+        try:
+            if len(line) > line_bytes:
+                raise too_large(f"the line is over the limit of {line_bytes // MIB} MiB")
+            if type(row := json_line(decoded(line))) is not dict:
+                raise not_an_object(row)
+        except DevtwinError as error:
+            report.fail(place, None, error)
+        else:
+            recognised = recognised or is_own(row)
+            yield place, row
+        if not recognised and len(report.items) >= _PATIENCE:
+            break
+    if not recognised:
+        faults = (f"line {each.place.rpartition(':')[2]}: {each.reason}" for each in report.items)
+        cause = next(faults, "it is a folder" if file.is_folder else "it is empty")
+        writer = "bd" if tool == "beads" else tool
+        raise wrong_kind(file, tool, f"an export of {tool} ({cause}); `{writer} export` writes one")
+
+
+def _lines(file: SourcePath, line_bytes: int, report: "Report") -> Iterator[tuple[int, bytes]]:
+    """Those that are not blank, with their numbers. Of one that is too long, only the start."""
     with opened(file) as stream:
-        size, done, number = os.fstat(stream.fileno()).st_size, 0, 0
-        while line := stream.readline(line_bytes + 1):
-            number, done, too_long = number + 1, done + len(line), len(line) > line_bytes
-            while too_long and max(size, done) <= _FILE_BYTES and line[-1:] not in (b"", b"\n"):
-                done += len(line := stream.readline(MIB))
-            if max(size, done) > _FILE_BYTES:
+        size, done, number, starts_a_line = os.fstat(stream.fileno()).st_size, 0, 0, True
+        while piece := stream.readline(line_bytes + 1):
+            if max(size, done := done + len(piece)) > _FILE_BYTES:
                 raise too_large(f"{file.name} is over the limit of 1 GiB; split it")
-            progress("Reading", done, size or None)
-            if too_long:
-                yield number, too_large(f"the line is over the limit of {line_bytes // MIB} MiB")
-            elif line.removeprefix(_BOM).lstrip():
-                yield number, _value(line)
-
-
-def _value(line: bytes) -> Any:
-    try:
-        return json_line(decoded(line))
-    except DevtwinError as error:
-        return error
-
-
-def first_fault(skipped: Sequence[Skip]) -> str:
-    if not skipped:
-        return "it is empty"
-    return f"line {skipped[0].place.rpartition(':')[2]}: {skipped[0].reason}"
+            report.progress("Reading", done, size or None)
+            number += starts_a_line
+            if starts_a_line and piece.removeprefix(_BOM).lstrip():
+                yield number, piece
+            starts_a_line = piece.endswith(b"\n")
 
 
 def files_below(folder: SourcePath) -> Iterator[SourcePath]:
@@ -121,8 +140,8 @@ def files_below(folder: SourcePath) -> Iterator[SourcePath]:
     count = 0
     for parent, folders, names in os.walk(folder.path, onerror=refuse):
         folders[:] = sorted(n for n in folders if n[0] != "." and n != "node_modules")
-        if (count := count + len(names)) > MOST_FILES:
-            raise too_large(f"{folder.name} holds over {MOST_FILES:,} files; name a folder in it")
+        if (count := count + len(names)) > _MOST_FILES:
+            raise too_large(f"{folder.name} holds over {_MOST_FILES:,} files; name a folder in it")
         below = folder / os.path.relpath(parent, folder.path)
         yield from (below / name for name in sorted(names) if name[0] != ".")
 
@@ -141,7 +160,7 @@ def why_unread(file: SourcePath, folder: SourcePath, endings: tuple[str, ...]) -
     return None
 
 
-def wrong_kind(file: SourcePath, tool: str, what: str, advice: str) -> DevtwinError:
+def wrong_kind(file: SourcePath, tool: str, what: str) -> DevtwinError:
     """Names the importer that would read the file, if there is one."""
     head = b""
     if file.is_file:
@@ -149,6 +168,6 @@ def wrong_kind(file: SourcePath, tool: str, what: str, advice: str) -> DevtwinEr
             head = stream.read(MIB).removeprefix(_BOM)
     other = next((name for name, look in _LOOKS if re.search(look, head)), tool)
     if other == tool:
-        return invalid(f"{file.name} is not {what}; {advice}")
+        return invalid(f"{file.name} is not {what}")
     remedy = Remedy(f"import {other}", file=file.name)
     return invalid(f"{file.name} looks like a file from {other}, not from {tool}", remedy=remedy)

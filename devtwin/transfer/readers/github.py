@@ -5,30 +5,35 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from devtwin.model.errors import BadLineError, Code, DevtwinError, invalid
+from devtwin.model.errors import BadLineError, DevtwinError, invalid
 from devtwin.model.json_lines import json_error
 from devtwin.model.limits import NAME_CHARACTERS
 from devtwin.model.plain import camel
 from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.transfer.readers import fields
 from devtwin.transfer.readers.dates import time_of
-from devtwin.transfer.readers.fields import Row, Values, flag_at, line_at, list_at, text_at
-from devtwin.transfer.readers.files import MIB, SourcePath, place_of, read_text
-from devtwin.transfer.readers.files import wrong_kind as refusal
-from devtwin.transfer.readers.items import CommentItem, Found, Link, Progress, Skip, TaskItem
+from devtwin.transfer.readers.fields import Values, flag_at, line_at, list_at, text_at
+from devtwin.transfer.readers.files import MIB, Row, SourcePath, place_of, read_text, wrong_kind
+from devtwin.transfer.readers.items import CommentItem, Found, Link, TaskItem
+from devtwin.transfer.report import Report
 
 FIELDS = (
     "number,title,body,url,state,stateReason,createdAt,updatedAt,closedAt,"
     "author,assignees,labels,milestone,comments,parent,subIssues,blockedBy"
 )
-COMMAND = f"gh issue list --state all --limit 100000 --json {FIELDS}"
+_ADVICE = (
+    f"make one with: gh issue list --state all --limit 100000 --json {FIELDS} "
+    "(an older gh lacks the last three fields)"
+)
 _FILE_BYTES = 256 * MIB
 _DEFAULT_LIMIT = 30
-_BETWEEN = re.compile(r"[\s,]*")
+_NEXT_VALUE = re.compile(r"[^\s,]")
 _ISSUE_URL = re.compile(
     r"https?://(?:api\.)?([^/]+)(?:/api/v3)?(?:/repos(?=(?:/[^/]+){4}))?(/[^/]+/[^/]+)/(issues|pull)/(\d+)"
 )
-_FIELD_LABEL = re.compile(r"(?:(priority|status) *[:/-] *(.+)|(p[0-4]))", re.IGNORECASE)
+_FIELD_LABEL = re.compile(
+    r"(?i)priority *[:/-] *(?P<priority>.+)|(?P<p>p[0-4])|status *[:/-] *(?P<status>.+)"
+)
 #: `gh api` prints the same issues under other names.
 _REST_NAMES = {"html_url": "url", "user": "author", "parent_issue_url": "parent"}
 #: The field of gh that each field of a task is read from.
@@ -43,70 +48,61 @@ _READ_FROM = {
 }
 
 
-def read(file: SourcePath, now: str, progress: Progress) -> Found:
-    found, recognised = Found(), False
-    values = Values(found.notes)
-    seen: set[tuple[str, str]] = set()
+def read(file: SourcePath, report: Report) -> Found:
+    tasks: dict[tuple[str | None, str], TaskItem] = {}
     parents: dict[tuple[str | None, str], Link] = {}
-    if file.is_folder:
-        raise _wrong_kind(file)
+    for place, row in _rows(file, report):
+        name = f"gh-{row['number']}" if type(row["number"]) is int else None
+        try:
+            task = _task(row, Values(place, report))
+            children = _links(row, "subIssues", task.source)
+        except DevtwinError as error:
+            report.fail(place, name, error)
+            continue
+        if "pull_request" in row or re.search(r"/pull/\d+$", task.aliases[-1]):
+            report.skip(place, name, "pull request")
+        elif tasks.setdefault((task.source, task.key), task) is not task:
+            report.skip(place, name, "listed twice")
+        else:
+            parent = Link(task.name, task.key, task.source)
+            parents |= {(child.source, child.key): parent for child in children}
+    for key, parent in parents.items():
+        if (child := tasks.get(key)) and not child.parent:
+            tasks[key] = child._replace(parent=parent, unstated=child.unstated - {"parent"})
+    if len(tasks) == _DEFAULT_LIMIT:
+        report.notes.append("gh stops at 30 open issues unless it is given --state all and --limit")
+    return Found(list(tasks.values()))
+
+
+def _rows(file: SourcePath, report: Report) -> Iterator[tuple[str, Row]]:
+    """Each issue with its place. A file that holds something, but no issue, is refused."""
+    recognised = False
+    cause = "it is a folder" if file.is_folder else "each needs a number and a title"
     try:
-        for line, row in _issues(read_text(file, _FILE_BYTES), progress):
-            place, is_issue = f"{file.name}:{line}", type(row) is dict and "number" in row
-            recognised = recognised or (is_issue and "title" in row)
-            name = f"gh-{row['number']}"[:80] if is_issue and type(row["number"]) is int else None
-            try:
-                if not is_issue:
-                    raise invalid("it is not an issue with a number")
-                task = _task(place, row, values)
-                children = _links(row, "subIssues", task.source)
-            except DevtwinError as error:
-                found.skipped.append(Skip(place, name, error.message, failed=True))
-                continue
-            if "pull_request" in row or re.search(r"/pull/\d+$", task.aliases[-1]):
-                found.skipped.append(Skip(place, name, "pull request"))
-            elif (task.source, task.key) in seen:
-                found.skipped.append(Skip(place, name, "listed twice"))
+        for line, row in () if file.is_folder else _elements(read_text(file, _FILE_BYTES), report):
+            place = f"{file.name}:{line}"
+            if type(row) is dict and "number" in row:
+                recognised = recognised or "title" in row
+                yield place, row
             else:
-                seen.add((task.source, task.key))
-                found.tasks.append(task)
-                parent = Link(task.name, task.key, task.source)
-                parents |= {(child.source, child.key): parent for child in children}
+                report.fail(place, None, invalid("it is not an issue with a number"))
     except BadLineError as error:
-        if not recognised:
-            raise _wrong_kind(file, f"line {error.line}: {error.message}") from None
-        reason = f"{error.message}, so the rest of the file was not read"
-        found.skipped.append(Skip(place_of(file, error), None, reason, failed=True))
+        cause = f"line {error.line}: {error.message}"
+        error.message += ", so the rest of the file was not read"
+        report.fail(place_of(file, error), None, error)
     except DevtwinError as error:
-        raise error.at(file.name) if error.code == Code.TOO_LARGE else error from None
-    if found.skipped and not recognised:
-        raise _wrong_kind(file, "each needs a number and a title")
-    for position, task in enumerate(found.tasks):
-        if not task.parent and (of := parents.get((task.source, task.key))):
-            found.tasks[position] = task._replace(parent=of, unstated=task.unstated - {"parent"})
-    if len(found.tasks) == _DEFAULT_LIMIT:
-        found.notes.append("gh stops at 30 open issues unless it is given --state all and --limit")
-    return found
+        raise error.at(file.name) from None
+    if file.is_folder or (report.items and not recognised):
+        raise wrong_kind(file, "github", f"a list of GitHub issues ({cause}); {_ADVICE}")
 
 
-def _wrong_kind(file: SourcePath, cause: str = "") -> DevtwinError:
-    what = "a list of GitHub issues" + f" ({cause})" * bool(cause)
-    return refusal(
-        file, "github", what, f"make one with: {COMMAND} (an older gh lacks the last three fields)"
-    )
-
-
-def _issues(text: str, progress: Progress) -> Iterator[tuple[int, Any]]:
+def _elements(text: str, report: Report) -> Iterator[tuple[int, Any]]:
     """Each element with its line. Pages follow one another, or with `--slurp` stand in a list."""
     decoder, line, start, end, depth = json.JSONDecoder(), 1, 0, 0, 0
     if not text or text.isspace():
         raise BadLineError(1, "it is empty")
-    while True:
-        gap = _BETWEEN.match(text, end)
-        assert gap
-        line, start = line + text.count("\n", start, gap.end()), gap.end()
-        if start == len(text):
-            break
+    while ahead := _NEXT_VALUE.search(text, end):
+        line, start = line + text.count("\n", start, ahead.start()), ahead.start()
         if step := {"[": int(depth < 2), "]": -bool(depth)}.get(text[start]):
             depth, end = depth + step, start + 1
             continue
@@ -114,10 +110,10 @@ def _issues(text: str, progress: Progress) -> Iterator[tuple[int, Any]]:
             value, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             raise BadLineError(getattr(error, "lineno", line), json_error(error).message) from None
-        progress("Reading", end, len(text))
+        report.progress("Reading", end, len(text))
         yield line, value
     if depth:
-        raise BadLineError(line, "the list is cut off")
+        raise BadLineError(line + text.count("\n", start), "the list is cut off")
 
 
 def _named(value: object, key: str) -> str:
@@ -145,7 +141,7 @@ def _links(row: Row, key: str, source: str) -> tuple[Link, ...]:
     return tuple(links)
 
 
-def _task(place: str, row: Row, values: Values) -> TaskItem:
+def _task(row: Row, values: Values) -> TaskItem:
     if "html_url" in row:
         row = {_REST_NAMES.get(key) or camel(key): v for key, v in row.items() if key != "url"}
     number, url = line_at(row, "number"), line_at(row, "url")
@@ -170,14 +166,14 @@ def _task(place: str, row: Row, values: Values) -> TaskItem:
         CommentItem(
             text,
             _named(each.get("author"), "login") or None,
-            values.time(place, text_at(each, "createdAt")),
+            values.time(text_at(each, "createdAt")),
         )
         for each in listed
         if (text := text_at(each, "body")).strip() and not flag_at(each, "isMinimized")
     )
     repository, alias = _repository(url), f"gh-{number}"
     return TaskItem(
-        place,
+        values.place,
         alias,
         (alias, url) if repository and len(url) <= NAME_CHARACTERS else (alias,),
         line_at(row, "title"),
@@ -187,8 +183,8 @@ def _task(place: str, row: Row, values: Values) -> TaskItem:
         tags=fields.tags_of(tags),
         assignee=next(iter(assignees), None) or None,
         author=_named(row.get("author"), "login") or None,
-        created_at=values.time(place, text_at(row, "createdAt")),
-        updated_at=values.time(place, text_at(row, "updatedAt") or text_at(row, "closedAt")),
+        created_at=values.time(text_at(row, "createdAt")),
+        updated_at=values.time(text_at(row, "updatedAt") or text_at(row, "closedAt")),
         comments=tuple(comments),
         parent=next(iter(_links(row, "parent", repository)), None),
         blocked_by=_links(row, "blockedBy", repository),
@@ -203,17 +199,12 @@ def _from_labels(labels: list[str]) -> tuple[TaskStatus, Priority, list[str]]:
     status, priority, tags = None, None, []
     for label in labels:
         parts = _FIELD_LABEL.fullmatch(label)
-        field, word = (
-            ((parts[1] or "priority").lower(), parts[2] or parts[3]) if parts else ("", "")
-        )
-        if field == "priority" and not priority and fields.known_priority(word):
-            priority = fields.known_priority(word)
-        elif (
-            field == "status"
-            and not status
-            and fields.known_status(word) not in (None, TaskStatus.DONE)
-        ):
-            status = fields.known_status(word)
+        column = fields.known_status(parts["status"] or "") if parts else None
+        rank = fields.known_priority(parts["priority"] or parts["p"] or "") if parts else None
+        if rank and not priority:
+            priority = rank
+        elif column and column != TaskStatus.DONE and not status:
+            status = column
         else:
             tags.append(label)
     return status or TaskStatus.READY, priority or Priority.NORMAL, tags

@@ -8,7 +8,6 @@ from attrs import Factory
 from devtwin.model.values import define
 from devtwin.model.vocabulary import Kind, Priority, RecordStatus, TaskStatus
 
-#: Told what is under way, how much of it is done, and of how much if that is known.
 Progress = Callable[[str, int, int | None], None]
 
 
@@ -88,32 +87,13 @@ class RecordItem:
     successors: list[str] = Factory(list)
 
 
-class Skip(NamedTuple):
-    place: str
-    name: str | None
-    reason: str
-    #: It was meant to come in and could not, as opposed to being left out on purpose.
-    failed: bool = False
-
-
-class LooseLink(NamedTuple):
-    place: str
-    name: str
-    #: Such as `is blocked by`.
-    relation: str
-    target: str
-
-
 @define
 class Found:
-    """Every item of a source is in one of the first three lists."""
+    """What a source holds, apart from what its reader has reported as skipped or failed."""
 
     tasks: list[TaskItem] = Factory(list)
     records: list[RecordItem] = Factory(list)
-    skipped: list[Skip] = Factory(list)
     #: Tasks that the source has deleted. They matter only if an earlier import brought them in.
     deleted: list[TaskItem] = Factory(list)
-    #: Skipped templates and indexes, which likewise matter only after an earlier import.
-    not_decisions: list[RecordItem] = Factory(list)
-    loose_links: list[LooseLink] = Factory(list)
-    notes: list[str] = Factory(list)
+    #: The paths of templates and indexes, which an earlier import may have taken for decisions.
+    not_decisions: list[str] = Factory(list)

@@ -20,7 +20,7 @@ _NEXT_FIELD = re.compile(
 )
 _TABLE_RULE = re.compile(r"[|: ]*-[-|: ]+")
 # Parsing is worse than linear on odd input, so the parser only ever sees this much.
-_MOST_LINES = 5000
+MOST_LINES = 5000
 _STATEMENT_CHARACTERS = 1000
 
 
@@ -43,7 +43,7 @@ def _parser() -> MarkdownIt:
 
 
 def outline(text: str) -> list[Section]:
-    lines = text.replace("\N{NO-BREAK SPACE}", " ").split("\n")[:_MOST_LINES]
+    lines = text.replace("\N{NO-BREAK SPACE}", " ").split("\n")[:MOST_LINES]
     sections = [Section(0, "", [], [], [], [])]
     heading_level, real_level, quoted, depth = 0, 1, 0, 0
     lead_ins: dict[int, str] = {}
