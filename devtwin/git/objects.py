@@ -1,26 +1,40 @@
-"""Reads and writes git objects, through dulwich."""
+"""Reads and writes git objects, through dulwich.
+
+A write mostly touches only loose objects: those of the last write, and its own. dulwich's code for
+packs takes as long to load as the write itself, so that waits until an object is not loose.
+"""
 
 import os
 import stat
 import time
-import weakref
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dulwich.errors import ApplyDeltaError, ChecksumMismatch, FileFormatException
-from dulwich.file import FileLocked
+from dulwich.file import GitFile, adjust_shared_perm
 from dulwich.object_format import get_object_format
-from dulwich.object_store import DiskObjectStore
-from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree, parse_tree
+from dulwich.objects import (
+    Blob,
+    Commit,
+    ObjectID,
+    ShaFile,
+    Tree,
+    hex_to_filename,
+    parse_tree,
+    valid_hexsha,
+)
 
 from devtwin.git.authors import name_and_email
-from devtwin.git.bounded import BoundedReader, TooLargeError
 from devtwin.git.repository import Repository
 
+if TYPE_CHECKING:
+    from devtwin.git.packs import Packs
+
 FILE_MODE = 0o100644
+_LOOSE_HEADER_BYTES = 32
 # Git itself unpacks a fetch of fewer objects than this, and keeps a larger one as a pack.
 _PACK_FROM = 100
 _MOST_BYTES = 64 * 1024 * 1024
@@ -54,27 +68,41 @@ class Objects:
         self.repository = repository
         self.format = get_object_format(repository.location.object_format)
         self._gc_mark = os.path.join(repository.location.common_dir, "gc.pid")
-        self._store = DiskObjectStore(
-            os.path.join(repository.location.common_dir, "objects"),
-            object_format=self.format,
-            fsync_object_files=True,
-            loose_compression_level=1,
-            pack_compression_level=1,
-            shared_perm=_shared_permissions(repository.setting("core.sharedrepository")),
-        )
-        self._reader = BoundedReader(self._store)
-        # A store that is still open when Python exits prints tracebacks.
-        weakref.finalize(self, self._store.close)
+        self._folder = os.path.join(repository.location.common_dir, "objects")
+        self._permissions = _shared_permissions(repository.setting("core.sharedrepository"))
         self.tree = lru_cache(maxsize=4096)(self._tree)
         self.tree_of = lru_cache(maxsize=256)(self._tree_of)
+
+    @cached_property
+    def _packs(self) -> "Packs":
+        from devtwin.git.packs import Packs
+
+        return Packs(self._folder, self.format, self._permissions)
+
+    def _path(self, object_id: str) -> str:
+        """Where the object is if it is loose."""
+        if not valid_hexsha(object_id):
+            raise ValueError(f"{object_id!r} is not an object's id")
+        return hex_to_filename(self._folder, object_id)
+
+    def _read(self, object_id: str, most_bytes: int) -> tuple[int, bytes]:
+        most_loose = most_bytes + _LOOSE_HEADER_BYTES
+        try:
+            with suppress(FileNotFoundError):
+                path = self._path(object_id)
+                found = ShaFile.from_path(path, object_format=self.format, max_size=most_loose)
+                return found.type_num, found.as_raw_string()
+            return self._packs.read(object_id, most_bytes, most_loose)
+        except zlib.error as error:
+            if "exceeds maximum size" in str(error):
+                raise OversizedError(object_id) from None
+            raise
 
     def _raw(
         self, object_id: str, kind: type[ShaFile], most_bytes: int = _MOST_TREE_BYTES
     ) -> bytes:
         try:
-            number, data = self._reader.read(ObjectID(object_id.encode()), most_bytes)
-        except TooLargeError:
-            raise OversizedError(object_id) from None
+            number, data = self._read(object_id, most_bytes)
         except (*_UNREADABLE, ValueError, TypeError, AssertionError):
             raise MissingObjectError(object_id) from None
         if number != kind.type_num:
@@ -133,19 +161,23 @@ class Objects:
     def save(self, objects: Mapping[str, ShaFile], *, packed: bool = False) -> None:
         """Write and fsync the objects. The caller holds the board's lock."""
         if packed or len(objects) >= _PACK_FROM:
-            self._store.add_objects([(each, None) for each in objects.values()])
-            return
-        for each in objects.values():
-            try:
-                self._store.add_object(each)
-            except FileLocked as error:
-                # Git never locks an object, so a writer of ours was killed here.
-                with suppress(FileNotFoundError):
-                    os.remove(error.lockfilename)
-                self._store.add_object(each)
+            self._packs.store.add_objects([(each, None) for each in objects.values()])
+        else:
+            for object_id, each in objects.items():
+                self._save_loose(self._path(object_id), each)
+
+    def _save_loose(self, path: str, built: ShaFile) -> None:
+        with suppress(FileExistsError):
+            os.mkdir(folder := os.path.dirname(path))
+            adjust_shared_perm(folder, self._permissions)
+        # Git never locks an object, so a lock is that of a writer of ours that was killed.
+        with suppress(FileNotFoundError):
+            os.remove(f"{path}.lock")
+        with GitFile(path, "wb", mask=0o444, shared_perm=self._permissions) as file:
+            file.write(built.as_legacy_object(compression_level=1))
 
     def has(self, object_id: str) -> bool:
-        return ObjectID(object_id.encode()) in self._store
+        return os.path.exists(self._path(object_id)) or self._packs.has(object_id)
 
 
 class NewObjects:
