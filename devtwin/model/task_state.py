@@ -59,6 +59,9 @@ class TaskState:
 
     def card(self) -> TaskCard:
         claims = self.ranked_claims()
+        if self.status == TaskStatus.IN_PROGRESS and self.assignee and not claims:
+            # An import brings work in progress with no claim. Its assignee holds it all the same.
+            claims = [Hold(self.assignee, self.touched_at, given=True, since=self.touched_at)]
         doer = claims[0] if claims and self.status not in FINISHED else self.finished_under
         return TaskCard(
             id=self.id,

@@ -43,7 +43,7 @@ OPERATIONS = {
     "task close": Operation(editing.close_task),
     "task reopen": Operation(editing.reopen_task),
     "ask": Operation(questions.ask),
-    "answer": Operation(questions.answer, questions.answer_step),
+    "answer": Operation(questions.answer),
     "record add": Operation(recording.add_record),
     "record supersede": Operation(recording.supersede),
     "record confirm": Operation(judging.confirm),

@@ -143,7 +143,7 @@ class Session:
                     from devtwin.verbs.arrivals import arrived
 
                     # Only a write to records can change the answer, so no other is folded for it.
-                    if not any(event.id.startswith(ids.RECORD) for event in draft.events):
+                    if not _has_records(draft):
                         self._draft = None
                     # What it has to add is never a reason for the write itself to fail.
                     with suppress(DevtwinError):
@@ -152,9 +152,10 @@ class Session:
                 self._draft = None
         if self.repository and not dry_run:
             from devtwin.sync.wiring import mend_hooks
-            from devtwin.verbs.audience import post_audience
 
-            if not (via or "").startswith("import"):
+            if not ((via or "").startswith("import") or _has_records(draft)):
+                from devtwin.verbs.audience import post_audience
+
                 post_audience(self, draft.events)
             # There is now something for the next push to publish.
             mend_hooks(self.repository)
@@ -272,15 +273,10 @@ class Session:
     def look_again(self) -> None:
         """Forget what was seen of the worktree."""
         self._checkout = None
-        for name in (
-            "project",
-            "worktree",
-            "moves",
-            "_checkers",
-            "_ledger",
-            "branches",
-            "_is_gone",
-            "merges",
-            "citer",
-        ):
-            self.__dict__.pop(name, None)
+        for name, member in vars(Session).items():
+            if isinstance(member, cached_property):
+                self.__dict__.pop(name, None)
+
+
+def _has_records(draft: "Draft") -> bool:
+    return any(event.id.startswith(ids.RECORD) for event in draft.events)

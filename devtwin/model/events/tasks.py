@@ -286,7 +286,7 @@ class TaskRelease(TaskEvent):
         return ["released"]
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
-        if task.claims:
+        if task.claims or task.assignee in self.claimants:
             task.drop_claims(self.claimants, self.worktree)
             if not task.claims and task.status == TaskStatus.IN_PROGRESS:
                 task.status = TaskStatus.READY

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
@@ -12,9 +13,11 @@ from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
 from devtwin.verbs.tasks.next_task import next_task
-from devtwin.verbs.tasks.skew import LapseDoubts
 from devtwin.verbs.tasks.transitions import Release, Settle, Take, claimed_error, transition
 from devtwin.verbs.writing import writes
+
+if TYPE_CHECKING:
+    from devtwin.verbs.tasks.skew import LapseDoubts
 
 
 def claim_task(
@@ -27,7 +30,7 @@ def claim_task(
     sync: bool = False,
 ) -> TaskDetail:
     """Claim a task, or with none the top ready one that has the tags."""
-    _check_choice(task, next, tags)
+    _check_choice(task, next or tags)
     if sync:
         task_id = _claim_by_push(session, task, tags, take)
     else:
@@ -39,34 +42,28 @@ def claim_task(
 
 
 def claim_step(
-    session: Session,
-    task: str | int | None = None,
-    *,
-    next: bool = False,
-    tags: Sequence[str] = (),
-    take: bool = False,
-    sync: bool = False,
+    session: Session, task: str | int | None = None, *, next: bool = False, **how: Any
 ) -> str:
     """A claim as one line of a batch, where a forgotten task must not mean the next one."""
-    if sync:
+    if how.pop("sync", False):
         raise invalid("a claim that the remote decides cannot be part of a batch")
-    if task is None and not (next or tags):
+    if not (chooses := next or how.get("tags")) and task is None:
         raise invalid('give a task, or "next": true')
-    _check_choice(task, next, tags)
-    return _claim(session, task, tags, take)
+    _check_choice(task, chooses)
+    return _claim(session, task, **how)
 
 
-def _check_choice(task: str | int | None, next: bool, tags: Sequence[str]) -> None:
-    if task is not None and (next or tags):
+def _check_choice(task: str | int | None, chooses_next: object) -> None:
+    if task is not None and chooses_next:
         raise invalid("give a task, or let next and tags choose one, not both")
 
 
 def _claim(
     session: Session,
     task: str | int | None,
-    tags: Sequence[str],
-    take: bool,
-    doubts: LapseDoubts | None = None,
+    tags: Sequence[str] = (),
+    take: bool = False,
+    doubts: "LapseDoubts | None" = None,
 ) -> str:
     """Only a claim that the remote decides has `doubts`."""
     passed_over = doubts.claim_on if doubts else lambda card: None
@@ -82,8 +79,9 @@ def _claim_by_push(
 ) -> str:
     from devtwin.sync.transport import OvertakenError
     from devtwin.verbs.sharing import complete, connect
+    from devtwin.verbs.tasks.skew import LapseDoubts
 
-    _ = session.project
+    _ = session.project  # A repository with no board is refused before the network is used.
     exchange, doubts = connect(session), LapseDoubts(session)
     try:
         for attempt in exchange.attempts():

@@ -156,8 +156,7 @@ def _refuse_cycles(
             cycle = [cycle[-1], *cycle[:-1]] if called else cycle
             cards = filter(None, map(state.task, [*cycle, cycle[0]]))
             names = [called if called and c.id == task_id else state.ref(c) for c in cards]
-            names[8:-1] = (
-                [f"a chain of {len(names) - 9:,} more, which"] if names[10:] else names[8:-1]
-            )
+            if names[10:]:
+                names[8:-1] = [f"a chain of {len(names) - 9:,} more, which"]
             ring = " waits for ".join(names)
             raise DevtwinError(Code.CYCLE, f"that would make a cycle: {ring}; leave one link out")

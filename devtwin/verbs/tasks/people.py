@@ -5,7 +5,6 @@ from collections import Counter
 from devtwin.briefing.tasks import by_urgency
 from devtwin.model.task import Task, TaskCard
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import TaskStatus
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.session import Session
 
@@ -19,13 +18,10 @@ class Holder:
 def holders(session: Session, *, limit: int = 8, tasks_each: int = 3) -> Page[Holder]:
     """Who has tasks in progress, the most recently active first."""
     tasks = session.tasks()
-    started = [card for card in tasks.started if card.status == TaskStatus.IN_PROGRESS]
     held: dict[str, list[TaskCard]] = {}
-    for card in sorted(
-        started, key=lambda c: c.hold.active_at if c.hold else c.updated_at, reverse=True
-    ):
-        if card.assignee:
-            held.setdefault(card.assignee, []).append(card)
+    for card in sorted(tasks.under_way, key=lambda c: c.hold.active_at if c.hold else "")[::-1]:
+        if card.hold:
+            held.setdefault(card.hold.name, []).append(card)
 
     def view(name: str) -> Holder:
         return Holder(name, page(by_urgency(held[name]), tasks.view, tasks_each, 0))

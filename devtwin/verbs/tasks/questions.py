@@ -36,8 +36,8 @@ def ask(
     """`blocks` names the tasks that cannot go on until it is answered."""
     blocked = [find_task(session, task) for task in blocks]
     cursors.start(session)
-    title = _shortened(text)
-    body = body if title == one_line(text) else f"{text}\n\n{body}".strip()
+    if len(title := one_line(text)) > limits.TITLE_CHARACTERS:
+        title, body = title[:200].rstrip() + "…", f"{text}\n\n{body}".strip()
     question = new_task(
         session, title, body=body, priority=priority, tags=[*tags, QUESTION_TAG], assignee=assignee
     )
@@ -45,12 +45,16 @@ def ask(
     return question
 
 
-def _shortened(text: str) -> str:
-    line = one_line(text)
-    return line if len(line) <= limits.TITLE_CHARACTERS else line[:200].rstrip() + "…"
+def _show_answered(session: Session, task_id: str) -> TaskDetail:
+    state, task = session.state, show_task(session, task_id)
+    made = origins.latest(state, origins.of_answer(task_id))
+    if made and state.history(made.id)[0].clock == state.history(task_id)[-1].clock:
+        return evolve(task, records=(made,))
+    return task
 
 
-def answer_step(
+@writes(_show_answered)
+def answer(
     session: Session,
     task: str | int,
     text: str,
@@ -58,6 +62,10 @@ def answer_step(
     decision: bool | None = None,
     confirm: bool = False,
 ) -> str:
+    """Answer and close a question. With `decision`, `records` holds the record made of it.
+
+    Unless `decision` is False, a new answer also replaces the decision made of an earlier one.
+    """
     card = find_task(session, task)
     if not is_question(card):
         remedy = Remedy("task comment", task=session.state.typed_ref(card), text="TEXT")
@@ -67,7 +75,6 @@ def answer_step(
     session.draft.add(new_comment(card.id, text, corrects=tuple(folded.answers)))
     transition(session, card.id, Move(TaskStatus.DONE))
     if decision is None:
-        # A decision that was made of an earlier answer must not outlive it.
         earlier = origins.latest(session.state, origins.of_answer(card.id))
         decision = earlier is not None and earlier.live
     if decision:
@@ -84,23 +91,3 @@ def _with_options(text: str, asked: str) -> str:
     lead = f"{text.rstrip()}\n\nThe question was:\n\n"
     room = limits.BODY_BYTES - limits.byte_length(lead)
     return lead + clip(asked.strip(), room) if asked.strip() and room > 100 else text
-
-
-def answer(
-    session: Session,
-    task: str | int,
-    text: str,
-    *,
-    decision: bool | None = None,
-    confirm: bool = False,
-) -> TaskDetail:
-    """Answer and close a question. With `decision`, `records` holds the record made of it.
-
-    Unless `decision` is False, a new answer also replaces the decision made of an earlier one.
-    """
-    with session.write() as draft:
-        before = len(draft.events)
-        task_id = answer_step(session, task, text, decision=decision, confirm=confirm)
-        made = [event.id for event in draft.events[before:] if event.type == "record.add"]
-    records = tuple(filter(None, map(session.state.record, made)))
-    return evolve(show_task(session, task_id), records=records)

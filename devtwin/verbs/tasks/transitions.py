@@ -82,35 +82,23 @@ def transition(session: Session, task_id: str, wish: Wish) -> None:
     finishes = isinstance(wish, Move) and wish.status in FINISHED and wish.assignee is None
     if finishes and not card.claims and (own := _own(session, lapsed)):
         card = logged._replace(claims=own)
-    _release(session, card, [claim for claim in lapsed if claim not in card.claims])
-    _respect_import(session, card, wish)
-    if isinstance(wish, Take):
-        if card.status == TaskStatus.DONE:
+    _end(session, card, [claim for claim in lapsed if claim not in card.claims])
+    match wish:
+        case Take() if card.status == TaskStatus.DONE:
             remedy = Remedy("task reopen", task=tasks.state.typed_ref(card))
             raise DevtwinError(Code.CLOSED, f"{tasks.state.ref(card)} is done", remedy=remedy)
-        _take(session, card, wish)
-    elif isinstance(wish, Release):
-        _let_go(session, card, wish.force)
-    elif isinstance(wish, Settle):
-        _settle(session, card, wish.keep)
-    elif isinstance(wish, Follow):
-        _follow(session, card)
-    elif isinstance(wish, Move) and wish.status == TaskStatus.IN_PROGRESS:
-        _start(session, tasks, card, wish.assignee)
-    elif isinstance(wish, Move):
-        _move(session, tasks, card, wish)
-
-
-def _respect_import(session: Session, card: TaskCard, wish: Wish) -> None:
-    """An import brings work in progress with an assignee, who has made no claim here."""
-    if card.status != TaskStatus.IN_PROGRESS or card.claims or not card.assignee:
-        return
-    if not session.actor.answers_to(card.assignee):
-        hold = Hold(card.assignee, card.updated_at)
-        if isinstance(wish, Take) and not wish.force:
-            raise claimed_error(session, card, hold)
-        if isinstance(wish, Move) and session.is_agent:
-            raise _release_first(session, card, hold)
+        case Take():
+            _take(session, card, wish)
+        case Release(force):
+            _release(session, card, force)
+        case Settle(keep):
+            _settle(session, card, keep)
+        case Follow():
+            _follow(session, card)
+        case Move(TaskStatus.IN_PROGRESS, assignee):
+            _start(session, tasks, card, assignee)
+        case Move():
+            _move(session, tasks, card, wish)
 
 
 def _follow(session: Session, card: TaskCard) -> None:
@@ -129,8 +117,9 @@ def _take(session: Session, card: TaskCard, wish: Take) -> None:
         raise claimed_error(session, card, hold)
     # A renewal leaves rivals for someone to settle, and keeps its rank among them.
     displaced = [hold] if hold and renews and not wish.force else card.claims
-    place = actor.name, actor.worktree
-    takes = (claim.name for claim in displaced if (claim.name, claim.worktree) != place)
+    own = actor.name, actor.worktree
+    takes = (claim.name for claim in displaced if (claim.name, claim.worktree) != own)
+    branch_here = session.worktree.branch if session.worktree else None
     claim = TaskClaim(
         id=card.id,
         takes=tuple(dict.fromkeys(takes)),
@@ -138,16 +127,12 @@ def _take(session: Session, card: TaskCard, wish: Take) -> None:
         was=card.status,
         worktree=actor.worktree,
         session=actor.session or (hold.session if hold and renews else None),
-        branch=(branch_to_note(session, hold) if renews else None) or _branch_here(session),
+        branch=(branch_to_note(session, hold) if renews else None) or branch_here,
     )
     session.draft.add(claim)
     cursors.start(session)
     if session.repository and actor.worktree:
         worktrees.note(session.repository, actor.worktree)
-
-
-def _branch_here(session: Session) -> str | None:
-    return session.worktree.branch if session.worktree else None
 
 
 def _start(session: Session, tasks: Tasks, card: TaskCard, assignee: str | None) -> None:
@@ -235,12 +220,12 @@ def _refuse_if_unfinished(tasks: Tasks, card: TaskCard, along_with: Collection[s
         )
 
 
-def _let_go(session: Session, card: TaskCard, force: bool) -> None:
+def _release(session: Session, card: TaskCard, force: bool) -> None:
     actor = session.actor
     own = [claim for claim in card.claims if claim.is_of(actor)] or _own(session, card.claims)
     if card.claims and not (own or force):
         raise claimed_error(session, card, card.claims[0], "release it anyway")
-    _release(session, card, ended := card.claims if force else own)
+    _end(session, card, ended := card.claims if force else own)
     if card.status in FINISHED or len(ended) < len(card.claims):
         return
     # Left assigned to the one who will not do it, it would be free for nobody else.
@@ -258,13 +243,13 @@ def _let_go(session: Session, card: TaskCard, force: bool) -> None:
 
 def _settle(session: Session, card: TaskCard, keep: str | None) -> None:
     if keep is None or (card.assignee and means(keep, card.assignee)):
-        return _release(session, card, card.rivals)
+        return _end(session, card, card.rivals)
     kept = [claim for claim in card.rivals if means(keep, claim.name)]
     if len(kept) != 1:
         names = ", ".join(card.claimants[:_MOST_NAMED]) or "nobody"
         raise invalid(f"{keep[:60]!r} is not one claimant; the task is claimed by {names}")
     if card.hold:
-        return _release(session, card, [claim for claim in card.claims if claim not in kept])
+        return _end(session, card, [claim for claim in card.claims if claim not in kept])
     return _give(session, card, kept[0])
 
 
@@ -272,7 +257,7 @@ def _own(session: Session, claims: Sequence[Hold]) -> list[Hold]:
     return [claim for claim in claims if claim.can_be_ended_by(session.actor)]
 
 
-def _release(session: Session, card: TaskCard, claims: Sequence[Hold]) -> None:
+def _end(session: Session, card: TaskCard, claims: Sequence[Hold]) -> None:
     releases = (TaskRelease(id=card.id, claimants=(c.name,), worktree=c.worktree) for c in claims)
     session.draft.add(*releases)
 

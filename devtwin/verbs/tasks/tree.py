@@ -1,10 +1,13 @@
-"""Tasks under their parents."""
+"""Tasks under their parents, and the tasks around one task."""
+
+from collections.abc import Iterable
 
 from attrs import astuple
 
 from devtwin.briefing.tasks import Tasks, descendants, open_first
 from devtwin.model.task import Task, TaskCard
 from devtwin.model.values import frozen
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.session import Session
@@ -18,6 +21,15 @@ class TreeRow(Task):
     children_done: int
     #: Refs of its own open blockers.
     blockers: tuple[str, ...]
+
+
+@frozen
+class TaskLinks:
+    parent: Task | None
+    blockers: Page[Task]
+    dependants: Page[Task]
+    children: Page[Task]
+    children_done: int
 
 
 def task_tree(
@@ -40,14 +52,9 @@ def task_tree(
         card, depth = row
         children = state.children[card.id]
         done = len(children) - sum(map(state.is_open, children))
+        blockers = tasks.refs(filter(state.is_open, card.blocked_by))
         fields = astuple(tasks.view(card), recurse=False)
-        return TreeRow(  # type: ignore[misc]
-            *fields,
-            depth=depth,
-            children=len(children),
-            children_done=done,
-            blockers=tasks.refs(filter(state.is_open, card.blocked_by)),
-        )
+        return TreeRow(*fields, depth, len(children), done, blockers)  # type: ignore[call-arg]
 
     return page(rows, view, limit, offset)
 
@@ -62,3 +69,18 @@ def _forest(tasks: Tasks, cards: list[TaskCard]) -> list[tuple[TaskCard, int]]:
             for card, depth in descendants(tasks, top, listed):
                 rows.setdefault(card.id, (card, depth))
     return list(rows.values())
+
+
+def task_links(session: Session, task: str | int, *, limit: int = 12) -> TaskLinks:
+    """Open tasks come first in each list."""
+    card, tasks, state = find_task(session, task), session.tasks(), session.state
+
+    def some(task_ids: Iterable[str]) -> Page[Task]:
+        cards = filter(None, map(tasks.card, task_ids))
+        in_order = sorted(cards, key=lambda each: (each.status == TaskStatus.DONE, each.num))
+        return page(in_order, tasks.view, limit, 0)
+
+    parent, children = tasks.card(card.parent or ""), state.children[card.id]
+    lists = some(card.blocked_by), some(state.dependants[card.id]), some(children)
+    done = len(children) - sum(map(state.is_open, children))
+    return TaskLinks(tasks.view(parent) if parent else None, *lists, done)

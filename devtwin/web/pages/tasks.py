@@ -14,8 +14,7 @@ from devtwin.verbs.operations import OPERATIONS
 from devtwin.verbs.page import PAGE_SIZE
 from devtwin.verbs.tasks import people
 from devtwin.verbs.tasks.detail import show_task
-from devtwin.verbs.tasks.links import task_links
-from devtwin.verbs.tasks.tree import task_tree
+from devtwin.verbs.tasks.tree import task_links, task_tree
 from devtwin.web.pages.judging import left_open
 from devtwin.web.replies import Done
 from devtwin.web.routes import action, page, with_undo

@@ -286,3 +286,17 @@ def test_imported_work_in_progress_is_its_assignees_or_else_on_offer(repo, claud
     assert "#2 t (nobody; to take it: devtwin task claim 2)" in repo.run("brief")
     assert repo.store("carol@example.com").claim(1).claim.holder == "carol@example.com"
     assert claude(repo).claim(2).claim.whose == "you"
+
+
+def test_imported_work_in_progress_lapses_a_day_after_the_import_and_can_be_released(repo):
+    row = {"title": "t", "status": "in_progress", "assignee": "carol", "updated_at": "2020-01-01"}
+    lines = (json.dumps(row | {"id": name}) for name in ("bd-1", "bd-2", "bd-3"))
+    repo.store().import_from("beads", repo.write("beads.jsonl", "\n".join(lines)))
+    assert off_by(repo.store(), hours=23).ready().total == 0
+    released = repo.store().release(3, force=True)
+    assert (released.status, released.assignee) == ("ready", None)
+
+    later = off_by(repo.store(), hours=25)
+    assert [task.assignee for task in later.ready().items] == ["carol", "carol", None]
+    assert later.claim(1).claim.holder == "ana@example.com"
+    assert (later.edit(2, assignee="ben").status, later.my_brief().conflicts) == ("ready", [])
