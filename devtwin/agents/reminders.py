@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from devtwin.agents.session_memory import SessionMemory
-from devtwin.briefing.context import REMINDER, in_brief_order
+from devtwin.briefing.context import REMINDER
 from devtwin.briefing.pending import elsewhere
+from devtwin.briefing.selection import in_brief_order
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
 from devtwin.model.ids import short

@@ -2,7 +2,8 @@
 
 from devtwin.agents.reminders import applies_here, note_told
 from devtwin.agents.session_memory import SessionMemory
-from devtwin.briefing.context import REMINDER, current_cards
+from devtwin.briefing.context import REMINDER
+from devtwin.briefing.selection import current_cards
 from devtwin.model.limits import BRIEF_ITEMS
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy

@@ -9,7 +9,6 @@ from devtwin.briefing.conflicts import Conflict, conflicts
 from devtwin.briefing.context import ContextBrief
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import Change, News
-from devtwin.briefing.selection import Selection
 from devtwin.briefing.tasks import Tasks, by_urgency
 from devtwin.model.plain import INTERNAL
 from devtwin.model.record import Record
@@ -55,7 +54,10 @@ def digest(
     identity: str,
     news: News,
     context: ContextBrief,
-    selection: Selection,
+    *,
+    shown: list[Record],
+    record_totals: dict[str, int],
+    dead_in_guides: Sequence[str],
     unshared: int,
 ) -> Digest:
     started = by_urgency(tasks.started)
@@ -80,13 +82,12 @@ def digest(
             "inProgress": len(started),
             "ready": len(tasks.ready),
             "overdue": len(tasks.overdue),
-            "stale": selection.stale,
-            "unchecked": selection.unchecked,
+            **record_totals,
         },
         why_none_ready=None if tasks.ready else tasks.why_none_ready(),
         conflicts=conflicts(tasks, identity),
         unshared=unshared,
-        dead_in_guides=selection.dead_in_guides,
+        dead_in_guides=dead_in_guides,
         context=context,
-        shown=selection.records,
+        shown=shown,
     )

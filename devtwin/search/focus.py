@@ -1,18 +1,20 @@
-"""Orders records by how much they bear on one piece of work."""
+"""How much each record bears on one piece of work."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 
 from devtwin.evidence.check import Checker
-from devtwin.model.limits import BRIEF_ITEMS
 from devtwin.model.project import is_within
-from devtwin.model.record import Record, RecordCard
-from devtwin.model.vocabulary import Kind
-from devtwin.search.index import Index
+from devtwin.model.record import Record
+from devtwin.search.index import Index, with_index
 from devtwin.search.names import paths_named
 from devtwin.search.passages import passage, prose_of, weight_in
 from devtwin.search.places import citing_by_width, names_path
-from devtwin.search.ranking import matches
-from devtwin.search.words import terms as terms_of
+from devtwin.search.ranking import Matches
+from devtwin.search.segments import Segment, unpacked
+from devtwin.search.words import terms
+from devtwin.store.board import Board
+from devtwin.store.state import State
 
 _MOST_CHARACTERS = 20_000
 _MOST_PATHS = 48
@@ -24,16 +26,37 @@ _CITES_THE_PLACE = 1000.0
 _NAMED = 0.6
 
 
-class WorkFocus:
+class Focus:
     """What a brief is for: a description, and the paths that the work touches."""
 
-    def __init__(self, index: Index, checker: Checker, text: str, paths: Sequence[str]) -> None:
-        self._index, self._checker, self._text, self._paths = index, checker, text, paths
-        self._terms = terms_of(text[:_MOST_CHARACTERS], loosely=False)
+    def __init__(
+        self, board: Board, state: State, checker: Checker, text: str, paths: Sequence[str]
+    ) -> None:
+        self._board, self._state, self._checker = board, state, checker
+        self._text, self._paths, self._terms = text, paths, terms(text, loosely=False)
 
-    def ranked(self, cards: list[RecordCard]) -> list[RecordCard]:
-        """Constraints, then the records that bear on the work, then what the project is."""
-        return _in_order(cards, self._points(cards))
+    def points(self, ids: Collection[str]) -> dict[str, float]:
+        """Of those records that bear on the work at all."""
+        points: dict[str, float] = {}
+        if self._text.strip():
+            points = with_index(self._board, self._state, lambda index: self._by_text(index, ids))
+        wanted = set(ids) if self._paths else ()
+        cards = [card for card in self._state.live_records if card.id in wanted] if wanted else []
+        for path in self._paths:
+            for width, record in citing_by_width(self._state, self._checker, cards, path):
+                closeness = 1 + 1 / (width + 1)
+                points[record.id] = points.get(record.id, 0) + _CITES_THE_PLACE * closeness
+        return points
+
+    def _by_text(self, index: Index, ids: Collection[str]) -> dict[str, float]:
+        segments = index.records(ids)
+        found = Matches(segments, self._terms).points
+        best = max(found.values(), default=0)
+        points = {each: value / best for each, value in found.items() if value > _WEAK * best}
+        named = set(_citing_a_path_in(self._text, segments))
+        if short_ids := tuple(re.findall("rec_[0-9a-f]{8}", self._text)):
+            named.update(each for each in ids if each.startswith(short_ids))
+        return points | {each: points.get(each, 0) + _NAMED for each in named}
 
     def passage(self, record: Record) -> str | None:
         """None where the start of its body says about as much."""
@@ -44,41 +67,10 @@ class WorkFocus:
         is_better = weight_in(best, terms) > 1.5 * weight_in(record.body[:_PASSAGE], terms)
         return best if is_better else None
 
-    def _points(self, cards: list[RecordCard]) -> dict[str, float]:
-        found = matches(self._index.records(cards), self._terms) if self._terms else []
-        best = max((match.points for match in found), default=0)
-        points = {m.id: m.points / best for m in found if m.points > _WEAK * best}
-        for path in self._paths:
-            for width, record in citing_by_width(self._index.state, self._checker, cards, path):
-                points[record.id] = points.get(record.id, 0) + _CITES_THE_PLACE * (
-                    1 + 1 / (width + 1)
-                )
-        for card in _named_in(self._text, cards):
-            points[card.id] = points.get(card.id, 0) + _NAMED
-        return points
 
-
-def _in_order(cards: list[RecordCard], points: dict[str, float]) -> list[RecordCard]:
-    ranked = sorted(cards, key=lambda card: -points.get(card.id, 0))
-    constraints = [card for card in ranked if card.kind == Kind.CONSTRAINT]
-    bearing = [card for card in ranked if card.id in points and card.kind != Kind.CONSTRAINT]
-    about = [card for card in cards if card.kind == Kind.BRIEF and card.id not in points]
-    # Dozens of constraints must not crowd out all that is about this very work.
-    related = sum(
-        card.kind == Kind.CONSTRAINT and card.id in points for card in ranked[:BRIEF_ITEMS]
-    )
-    room = max(BRIEF_ITEMS - len(bearing), BRIEF_ITEMS // 2, related)
-    return constraints[:room] + bearing + constraints[room:] + about
-
-
-def _named_in(text: str, cards: list[RecordCard]) -> list[RecordCard]:
-    """The records whose id is in the text, or that cite a path which it mentions."""
+def _citing_a_path_in(text: str, segments: Sequence[Segment]) -> Iterator[str]:
     words = sorted(paths_named(text[:_MOST_CHARACTERS]), key=text.find)[:_MOST_PATHS]
-    cited = {path for card in cards for path, _ in card.places} if words else set()
-    named = {p for p in cited if any(names_path(w, p) or is_within(p, w) for w in words)}
-    has_ids = "rec_" in text
-    return [
-        card
-        for card in (cards if named or has_ids else ())
-        if (has_ids and card.id[:12] in text) or any(path in named for path, _ in card.places)
-    ]
+    for segment in segments if words else ():
+        for path, numbers in segment.items.by_cited_path.items():
+            if any(names_path(word, path) or is_within(path, word) for word in words):
+                yield from (segment.items.ids[n] for n in set(unpacked(numbers)) - segment.hidden)

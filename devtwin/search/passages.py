@@ -26,7 +26,7 @@ def _plain(text: str) -> str:
 
 
 def _places(plain: str, term: Term) -> Iterator[int]:
-    stem = _plain(term.stem.replace(" ", ""))
+    stem = _plain("".join(term.phrase))
     # The stem of `retry` is `retri`, and that of `hoping` is `hope`.
     start, place = stem[:-1] if stem[3:] and stem[-1] in "ie" else stem, -1
     while (place := plain.find(start, place + 1)) >= 0:

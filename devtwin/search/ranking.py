@@ -1,106 +1,123 @@
-"""BM25 over a scan of the searchable text. `make bench-relevance` chose its constants."""
+"""BM25 over the index. `make bench-relevance` chose its constants."""
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from heapq import nlargest
-from itertools import chain, pairwise
-from operator import itemgetter
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
 
-from devtwin.search.index import Documents
+from devtwin.search.index import shown
+from devtwin.search.segments import Segment, Zone
 from devtwin.search.words import Term
 
 _K1, _B = 5.0, 0.9
 _TITLE_BONUS = 4
 _LOOSE = 0.5
 _IN_A_ROW = 0.25
-# Up to so many terms are a query, and each gets a scan. More are a description of work, which
-# matches by whole stems alone, and of which nothing needs to have every word.
+# Up to so many terms are a query. More are a description of work, which matches by whole stems
+# alone, and of which nothing needs to have every word.
 _FEW_TERMS = 6
-# Words in a row are looked for only in so many of the best documents.
-_MOST_COMPARED = 60
+
+#: How often each item of a segment has a term, by its number.
+_Counts = Mapping[int, float]
 
 
-class Match(NamedTuple):
-    has_every_term: bool
-    points: float
-    id: str
+class Matches:
+    """The items that have any of the terms. It yields their ids, the best first."""
+
+    def __init__(self, segments: Sequence[Segment], terms: Sequence[Term]) -> None:
+        self.points: dict[str, float] = {}
+        self.with_every_term: set[str] = set()
+        self._first: Sequence[str] = ()
+        self._is_query = len(terms) <= _FEW_TERMS
+        if not (terms and (total := shown(segments))):
+            return
+        if self._is_query:
+            terms = [_completed(term, segments) for term in terms]
+        else:
+            terms = [Term(term.phrase, weight=term.weight) for term in terms]
+        pairs = [
+            Term(one.phrase + other.phrase, weight=_IN_A_ROW * math.sqrt(one.weight * other.weight))
+            for one, other in pairwise(terms)
+        ]
+        counts = [[_counts(segment, term) for term in (*terms, *pairs)] for segment in segments]
+        holders = (sum(map(len, of_term)) for of_term in zip(*counts, strict=True))
+        worths = [
+            term.weight * (_K1 + 1) * math.log(1 + (total - having + 0.5) / (having + 0.5))
+            for term, having in zip((*terms, *pairs), holders, strict=True)
+        ]
+        average = sum(map(_words_shown, segments)) / total
+        for segment, of_terms in zip(segments, counts, strict=True):
+            id_of = segment.items.ids.__getitem__
+            points = _scored(of_terms, worths, segment.items.lengths, average)
+            self.points.update(zip(map(id_of, points), points.values(), strict=True))
+            complete = set(of_terms[0]).intersection(*of_terms[1 : len(terms)])
+            self.with_every_term.update(map(id_of, complete))
+
+    def put_first(self, ids: Sequence[str]) -> None:
+        self._first = ids
+        self.points.update(dict.fromkeys(ids, 0))
+        self.with_every_term.update(ids)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._first
+        complete = self.with_every_term if self._is_query else set()
+        for group in (complete, self.points.keys() - complete):
+            ranked = sorted(
+                group.difference(self._first), key=self.points.__getitem__, reverse=True
+            )
+            # By id, so that every clone has the same order.
+            for _, equals in groupby(ranked, self.points.__getitem__):
+                yield from sorted(equals, reverse=True)
 
 
-def matches(documents: Documents, terms: Sequence[Term], *, by_author: bool = False) -> list[Match]:
-    """Each document that has any of the terms, the best first."""
-    texts, total = documents.texts, len(documents.ids)
-    if is_query := len(terms) <= _FEW_TERMS:
-        terms = [_completed(term, texts) for term in terms]
-        counts = [_counts(documents, term, by_author) for term in terms]
-    else:
-        counts = _counts_by_stem(documents, terms)
-    found = Counter(chain.from_iterable(counts))
-    average = sum(map(len, texts)) / total if found else 1
-    damping = {place: _K1 * (1 - _B + _B * len(texts[place]) / average) for place in found}
-    points = dict.fromkeys(found, 0.0)
-
-    def score(weight: float, times: Mapping[int, float], holders: float) -> None:
-        worth = weight * (_K1 + 1) * math.log(1 + (total - holders + 0.5) / (holders + 0.5))
-        for place, count in times.items():
-            points[place] += worth * count / (count + damping[place])
-
-    for term, times in zip(terms, counts, strict=True):
-        score(term.weight, times, len(times))
-    best = set(nlargest(_MOST_COMPARED, points, key=lambda p: (points[p], documents.ids[p])))
-    for (one, having), (other, also) in pairwise(zip(terms, counts, strict=True)):
-        pair, both = Term(one.stem + other.stem[1:]), having.keys() & also.keys()
-        compared = both & best
-        if holding := [place for place in compared if pair.stem in texts[place]]:
-            times = {p: _times(pair, documents.titles[p], texts[p]) for p in holding}
-            estimate = len(holding) * len(both) / len(compared)
-            score(_IN_A_ROW * math.sqrt(one.weight * other.weight), times, estimate)
-    ranked = (Match(found[p] == len(terms), value, documents.ids[p]) for p, value in points.items())
-    return sorted(ranked, key=None if is_query else itemgetter(1, 2), reverse=True)
+def _scored(
+    counts: Sequence[_Counts], worths: Sequence[float], lengths: Sequence[int], average: float
+) -> dict[int, float]:
+    points: dict[int, float] = {}
+    least, per_word = _K1 * (1 - _B), _K1 * _B / (average or 1)
+    for times, worth in zip(counts, worths, strict=True):
+        for item, count in times.items():
+            gain = worth * count / (count + least + per_word * lengths[item])
+            points[item] = points.get(item, 0.0) + gain
+    return points
 
 
-def _counts(documents: Documents, term: Term, by_author: bool) -> dict[int, float]:
-    """How often each document that has the term has it, by its place."""
-    places = _holders(term, documents.texts)
-    places |= _holders(Term(term.stem), documents.authors) if by_author else set()
-    return {p: _times(term, documents.titles[p], documents.texts[p]) for p in places}
+def _words_shown(segment: Segment) -> int:
+    return segment.header.words - sum(map(segment.items.lengths.__getitem__, segment.hidden))
 
 
-def _counts_by_stem(documents: Documents, terms: Sequence[Term]) -> list[dict[int, float]]:
-    """The same for many terms, in one pass over each document."""
-    counts: dict[str, dict[int, float]] = {term.stem.strip(): {} for term in terms}
-    for place, (title, text) in enumerate(zip(documents.titles, documents.texts, strict=True)):
-        for stem in filter(counts.__contains__, text.split()):
-            times = counts[stem]
-            times[place] = (times.get(place) or _TITLE_BONUS * (f" {stem} " in title)) + 1
-    # A pair of letters of an unspaced script is two words of the text.
-    return [
-        _counts(documents, term, by_author=False) if " " in stem else times
-        for term, (stem, times) in zip(terms, counts.items(), strict=True)
-    ]
+def _counts(segment: Segment, term: Term) -> _Counts:
+    """A loose match counts only where there is no exact one."""
+    by_author = segment.holders(Zone.AUTHOR, term.phrase) if term.or_author else ()
+    counts = dict.fromkeys(by_author, _LOOSE)
+    if term.start or term.parts:
+        in_text, in_title = (
+            segment.holders(zone, term.parts)
+            if term.parts
+            else segment.holders_by_start(zone, term.start)
+            for zone in (Zone.TEXT, Zone.TITLE)
+        )
+        loose = _tally(in_text, in_title, _TITLE_BONUS // 2)
+        counts.update((item, _LOOSE * count) for item, count in loose.items())
+    in_text, in_title = (segment.holders(zone, term.phrase) for zone in (Zone.TEXT, Zone.TITLE))
+    counts.update(_tally(in_text, in_title, _TITLE_BONUS))
+    for item in counts.keys() & segment.hidden:
+        del counts[item]
+    return counts
 
 
-def _times(term: Term, title: str, text: str) -> float:
-    if count := text.count(term.stem):
-        return count + _TITLE_BONUS * (term.stem in title)
-    if term.loose and (count := text.count(term.loose)):
-        return _LOOSE * (count + _TITLE_BONUS / 2 * (term.loose in title))
-    return _LOOSE  # It is an author's name.
+def _tally(in_text: Iterable[int], in_title: Iterable[int], bonus: int) -> Counter[int]:
+    counts = Counter(in_text)
+    counts.update(list(set(in_title)) * bonus)
+    return counts
 
 
-def _holders(term: Term, texts: Sequence[str]) -> set[int]:
-    stem, loose, _ = term
-    if loose and not stem.startswith(loose):
-        return {place for place, text in enumerate(texts) if stem in text or loose in text}
-    start = loose or stem
-    return {place for place, text in enumerate(texts) if start in text}
-
-
-def _completed(term: Term, texts: Sequence[str]) -> Term:
+def _completed(term: Term, segments: Sequence[Segment]) -> Term:
     """`authenticat` starts a word, but is longer than its stem. So if it finds nothing, cut it."""
-    if not term.loose or term.loose.endswith(" ") or any(map(term.is_in, texts)):
+    cuts = (term.start[:-letters] for letters in range(1, 5) if len(term.start) - letters > 5)
+    if not (shorter := [term._replace(phrase=(stem,)) for stem in cuts]):
         return term
-    cut = (term.loose[:-letters] + " " for letters in range(1, 5) if len(term.loose) - letters > 6)
-    stem = next((each for each in cut if any(each in text for text in texts)), term.stem)
-    return term._replace(stem=stem)
+    return next((t for t in (term, *shorter) if any(_counts(each, t) for each in segments)), term)

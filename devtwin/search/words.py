@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from Stemmer import Stemmer
@@ -30,6 +30,7 @@ _CHORES = frozenset(
     "support try update used uses using via want without work".split()
 )
 _TITLE_WORDS = 16
+_MOST_CHARACTERS = 20_000
 _MOST_TERMS = 128
 # A text's first line says what it is about, and a word that it repeats matters more.
 _FIRST_LINE_WEIGHT = 3
@@ -37,17 +38,20 @@ _REPEAT_POWER = 0.7
 _local = threading.local()
 
 
+#: Stems that stand in a row.
+Phrase = tuple[str, ...]
+
+
 class Term(NamedTuple):
     """One word of a query."""
 
-    #: As `searchable` writes it, spaces included.
-    stem: str
-    #: What else counts, for less: the start of a longer word, or a name's parts in a row.
-    loose: str | None = None
+    #: Its stem, or two letters of a script that has no spaces.
+    phrase: Phrase
+    #: What else counts, for less: a name's parts in a row, a word that starts so, or an author.
+    parts: Phrase = ()
+    start: str = ""
+    or_author: bool = False
     weight: float = 1
-
-    def is_in(self, words: str) -> bool:
-        return self.stem in words or (self.loose is not None and self.loose in words)
 
 
 @cache
@@ -79,6 +83,8 @@ def _stems(words: list[str]) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
+    if text.isascii() and text.isalpha() and text[1:].islower():
+        return [text.lower()]
     if not text.isascii():
         text = _unspaced().sub(lambda run: f" {' '.join(run[0])} ", _unaccented(text))
     words = " ".join(_WORD.findall(text))
@@ -87,15 +93,8 @@ def _words(text: str) -> list[str]:
     return _folded(words).split()
 
 
-def searchable(text: str) -> str:
-    """Stems with a space on either side, so that `" pre"` finds each that starts with pre."""
-    return f" {''.join(map(_stems_in, text.split())) or ' '}"
-
-
-@lru_cache(maxsize=1 << 16)
-def _stems_in(piece: str) -> str:
-    """Most of what stands between two spaces has stood in an earlier text."""
-    return "".join([stem + " " for stem in _stems(_words(piece))])
+def stems_of(text: str) -> Phrase:
+    return tuple(_stems(_words(text)))
 
 
 def _written(query: str) -> Iterator[tuple[str, Term]]:
@@ -104,12 +103,14 @@ def _written(query: str) -> Iterator[tuple[str, Term]]:
     for place, piece in enumerate(pieces):
         if place % 2:
             pairs = (piece[start : start + 2] for start in range(max(len(piece) - 1, 1)))
-            yield from ((pair, Term(searchable(pair))) for pair in pairs if pair.isalpha())
+            yield from (
+                (pair, Term(stems_of(pair), or_author=True)) for pair in pairs if pair.isalpha()
+            )
             continue
         for word in _WORD.findall(piece):
             whole, *parts = map(_folded, _spellings(word))
-            loose = searchable(parts[0]) if parts else f" {whole}" if whole[1:] else None
-            yield whole, Term(f" {_stems([whole])[0]} ", loose)
+            start = whole if whole[1:] and not parts else ""
+            yield whole, Term(tuple(_stems([whole])), stems_of("".join(parts)), start, True)
 
 
 def terms(text: str, *, loosely: bool = True) -> list[Term]:
@@ -117,19 +118,18 @@ def terms(text: str, *, loosely: bool = True) -> list[Term]:
 
     Small words are left out, unless `loosely` and there are no others.
     """
-    written = list(_written(text))
+    written = list(_written(text := text[:_MOST_CHARACTERS]))
     idle = _FILLER if loosely or len(written) > _TITLE_WORDS else _FILLER | _CHORES
     kept = [term for word, term in written if word not in idle]
     kept = kept or [term for _, term in written if loosely]
-    counts = Counter(term.stem for term in kept)
-    first_line = {term.stem for _, term in _written(text.strip().partition("\n")[0])}
+    counts = Counter(term.phrase for term in kept)
+    first_line = {term.phrase for _, term in _written(text.strip().partition("\n")[0])}
     found = [
-        Term(
-            stem,
-            term.loose if loosely else None,
-            counts[stem] ** _REPEAT_POWER * (_FIRST_LINE_WEIGHT if stem in first_line else 1),
+        (term if loosely else Term(phrase))._replace(
+            weight=counts[phrase] ** _REPEAT_POWER
+            * (_FIRST_LINE_WEIGHT if phrase in first_line else 1)
         )
-        for stem, term in {term.stem: term for term in kept}.items()
+        for phrase, term in {term.phrase: term for term in kept}.items()
     ]
     weightiest = set(sorted(found, key=lambda term: -term.weight)[:_MOST_TERMS])
     return [term for term in found if term in weightiest]

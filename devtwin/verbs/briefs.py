@@ -6,13 +6,12 @@ from typing import Any
 from attrs import evolve
 
 from devtwin.briefing import context
-from devtwin.briefing.catalogue import catalogue
-from devtwin.briefing.context import Catalogue, ContextBrief, Focus, Personal
+from devtwin.briefing.context import ContextBrief
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.digest import Digest, digest
 from devtwin.briefing.guides import dead_in_guides
 from devtwin.briefing.news import News
-from devtwin.briefing.selection import Selection, shown_records
+from devtwin.briefing.selection import Budget, Catalogue, Selection, catalogue
 from devtwin.evidence.tally import stale_ids
 from devtwin.model.project import Project
 from devtwin.model.record import Record
@@ -47,38 +46,19 @@ def context_brief(
 ) -> ContextBrief:
     """The current records; with `about`, `task` or `paths`, those that bear on that work."""
     chosen = session.named_project(project)
-    focus = _focus(session, chosen, about, [task] if task else [], paths)
-    return _context(session, chosen, _catalogue(session, chosen), focus)
+    selection = _selection(session, chosen, about, [task] if task else [], paths)
+    return context.context_brief(selection, chosen, personal(session.pilot, chosen.scope))
 
 
-def _catalogue(session: Session, project: Project) -> Catalogue:
+def catalogue_of(session: Session, project: Project) -> Catalogue:
     root = session.repository.root if session.repository else ""
     return catalogue(session.state, project, session.board.cache("catalogue"), root)
-
-
-def _context(
-    session: Session, project: Project, every: Catalogue, focus: Focus | None
-) -> ContextBrief:
-    extras, checker = personal(session.pilot, project.scope), session.checker(project)
-    return context.context_brief(session.state, project, checker, every, extras, focus)
 
 
 def stale_in(session: Session, project: Project) -> set[str]:
     """The ids of the project's current records that are stale in this checkout."""
     checker = session.checker(project)
     return stale_ids(session.state, project, checker, session.board.cache("stale"))
-
-
-def _selection(
-    session: Session, project: Project, every: Catalogue, ranked: Sequence[str], focus: Focus | None
-) -> Selection:
-    state, worktree, stale = session.state, session.worktree, stale_in(session, project)
-    return Selection(
-        shown_records(state, session.checker(project), every, ranked, stale, focus),
-        len(stale),
-        every.unchecked,
-        dead_in_guides(worktree, session.board.cache("guides")) if worktree else (),
-    )
 
 
 def records_for(
@@ -88,32 +68,30 @@ def records_for(
 
     `whole` is for a reader who prints all their text, and keeps to the bytes of `context brief`.
     """
-    project = session.project
-    focus = _focus(session, project, about, tasks, ())
-    state, checker, every = session.state, session.checker(), _catalogue(session, project)
-    found = context.context_brief(state, project, checker, every, Personal({}), focus)
-    return found.records if whole else shown_records(state, checker, every, found.ranked, (), focus)
+    selection = _selection(session, session.project, about, tasks, ())
+    return selection.whole(Budget()) if whole else selection.quoted()
 
 
-def _focus(
+def _selection(
     session: Session,
     project: Project,
     about: str | None,
     tasks: Sequence[str | int],
     typed_paths: Sequence[str],
-) -> Focus | None:
-    if not (about or tasks or typed_paths):
-        return None
-    from devtwin.search.focus import WorkFocus
-    from devtwin.search.index import Index, fields_of
-    from devtwin.verbs.lookup import find_task
-    from devtwin.verbs.records.typed_places import split_place
+) -> Selection:
+    state, checker, focus = session.state, session.checker(project), None
+    if about or tasks or typed_paths:
+        from devtwin.search.fields import fields_of
+        from devtwin.search.focus import Focus
+        from devtwin.verbs.lookup import find_task
+        from devtwin.verbs.records.typed_places import split_place
 
-    state, texts = session.state, [about or ""]
-    for card in (find_task(session, task) for task in tasks):
-        texts += [*(each.text for each in fields_of(state, card)[:-1]), card.id[4:]]
-    paths = [split_place(session.git, each).path or "" for each in typed_paths]
-    return WorkFocus(Index(session.board, state), session.checker(project), "\n".join(texts), paths)
+        texts = [about or ""]
+        for card in (find_task(session, task) for task in tasks):
+            texts += [*(each.text for each in fields_of(state, card)[:-1]), card.id[4:]]
+        paths = [split_place(session.git, each).path or "" for each in typed_paths]
+        focus = Focus(session.board, state, checker, "\n".join(texts), paths)
+    return Selection(state, checker, catalogue_of(session, project), focus)
 
 
 def news(session: Session, since: str | None, project: Project | None = None) -> News:
@@ -136,13 +114,18 @@ def brief(
 ) -> Digest:
     """The opening digest. It changes nothing; with no `since` it is a first look."""
     chosen = session.named_project(project)
-    focus = _focus(session, chosen, about, [task] if task else [], paths)
-    every = _catalogue(session, chosen)
-    records = _context(session, chosen, every, focus)
-    selection = _selection(session, chosen, every, records.ranked, focus)
-    changes = news(session, since, chosen)
+    selection = _selection(session, chosen, about, [task] if task else [], paths)
+    records = context.context_brief(selection, chosen, personal(session.pilot, chosen.scope))
+    stale, worktree = stale_in(session, chosen), session.worktree
     return digest(
-        session.tasks(chosen), session.identity, changes, records, selection, unshared(session)
+        session.tasks(chosen),
+        session.identity,
+        news(session, since, chosen),
+        records,
+        shown=selection.quoted(stale),
+        record_totals={"stale": len(stale), "unchecked": selection.every.unchecked},
+        dead_in_guides=dead_in_guides(worktree, session.board.cache("guides")) if worktree else (),
+        unshared=unshared(session),
     )
 
 

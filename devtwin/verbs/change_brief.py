@@ -1,6 +1,7 @@
 """`brief --base`: what a reviewer of a branch should know of the records."""
 
-from devtwin.briefing.context import NOTICE, current_cards
+from devtwin.briefing.context import NOTICE
+from devtwin.briefing.selection import current_cards
 from devtwin.evidence.arrival.ledger import with_folders
 from devtwin.model.events.undo import was_added_in_error
 from devtwin.model.record import Record, tied_path

@@ -5,6 +5,7 @@ from typing import Any
 
 from devtwin.briefing import context
 from devtwin.briefing.context import REMINDER
+from devtwin.briefing.selection import current_cards
 from devtwin.briefing.tasks import is_question
 from devtwin.model.errors import invalid
 from devtwin.model.ids import short
@@ -56,7 +57,7 @@ def handoff(session: Session, items: Sequence[str] = (), *, about: str | None = 
     head = worktree.head if worktree else None
     receipt = context.records_receipt(project.scope, project.id, head, records)
     receipt["tasks"] = [{"id": task.id, "version": task.version} for task in tasks]
-    current = {card.id for card in context.current_cards(state, project)} - set(state.private_ids)
+    current = {card.id for card in current_cards(state, project)} - set(state.private_ids)
     return Handoff(
         project=project.id,
         branch=worktree.branch if worktree else None,

@@ -8,20 +8,22 @@ from attrs import evolve
 from devtwin.model import ids
 from devtwin.model.errors import invalid
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import Kind, RecordStatus, TaskStatus, one_of
-from devtwin.search.index import Card, Documents, Field, Index, fields_of
+from devtwin.model.vocabulary import Kind, RecordStatus, Standing, TaskStatus, one_of
+from devtwin.search.fields import Field, FieldName, fields_of
+from devtwin.search.index import Index, narrowed, with_index
 from devtwin.search.passages import passage, prose_of, weight_in
-from devtwin.search.ranking import Match, matches
+from devtwin.search.ranking import Matches
+from devtwin.search.segments import Card, Segment
 from devtwin.search.words import Term, terms
+from devtwin.verbs.briefs import catalogue_of
 from devtwin.verbs.lookup import tasks_named
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.records.viewing import has_status
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.listing import filtered_tasks
 
-_MOST_CHARACTERS = 20_000
 _SNIPPET = 160
-_PROSE = ("body", "comment", "note")
+_PROSE = (FieldName.BODY, FieldName.COMMENT, FieldName.NOTE)
 
 
 @frozen(kw_only=True)
@@ -39,9 +41,8 @@ class Hit:
     private: bool = False
     score: float
     has_every_word: bool
-    #: Where the snippet is from: `id`, `title`, `body`, `comment`, `note`, `tags`, `sources`,
-    #: `earlier title` or `author`.
-    field: str
+    #: Where the snippet is from.
+    field: FieldName
     snippet: str
     comment_id: str | None
 
@@ -62,21 +63,32 @@ def search(
 
     `past` adds closed and superseded ones.
     """
-    query = terms(text[:_MOST_CHARACTERS])
+    query = terms(text)
     if not query:
         raise invalid("there is no word to search for")
     only = only and one_of(("task", "record"), only.removesuffix("s"), "type")
-    documents = _documents(session, only, kind, status, tags, past)
-    ranked = matches(documents, query, by_author=True)
-    named = [] if kind or status or tags else _named(session, text, only)
-    if named:
-        ranked = [Match(True, 0, each) for each in named] + [m for m in ranked if m.id not in named]
+    status = status and one_of((*TaskStatus, *RecordStatus, Standing.ACCEPTED), status, "status")
+    kind = Kind.parse(kind) if kind else None
+    has_tasks = only != "record" and not kind and (not status or status in set(TaskStatus))
+    has_records = only != "task" and not tags and status not in set(TaskStatus)
+
+    def look_in(index: Index) -> Matches:
+        tasks = _tasks(session, index, status, tags, past) if has_tasks else []
+        records = index.records(_record_ids(session, kind, status, past)) if has_records else []
+        return Matches(tasks + records, query)
+
+    found = with_index(session.board, session.state, look_in)
+    found.put_first(named := [] if kind or status or tags else _named(session, text, only))
     hint = None if past else "no open task or current record matches; --all looks in the rest too"
     hits = page(
-        ranked, lambda m: _hit(session, m, [] if m.id in named else query), limit, offset, hint
+        found,
+        lambda each: _hit(session, each, found, [] if each in named else query),
+        limit,
+        offset,
+        hint,
     )
     session.checker().remember()
-    if ranked and not ranked[0].has_every_term:
+    if found and not found.with_every_term:
         return evolve(hits, reason="nothing has every word; these have some")
     return hits
 
@@ -98,46 +110,37 @@ def _named(session: Session, text: str, only: str | None) -> list[str]:
     return [card.id for card in cards if session.sees(card.project)]
 
 
-def _documents(
-    session: Session,
-    only: str | None,
-    kind: str | None,
-    status: str | None,
-    tags: Sequence[str],
-    past: bool,
-) -> Documents:
-    status = status and one_of((*TaskStatus, *RecordStatus, "accepted"), status, "status")
-    kind = kind and Kind.parse(kind)
-    state, own = session.state, session.project.ids
-    index, shelves = Index(session.board, state), [Documents()]
-    if only != "record" and not kind and (not status or status in set(TaskStatus)):
-        if status or tags:
-            cards = filtered_tasks(session, status=status, tags=tags, closed=past)
-            past_too, wanted = (
-                any(c.status == TaskStatus.DONE for c in cards),
-                {c.id for c in cards},
-            )
-            tasks = Documents.joined(index.tasks(closed=each) for each in {False, past_too})
-            shelves.append(tasks.where(map(wanted.__contains__, tasks.ids)))
-        else:
-            tasks = Documents.joined(index.tasks(closed=each) for each in {False, past})
-            shelves.append(tasks.where(map(own.__contains__, tasks.projects)))
-    if only != "task" and not tags and status not in set(TaskStatus):
-        for is_past in {False, past}:
-            records = state.past_records if is_past else state.live_records
-            chosen = [c for c in records if c.project in own and kind in (None, c.kind)]
-            chosen = [card for card in chosen if has_status(session, card, status)]
-            shelves.append(index.records(chosen))
-    return Documents.joined(shelves)
+def _tasks(
+    session: Session, index: Index, status: str | None, tags: Sequence[str], past: bool
+) -> list[Segment]:
+    if not (status or tags):
+        own = session.project.ids
+        return index.tasks(own) + (index.tasks(own, closed=True) if past else [])
+    cards = filtered_tasks(session, status=status, tags=tags, closed=past)
+    projects, shelves = {c.project for c in cards}, {c.status == TaskStatus.DONE for c in cards}
+    segments = [each for closed in shelves for each in index.tasks(projects, closed=closed)]
+    return narrowed(segments, {card.id for card in cards})
 
 
-def _hit(session: Session, match: Match, query: list[Term]) -> Hit:
-    state, task = session.state, session.tasks().card(match.id)
-    record = None if task else state.record(match.id)
+def _record_ids(session: Session, kind: str | None, status: str | None, past: bool) -> set[str]:
+    state, project = session.state, session.project
+    cards, found = state.past_records if past else [], set[str]()
+    if kind or status:
+        cards = cards + state.live_records
+    else:
+        found = catalogue_of(session, project).live_ids
+    chosen = (card for card in cards if card.project in project.ids and kind in (None, card.kind))
+    return found.union(card.id for card in chosen if has_status(session, card, status))
+
+
+def _hit(session: Session, item_id: str, found: Matches, query: list[Term]) -> Hit:
+    state = session.state
+    record = state.record(item_id) if item_id.startswith(ids.RECORD) else None
+    task = None if record else session.tasks().card(item_id)
     item = task or record
     assert item
-    field = _best_field(fields_of(state, item), query) if query else Field("id", item.id)
-    text = prose_of(record) if record and field.name == "body" else field.text
+    field = _best_field(fields_of(state, item), query) if query else Field(FieldName.ID, item.id)
+    text = prose_of(record) if record and field.name == FieldName.BODY else field.text
     return Hit(
         type="task" if task else "record",
         id=item.id,
@@ -149,8 +152,8 @@ def _hit(session: Session, match: Match, query: list[Term]) -> Hit:
         kind=record.kind if record else None,
         priority=task.priority if task else None,
         freshness=session.checker().label(record) if record else None,
-        score=round(match.points, 3),
-        has_every_word=match.has_every_term,
+        score=round(found.points[item_id], 3),
+        has_every_word=item_id in found.with_every_term,
         field=field.name,
         snippet=passage(text, query, _SNIPPET),
         comment_id=field.comment_id,

@@ -3,15 +3,15 @@
 import os
 from functools import partial
 
-from devtwin.briefing.context import current_cards, in_brief_order
 from devtwin.briefing.pending import Elsewhere, elsewhere
+from devtwin.briefing.selection import current_cards, in_brief_order
 from devtwin.model.record import Record
 from devtwin.model.task import Task
 from devtwin.model.values import frozen
-from devtwin.search.index import Index
-from devtwin.search.places import citing, names_path
+from devtwin.search.index import Index, with_index
+from devtwin.search.places import citing
 from devtwin.search.ties import tasks_tied
-from devtwin.store.lanes import Place, place_of
+from devtwin.store.lanes import place_of
 from devtwin.verbs.page import PAGE_SIZE, page
 from devtwin.verbs.records.typed_places import split_place
 from devtwin.verbs.records.viewing import labelled
@@ -48,29 +48,26 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
         pending += map(checker.labelled, citing(state, checker, waiting, path))
         checker.remember()
     records = page(found, partial(labelled, session), limit, 0)
-    tasks = _tasks_naming(session, path, where.symbol)
-    totals = {"records": records.total, "tasks": len(tasks)}
-    named = page(tasks, partial(_task, session), limit, 0).items
+    tasks, total = _tasks_naming(session, path, where.symbol, limit) if path else ([], 0)
+    totals = {"records": records.total, "tasks": total}
     exists = os.path.lexists(os.path.join(session.git.root, where.path or ""))
     others = list(elsewhere(state, (record.id for record in records.items)))
-    return Why(str(where), records.items, named, totals, exists, pending[: limit or None], others)
+    return Why(str(where), records.items, tasks, totals, exists, pending[: limit or None], others)
 
 
-def _tasks_naming(session: Session, path: str, symbol: str | None) -> list[Place]:
-    if not path:
-        return []
-    own, name = session.project.ids, path.rpartition("/")[2]
-    named = (
-        place
-        for words, project, place in Index(session.board, session.state).namings()
-        if name in words and project in own and any(names_path(w, path) for w in words.split())
-    )
-    tied = tasks_tied(session.state, session.moves, path, symbol)
-    return sorted({*named, *(place_of(card) for card in tied if card.project in own)})
+def _tasks_naming(
+    session: Session, path: str, symbol: str | None, limit: int
+) -> tuple[list[Task], int]:
+    """The most urgent, and how many there are."""
+    state, tasks, own = session.state, session.tasks(), session.project.ids
 
+    def naming(index: Index) -> list[list[str]]:
+        return [segment.naming(path) for segment in index.tasks(own)]
 
-def _task(session: Session, place: Place) -> Task:
-    tasks = session.tasks()
-    card = tasks.card(place.id)
-    assert card
-    return tasks.view(card)
+    tied = [
+        card.id for card in tasks_tied(state, session.moves, path, symbol) if card.project in own
+    ]
+    by_segment = with_index(session.board, state, naming)
+    first = {*tied, *(each for named in by_segment for each in named[: limit or None])}
+    cards = sorted(filter(None, map(tasks.card, first)), key=place_of)
+    return list(map(tasks.view, cards[: limit or None])), len(set(tied).union(*by_segment))

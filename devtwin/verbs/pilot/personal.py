@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import evolve
 
-from devtwin.briefing.context import MOST_BYTES
+from devtwin.briefing.selection import MOST_BYTES
 from devtwin.model import codec, limits
 from devtwin.model.checks import check_name
 from devtwin.model.errors import Code, DevtwinError, invalid

@@ -3,7 +3,8 @@
 import os
 from typing import TYPE_CHECKING
 
-from devtwin.briefing.context import MOST_BYTES, Personal
+from devtwin.briefing.context import Personal
+from devtwin.briefing.selection import MOST_BYTES
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import unix_lines

@@ -8,8 +8,8 @@ from devtwin.evidence.tally import Group, flagged, group_of
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import RecordStatus, Standing, one_of
-from devtwin.search.index import Index
-from devtwin.search.ranking import matches
+from devtwin.search.index import with_index
+from devtwin.search.ranking import Matches
 from devtwin.search.words import terms
 from devtwin.verbs.page import PAGE_SIZE, Page, page
 from devtwin.verbs.records.viewing import filtered_records, whole
@@ -89,9 +89,9 @@ def _groups(session: Session, cards: list[RecordCard]) -> list[Group]:
 def _matching(session: Session, cards: list[RecordCard], text: str) -> list[RecordCard]:
     """As a filter should, it keeps only those that have every word."""
     state, query = session.state, terms(text[:_TEXT_CHARACTERS])
-    index, by_id = Index(session.board, state), {card.id: card for card in cards}
-    found = matches(index.records(cards), query, by_author=True)
-    return [by_id[match.id] for match in found if match.has_every_term]
+    by_id = {card.id: card for card in cards}
+    found = with_index(session.board, state, lambda index: Matches(index.records(by_id), query))
+    return [by_id[each] for each in found if each in found.with_every_term]
 
 
 def lineage(session: Session, record: Record, *, limit: int = 12) -> Lineage:

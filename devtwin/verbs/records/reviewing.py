@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from devtwin.briefing import suggestions
-from devtwin.briefing.context import live_cards
+from devtwin.briefing.selection import live_cards
 from devtwin.briefing.suggestions import Suggestion
 from devtwin.model import ids
 from devtwin.model.errors import Code, DevtwinError, invalid

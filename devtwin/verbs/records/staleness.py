@@ -2,7 +2,7 @@
 
 from attrs import Factory, evolve, field
 
-from devtwin.briefing.context import current_cards
+from devtwin.briefing.selection import current_cards
 from devtwin.briefing.suggestions import Suggestion, reverted
 from devtwin.evidence.files import Files
 from devtwin.model.plain import INTERNAL

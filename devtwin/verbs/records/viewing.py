@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from attrs import astuple, field
 
-from devtwin.briefing.context import in_brief_order
 from devtwin.briefing.pending import Elsewhere, elsewhere
+from devtwin.briefing.selection import in_brief_order
 from devtwin.briefing.suggestions import Suggestion, suggestions_for
 from devtwin.evidence.check import Checker
 from devtwin.model.plain import INTERNAL
