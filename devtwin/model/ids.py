@@ -11,6 +11,11 @@ def random_id(prefix: str) -> str:
     return prefix + os.urandom(12).hex()
 
 
+def salt() -> str:
+    """Stored beside text and dropped by a purge, so that no hash can confirm a guess at it."""
+    return os.urandom(12).hex()
+
+
 def origin_id(prefix: str, origin: str) -> str:
     """The id that every clone derives for the same outside thing, so that it exists once."""
     return prefix + sha256(origin.encode(errors="replace"))[:24]

@@ -36,15 +36,11 @@ def purge_text(purge: "Purge") -> str:
             f"The remote has it until the next push or {command('sync')}, which replaces the "
             "board's history there. Each other clone then drops it after its next fetch."
         )
-    elif purge.guessable:
-        said.append(
-            "The remote is not known to have it. But it has left this clone before, or came from "
-            "elsewhere, so this clone will send a hash that can confirm a guess. "
-            f"If you offered it, run {command('offer')} again."
-        )
     else:
+        said.append("The remote is not known to have it, and no push will send it.")
+    if purge.guessable:
         said.append(
-            "It is not known to have left this clone, so neither it nor a hash of it will be "
-            "sent. If a fetch shows that others have it, the purge reaches them too."
+            "It was imported, or written by devtwin 0.1.0, so a hash or an id that stays on the "
+            "board can confirm a guess at it."
         )
     return "\n".join([*said, OUT_OF_REACH])

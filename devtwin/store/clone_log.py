@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from devtwin.model.errors import Code, DevtwinError, damaged
 from devtwin.store import layout
 from devtwin.store.git_log import OWN, PRIVATE, GitLog
-from devtwin.store.log import File, Gate, Tips, UnknownTipError, Withheld
+from devtwin.store.log import File, Gate, Tips, UnknownTipError
 
 if TYPE_CHECKING:
     from devtwin.store.tombstones import Erased
@@ -148,8 +148,7 @@ class CloneLog:
     def _erased(self, files: list[File]) -> "Erased":
         from devtwin.store.tombstones import Erased, is_tombstone
 
-        read = [(file.path, self.read(file)) for file in files if is_tombstone(file.path)]
-        return Erased(read, self.withheld() if read else None)
+        return Erased((file.path, self.read(file)) for file in files if is_tombstone(file.path))
 
     def _without_rewritten(self, files: list[File], since: list[str]) -> list[File]:
         """A replacement is no news to one who had its original."""
@@ -175,9 +174,6 @@ class CloneLog:
             return data
         copies = map(git.own.read, git.own.find(git.own.tips(), file.path))
         return next((each for each in copies if each and layout.is_genuine(file.path, each)), None)
-
-    def withheld(self) -> Withheld:
-        return self.git.withheld()
 
     def unshared(self, tips: Tips) -> int | None:
         return self.git.unshared(_in_git(tips))
@@ -221,7 +217,7 @@ class CloneLog:
         from devtwin.store import erasing
         from devtwin.store.tombstones import Erased
 
-        erased = Erased(files.items(), self.withheld())
+        erased = Erased(files.items())
         gone = (f for path in erased if not layout.is_private(path) for f in self.find(tips, path))
         blobs = [self.git.objects.blob_id(self.read(file) or b"\0") for file in gone]
         erasing.begin(self.git, blobs, erased.tombstones if message == PURGE else ())

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from devtwin.model import codec, limits
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import invalid
 from devtwin.model.events import Event, LoggedEvent, RecordContent, TaskClaim, TaskRelease
-from devtwin.model.ids import sha256, short
+from devtwin.model.ids import salt, sha256, short
 from devtwin.model.position import PRIVATE_ENTRY
 from devtwin.model.remedy import Remedy
 from devtwin.store import layout
@@ -55,7 +54,7 @@ class Draft:
 
     def _start_folding(self) -> None:
         self._state = State(self.base.checkpoint.fork())
-        self._fold = Fold(self._state, self._content)
+        self._fold = Fold(self._state, self.content)
         self._folded = 0
 
     @contextmanager
@@ -113,20 +112,14 @@ class Draft:
         self._private.discard(record_id)
 
     def was_purged(self, path: str) -> bool:
-        return path in self.base.erased or path in self._withheld
-
-    @cached_property
-    def _withheld(self) -> set[str]:
-        """These stay out of the fold, which is the same in every clone."""
-        log, tips = self._log, self.base.tips
-        return {p for name, part in log.withheld().items() if log.find(tips, name) for p in part}
+        return path in self.base.erased
 
     def add_file(self, path: str, data: bytes) -> None:
         """Add a file of another log as it is, unless it was purged."""
         if not self.was_purged(path):
             self._files[path] = data
 
-    def _content(self, record_hash: str) -> RecordContent:
+    def content(self, record_hash: str) -> RecordContent:
         return self._contents.get(record_hash) or self._reader.content(record_hash)
 
     @property
@@ -166,7 +159,7 @@ class Draft:
     def _refuse_overuse(self) -> None:
         named = Counter(event.hash for event in self.events if isinstance(event, NAMES_CONTENT))
         for name, count in named.items():
-            most = most_uses(self._content(name))
+            most = most_uses(self.content(name))
             if most and count + len(self.base.uses[name]) > most:
                 raise limits.too_large(
                     f"the board takes {most:,} exact copies of a record this large"
@@ -183,7 +176,7 @@ class Draft:
         for record, events in by_record.items():
             prefix, first = (layout.PRIVATE, self._private_clock) if record else ("", head.clock)
             for clock, chunk in enumerate(_chunks(events), first):
-                start = codec.serialise({**codec.encode(head), "clock": clock})[:-1]
+                start = codec.serialise({**codec.encode(head), "clock": clock, "salt": salt()})[:-1]
                 data = b'%s,"events":[%s]}\n' % (start, b",".join(each.data for each in chunk))
                 name = layout.entry_name(path := layout.entry_path(clock, data))
                 assert name

@@ -36,7 +36,7 @@ def erased_at(log: GitLog, tips: Tips) -> Erased:
         if (folder := listing(log.objects, tree).get("erased")) and folder.is_tree:
             names = listing(log.objects, folder.id).items()
             files |= {File(f"erased/{name}", entry.id) for name, entry in names if entry.is_file}
-    return Erased(((file.path, log.read(file)) for file in files), log.withheld())
+    return Erased((file.path, log.read(file)) for file in files)
 
 
 def is_erased(log: GitLog, erased: Erased, file: File) -> bool:
@@ -97,9 +97,6 @@ def erase(log: GitLog, tips: Tips) -> bool:
 
     files = _contents([(file.path, own.read(file)) for file in copies], log, stored)
     added = _replay(log, tips, listed, files, erased)
-    # What was thought never to have left this clone has been fetched, so others have it too.
-    fetched = (f.path for r in tips if r != LOG_REF for f in (*history[r], *listed.get(r, ())))
-    added |= {path: data for path, data in erased.revealing(fetched).items() if path not in files}
     doomed = {file.id for file in stored.union(*history.values()) if file.path in erased}
     doomed |= {log.objects.blob_id(data) for path, data in files.items() if path in erased}
     begin(log, doomed)

@@ -11,7 +11,7 @@ What follows the last such line was cut short, and does not count.
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 from zlib import crc32
@@ -20,7 +20,7 @@ from devtwin import posix
 from devtwin.model import limits
 from devtwin.store import layout
 from devtwin.store.locking import ReentrantLock, replace_file
-from devtwin.store.log import File, Gate, Tips, UnknownTipError, Withheld
+from devtwin.store.log import File, Gate, Tips, UnknownTipError
 from devtwin.store.tombstones import Erased, is_tombstone
 
 _HEADER = b"devtwin log 1\n"
@@ -42,9 +42,9 @@ class End(NamedTuple):
 class FileLog:
     checkpoint_path: str | None = None
 
-    def __init__(self, path: str, name: str, withheld: Callable[[], Withheld] = dict) -> None:
+    def __init__(self, path: str, name: str) -> None:
         """`name` is the key of its tip, and how its tips and the ids of its files begin."""
-        self.path, self.name, self._withheld = path, name, withheld
+        self.path, self.name = path, name
         self._lock = ReentrantLock(f"{path}.lock")
         self._forget()
 
@@ -144,9 +144,6 @@ class FileLog:
     def keep(self, tips: Tips) -> Tips:
         return tips
 
-    def withheld(self) -> Withheld:
-        return self._withheld()
-
     def unshared(self, tips: Tips) -> int | None:
         return None
 
@@ -200,7 +197,7 @@ class FileLog:
     def _without_erased(self, end: End, files: Mapping[str, bytes]) -> Iterator[bytes]:
         """Every line, old and new. A replacement takes its original's place, so it is no news."""
         self._load()
-        erased, written = Erased(files.items(), self.withheld()), set[bytes]()
+        erased, written = Erased(files.items()), set[bytes]()
         old = [line + b"\n" for line in self._data[: end.offset].split(b"\n")[1:-1]]
         yield _HEADER
         for line in [*old, *map(_line, files, files.values())]:

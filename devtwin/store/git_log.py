@@ -1,7 +1,6 @@
 """The log as commits under refs/devtwin/log, read together with what has been fetched."""
 
 import errno
-import json
 import os
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -16,7 +15,7 @@ from devtwin.model.errors import Code, DevtwinError
 from devtwin.store import layout
 from devtwin.store.identity import without_strangers
 from devtwin.store.locking import WAIT_SECONDS, ReentrantLock, is_locked
-from devtwin.store.log import File, Gate, Tips, UnknownTipError, Withheld
+from devtwin.store.log import File, Gate, Tips, UnknownTipError
 
 # dulwich takes a third of a command's time to import, and a read of an unchanged board needs none.
 if TYPE_CHECKING:
@@ -28,8 +27,6 @@ COMMIT_PREFIX = "devtwin: "
 OWN, PRIVATE = "own", "private"
 #: The local file that exists while an erasure is under way.
 UNFINISHED = "erasing.json"
-#: The local file with the parts of tombstones that stay in this clone.
-WITHHELD = "withheld.json"
 _MENDING_SECONDS = 2
 _SAVE_TRIES = 20
 
@@ -67,12 +64,7 @@ class GitLog:
     def _file_log(self, name: str) -> "FileLog":
         from devtwin.store.file_log import FileLog
 
-        return FileLog(self.repository.local_file(f"{name}.log"), name, self.withheld)
-
-    def withheld(self) -> Withheld:
-        with suppress(OSError, ValueError), open(self.repository.local_file(WITHHELD)) as file:
-            return dict(json.load(file))
-        return {}
+        return FileLog(self.repository.local_file(f"{name}.log"), name)
 
     @property
     def has_private_log(self) -> bool:

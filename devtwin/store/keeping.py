@@ -10,7 +10,7 @@ from contextlib import suppress
 from devtwin.git.objects import NewObjects
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import DevtwinError
-from devtwin.store import erasing, identity, layout, repair, withholding
+from devtwin.store import erasing, identity, layout, repair
 from devtwin.store.file_log import End
 from devtwin.store.git_log import GitLog
 from devtwin.store.log import File, Tips, UnknownTipError
@@ -64,7 +64,6 @@ def _copy(log: GitLog, end: End, tips: Tips) -> bool:
 
 def _note(log: GitLog, own_tip: str | None, new: list[File], tips: Tips) -> bool:
     """Copy files into the own log, and say whether this clone had them all."""
-    withholding.note_fetched(log, tips, log.own.end().note)
     read = [(file, log.read(file)) for file in new]
     # The fold is about to read them too.
     log.just_read = {file.id: data for file, data in read if data}

@@ -8,8 +8,6 @@ from typing import NamedTuple, Protocol
 Tips = dict[str, str]
 #: Gets the id of a write before it takes effect, and raises to call it off.
 Gate = Callable[[str], None]
-#: By the path of a tombstone, more files that it erases, which only this clone knows of.
-Withheld = Mapping[str, Mapping[str, str | None]]
 #: The `via` of a write that logs what git says of tasks.
 FROM_GIT = "git"
 
@@ -41,9 +39,6 @@ class Log(Protocol):
 
     def read(self, file: File) -> bytes | None:
         """A file's content; None if this clone does not have it yet, empty if it is too large."""
-
-    def withheld(self) -> Withheld:
-        """The parts of tombstones that stay in this clone."""
 
     def unshared(self, tips: Tips) -> int | None:
         """How many entries the remote lacks; None if it has never been seen to have any."""

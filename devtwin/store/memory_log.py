@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 
 from devtwin.model import limits
-from devtwin.store.log import File, Gate, Tips, UnknownTipError, Withheld
+from devtwin.store.log import File, Gate, Tips, UnknownTipError
 from devtwin.store.tombstones import Erased
 
 
@@ -43,9 +43,6 @@ class MemoryLog:
     def read(self, file: File) -> bytes | None:
         data = self._contents.get(file.id)
         return b"" if data and len(data) > limits.BLOB_BYTES else data
-
-    def withheld(self) -> Withheld:
-        return {}
 
     def unshared(self, tips: Tips) -> int | None:
         return None

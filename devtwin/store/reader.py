@@ -49,6 +49,7 @@ class EntryHead:
     scope: str | None = None
     #: Of an entry that a purge rewrote: the hash that it first had, which keeps its place.
     was: str | None = None
+    salt: str | None = None
 
     def __attrs_post_init__(self) -> None:
         check_stamp(self.time)

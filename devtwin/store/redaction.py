@@ -37,7 +37,7 @@ _DIGEST = re.compile(r"[0-9a-f]{8,}")
 _TYPED = _PROSE | set(
     "tags addTags removeTags aliases assignee actor by origin path symbol branch ties".split()
 )
-_HASH = re.compile(r"[0-9a-f]{64}")
+_HASH = re.compile(rb"[0-9a-f]{64}")
 
 #: From a field's name and text, and the mark to use, to its new text.
 Scrub = Callable[[str, str, str], str]
@@ -121,7 +121,7 @@ class Rewriter:
         self.files = dict(files)
         self.gone: dict[str, str | None] = {}
         self.written: dict[str, bytes] = {}
-        self.dropped: list[bytes] = []
+        self.dropped: dict[str, bytes] = {}
         #: Each task and record that was changed, to the names of the fields.
         self.touched: dict[str, set[str]] = {}
 
@@ -140,11 +140,17 @@ class Rewriter:
 
     def drop(self, path: str) -> None:
         self.gone[path] = None
-        self.dropped.append(self.files.pop(path))
+        self.dropped[path] = self.files.pop(path)
 
-    def replace(self, path: str, parsed: dict[str, Any]) -> str:
-        """Returns the path of the replacement."""
+    def replace(self, path: str, parsed: dict[str, Any], made_of: Iterable[str] = ()) -> str:
+        """Returns the path of the replacement.
+
+        Its salt is made from the files that go, so every clone makes the same, and whoever has
+        only the replacement cannot work out theirs.
+        """
         prefix = layout.PRIVATE if layout.is_private(path) else ""
+        originals = b"".join(self._data(each) for each in made_of or [path])
+        parsed = {**parsed, "salt": sha256(b"salt" + originals)[:24]}
         if name := layout.entry_name(path.removeprefix(prefix)):
             # Entries of one clock are ordered by their hash, so the first one is remembered.
             data = codec.serialise({**parsed, "was": parsed.get("was") or name[1]}) + b"\n"
@@ -154,20 +160,28 @@ class Rewriter:
             is_record = path.startswith(f"{prefix}records/")
             digest = sha256(data)
             new = prefix + (layout.record_path(digest) if is_record else f"restores/{digest}.json")
-        if new != path:
-            self.drop(path)
-            self.gone[path] = new
-            self.files[new] = self.written[new] = data
+        self.drop(path)
+        self.gone[path] = new
+        self.files[new] = self.written[new] = data
         return new
 
-    def owners(self) -> dict[str, set[str]]:
-        """Each content's hash, to the records whose events name it."""
+    def _data(self, path: str) -> bytes:
+        return self.files.get(path) or self.dropped[path]
+
+    def _entries_naming(self, hashes: Collection[str]) -> list[tuple[str, dict[str, Any]]]:
+        wanted = set(map(str.encode, hashes))
+        files = self.files.items() if wanted else ()
+        naming = (path for path, data in files if not wanted.isdisjoint(_HASH.findall(data)))
+        return list(self._of_kind("log/", naming))
+
+    def owners(self, paths: Iterable[str] | None = None) -> dict[str, set[str]]:
+        """The hash of each content among the paths, to the records that are bound to it."""
+        contents = (path for path in (self.files if paths is None else paths) if "records/" in path)
         owners: dict[str, set[str]] = {}
-        for _, entry in self._of_kind("log/", self.files):
-            for event in events_in(entry):
-                for key, text in fields(event):
-                    if key not in _PROSE and _HASH.fullmatch(text):
-                        owners.setdefault(text, set()).add(item_of(event))
+        for _, entry in self._entries_naming(list(map(hash_of, contents))):
+            # A successor's basis names its predecessor's content too, and does not own it.
+            for event in (each for each in events_in(entry) if "hash" in each):
+                owners.setdefault(str(event["hash"]), set()).add(item_of(event))
         return owners
 
     def entries_of(self, item: str) -> list[str]:
@@ -178,7 +192,8 @@ class Rewriter:
         self, paths: Collection[str], choose: Callable[[Collection[str]], Scrub | None]
     ) -> None:
         """`choose` gives the scrub for what belongs to some tasks, records or comments."""
-        owners, renamed, paths = self.owners(), {}, set(paths)
+        paths = set(paths)
+        owners, renamed = self.owners(paths), {}
         for path, content in list(self._of_kind("records/", paths)):
             own, earlier = owners.get(hash_of(path), set()), content.get("supersedes")
             about = [*own, *(f"after {each}" for _, each in fields(earlier))]
@@ -217,7 +232,7 @@ class Rewriter:
 
     def rename_contents(self, renamed: Mapping[str, str]) -> None:
         """Make events name the replacements of contents."""
-        for path, entry in list(self._of_kind("log/", self.files if renamed else ())):
+        for path, entry in self._entries_naming(renamed):
             if (after := with_hashes(entry, renamed)) != entry:
                 self.replace(path, after)
 
@@ -227,7 +242,7 @@ class Rewriter:
         if len(versions) < 2:
             return None
         united = common_to(versions.values())
-        return min(self.replace(path, united) for path in versions)
+        return min(self.replace(path, united, versions) for path in versions)
 
 
 def with_hashes(data: Any, renamed: Mapping[str, str]) -> Any:

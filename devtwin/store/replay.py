@@ -33,7 +33,7 @@ def replay(
     """
     originals = Rewriter(files)
     rewriter = Rewriter({path: data for path, data in files.items() if path not in erased})
-    for name, paths in sorted(unaware.items()):
+    for name, paths in sorted(each for each in unaware.items() if each[1]):
         lost = _Lost(erased, originals)
         lost.learn(erased.tombstones[name])
         rewriter.scrub([_latest(rewriter, path) for path in paths], lost.scrub_for)
@@ -75,26 +75,22 @@ class _Lost:
 
     def learn(self, tombstone: Tombstone) -> None:
         files = self._files
-        owners = files.owners() if self._whole else {}
+        owners = files.owners(self._versions(tombstone.files)) if self._whole else {}
         for path in tombstone.files:
             heirs = list(filter(None, map(files.parsed, self._erased.replacements(path))))
             # Where another purge took the original, its replacement still holds this one's text.
             for before in filter(None, [files.parsed(path), *heirs] if heirs else ()):
                 after = common_to(heirs)
                 if path.startswith("records/"):
-                    self._compare(
-                        before,
-                        after,
-                        {
-                            item
-                            for each in (path, *self._erased.replacements(path))
-                            for item in owners.get(hash_of(each), ())
-                        },
-                    )
+                    of_each = (owners.get(hash_of(each), ()) for each in self._versions([path]))
+                    self._compare(before, after, set().union(*of_each))
                     continue
                 self._compare(before.get("actor"), after.get("actor"), set())
                 for old, new in zip(events_in(before), events_in(after), strict=False):
                     self._compare(old, new, {str(old.get(key)) for key in ("id", "comment")})
+
+    def _versions(self, paths: Collection[str]) -> list[str]:
+        return [each for path in paths for each in (path, *self._erased.replacements(path))]
 
     def _compare(self, before: object, after: object, items: set[str]) -> None:
         pairs = zip(fields(before), fields(after), strict=False)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from devtwin.model.ids import sha256
 from devtwin.store import layout
-from devtwin.store.log import Withheld
 
 FOLDER = "erased/"
 _ERASABLE = ("log/", "records/", "restores/")
@@ -48,7 +47,7 @@ def tombstone_file(**said: object) -> tuple[str, bytes]:
 def _parse(path: str, data: bytes) -> Tombstone:
     """One that makes no sense says nothing."""
     try:
-        said: Any = json.loads(data) if layout.is_genuine(path, data) else {}
+        said: Any = json.loads(data)
         prefix = layout.PRIVATE if layout.is_private(path) else ""
         erasable = tuple(prefix + folder for folder in _ERASABLE)
         files = {
@@ -64,10 +63,7 @@ def _parse(path: str, data: bytes) -> Tombstone:
 class Erased:
     """What some tombstones say together."""
 
-    def __init__(
-        self, files: Iterable[tuple[str, bytes | None]] = (), withheld: Withheld | None = None
-    ) -> None:
-        self._withheld = withheld or {}
+    def __init__(self, files: Iterable[tuple[str, bytes | None]] = ()) -> None:
         self.tombstones: dict[str, Tombstone] = {}
         #: Two clones that purge one file at once each give it a replacement.
         self._next: dict[str, set[str]] = {}
@@ -76,10 +72,7 @@ class Erased:
     def add(self, files: Iterable[tuple[str, bytes | None]]) -> None:
         for path, data in files:
             if data and is_tombstone(path) and layout.is_genuine(path, data):
-                tombstone = _parse(path, data)
-                if part := self._withheld.get(path):
-                    tombstone = tombstone._replace(files={**tombstone.files, **part})
-                self.tombstones[path] = tombstone
+                tombstone = self.tombstones[path] = _parse(path, data)
                 for old, new in tombstone.files.items():
                     self._next.setdefault(old, set()).update([new] if new else [])
 
@@ -88,12 +81,6 @@ class Erased:
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._next)
-
-    def revealing(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """Tombstones for those of the paths that only this clone knows to be gone."""
-        parts = (part for name, part in self._withheld.items() if name in self.tombstones)
-        found = {path for part in parts for path in part}.intersection(paths)
-        return tombstone_files({path: min(self.replacements(path), default=None) for path in found})
 
     def takes_back(self, format_file: bytes | None) -> bool:
         digest = sha256(format_file or b"")

@@ -3,7 +3,7 @@
 from devtwin.git.repository import LOG_REF, Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
-from devtwin.store import identity, layout, tombstones, withholding
+from devtwin.store import identity, layout, tombstones
 from devtwin.store.erasing import subject_of
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
 from devtwin.store.log import File
@@ -62,7 +62,6 @@ def push(log: GitLog, transport: Transport, branch: str, writes: list[File]) -> 
             new.save()
         if parents and not log.added([commit], parents):
             return
-        withholding.note_elsewhere(log, (file.path for file in writes))
         try:
             lease = None if parents else earlier
             transport.push_to(f"refs/heads/{branch}", commit, earlier, lease=lease)

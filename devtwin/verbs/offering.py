@@ -13,7 +13,7 @@ from devtwin.model.events import LoggedEvent
 from devtwin.model.events.erase import purged_fields
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
-from devtwin.store import erasing, layout, withholding
+from devtwin.store import erasing, layout
 from devtwin.store.draft import texts_in
 from devtwin.store.log import File, UnknownTipError
 from devtwin.store.reader import AbsentError, Reader
@@ -113,7 +113,6 @@ def accept(
     erasing.sweep_again(log, tips.values())
     log.kept_tips()
     if not dry_run:
-        withholding.note_elsewhere(log, (file.path for _, files in found for file in files))
         with session.write(via="accept") as draft:
             for file in (file for _, files in found for file in files):
                 draft.add_file(file.path, log.read(file) or b"")

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Sequence
-from typing import Any
+from functools import partial
 
 from attrs import evolve
 
@@ -13,7 +13,7 @@ from devtwin.model.events import RecordErase, RecordRetire, TaskComment, TaskEra
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.values import frozen
-from devtwin.store import layout, redaction, withholding
+from devtwin.store import layout, redaction
 from devtwin.store.clone_log import PURGE
 from devtwin.store.git_log import split_tips
 from devtwin.store.redaction import MARK, Rewriter
@@ -74,7 +74,7 @@ def purge(
     """
     now = times.stamp(session.clock())
     with session.board.write(session.identity, now, via=PURGE, any_format=format) as draft:
-        plan, rewriter, whole, only_here = _plan(session, items, text, format)
+        plan, rewriter, whole = _plan(session, items, text, format)
         if expect not in (None, plan.token):
             raise DevtwinError(
                 Code.OUTDATED, "the board has changed since the preview, so nothing was erased"
@@ -86,10 +86,7 @@ def purge(
             if item.id in whole and item.id in state.live_cards:
                 draft.add(RecordRetire(id=item.id))
         named = sorted(each for each in whole if each not in state.private_ids)
-        files: dict[str, bytes] = {}
-        if only_here:
-            files = withholding.withhold(session.git_log, rewriter, only_here, **said, items=named)
-        files |= {path: data for path, data in rewriter.written.items() if path in rewriter.files}
+        files = {path: data for path, data in rewriter.written.items() if path in rewriter.files}
         files |= tombstone_files(rewriter.gone, **said, items=named)
         files.update(tombstone_file(**said, format=ids.sha256(each)) for each in _raised(session))
         for path, data in files.items():
@@ -99,7 +96,7 @@ def purge(
 
 def _plan(
     session: Session, items: Sequence[str], text: str | None, format: bool
-) -> tuple[Purge, Rewriter, set[str], set[str]]:
+) -> tuple[Purge, Rewriter, set[str]]:
     if session.is_agent:
         raise DevtwinError(
             Code.NEEDS_A_PERSON, "only a person can purge; tell them what should be erased"
@@ -107,7 +104,7 @@ def _plan(
     if isinstance(items, str) or bool(items) + (text is not None) + format != 1:
         raise invalid("give a list of tasks, records or comments, or one text, or the format")
     if format:
-        return _take_back(session), Rewriter({}), set(), set()
+        return _take_back(session), Rewriter({}), set()
     rewriter = _rewriter(session)
     before, whole = dict(rewriter.files), set[str]()
     left_in: list[str] = []
@@ -133,32 +130,24 @@ def _plan(
         found = f"only {left_in[0]}, which cannot be erased," if left_in else "nothing on the board"
         raise DevtwinError(Code.NOT_FOUND, f"{found} holds that text, so nothing was erased")
     gone = sorted(rewriter.gone.keys() & before.keys())
-    only_here = _only_here(session, gone, before)
-    public = [path for path in gone if not layout.is_private(path)]
-    originals = Rewriter(before)
     erased = (_erased(session, *each, scrub) for each in sorted(rewriter.touched.items()))
     plan = Purge(
         items=list(filter(None, erased)),
         files=len(gone),
         shared=_is_shared(session, gone),
-        guessable=any(p not in only_here or _is_import(originals.parsed(p) or {}) for p in public),
+        guessable=any(map(partial(_can_be_guessed, Rewriter(before)), gone)),
         token=ids.sha256(" ".join(gone).encode())[:16],
         left_in=tuple(left_in),
     )
-    return plan, rewriter, whole, only_here
+    return plan, rewriter, whole
 
 
-def _only_here(session: Session, gone: list[str], files: dict[str, bytes]) -> set[str]:
-    if session.repository is None:
-        return set()
-    return withholding.only_here(session.git_log, gone, files)
-
-
-def _is_import(entry: dict[str, Any]) -> bool:
-    """Its ids are made from its source, so that every clone makes the same."""
-    found = (str(each["origin"]) for each in redaction.events_in(entry) if "origin" in each)
-    is_read = any(not origin.startswith(origins.of_answer("")) for origin in found)
-    return is_read or str(entry.get("via")).startswith("import")
+def _can_be_guessed(originals: Rewriter, path: str) -> bool:
+    """By the hash of a file with no salt, or by an id that an import made from its source."""
+    stored = originals.parsed(path)
+    if stored is None or layout.is_private(path):
+        return False
+    return "salt" not in stored or str(stored.get("via")).startswith("import")
 
 
 def _rewriter(session: Session) -> Rewriter:
@@ -275,6 +264,6 @@ def _still_reached(session: Session, rewriter: Rewriter) -> tuple[str, ...]:
     if session.repository is None:
         return ()
     objects = session.git_log.objects
-    is_there = any(objects.has(objects.blob_id(data)) for data in rewriter.dropped)
+    is_there = any(objects.has(objects.blob_id(data)) for data in rewriter.dropped.values())
     place = "git's objects: delete any ref or reflog of your own that leads there, and run git gc"
     return (place,) * is_there

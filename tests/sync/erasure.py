@@ -1,7 +1,9 @@
-"""Looks for a text everywhere that a repository could hold it."""
+"""Puts a secret on a board, and looks for it everywhere that a repository could hold it."""
 
 import subprocess
 import zlib
+
+from tests.sync.scenes import assert_sound
 
 SECRET = "hunter2-Zq81xk"
 
@@ -29,3 +31,19 @@ def traces(clone, text=SECRET):
         if text.lower().encode() in data.lower():
             found.append(str(path.relative_to(folder)))
     return found
+
+
+def assert_gone(team, *clones):
+    assert not reaches(team.remote)
+    for clone in clones:
+        clone.titles()
+        assert traces(clone) == []
+    assert_sound(*clones)
+
+
+def leak(team):
+    store, cited = team.members[0].store(), ["src/search.py:1-2"]
+    task = store.create("deploy", body=f"log in with {SECRET} first\nthen run it")
+    record = store.add_record("Staging", kind="fact", body=f"password {SECRET}", sources=cited)
+    team.sync_all()
+    return task, record

@@ -19,6 +19,8 @@ class RecordContent:
     applicability: Applicability = Applicability()
     supersedes: tuple[str, ...] = ()
     when: str | None = None
+    #: None in what is read from a file, of which every clone makes the same content.
+    salt: str | None = None
 
     def __attrs_post_init__(self) -> None:
         limits.check_title(self.title)

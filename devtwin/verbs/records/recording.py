@@ -190,6 +190,7 @@ def _content(
         body=unix_lines(body),
         sources=cite_all(session, sources),
         when=when or None,
+        salt=ids.salt(),
         applicability=Applicability(
             level,
             branch.removeprefix("refs/heads/") if branch else None,

@@ -51,6 +51,7 @@ def content_of(record: Record) -> RecordContent:
         when=record.when,
         applicability=record.applicability,
         supersedes=record.supersedes,
+        salt=ids.salt(),
     )
 
 

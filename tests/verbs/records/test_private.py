@@ -162,3 +162,11 @@ def test_a_board_in_memory_keeps_and_shares_one_too():
 
 def test_binding_a_scope_says_that_it_is_shared(repo):
     assert "shared like any other" in repo.run("project", "onboard", "--scope", "personal")
+
+
+def test_sharing_a_successor_that_came_with_new_code_leaves_its_predecessors_text_here(repo):
+    old = keep(repo.store())
+    repo.write("src/search.py", "changed = 1\n" * 3)
+    new = repo.store().supersede("It is so now", targets=[old.id], sources=CITED)
+    repo.store().share_record(new.id)
+    assert (reaches(repo, "It is so now"), reaches(repo)) == (True, False)

@@ -1,0 +1,82 @@
+"""What a purge publishes cannot confirm a guess at the text, or the purge says that it can."""
+
+import hashlib
+import json
+import subprocess
+
+import pytest
+
+from devtwin.model import codec, ids
+from devtwin.store.tombstones import Erased
+from tests.support.importing import beads, issue
+from tests.sync.erasure import SECRET, assert_gone
+from tests.sync.scenes import LOG, creation, entry, named, plant
+
+
+def files_of(clone):
+    """Each file of the board, by its path."""
+    paths = clone.git("ls-tree", "-r", "--name-only", LOG).split()
+    show = ("git", "cat-file", "--batch=")
+    names = "".join(f"{LOG}:{path}\n" for path in paths).encode()
+    printed = subprocess.run(show, cwd=clone.path, input=names, capture_output=True).stdout
+    return dict(zip(paths, (line + b"\n" for line in printed.split(b"\n") if line), strict=True))
+
+
+def confirms(clone, guess):
+    """Whether a replacement, with the guess put in, has the hash that a tombstone names."""
+    files = files_of(clone)
+    erased = Erased(files.items())
+    salts = {None, *(json.loads(data).get("salt") for data in files.values())}
+    for old in erased:
+        for heir in erased.replacements(old):
+            stored = json.loads(files[heir].replace(b"[erased]", guess.encode(), 1))
+            for salt in salts:
+                for was in (None, stored.get("was")):
+                    tried = {k: v for k, v in (stored | {"salt": salt, "was": was}).items() if v}
+                    if hashlib.sha256(codec.serialise(tried) + b"\n").hexdigest()[:32] in old:
+                        return True
+    return False
+
+
+def test_a_guess_at_an_entry_with_no_salt_is_confirmed_and_it_says_so(team):
+    (ana,) = team.clones(1)
+    ((_, spaced),) = entry(creation("deploy", body=SECRET)).items()
+    plant(team.remote, named(codec.serialise(json.loads(spaced)) + b"\n"))
+    ana.git("fetch")
+    assert "can confirm a guess" in ana.run("purge", "--text", "-", "--yes", stdin=SECRET)
+    assert (confirms(ana, SECRET), confirms(ana, "another")) == (True, False)
+
+
+def test_no_guess_is_confirmed_after_one_purge_or_two(team):
+    ana, ben = team.clones(2)
+    store, text = ana.store(), f"{SECRET} or swordfish-77"
+    task = store.create("deploy", body=text)
+    record = store.add_record("Staging", kind="fact", body=text, sources=["src/search.py:1-2"])
+    store.revalidate(record.id, sources=["src/search.py:1-3"])
+    store.answer(store.ask("Which password?").id, text, decision=True)
+    team.sync_all()
+    for secret in ("swordfish-77", SECRET):
+        assert not ana.store().purge(text=secret).guessable
+        team.sync_all()
+        assert not confirms(team.remote, secret)
+    assert_gone(team, ana, ben)
+    bodies = {ben.store().record(record.id).body, ben.store().task(task.id).body}
+    assert (bodies, ben.store().state.problems.items()) == ({"[erased] or [erased]"}, [])
+
+
+def test_the_id_of_a_decision_is_not_made_from_the_answer(repo, monkeypatch):
+    asked = repo.store().ask("Which password?")
+    monkeypatch.setattr(ids, "origin_id", lambda prefix, _: prefix + "0" * 24)
+    repo.store().answer(asked.id, SECRET, decision=True)
+    assert repo.store().list_records(kind="decision").items[0].id != ids.RECORD + "0" * 24
+
+
+@pytest.mark.parametrize("source", ["beads", "onboarding"])
+def test_it_says_that_the_ids_of_an_import_can_confirm_a_guess(repo, source):
+    if source == "beads":
+        beads(repo, issue("a-1", f"about {SECRET}"))
+    else:
+        repo.write("README.md", f"# Atlas\n\nAtlas exports maps, with {SECRET} as its key.\n")
+        repo.commit()
+        repo.store().onboard()
+    assert repo.store().preview_purge(text=SECRET).guessable
