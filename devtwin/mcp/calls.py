@@ -11,7 +11,7 @@ from devtwin.agents.overview import overview_text
 from devtwin.mcp import reading, records, tasks
 from devtwin.mcp.sessions import Caller, Sessions
 from devtwin.mcp.sizes import fitted
-from devtwin.mcp.tool import Reply
+from devtwin.mcp.tool import Reply, Tool
 from devtwin.model.errors import Code, DevtwinError, explained
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import inert, inline
@@ -20,20 +20,9 @@ from devtwin.verbs.parameters import not_one_of
 
 TOOLS = {
     tool.name: tool
-    for tool in (
-        reading.brief,
-        reading.list_items,
-        reading.search,
-        reading.show,
-        reading.why,
-        tasks.add_task,
-        tasks.claim_task,
-        tasks.update_task,
-        tasks.ask,
-        records.add_record,
-        records.update_record,
-        tasks.sync,
-    )
+    for module in (reading, tasks, records)
+    for tool in vars(module).values()
+    if isinstance(tool, Tool)
 }
 # The command line's remedies for these would be wrong, or would set up a stray repository.
 _ADVICE = {

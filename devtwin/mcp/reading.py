@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any
 
+from devtwin.briefing.context import REMINDER
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import News
-from devtwin.mcp.sizes import EVIDENCE, PAGE_ITEMS, listing, page_size, parts
-from devtwin.mcp.tool import READS, Adapter, Reply, tool
+from devtwin.mcp.sizes import PAGE_ITEMS, listing, page_size, parts
+from devtwin.mcp.tool import READS, Adapter, Reply, Tool
 from devtwin.model.errors import invalid
 from devtwin.model.record import Record
 from devtwin.model.task import Task
@@ -18,7 +19,7 @@ from devtwin.render.digest import digest_text, in_turn, news_entry
 from devtwin.render.findings import hits_text, other_branches_text
 from devtwin.render.records import record_text
 from devtwin.render.review import review_text
-from devtwin.render.tasks import task_text
+from devtwin.render.tasks import task_text, tree_text
 from devtwin.verbs import briefs
 from devtwin.verbs.finding.why import why as why_place
 from devtwin.verbs.lookup import find_item
@@ -33,6 +34,7 @@ _CHANGE = Adapter("brief --base")
 _LISTS = {
     "ready": Adapter("ready", {"what": "ready"}),
     "tasks": Adapter("task list", {"what": "tasks"}, {"closed": "all"}),
+    "tree": Adapter("task tree", {"what": "tree"}, {"closed": "all", "task": "parent"}),
     "records": Adapter("record list", {"what": "records"}, {"past": "all"}),
     "review": Adapter("review", {"what": "review"}),
     "changes": Adapter("changes", {"what": "changes"}, without=("since",)),
@@ -45,7 +47,7 @@ _SHOW_RECORD = Adapter("record show", renames={"record": "id"})
 _WHY = Adapter("why", renames={"place": "path"}, without=("limit",))
 
 
-@tool(
+@Tool(
     READS,
     _BRIEF,
     _CHANGE,
@@ -70,13 +72,8 @@ def brief(session: Session, *, peek: bool = False, **arguments: Any) -> Reply:
     )
 
 
-@tool(
-    READS,
-    *_LISTS.values(),
-    name="list",
-    notes={"what": tuple(_LISTS), "freshness": "stale, or a label"},
-)
-def list_items(
+@Tool(READS, *_LISTS.values(), notes={"what": tuple(_LISTS), "freshness": "stale, or a label"})
+def list_(
     session: Session,
     *,
     what: str,
@@ -85,9 +82,9 @@ def list_items(
     offset: int = 0,
     **filters: Any,
 ) -> str | Reply:
-    """A page of tasks you can start now (ready), open tasks, current records, stale ones
-    with their diffs (review), or the changes
-    you have not read. all adds closed and superseded items. assignee can be "me".
+    """A page of tasks you can start now (ready), open tasks, their tree, current records, stale
+    ones with diffs (review), or unread changes. all adds closed and superseded items. assignee can
+    be "me".
     """
     what, limit = one_of(_LISTS, what, "list"), page_size(limit)
     if what == "changes":
@@ -96,9 +93,12 @@ def list_items(
     limit = min(limit, _REVIEW_ITEMS) if what == "review" else limit
     listed = _LISTS[what].run(session, filters | {"limit": limit, "offset": offset})
     if what == "review":
-        return f"{EVIDENCE}\n{review_text(listed)}"
+        return f"{REMINDER}\n{review_text(listed)}"
     if what == "records":
         return listing(listed, offset, "records", partial(lines.record_entry, size=160)).text
+    if what == "tree":
+        rows = tree_text(Page(listed.items, len(listed.items))).split("\n") if listed.items else []
+        return listing(evolve(listed, items=rows), offset, "tasks", "  {}".format).text
     noun = "ready tasks" if what == "ready" else "tasks"
     return listing(listed, offset, noun, partial(_task_entry, session)).text
 
@@ -128,7 +128,7 @@ def _task_entry(session: Session, task: Task) -> str:
     return f"  {lines.task_line(task)} ({'; '.join(fact for fact in facts if fact)})"
 
 
-@tool(READS, _SEARCH, notes={"type": ("task", "record")}, files=True)
+@Tool(READS, _SEARCH, notes={"type": ("task", "record")}, files=True)
 def search(session: Session, *, limit: int = PAGE_ITEMS, offset: int = 0, **arguments: Any) -> str:
     """Search records, tasks and comments, best match first. all adds closed and superseded."""
     hits = _SEARCH.run(session, arguments | {"limit": page_size(limit), "offset": offset})
@@ -136,7 +136,7 @@ def search(session: Session, *, limit: int = PAGE_ITEMS, offset: int = 0, **argu
     return listing(hits, offset, "matches", lambda hit: "  " + hits_text(Page([hit], 1))).text
 
 
-@tool(READS, _SHOW_TASK, _SHOW_RECORD, notes={"id": "12 or rec_3fa9"})
+@Tool(READS, _SHOW_TASK, _SHOW_RECORD, notes={"id": "12 or rec_3fa9"})
 def show(session: Session, *, id: Ref, part: int = 1) -> str:
     """A task with its comments, or a record with a diff of what made it stale."""
     item, now = find_item(session, str(id)), session.clock()
@@ -149,21 +149,21 @@ def show(session: Session, *, id: Ref, part: int = 1) -> str:
     part = max(part, 1)
     head = f"Part {part} of {len(pieces)}. " if pieces[1:] else ""
     more = f"\n… more: repeat this call with part {part + 1}" if pieces[part:] else ""
-    return f"{head}{EVIDENCE}\n{pieces[part - 1]}{more}"
+    return f"{head}{REMINDER}\n{pieces[part - 1]}{more}"
 
 
-@tool(READS, _WHY, notes={"path": "path, path:10-40 or path#Symbol"}, files=True)
+@Tool(READS, _WHY, notes={"path": "path, path:10-40 or path#Symbol"}, files=True)
 def why(session: Session, *, path: str, offset: int = 0) -> str:
     """Before changing code: the records that cite it, and open tasks that name it."""
     found = why_place(session, path, limit=offset + PAGE_ITEMS)
     items: list[Record | Task] = [*found.records, *found.tasks]
-    place = lines.title(found.place) or "this repository"
-    nothing = f"no current record cites {place}, and no open task names it"
+    where = lines.title(found.place) or "this repository"
+    nothing = f"no current record cites {where}, and no open task names it"
 
     def entry(item: Record | Task) -> str:
-        return (
-            _task_entry(session, item) if isinstance(item, Task) else lines.record_entry(item, 1000)
-        )
+        if isinstance(item, Task):
+            return _task_entry(session, item)
+        return lines.record_entry(item, 1000)
 
     shown = Page(items[offset : offset + PAGE_ITEMS], sum(found.totals.values()), reason=nothing)
     text = listing(shown, offset, "records and tasks", entry).text

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from devtwin.mcp.tool import ADDS, CHANGES, Adapter, Notes, tool
+from devtwin.mcp.tool import ADDS, CHANGES, Adapter, Notes, Tool
 from devtwin.model.errors import invalid
 from devtwin.model.vocabulary import Judgement, Kind, RecordStatus, one_of
 from devtwin.render.records import record_done
@@ -12,23 +12,24 @@ from devtwin.verbs.session import Session
 _STATUSES = (RecordStatus.OBSERVED, RecordStatus.PROPOSED)
 _ADD = Adapter("record add")
 _REPLACE = Adapter("record supersede", renames={"targets": "supersedes"}, without=("by",))
-_KEEP = Adapter(
+#: Each action, and what to say when it is done.
+_DONE = {
+    "revalidate": "Revalidated",
+    "dispute": "Disputed",
+    "retire": "Retired",
+    "restore": "Restored",
+    "promote": "Promoted",
+    "share": "Shared",
+    "draft": "Reviewed",
+    "supersede": "Kept",
+}
+_ACTIONS = {each: Adapter(f"record {each}", {"action": each}) for each in _DONE}
+_ACTIONS["supersede"] = Adapter(
     "record supersede",
     {"action": "supersede"},
     {"targets": "record", "expect_hashes": "expect_hash"},
     without=("title", *_ADD.parameters.keys() - {"private"}),
 )
-#: Each action's operation, and what to say when it is done.
-_ACTIONS = {
-    "revalidate": (Adapter("record revalidate", {"action": "revalidate"}), "Revalidated"),
-    "dispute": (Adapter("record dispute", {"action": "dispute"}), "Disputed"),
-    "retire": (Adapter("record retire", {"action": "retire"}), "Retired"),
-    "restore": (Adapter("record restore", {"action": "restore"}), "Restored"),
-    "promote": (Adapter("record promote", {"action": "promote"}), "Promoted"),
-    "share": (Adapter("record share", {"action": "share"}), "Shared"),
-    "draft": (Adapter("record draft", {"action": "draft"}), "Reviewed"),
-    "supersede": (_KEEP, "Kept"),
-}
 _ADD_NOTES: Notes = {
     "title": "The claim, in one line",
     "kind": Kind,
@@ -40,7 +41,7 @@ _ADD_NOTES: Notes = {
 }
 
 
-@tool(ADDS, _ADD, _REPLACE, notes=_ADD_NOTES, files=True)
+@Tool(ADDS, _ADD, _REPLACE, notes=_ADD_NOTES, files=True)
 def add_record(session: Session, *, title: str, **arguments: Any) -> str:
     """Record what the next session should know. Cite the narrowest code: the record is flagged
     when that changes. observed (default) is what you checked; proposed waits for a person. No
@@ -57,9 +58,9 @@ def add_record(session: Session, *, title: str, **arguments: Any) -> str:
     return record_done("Recorded", adapter.run(session, {"title": title, **arguments}))
 
 
-@tool(
+@Tool(
     CHANGES,
-    *(adapter for adapter, _ in _ACTIONS.values()),
+    *_ACTIONS.values(),
     notes={"action": tuple(_ACTIONS), "verdict": Judgement, "sources": "Where cited code is now"},
     files=True,
 )
@@ -74,5 +75,6 @@ def update_record(session: Session, *, record: str, action: str, **arguments: An
     needed = {"dispute": "note", "supersede": "by"}.get(action)
     if needed and needed not in arguments:
         raise invalid(f"{action} needs {needed}")
-    adapter, done = _ACTIONS[action]
-    return record_done(done, adapter.run(session, {"record": record, **arguments}))
+    return record_done(
+        _DONE[action], _ACTIONS[action].run(session, {"record": record, **arguments})
+    )

@@ -56,11 +56,11 @@ def _slug(name: str | None) -> str:
     return re.sub(r"[^a-z0-9]+", "-", (name or "").lower())[:32].strip("-")
 
 
-class _Seat:
+class _Clone:
     """One clone's board. It serves one request at a time; other clones' boards do not wait."""
 
     def __init__(self, _common_dir: str) -> None:
-        self.turn = Lock()
+        self.lock = Lock()
         self.boards: dict[str, Board] = {}
 
 
@@ -74,13 +74,13 @@ class Sessions:
         self._open = partial(
             environment.open_session, scope=scope, pilot=environment.pilot_path(pilot), actor=actor
         )
-        self._seat = lru_cache(_WARM_BOARDS)(_Seat)
+        self._clone = lru_cache(_WARM_BOARDS)(_Clone)
 
     def _folder_of(self, cwd: str | None, roots: Sequence[str]) -> str:
         cwd = os.path.expanduser(cwd or "")
-        return cwd if os.path.isabs(cwd) else os.path.join(self._among(roots), cwd)
+        return cwd if os.path.isabs(cwd) else os.path.join(self._folder_among(roots), cwd)
 
-    def _among(self, roots: Sequence[str]) -> str:
+    def _folder_among(self, roots: Sequence[str]) -> str:
         """The server's own folder, unless the client has left that for another."""
         own, real = checkout_of(self._folder), list(map(os.path.realpath, roots))
         found = {root: checkout_of(root) for root in real}
@@ -115,14 +115,14 @@ class Sessions:
     @contextmanager
     def open(self, cwd: str | None, caller: Caller, *, status: bool) -> Iterator[Session]:
         repository = Repository(self._folder_of(cwd, caller.roots), status=status)
-        seat = self._seat(repository.location.common_dir)
-        if not seat.turn.acquire(blocking=False):
-            seat.turn.acquire()
+        clone = self._clone(repository.location.common_dir)
+        if not clone.lock.acquire(blocking=False):
+            clone.lock.acquire()
             # The request before this one may have written since git was asked.
             repository.forget_tips()
         try:
             session = self._open(
-                repository, host=caller.host, session=caller.session, boards=seat.boards
+                repository, host=caller.host, session=caller.session, boards=clone.boards
             )
             session.git_log.lock_wait = _LOCK_SECONDS
             is_settled = session.state.projects and has_joined(repository)
@@ -132,4 +132,4 @@ class Sessions:
             yield session
         finally:
             repository.end_queries()
-            seat.turn.release()
+            clone.lock.release()

@@ -13,7 +13,6 @@ T = TypeVar("T")
 MOST_BYTES = 20_000
 PAGE_ITEMS = 20
 MOST_ITEMS = 100
-EVIDENCE = REMINDER
 
 # What a result's first and last lines leave for the rest.
 _ROOM = MOST_BYTES - 1000
@@ -50,7 +49,7 @@ def listing(
             break
         entries.append(text)
     end = offset + len(entries)
-    head = f"{noun.capitalize()} {offset + 1:,}-{end:,} of {page.total:,}. {EVIDENCE}"
+    head = f"{noun.capitalize()} {offset + 1:,}-{end:,} of {page.total:,}. {REMINDER}"
     rest = page.total - end
     more = [f"… {rest:,} more: repeat this call with offset {end}{also}"] if rest else []
     return Listing("\n".join([head, *entries, *more]), not rest)

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from devtwin.mcp.sizes import EVIDENCE, MOST_BYTES, size
-from devtwin.mcp.tool import ADDS, CHANGES, SHARES, Adapter, tool
+from devtwin.briefing.context import REMINDER
+from devtwin.mcp.sizes import MOST_BYTES, size
+from devtwin.mcp.tool import ADDS, CHANGES, SHARES, Adapter, Tool
 from devtwin.model.errors import invalid
 from devtwin.model.text import clip
 from devtwin.model.values import evolve
@@ -27,13 +28,40 @@ _ASK = Adapter("ask")
 _SYNC = Adapter("sync", without=("accept_url", "accept_board"))
 
 
-@tool(ADDS, _ADD, notes={"priority": Priority})
+@Tool(ADDS, _ADD, notes={"priority": Priority})
 def add_task(session: Session, **arguments: Any) -> str:
     """File work for anyone to take. It is ready unless you give another status."""
     return task_done("Added", _ADD.run(session, arguments))
 
 
-@tool(CHANGES, _COMMENT, _ANSWER, _EDIT, _CLOSE, _REOPEN, notes={"status": TaskStatus})
+@Tool(
+    CHANGES,
+    _CLAIM,
+    _RELEASE,
+    notes={
+        "force": "Even if another holds it. Ask the user first",
+        "sync": "Let the remote decide",
+    },
+    files=True,
+)
+def claim_task(session: Session, *, release: bool = False, **arguments: Any) -> str:
+    """Claim a task before working on it; with no task, the top ready one that has the tags.
+    Returns it with the records that bear on it. release gives it back.
+    """
+    if release:
+        return task_done("Released", _RELEASE.run(session, arguments))
+    claimed = _CLAIM.run(session, arguments)
+    text = f"{REMINDER}\n{claimed_text(claimed, session.clock())}"
+    if size(text) <= MOST_BYTES:
+        return text
+    # The records come last, and are what the claimant is least likely to ask for.
+    latest = tuple(evolve(each, text=clip(each.text, 500)) for each in claimed.comments[-3:])
+    shortened = evolve(claimed, body=clip(claimed.body, 2000), comments=latest)
+    rest = "Shortened. In full: " + command("task show", task=claimed.ref[1:])
+    return f"{REMINDER}\n{claimed_text(shortened, session.clock())}\n\n{rest}"
+
+
+@Tool(CHANGES, _COMMENT, _ANSWER, _EDIT, _CLOSE, _REOPEN, notes={"status": TaskStatus})
 def update_task(session: Session, *, task: Ref, clear_body: bool = False, **edits: Any) -> str:
     """Comment, edit, close (status done) or answer a question, in one write. tags and blockedBy
     add; "none" clears parent or assignee.
@@ -56,40 +84,13 @@ def update_task(session: Session, *, task: Ref, clear_body: bool = False, **edit
     return task_done("Answered" if answer else edited if edits else "Commented on", updated)
 
 
-@tool(
-    CHANGES,
-    _CLAIM,
-    _RELEASE,
-    notes={
-        "force": "Even if another holds it. Ask the user first",
-        "sync": "Let the remote decide",
-    },
-    files=True,
-)
-def claim_task(session: Session, *, release: bool = False, **arguments: Any) -> str:
-    """Claim a task before working on it; with no task, the top ready one that has the tags.
-    Returns it with the records that bear on it. release gives it back.
-    """
-    if release:
-        return task_done("Released", _RELEASE.run(session, arguments))
-    claimed = _CLAIM.run(session, arguments)
-    text = f"{EVIDENCE}\n{claimed_text(claimed, session.clock())}"
-    if size(text) <= MOST_BYTES:
-        return text
-    # The records come last, and are what the claimant is least likely to ask for.
-    latest = tuple(evolve(each, text=clip(each.text, 500)) for each in claimed.comments[-3:])
-    shortened = evolve(claimed, body=clip(claimed.body, 2000), comments=latest)
-    rest = "Shortened. In full: " + command("task show", task=claimed.ref[1:])
-    return f"{EVIDENCE}\n{claimed_text(shortened, session.clock())}\n\n{rest}"
-
-
-@tool(ADDS, _ASK, notes={"blocks": "Tasks that must wait for it"})
+@Tool(ADDS, _ASK, notes={"blocks": "Tasks that must wait for it"})
 def ask(session: Session, **arguments: Any) -> str:
     """Leave a question for the team. The answer comes in a later brief."""
     return task_done("Asked", _ASK.run(session, arguments))
 
 
-@tool(SHARES, _SYNC)
+@Tool(SHARES, _SYNC)
 def sync(session: Session, **arguments: Any) -> str:
     """Fetch and push the board, but no code. git push does this too."""
     return synced_text(_SYNC.run(session, arguments))

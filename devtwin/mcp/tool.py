@@ -14,6 +14,7 @@ from devtwin.verbs.session import Session
 _TYPES: dict[object, str] = {str: "string", Ref: "string", int: "integer", bool: "boolean"}
 #: By argument: a description, or the words to choose from, which the verb checks.
 Notes = Mapping[str, str | Iterable[str]]
+Hints = Mapping[str, bool]
 
 #: The protocol's hints. Moving a cursor counts as reading: it is local, and not on the board.
 READS = {"readOnlyHint": True, "openWorldHint": False}
@@ -47,9 +48,7 @@ class Adapter(NamedTuple):
     def run(self, session: Session, arguments: Mapping[str, Any]) -> Any:
         """Call the verb. A tool may have arguments that this operation does not take."""
         parameters = self.parameters
-        called = (
-            " ".join(v for v in self.chosen_by.values() if isinstance(v, str)) or self.operation
-        )
+        called = next((v for v in self.chosen_by.values() if isinstance(v, str)), self.operation)
         if stray := [camel(name) for name in arguments if name not in parameters]:
             known = ", ".join(map(camel, parameters))
             raise invalid(f"{called} takes no {stray[0]}, so nothing was done; it takes {known}")
@@ -63,23 +62,27 @@ class Adapter(NamedTuple):
 
 
 class Tool:
+    """Decorates a function of a Session, its own arguments, and then those of the adapters."""
+
     def __init__(
         self,
-        run: Callable[..., str | Reply],
-        name: str,
-        hints: dict[str, bool],
-        adapters: tuple[Adapter, ...],
-        notes: Notes,
-        files: bool,
+        hints: Hints,
+        *adapters: Adapter,
+        notes: Notes | None = None,
+        files: bool = False,
     ) -> None:
-        self.run, self.name, self.hints, self.looks_at_files = run, name, hints, files
-        self.adapters, self._notes = adapters, notes
-        self.parameters = parameters_of(run)
-        for adapter in adapters:
+        """`files` starts `git status` early."""
+        self.hints, self.adapters, self.looks_at_files = hints, adapters, files
+        self._notes = notes or {}
+
+    def __call__(self, run: Callable[..., str | Reply]) -> "Tool":
+        self.run, self.name, self.parameters = run, run.__name__.rstrip("_"), parameters_of(run)
+        for adapter in self.adapters:
             for key, each in adapter.parameters.items():
-                required = each.required and len(adapters) == 1
+                required = each.required and len(self.adapters) == 1
                 self.parameters.setdefault(key, each._replace(name=key, required=required))
         self.parameters["cwd"] = Parameter("cwd", str)
+        return self
 
     @property
     def definition(self) -> dict[str, Any]:
@@ -121,17 +124,3 @@ class Tool:
                     call[camel(names[name])] = value[0] if is_one else value  # type: ignore[index]
                 return call | dict(adapter.chosen_by)
         return None
-
-
-def tool(
-    hints: dict[str, bool],
-    *adapters: Adapter,
-    name: str | None = None,
-    notes: Notes | None = None,
-    files: bool = False,
-) -> Callable[[Callable[..., str | Reply]], Tool]:
-    """The function gets a Session, its own arguments, and then those of the adapters.
-
-    `files` starts `git status` early.
-    """
-    return lambda run: Tool(run, name or run.__name__, hints, adapters, notes or {}, files)

@@ -161,3 +161,12 @@ def test_a_brief_for_a_change(repo, agent):
     repo.replace("src/search.py", "50", "25")
     stale = agent.call("brief", base="main").partition("Made stale by this branch")[2]
     assert "needs-revalidation] Pages hold 50" in stale
+
+
+def test_the_tree_of_all_tasks_or_of_one(atlas, agent):
+    atlas.store().create("Part", parent=3)
+    assert agent.call("list", what="tree", limit=2).endswith("call with offset 2")
+    assert agent.call("list", what="tree", parent=3).split("\n")[1:] == [
+        "  #3 Export to Excel (0 of 1 done)",
+        "  └─ #4 Part (ready)",
+    ]

@@ -24,7 +24,7 @@ NOT_IN_MCP = {
     "changes": {"since"},  # `brief` takes it.
     "why": {"limit"},  # A result has a fixed size, and pages.
 }
-NO_TOOL = {"record confirm", "board", "task tree", "check", "log", "handoff"}
+NO_TOOL = {"record confirm", "board", "check", "log", "handoff"}
 #: The page whose forms offer each operation. Task 1 is claimed, 2 in review and 3 a question.
 ON_THE_WEB = {
     "task add": "tasks/new",

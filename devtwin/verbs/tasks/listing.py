@@ -1,6 +1,7 @@
 """Lists of tasks."""
 
 from collections.abc import Sequence
+from typing import TypedDict, Unpack
 
 from devtwin.briefing.tasks import COLUMNS, by_urgency
 from devtwin.model.actor import means
@@ -13,6 +14,16 @@ from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.fields import TaskFields, task_fields
 
 
+class Filters(TypedDict, total=False):
+    #: A status, or `blocked`, `deferred` or `overdue`.
+    status: str | None
+    priority: str | None
+    tags: Sequence[str]
+    assignee: str | None
+    parent: str | int | None
+    closed: bool
+
+
 def matching(cards: list[TaskCard], wanted: TaskFields) -> list[TaskCard]:
     if wanted.status:
         cards = [card for card in cards if card.status == wanted.status]
@@ -23,65 +34,48 @@ def matching(cards: list[TaskCard], wanted: TaskFields) -> list[TaskCard]:
     return cards
 
 
-def filtered_tasks(
-    session: Session,
-    *,
-    status: str | None = None,
-    priority: str | None = None,
-    tags: Sequence[str] = (),
-    assignee: str | None = None,
-    parent: str | None = None,
-    closed: bool = False,
-) -> list[TaskCard]:
-    narrower = (status or "").strip().lower()
-    status = TaskStatus.READY if narrower in (BLOCKED, DEFERRED) else status
-    wanted = task_fields(tags, status=None if narrower == OVERDUE else status, priority=priority)
+def filtered_tasks(session: Session, **filters: Unpack[Filters]) -> list[TaskCard]:
+    if unknown := filters.keys() - Filters.__annotations__.keys():
+        raise TypeError(f"tasks have no filter {min(unknown)!r}")
+    word = (filters.get("status") or "").strip().lower()
+    status = TaskStatus.READY if word in (BLOCKED, DEFERRED) else None if word == OVERDUE else word
+    priority = filters.get("priority")
+    wanted = task_fields(filters.get("tags", ()), status=status or None, priority=priority)
     tasks = session.tasks(session.named_project(wanted.project))
-    cards = matching(tasks.open, wanted)
-    if wanted.status == TaskStatus.DONE or (closed and not wanted.status):
-        cards = cards + matching(tasks.closed, wanted)
-    if narrower == OVERDUE:
-        cards = matching(tasks.overdue, wanted)
-    elif narrower == DEFERRED:
-        cards = [card for card in cards if tasks.deferral(card)]
-    elif narrower == BLOCKED:
-        cards = [card for card in cards if tasks.must_wait(card)]
-    if assignee:
-        name = session.actor.spelled_out(assignee)
-        named = ((card, card.assignee) for card in cards if card.assignee)
-        cards = [card for card, whose in named if means(name, whose) or means(whose, name)]
-    if parent:
-        parent_id = find_task(session, parent).id
-        cards = [card for card in cards if card.parent == parent_id]
-    return cards
+    closed = wanted.status == TaskStatus.DONE if wanted.status else filters.get("closed")
+    if parent := filters.get("parent"):
+        children = filter(
+            None, map(tasks.card, tasks.state.children[find_task(session, parent).id])
+        )
+        own = (card for card in children if card.project in tasks.project.ids)
+        cards = [card for card in own if closed or card.status != TaskStatus.DONE]
+    else:
+        cards = tasks.open + tasks.closed if closed else tasks.open
+    if assignee := filters.get("assignee"):
+        name, names = session.actor.spelled_out(assignee), {card.assignee for card in cards}
+        meant = {each for each in names if each and (means(name, each) or means(each, name))}
+        cards = [card for card in cards if card.assignee in meant]
+
+    def is_overdue(card: TaskCard) -> bool:
+        return bool(card.due and card.due < tasks.today and card.status != TaskStatus.DONE)
+
+    holds = {BLOCKED: tasks.must_wait, DEFERRED: tasks.deferral, OVERDUE: is_overdue}
+    return list(filter(holds.get(word), matching(cards, wanted)))
 
 
 def list_tasks(
-    session: Session,
-    *,
-    status: str | None = None,
-    priority: str | None = None,
-    tags: Sequence[str] = (),
-    assignee: str | None = None,
-    parent: str | None = None,
-    closed: bool = False,
-    limit: int = PAGE_SIZE,
-    offset: int = 0,
+    session: Session, *, limit: int = PAGE_SIZE, offset: int = 0, **filters: Unpack[Filters]
 ) -> Page[Task]:
-    tasks, column = session.tasks(), (status or "").strip().lower()
-    if not (priority or tags or assignee or parent) and column in ("", BLOCKED, TaskStatus.DONE):
-        every = [name for name in COLUMNS if closed or name != TaskStatus.DONE]
-        return page(tasks.in_columns(*[column] if column else every), tasks.view, limit, offset)
-    cards = filtered_tasks(
-        session,
-        status=status,
-        priority=priority,
-        tags=tags,
-        assignee=assignee,
-        parent=parent,
-        closed=closed,
-    )
-    return page(sorted(cards, key=place_of), tasks.view, limit, offset)
+    tasks, status = session.tasks(), filters.get("status") or None
+    is_narrower = any(value for name, value in filters.items() if name not in ("status", "closed"))
+    cards: Rows[TaskCard]
+    if is_narrower or status not in (None, *COLUMNS):
+        cards = sorted(filtered_tasks(session, **filters), key=place_of)
+    elif status:
+        cards = tasks.in_columns(status, *[BLOCKED] * (status == TaskStatus.READY))
+    else:
+        cards = tasks.in_columns(*COLUMNS if filters.get("closed") else COLUMNS[:-1])
+    return page(cards, tasks.view, limit, offset)
 
 
 def ready(

@@ -102,6 +102,25 @@ def test_the_command_closes_several(repo):
     assert repo.run("task", "close", 1, 2) == "Closed #1 t\n  unblocked #3 last\nClosed #2 t\n"
 
 
+@pytest.mark.parametrize(
+    ("filters", "listed"),
+    [
+        ({"parent": 2}, [3, 5]),
+        ({"parent": "#2", "closed": True}, [3, 5, 6]),
+        ({"parent": 2, "status": "done"}, [6]),
+        ({"parent": 2, "status": "overdue", "closed": True}, [5]),
+        ({"parent": 2, "status": "blocked"}, [3]),
+        ({"status": "ready"}, [1, 2, 3, 4]),
+        ({"status": "backlog"}, [5]),
+        ({"status": "Backlog"}, [5]),
+    ],
+)
+def test_a_list_by_parent_or_status(store, filters, listed):
+    for status in ("backlog", "done"):
+        store.create("Late", parent=2, status=status, due="2027-01-01")
+    assert nums(store.list_tasks(**filters)) == listed
+
+
 def test_the_tree(store):
     store.create("Other part", parent=2, blocked_by=[1], due="2027-01-01")
     store.close(store.create("Finished", parent=3).id)
