@@ -71,25 +71,13 @@ NOT_ON_THE_WEB = {
 }
 NO_PAGE = {
     *("task claim", "task reopen"),  # The status menu does both, and a refusal has their button.
-    *(
-        "ask",
-        "changes",
-        "ready",
-        "handoff",
-        "brief --base",
-        "record draft",
-    ),  # These are for agents and CI.
+    *("ask", "changes", "ready", "handoff", "brief --base", "record draft"),  # For agents and CI.
     *("why", "check"),  # The records' filter by path, and the inbox, show the same.
 }
 
 
 def test_the_command_line():
-    options = {
-        context.command_path.removeprefix("devtwin "): {
-            each.name for each in context.command.params
-        }
-        for context in reference.commands()
-    }
+    options = {c.name: {each.name for each in c.parameters} for c in reference.commands()}
     lacking = {
         name: each.parameters.keys() - options[name.partition(" --")[0]]
         for name, each in OPERATIONS.items()
