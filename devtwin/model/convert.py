@@ -1,166 +1,195 @@
 """Typed values to stored JSON and back, driven by their annotations.
 
-Loading trusts its input, which is what this module dumped and a checksum has vouched for since.
-Anything else goes through `strict`, whose cattrs would add a fifth to the time of a command.
+A model is an object with camelCase keys, without the fields that have their default. A named tuple
+is a list, for what is kept by the thousand.
 """
 
 import json
 import types
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
-from functools import partial
+from functools import cache
 from itertools import repeat
-from typing import Annotated, Any, NamedTuple, NoReturn, TypeVar, cast, get_args, get_origin
+from typing import Any, get_args, get_origin
 
-import attrs
+from attrs import NOTHING, fields, has
 
 from devtwin.model.errors import invalid
 from devtwin.model.plain import camel
 
-Step = Callable[[Any], Any]
-T = TypeVar("T")
+Load = Callable[[Any], Any]
 
-_pack = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-_unpack = json.JSONDecoder().raw_decode
+_JSON_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
+_variants: dict[type, Mapping[str, type]] = {}
+
+
+def register_variants(base: type, kinds: Mapping[str, type]) -> None:
+    """Values of `base` are stored with a `type` field that names their class."""
+    _variants[base] = kinds
+
+
+def stored_fields(model: Any) -> dict[str, Any]:
+    """For a JSON encoder, which knows every other kind of value."""
+    head, layout = _layout(model.__class__)
+    data, values = head.copy(), vars(model)
+    for name, key, default in layout:
+        if (value := values[name]) is not default and value != default:
+            data[key] = value
+    return data
+
+
+@cache
+def _layout(kind: Any) -> tuple[dict[str, Any], list[tuple[str, str, Any]]]:
+    head = {"type": kind.type} if issubclass(kind, tuple(_variants)) else {}
+    if not has(kind):
+        raise invalid(f"a {kind.__name__} cannot be stored")
+    return head, [(field.name, camel(field.name), field.default) for field in fields(kind)]
+
+
+dumps = json.JSONEncoder(
+    ensure_ascii=False, check_circular=False, separators=(",", ":"), default=stored_fields
+).encode
 
 
 def _same(value: Any) -> Any:
     return value
 
 
-class Converter(NamedTuple):
-    #: Refuses a value of another type, which no other clone would read.
-    dump: Step
-    load: Step = _same
-    #: Whether `json` can write the value as it is.
-    is_native: bool = True
-    #: A quicker way to load a long list of values, if there is one.
-    load_many: Callable[[Iterable[Any]], Iterable[Any]] | None = None
+def loader(kind: Any, checked: bool = False) -> Load:
+    """Makes a value of that type from parsed JSON.
+
+    `checked` is for data from outside: nothing is coerced, and each model applies its own rules.
+    Without it, the data is taken for what `dumps` gave, or for the value itself.
+    """
+    return _loader(kind, checked)
 
 
-_converters: dict[object, Converter] = {}
-
-
-def register_variants(base: type, kinds: Mapping[str, type]) -> None:
-    """Values of `base` are stored with a `type` field that names their class."""
-    _converters[base] = Converter(
-        lambda value: {"type": value.type, **converter(type(value)).dump(value)},
-        lambda data: converter(kinds[data["type"]]).load(data),
-        is_native=False,
-    )
-
-
-def packed(kind: type[T]) -> type[T]:
-    """The same type, kept as one text, which costs little in time or memory until it is loaded."""
-    return cast(type[T], Annotated[kind, "packed"])
-
-
-def converter(kind: Any) -> Converter:
-    return _converters.get(kind) or _converters.setdefault(kind, _build(kind))
-
-
-def _build(kind: Any) -> Converter:
-    if (origin := get_origin(kind)) is Annotated:
-        dump, load, _, _ = converter(get_args(kind)[0])
-        return Converter(lambda v: _pack(dump(v)), lambda text: load(_unpack(text)[0]), False)
-    if origin:
-        return _generic(origin, get_args(kind))
-    if attrs.has(kind):
-        return _model(kind)
-    if issubclass(kind, tuple):
-        return _row(kind)
-    if issubclass(kind, Enum):
-        members = {member.value: member for member in kind}
-        return Converter(lambda v: members.get(v) or _refuse(v, kind), members.__getitem__)
-    if kind is str:
-        return Converter(lambda value: value if isinstance(value, str) else _refuse(value, kind))
-    return Converter(lambda value: value if type(value) is kind else _refuse(value, kind))
-
-
-def _refuse(value: object, kind: type) -> NoReturn:
-    raise invalid(f"{value!r:.40} is not a {kind.__name__}")
-
-
-def _generic(origin: Any, arguments: tuple[Any, ...]) -> Converter:
-    """An optional value, a dict, a tuple, or a Sequence, which stays whatever JSON made it."""
-    dump, load, is_native, _ = converter(arguments[-1] if origin is dict else arguments[0])
+@cache
+def _loader(kind: Any, checked: bool) -> Load:
+    origin, arguments = get_origin(kind), get_args(kind)
     if origin is types.UnionType:
-        return Converter(
-            lambda value: None if value is None else dump(value),
-            load if load is _same else lambda data: None if data is None else load(data),
-            is_native,
-        )
-    if origin is dict:
-        return Converter(
-            lambda values: {key: dump(value) for key, value in values.items()},
-            load if load is _same else lambda data: {k: load(v) for k, v in data.items()},
-            is_native,
-        )
+        load = loader(arguments[0], checked)
+        return load if load is _same else lambda data: None if data is None else load(data)
+    if origin is dict and not checked:
+        load = loader(arguments[1])
+        return load if load is _same else lambda data: {k: load(v) for k, v in data.items()}
+    if origin:
+        return _checked_tuple(*arguments) if checked else _items(origin, loader(arguments[0]))
+    if kind in _variants:
+        return _variant(_variants[kind], checked)
+    if has(kind):
+        return _model(kind, checked)
+    if issubclass(kind, Enum):
+        return _word(kind) if checked else {word.value: word for word in kind}.__getitem__
+    if checked:
+        return lambda data: expect(data, kind)
+    return _row(kind) if issubclass(kind, tuple) else _same
 
-    is_any_length = origin is not tuple or arguments[-1] is ...
 
-    def dump_items(values: Any) -> list[Any]:
-        fits = isinstance(values, origin) and (is_any_length or len(values) == len(arguments))
-        return list(map(dump, values)) if fits else _refuse(values, origin)
+def expect(data: Any, kind: type) -> Any:
+    if type(data) is kind:
+        return data
+    found = "null" if data is None else _JSON_NAMES.get(type(data), "something else")
+    raise invalid(f"expected {_JSON_NAMES.get(kind, 'an object')}, not {found}")
 
+
+def _items(origin: type, load: Load) -> Load:
+    """A Sequence of plain values stays whatever JSON made it."""
     if load is _same:
-        return Converter(dump_items, tuple if origin is tuple else _same, is_native)
-    return Converter(dump_items, lambda data: tuple(map(load, data)) if data else (), is_native)
+        return tuple if origin is tuple else _same
+    return lambda data: tuple(map(load, data)) if data else ()
 
 
-def _model(kind: Any) -> Converter:
-    """An object with camelCase keys, without the fields that have their default."""
-    fields = [(f.name, camel(f.name), f.default, converter(f.type)) for f in attrs.fields(kind)]
+def _checked_tuple(item: Any, second: Any) -> Load:
+    load_item = loader(item, True)
 
-    def dump(model: Any) -> dict[str, Any]:
-        return {
-            key: field.dump(value)
-            for name, key, default, field in fields
-            if (value := getattr(model, name)) != default
-        }
+    def load(data: Any) -> tuple[Any, ...]:
+        if len(expect(data, list)) != 2 and second is not ...:
+            raise invalid("expected a pair")
+        return tuple(map(load_item, data))
 
-    loads = {key: (name, field.load) for name, key, _, field in fields}
-    defaults = {name: default for name, _, default, _ in fields}
-    needs_constructor = "__slots__" in vars(kind) or any(
-        hasattr(default, "factory") for default in defaults.values()
-    )
-
-    def load(data: dict[str, Any]) -> Any:
-        values = {} if needs_constructor else defaults.copy()
-        for key, value in data.items():
-            if key in loads:
-                name, step = loads[key]
-                values[name] = value if step is _same else step(value)
-        if needs_constructor:
-            return kind(**values)
-        # The constructor would only check again what was checked before it was stored.
-        object.__setattr__(model := object.__new__(kind), "__dict__", values)
-        return model
-
-    return Converter(dump, load, is_native=False)
+    return load
 
 
-def _row(kind: Any) -> Converter:
-    """A named tuple as a list, for what is kept by the thousand."""
-    fields = [converter(each) for each in kind.__annotations__.values()]
-    loads = [(place, field.load) for place, field in enumerate(fields) if field.load is not _same]
-
-    def dump(row: Any) -> list[Any]:
-        return [field.dump(value) for field, value in zip(fields, row, strict=True)]
+def _word(kind: Any) -> Load:
+    words = {word.value: word for word in kind}
 
     def load(data: Any) -> Any:
+        if expect(data, str) not in words:
+            raise invalid(f"{data[:60]!r} is not a valid {kind.noun()}")
+        return words[data]
+
+    return load
+
+
+def _variant(kinds: Mapping[str, type], checked: bool) -> Load:
+    def load(data: Any) -> Any:
+        name = data.get("type") if type(data) is dict else None
+        if type(name) is not str or name not in kinds:
+            raise invalid(f"unknown type of event {str(name)[:40]!r}, perhaps from a newer devtwin")
+        return _loader(kinds[name], checked)(data)
+
+    return load
+
+
+def _model(kind: Any, checked: bool) -> Load:
+    """Fields from a later version are passed over."""
+    every = fields(kind)
+    steps = {camel(f.name): (f.name, _scalar(f.type), loader(f.type, checked)) for f in every}
+    defaults = {field.name: field.default for field in every}
+    required = {camel(field.name) for field in every if field.default is NOTHING}
+    check = getattr(kind, "__attrs_post_init__", None) if checked else None
+
+    def load(data: Any) -> Any:
+        if type(data) is not dict:
+            return expect(data, dict) if checked else data
+        values = defaults.copy()
+        for key, value in data.items():
+            if key in steps:
+                name, scalar, step = steps[key]
+                values[name] = value if type(value) is scalar else step(value)
+        if checked and not data.keys() >= required:
+            raise invalid(f"the field {min(required - data.keys())!r} is missing")
+        # The constructor takes several times as long.
+        object.__setattr__(model := object.__new__(kind), "__dict__", values)
+        if check:
+            check(model)
+        return model
+
+    return load
+
+
+def _scalar(kind: Any) -> type | None:
+    """The type of value that a field takes as it is."""
+    first = get_args(kind)[0] if isinstance(kind, types.UnionType) else kind
+    return first if first in (str, int, bool) else None
+
+
+@cache
+def _columns_to_load(kind: Any) -> list[tuple[int, Load]]:
+    loads = enumerate(map(loader, kind.__annotations__.values()))
+    return [(place, load) for place, load in loads if load is not _same]
+
+
+def _row(kind: Any) -> Load:
+    loads = _columns_to_load(kind)
+
+    def load(data: Any) -> Any:
+        if type(data) is kind:
+            return data
         values = list(data)
         for place, step in loads:
             values[place] = step(values[place])
         return tuple.__new__(kind, values)
 
-    def load_many(rows: Iterable[Any]) -> Iterable[Any]:
-        # By column, so that no Python code runs for each row.
-        columns: list[Any] = list(zip(*rows, strict=True))
-        for place, step in loads if columns else ():
-            columns[place] = map(step, columns[place])
-        return map(tuple.__new__, repeat(kind), zip(*columns, strict=True))
+    return load
 
-    is_native = all(field.is_native for field in fields)
-    load_one = load if loads else partial(tuple.__new__, kind)
-    return Converter(_same if is_native else dump, load_one, is_native, load_many)
+
+def load_all(kind: Any, values: Iterable[Any]) -> list[Any]:
+    """As `loader` would. Named tuples go by column, so that no Python code runs for each."""
+    if get_origin(kind) or not issubclass(kind, tuple):
+        return list(map(loader(kind), values))
+    columns: list[Any] = list(zip(*values, strict=True))
+    for place, load in _columns_to_load(kind) if columns else ():
+        columns[place] = map(load, columns[place])
+    return list(map(tuple.__new__, repeat(kind), zip(*columns, strict=True)))

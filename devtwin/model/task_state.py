@@ -1,11 +1,11 @@
 """One task while its events are folded. Each event's effect stands with that event."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Self
 
 from attrs import Factory
 
-from devtwin.model.task import FINISHED, Comment, Hold, TaskCard, TaskWork
+from devtwin.model.task import FINISHED, PLAIN_FIELDS, Comment, Hold, TaskCard, TaskWork
 from devtwin.model.text import one_line
 from devtwin.model.values import define
 from devtwin.model.vocabulary import TaskStatus
@@ -42,6 +42,22 @@ class TaskState:
     touched_at: str = ""
     version: int = 0
 
+    @classmethod
+    def begun(cls, card: TaskCard, body: str) -> Self:
+        return cls(
+            id=card.id,
+            num=card.num,
+            plain={name: getattr(card, name) for name in PLAIN_FIELDS},
+            body=body,
+            status=card.status,
+            assignee=card.assignee,
+            tags=set(card.tags),
+            blocked_by=set(card.blocked_by),
+            author=card.author,
+            created_at=card.created_at,
+            updated_at=card.updated_at,
+        )
+
     def drop_claims(self, names: Collection[str], worktree: str | None = None) -> None:
         self.claims = [
             claim
@@ -74,7 +90,7 @@ class TaskState:
             author=self.author,
             created_at=self.created_at,
             updated_at=self.updated_at,
-            claims=claims,
+            claims=tuple(claims),
             meant_for=self.assignee,
             version=self.version,
         )

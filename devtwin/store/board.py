@@ -1,7 +1,7 @@
 """A log and its current state: the one place where reads catch up and writes commit."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,6 @@ from devtwin.store.state import State
 # Events and their codec are imported on first need: reading an unchanged board needs neither.
 if TYPE_CHECKING:
     from devtwin.store.draft import Draft
-    from devtwin.store.reader import Written
 
 
 class Board:
@@ -51,55 +50,90 @@ class Board:
         self._state = None
         return self.refresh()
 
-    def _advance(self, tips: Tips, written: "Written | None" = None) -> State:
-        state = self._state
-        if state and state.tips == tips and not state.unfetched:
-            return state
-        self._state = None
-        checkpoint = state.checkpoint if state else Checkpoint()
-        if path := self.log.checkpoint_path:
-            checkpoint = Checkpoint.open(path, checkpoint)
-        covered = State(checkpoint).tips
-        checkpoint.rebuild = lambda: self.fold_from_nothing(covered, path)
-        if covered != tips or State(checkpoint).unfetched:
-            added = self._growth(covered, tips := self.log.keep(tips))
+    def _advance(self, tips: Tips) -> State:
+        if self._state and self._state.tips == tips and not self._state.unfetched:
+            return self._state
+        state = self._opened()
+        if state.tips != tips or state.unfetched:
+            added = self._growth(state.tips, tips := self.log.keep(tips))
             if added is None:
                 # The checkpoint may only be newer than our look at the refs.
-                added = self._growth(covered, tips := self.log.keep(self.log.tips()))
-            from devtwin.store.catch_up import catch_up
-
-            if added is not None and catch_up(self.log, checkpoint, tips, added, written):
-                checkpoint.rebuild = lambda: self.fold_from_nothing(tips, path)
-            else:
+                added = self._growth(state.tips, tips := self.log.keep(self.log.tips()))
+            if added is None or not self._catch_up(state, tips, added):
                 self._caches = {}
-                checkpoint = self.fold_from_nothing(tips, path)
-        self._state = State(checkpoint)
+                state = State(self.fold_from_nothing(tips, self.log.checkpoint_path))
+        self._state = State(state.checkpoint)
         return self._state
+
+    def _opened(self) -> State:
+        """The saved checkpoint, which another process may have brought further than ours."""
+        checkpoint = self._state.checkpoint if self._state else Checkpoint()
+        self._state = None
+        if path := self.log.checkpoint_path:
+            checkpoint = Checkpoint.open(path, checkpoint)
+        covered = (state := State(checkpoint)).tips
+        checkpoint.rebuild = lambda: self.fold_from_nothing(covered, path)
+        return state
 
     def _growth(self, old: Tips, new: Tips) -> list[File] | None:
         """The files that were added, or None if the log did anything else than grow."""
-        from devtwin.store.tombstones import is_tombstone
-
         with suppress(UnknownTipError):
             lost = self.log.added(old.values(), new.values())
             if all(file.path == layout.FORMAT_PATH for file in lost):
                 added = self.log.added(new.values(), old.values())
-                return None if old and any(is_tombstone(file.path) for file in added) else added
+                return None if old and any(layout.is_tombstone(f.path) for f in added) else added
         return None
 
-    def fold_from_nothing(self, tips: Tips, save_at: str | None = None) -> Checkpoint:
-        from devtwin.store.catch_up import catch_up
+    def _catch_up(self, state: State, tips: Tips, added: list[File], at_once: bool = False) -> bool:
+        from devtwin.store.catch_up import RefoldError, fold_files, note_rest
+        from devtwin.store.reader import Reader
 
+        before = dict(state.facts)
+        try:
+            fold_files(state, Reader(self.log, tips, added), added, at_once=at_once)
+        except RefoldError:
+            return False
+        note_rest(state, self.log, tips, added)
+        if (state.facts | {"tips": tips}) != before:
+            self._save(state, tips)
+        return True
+
+    def _save(self, state: State, tips: Tips) -> None:
+        state.facts["tips"] = tips
+        state.checkpoint.save()
+        state.checkpoint.rebuild = lambda: self.fold_from_nothing(tips, self.log.checkpoint_path)
+
+    def fold_from_nothing(self, tips: Tips, save_at: str | None = None) -> Checkpoint:
         try:
             files = self.log.added(tips.values(), ())
             for at_once in (False, True):
                 checkpoint = Checkpoint(save_at)
-                checkpoint.rebuild = lambda: self.fold_from_nothing(tips)
-                if catch_up(self.log, checkpoint, tips, files, at_once=at_once):
+                if self._catch_up(State(checkpoint), tips, files, at_once):
                     break
         except UnknownTipError as error:
             raise damaged(f"git lacks its object {error}") from None
+        checkpoint.rebuild = lambda: self.fold_from_nothing(tips)
         return checkpoint
+
+    def _fold_own_write(self, draft: "Draft", files: Collection[str], tips: Tips) -> bool:
+        """Spares a plain write from reading back what it wrote. False if it is not plain."""
+        from devtwin.store.catch_up import RefoldError, fold_files
+
+        reader, before = draft.reader, draft.base.tips
+        if any(not (path in reader.entries or path.startswith("records/")) for path in files):
+            return False
+        if self.log.keep(tips) != tips or (state := self._opened()).tips != before:
+            return False
+        reader.tips = tips
+        state.facts["unshared"] = state.unshared + sum(map(layout.is_entry, files))
+        try:
+            fold_files(state, reader, [File(path, "") for path in reader.entries])
+        except RefoldError:
+            self._state = None
+            return False
+        self._save(state, tips)
+        self._state = State(state.checkpoint)
+        return True
 
     @contextmanager
     def write(
@@ -130,8 +164,7 @@ class Board:
             yield draft
             if dry_run:
                 return
-            files, written = draft.files()
-            self.last_move = None
+            files, self.last_move = draft.files(), None
             if files:
                 tips, summary = base.tips, draft.summary
                 # Only plain git can move the ref under our lock, and then this is one more merge.
@@ -139,5 +172,6 @@ class Board:
                     tips = self.refresh().tips
                 if LOG_REF in tips and moved.get(LOG_REF, tips[LOG_REF]) != tips[LOG_REF]:
                     self.last_move = tips[LOG_REF], moved[LOG_REF]
-                self._advance(moved, written)
+                if tips != base.tips or not self._fold_own_write(draft, files, moved):
+                    self._advance(moved)
             self.has_written = True

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 from devtwin import posix
+from devtwin.model.convert import stored_fields
 from devtwin.model.version import VERSION
 from devtwin.store.locking import replace_file
 
@@ -24,10 +25,10 @@ Place = int
 _SPAN = 2**32
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{VERSION}/21"
+_VERSION = f"{VERSION}/22"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
-_dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=stored_fields).encode
 
 
 class Checkpoint:
@@ -37,6 +38,8 @@ class Checkpoint:
         self.facts: dict[str, Any] = {}
         #: Folds the log again from nothing, for when a page turns out to be damaged.
         self.rebuild: Callable[[], Checkpoint] = Checkpoint
+        #: The values of texts that were stored a moment ago. A first brief reads them all again.
+        self.just_packed: dict[str, Any] = {}
         self._file: int | None = None
         self._places: dict[str, Place] = {}
         self._pages: dict[str, Page] = {}
@@ -74,9 +77,10 @@ class Checkpoint:
         return fork
 
     def page(self, name: str) -> Page:
-        if name not in self._pages:
-            self._pages[name] = self._load(name)
-        return self._pages[name]
+        try:
+            return self._pages[name]
+        except KeyError:
+            return self._pages.setdefault(name, self._load(name))
 
     def loaded(self, name: str, load: Callable[[Page], Sequence[T]]) -> Sequence[T]:
         """A page's typed values. A server keeps them for as long as the page stays the same."""
@@ -91,7 +95,7 @@ class Checkpoint:
         from hashlib import sha256
 
         def digest(page: Page) -> str:
-            return sha256(json.dumps(page, sort_keys=True).encode()).hexdigest()
+            return sha256(_dumps(sorted(page.items())).encode()).hexdigest()
 
         names = {*self._places, *self._pages}
         pages = ((n, self._pages[n] if n in self._pages else self._load(n)) for n in names)

@@ -10,19 +10,26 @@ from typing import Any, NamedTuple
 from devtwin.model import codec, limits
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import invalid
-from devtwin.model.events import Event, LoggedEvent, RecordContent, TaskClaim, TaskRelease
+from devtwin.model.events import (
+    Event,
+    LoggedEvent,
+    RecordAdd,
+    RecordContent,
+    RecordRevalidate,
+    TaskClaim,
+    TaskRelease,
+)
 from devtwin.model.ids import salt, sha256, short
 from devtwin.model.position import PRIVATE_ENTRY
 from devtwin.model.remedy import Remedy
 from devtwin.store import layout
 from devtwin.store.fold import Fold
 from devtwin.store.log import Log
-from devtwin.store.reader import EntryHead, Reader, Reading, Written
-from devtwin.store.reuse import NAMES_CONTENT, most_uses
+from devtwin.store.reader import EVENTS_END, EVENTS_START, EntryHead, Reader, Reading
+from devtwin.store.record_fold import most_uses
 from devtwin.store.state import State
 
 _ENTRY_BYTES = 1024 * 1024
-_RECORD_ID = re.compile(rb"rec_[0-9a-f]{24}")
 
 
 class _Added(NamedTuple):
@@ -44,12 +51,12 @@ class Draft:
         refuse_credentials(actor)
         self.base, self._log = base, log
         self._head = EntryHead(clock=base.clock + 1, actor=actor, time=time, via=via, scope=scope)
-        self._reader = Reader(log, base.tips)
+        #: It knows what the draft adds, and so need not read that back.
+        self.reader = Reader(log, base.tips)
         self._events: list[_Added] = []
         self._private = set(base.private_ids)
         self._private_clock = max(base.clock, base.facts.get("private_clock", 0)) + 1
         self._files: dict[str, bytes] = {}
-        self._contents: dict[str, RecordContent] = {}
         self._start_folding()
 
     def _start_folding(self) -> None:
@@ -88,7 +95,7 @@ class Draft:
             naming = [each for each in added if digest.encode() in each.data] or added
             for is_private in {each.private for each in naming} or {private}:
                 blobs[(layout.PRIVATE if is_private else "") + layout.record_path(digest)] = data
-            self._contents[digest] = content
+            self.reader.contents[digest] = content
         if any(map(self.was_purged, blobs)):
             raise invalid("exactly this text was purged from the board, and cannot be added again")
         for data in (each.data for each in added if not each.private):
@@ -100,7 +107,8 @@ class Draft:
         self._files |= blobs
 
     def _refuse_naming_private(self, data: bytes) -> None:
-        for name in map(bytes.decode, _RECORD_ID.findall(data) if self._private else ()):
+        named = re.findall(rb"rec_[0-9a-f]{24}", data) if self._private else ()
+        for name in map(bytes.decode, named):
             if name in self._private:
                 raise invalid(
                     f"{short(name)} is private, and this write would reveal it to everyone; "
@@ -120,7 +128,7 @@ class Draft:
             self._files[path] = data
 
     def content(self, record_hash: str) -> RecordContent:
-        return self._contents.get(record_hash) or self._reader.content(record_hash)
+        return self.reader.content(record_hash)
 
     @property
     def state(self) -> State:
@@ -138,7 +146,8 @@ class Draft:
 
     def _logged(self, clock: int, entry: str, position: int, added: _Added) -> LoggedEvent:
         head, entry = self._head, entry + PRIVATE_ENTRY if added.private else entry
-        return LoggedEvent(clock, entry, position, head.actor, head.time, head.via, added.event)
+        write = head.actor, head.time, head.via
+        return LoggedEvent(clock, entry, position, *write, added.event, added.data.decode())
 
     @property
     def events(self) -> list[Event]:
@@ -157,7 +166,7 @@ class Draft:
         return self._head.via or ", ".join(sorted(shared))
 
     def _refuse_overuse(self) -> None:
-        named = Counter(event.hash for event in self.events if isinstance(event, NAMES_CONTENT))
+        named = Counter(e.hash for e in self.events if isinstance(e, RecordAdd | RecordRevalidate))
         for name, count in named.items():
             most = most_uses(self.content(name))
             if most and count + len(self.base.uses[name]) > most:
@@ -165,9 +174,8 @@ class Draft:
                     f"the board takes {most:,} exact copies of a record this large"
                 )
 
-    def files(self) -> tuple[dict[str, bytes], Written]:
-        """The files of this write, and what a reader would make of them."""
-        files, entries, head = dict(self._files), {}, self._head
+    def files(self) -> dict[str, bytes]:
+        files, head = dict(self._files), self._head
         self._refuse_overuse()
         by_record: dict[str, list[_Added]] = {}
         for each in self._events:
@@ -177,16 +185,17 @@ class Draft:
             prefix, first = (layout.PRIVATE, self._private_clock) if record else ("", head.clock)
             for clock, chunk in enumerate(_chunks(events), first):
                 start = codec.serialise({**codec.encode(head), "clock": clock, "salt": salt()})[:-1]
-                data = b'%s,"events":[%s]}\n' % (start, b",".join(each.data for each in chunk))
+                listed = b",".join(each.data for each in chunk)
+                data = start + EVENTS_START.encode() + listed + EVENTS_END.encode()
                 name = layout.entry_name(path := layout.entry_path(clock, data))
                 assert name
                 files[prefix + path] = data
                 logged = [self._logged(*name, *each) for each in enumerate(chunk)]
-                entries[prefix + path] = Reading(logged, scope=head.scope)
+                self.reader.entries[prefix + path] = Reading(logged, scope=head.scope)
         is_shared = not all(map(layout.is_private, files))
         if is_shared and self.base.format_version < layout.FORMAT_VERSION:
             files[layout.FORMAT_PATH] = layout.FORMAT_FILE
-        return files, Written(entries, self._contents)
+        return files
 
 
 def _chunks(events: list[_Added]) -> Iterator[list[_Added]]:
@@ -200,15 +209,16 @@ def _chunks(events: list[_Added]) -> Iterator[list[_Added]]:
 
 
 def content_hash(content: RecordContent) -> str:
-    return sha256(codec.serialise(codec.encode(content)) + b"\n")
+    return sha256(codec.serialise(content) + b"\n")
 
 
 def _checked(model: Event | RecordContent) -> bytes:
-    encoded = codec.encode(model)
+    stored = codec.parse(data := codec.serialise(model))
+    # A caller of the library may pass a value of a type that no other clone would read.
+    codec.decode_stored(stored, type(model))
     # These hold only names that the log already has, and one of those must not block them.
     if not isinstance(model, TaskClaim | TaskRelease):
-        refuse_credentials("\n".join(texts_in(encoded)))
-    data = codec.serialise(encoded)
+        refuse_credentials("\n".join(texts_in(stored)))
     if len(data) > limits.BLOB_BYTES // 2:
         raise limits.too_large("the item is over 4 MiB as JSON; split it")
     return data

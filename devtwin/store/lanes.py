@@ -54,10 +54,8 @@ class _Head(NamedTuple):
     first: Place
 
 
-class _Bucket(NamedTuple):
-    lane: str
-    project: str
-    number: int
+#: Its lane, its project and its number.
+_Bucket = tuple[str, str, int]
 
 
 class Line:
@@ -108,7 +106,7 @@ class Lanes:
 
     def line(self, projects: Iterable[str], lanes: Sequence[str], also: list[TaskCard]) -> Line:
         buckets = [
-            (head, self._places(_Bucket(lane, project, int(number))))
+            (head, self._places((lane, project, int(number))))
             for project in projects
             for lane in lanes
             for number, head in self._heads(lane, project).items()
@@ -121,14 +119,16 @@ class Lanes:
 
     def _places(self, bucket: _Bucket) -> Table[Place]:
         if bucket not in self._buckets:
-            name = f"lane {bucket.number} {bucket.lane} {bucket.project} "
+            name = "lane {} {} {} ".format(*bucket)
             self._buckets[bucket] = Table(self._state.checkpoint, name, 1, Place)
         return self._buckets[bucket]
 
     def _sort(self, unsorted: dict[str, Sequence[TaskCard]]) -> None:
         state, waits, changed = self._state, Waits(self._state), set[_Bucket]()
         cards = {card.id: card for card in map(state.task, unsorted) if card}
-        others = map(state.open_cards.get, self._affected(cards, unsorted) - cards.keys())
+        # Every task has a number, so with as many cards as numbers there is no other.
+        has_all = len(cards) >= state.facts.get("nums", 0)
+        others = map(state.open_cards.get, () if has_all else self._affected(cards, unsorted))
         for card in chain(cards.values(), filter(None, others)):
             is_open = card.status != TaskStatus.DONE
             first_day = waits.first_day(card) if is_open else ANY_DAY
@@ -142,38 +142,38 @@ class Lanes:
                 self.cycle_starts.set(card.id, True)
             elif earlier:
                 self.cycle_starts.discard(card.id)
-        for bucket in changed:
-            heads = self._heads(bucket.lane, bucket.project)
-            if places := self._places(bucket).values():
-                heads.set(str(bucket.number), _Head(len(places), min(places)))
-            else:
-                heads.discard(str(bucket.number))
+        for lane, project, number in changed:
+            places = self._places((lane, project, number)).values()
+            head = _Head(len(places), min(places)) if places else None
+            self._heads(lane, project).keep(str(number), head)
 
     def _affected(
         self, cards: dict[str, TaskCard], earlier: dict[str, Sequence[TaskCard]]
     ) -> set[str]:
-        """The tasks for which these changes may matter."""
+        """The other tasks for which these changes may matter."""
         state = self._state
         reshaped = [i for i, card in cards.items() if [_shape(card)] != [*map(_shape, earlier[i])]]
         parents = {each.parent for i in reshaped for each in (cards[i], *earlier[i])}
         parts = _with_parts(state, reshaped)
         dependants = chain.from_iterable(map(state.dependants.__getitem__, parts))
-        return {*filter(None, parents), *parts, *_with_parts(state, dependants)}
+        return {*filter(None, parents), *parts, *_with_parts(state, dependants)} - cards.keys()
 
     def _move(
         self, card: TaskCard, earlier: Sequence[TaskCard], lane: str | None
     ) -> Iterator[_Bucket]:
         """Yields the buckets that it changes."""
-        bucket = _Bucket(lane, card.project, card.num // _BUCKET_SIZE) if lane else None
+        bucket = (lane, card.project, card.num // _BUCKET_SIZE) if lane else None
         for old in earlier:
             for each in [old.status] if old.status == TaskStatus.DONE else _OPEN_LANES:
-                left = _Bucket(each, old.project, old.num // _BUCKET_SIZE)
+                left = (each, old.project, old.num // _BUCKET_SIZE)
                 if left != bucket and card.id in self._places(left):
                     self._places(left).discard(card.id)
                     yield left
-        if bucket and (places := self._places(bucket)).get(card.id) != (place := place_of(card)):
-            places.set(card.id, place)
-            yield bucket
+        if bucket:
+            places, place = self._places(bucket), place_of(card)
+            if not earlier or places.get(card.id) != place:
+                places.set(card.id, place)
+                yield bucket
 
 
 def _lane_of(card: TaskCard, first_day: str) -> str | None:

@@ -16,6 +16,19 @@ from devtwin.model.vocabulary import RecordStatus
 
 Contents = Callable[[str], RecordContent]
 
+# Without a bound, a megabyte of events that all name one content would unfold into gigabytes.
+# A small one is no larger than the events that name it, give or take a small factor.
+_SMALL = 2048
+_SOURCE_BYTES = 200
+_MOST_BYTES = 2 * 1024 * 1024
+_LEAST_USES = 16
+
+
+def most_uses(content: RecordContent) -> int | None:
+    """How many events may name a large content, since the fold copies it for each."""
+    size = len(content.body) + sum(len(str(each)) + _SOURCE_BYTES for each in content.sources)
+    return max(_LEAST_USES, _MOST_BYTES // size) if size > _SMALL else None
+
 
 def first_add(history: Sequence[LoggedEvent]) -> tuple[LoggedEvent, RecordAdd] | None:
     """Clones that onboard or import the same thing each add it; the first one counts."""
@@ -98,7 +111,7 @@ def record_card(record: Record, variants: Variants, version: int) -> RecordCard:
         record.title,
         record.created_at,
         len(record.body.encode()),
-        list(dict.fromkeys(places)),
+        tuple(dict.fromkeys(places)),
         version,
         record.when,
         record.applicability.branch,

@@ -4,28 +4,32 @@ The id stays with the scope that bound it first. In each other scope it is read 
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import cast
 
 from devtwin.model import limits
 from devtwin.model.events import LoggedEvent, ProjectBind
 from devtwin.model.values import evolve
 from devtwin.store.reader import Reading
+from devtwin.store.state import State
 
 #: A project's id to the scope and the person of each of its bindings, in the order of the log.
 Clashes = Mapping[str, Sequence[Sequence[str]]]
 
 
-def bindings_in(readings: Iterable[Reading]) -> dict[str, list[list[str]]]:
-    binds = [
-        (logged.order, logged.event, logged.actor)
-        for reading in readings
-        for logged in reading.events
-        if isinstance(logged.event, ProjectBind)
-    ]
+def clashes_in(state: State, events: list[LoggedEvent]) -> dict[str, list[list[str]]]:
+    """The bindings among those events of each id that is now bound in several scopes."""
     found: dict[str, dict[tuple[str, str], None]] = {}
-    for _, bind, actor in sorted(binds, key=lambda each: each[0]):
-        found.setdefault(bind.id, {})[bind.scope, _person(actor)] = None
-    return {project: list(map(list, pairs)) for project, pairs in found.items()}
+    binds = (each for each in events if isinstance(each.event, ProjectBind))
+    for logged in sorted(binds, key=lambda each: each.order):
+        bind = cast(ProjectBind, logged.event)
+        found.setdefault(bind.id, {})[bind.scope, _person(logged.actor)] = None
+    return {
+        project: list(map(list, pairs))
+        for project, pairs in found.items()
+        if len({scope for scope, _ in pairs} | {each.scope for each in state.folders[project]}) > 1
+        or project in state.facts.get("clashes", {})
+    }
 
 
 def _person(actor: str) -> str:
@@ -66,4 +70,4 @@ class Scopes:
         if scope in (None, self._first[project]):
             return logged
         name = f"{scope}.{project}"[: limits.NAME_CHARACTERS]
-        return logged._replace(event=evolve(event, **{field: name}))
+        return logged._replace(event=evolve(event, **{field: name}), text="")

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
 from zlib import crc32
 
 from devtwin.model.basis import Absence, Work
-from devtwin.model.convert import packed
 from devtwin.model.position import Position
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
@@ -17,10 +16,11 @@ from devtwin.model.task import Comment, TaskCard, TaskWork
 from devtwin.model.variants import Binding, Fate, Variants
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.log import Tips
-from devtwin.store.tables import ListTable, SetTable, Table
+from devtwin.store.tables import ListTable, PackedTable, SetTable, Table
 
 if TYPE_CHECKING:
     from devtwin.model.events import LoggedEvent
+    from devtwin.store.histories import Histories
 
 _NUM_SLACK = 100_000
 
@@ -81,7 +81,7 @@ class State:
         #: Copies of those that are limited to a branch.
         self.limited_cards = Table(checkpoint, "limited", 1, RecordCard)
         self.past_cards = Table(checkpoint, "past", 32, RecordCard)
-        self.whole_records = Table(checkpoint, "record", 512, packed(Record))
+        self.whole_records = PackedTable(checkpoint, "record", 512, Record)
         #: A project's id to each event that bound it.
         self.folders = ListTable(checkpoint, "folder", 1, FolderBinding)
         #: A task's number, or an id from the tool it was imported from, to task ids.
@@ -107,7 +107,7 @@ class State:
         #: Records whose status may differ between checkouts.
         self.unsettled = Table(checkpoint, "unsettled", 1, bool)
         #: What may differ between checkouts, of the records in which anything may.
-        self.variants = Table(checkpoint, "variant", 128, packed(Variants))
+        self.variants = PackedTable(checkpoint, "variant", 128, Variants)
         #: A project's id to the number of its events.
         self.event_counts = Table(checkpoint, "count", 1, int)
         #: The paths that tombstones name, and the records that stay in this clone.
@@ -119,10 +119,10 @@ class State:
         self.problems = Table(checkpoint, "problem", 1, str)
 
     @cached_property
-    def histories(self) -> "ListTable[LoggedEvent]":
-        from devtwin.model.events import LoggedEvent
+    def histories(self) -> "Histories":
+        from devtwin.store.histories import Histories
 
-        return ListTable(self.checkpoint, "history", 1024, packed(LoggedEvent))
+        return Histories(self.checkpoint)
 
     @property
     def tips(self) -> Tips:
@@ -284,4 +284,4 @@ class State:
 
     def history(self, item_id: str) -> "Sequence[LoggedEvent]":
         """The events of one task or record, in order."""
-        return self.histories[item_id]
+        return self.histories.get(item_id)

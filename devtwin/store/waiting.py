@@ -1,7 +1,6 @@
 """What holds a task back. None of it depends on the time, or on who asks."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -46,9 +45,9 @@ class Waits:
 
     def first_day(self, card: TaskCard) -> str:
         """From when nothing holds it back."""
-        awaited = chain(card.blocked_by, self._state.children[card.id])
-        if any(map(self._state.is_open, awaited)):
-            return NO_DAY
+        for awaited in (card.blocked_by, self._state.children.get(card.id)):
+            if awaited and any(map(self._state.is_open, awaited)):
+                return NO_DAY
         return max(card.defer or ANY_DAY, self.inherited(card).first_day)
 
     def inherited(self, card: TaskCard) -> Inherited:

@@ -1,20 +1,27 @@
 """Nothing is coerced on the way in, and nothing is lost on the way out."""
 
-import attrs
+from typing import get_args, get_origin
+
 import pytest
+from attrs import evolve, fields, has
 from hypothesis import given
 from hypothesis import strategies as st
 
 from devtwin.model import codec
-from devtwin.model.convert import converter
+from devtwin.model.convert import loader
 from devtwin.model.errors import DevtwinError
-from devtwin.model.events import EVENT_TYPES, Event, RecordContent, TaskCreate
+from devtwin.model.events import EVENT_TYPES, Event, LoggedEvent, RecordContent, TaskCreate
 from devtwin.model.plain import camel
-from devtwin.model.strict import structure
 from devtwin.model.text import clip, inline, quoted
+from devtwin.store.board import Board
+from devtwin.store.checkpoint import Checkpoint
+from devtwin.store.fold import Fold
+from devtwin.store.memory_log import MemoryLog
 from devtwin.store.reader import EntryHead
+from devtwin.store.state import State
 
 CREATE = {"type": "task.create", "id": "tsk_" + "a" * 24, "num": 1, "project": "p", "title": "t"}
+TIME = "2027-01-31T09:30:00.000000Z"
 
 
 @pytest.mark.parametrize(
@@ -27,9 +34,9 @@ def test_a_value_of_another_type_is_refused(wrong):
 
 
 @pytest.mark.parametrize("wrong", [{"id": "../x"}, {"num": 0}, {"ties": ["../x"]}, {"at": "now"}])
-def test_the_quick_decoder_applies_the_rules_for_values(wrong):
-    assert codec.decode_if_as_written(CREATE, TaskCreate)
-    assert codec.decode_if_as_written(CREATE | wrong, TaskCreate) is None
+def test_the_rules_for_values_hold_for_stored_data(wrong):
+    with pytest.raises(DevtwinError, match="is not a"):
+        codec.decode_event(CREATE | wrong)
 
 
 def test_a_field_from_a_later_version_is_passed_over_in_stored_data():
@@ -39,15 +46,38 @@ def test_a_field_from_a_later_version_is_passed_over_in_stored_data():
 @given(body=st.text(), tags=st.lists(st.text(max_size=20)))
 def test_an_event_survives_the_round_trip(body, tags):
     event = TaskCreate(id=CREATE["id"], num=1, project="p", title="t", body=body, tags=tuple(tags))
-    data = codec.parse(codec.serialise(codec.encode(event)))
-    assert codec.decode_event(data) == converter(Event).load(data) == event
+    data = codec.parse(codec.serialise(event))
+    assert codec.decode_event(data) == loader(Event)(data) == event
 
 
-@pytest.mark.parametrize("wrong", [{"assignee": ["ana"]}, {"tags": ["a"]}, {"num": True}])
-def test_what_no_other_clone_would_read_is_not_encoded(wrong):
-    fields = {"id": CREATE["id"], "num": 1, "project": "p", "title": "t"}
-    with pytest.raises(DevtwinError, match="is not a"):
-        codec.encode(TaskCreate(**fields | wrong))
+@pytest.mark.parametrize("wrong", [{"assignee": ["ana"]}, {"tags": "ab"}, {"num": True}])
+def test_what_no_other_clone_would_read_is_not_written(wrong):
+    event = TaskCreate(**{"id": CREATE["id"], "num": 1, "project": "p", "title": "t"} | wrong)
+    with Board(MemoryLog()).write("ana", TIME) as draft, pytest.raises(DevtwinError, match="expec"):
+        draft.add(event)
+
+
+OTHER = "tsk_" + "b" * 24
+OPTIONAL = {
+    "status": st.sampled_from(["backlog", "in-progress", "review", "done"]),
+    "tags": st.lists(st.sampled_from("ab"), max_size=3),
+    "blockedBy": st.lists(st.just(OTHER), max_size=2),
+    "assignee": st.sampled_from(["", "ben"]),
+    "parent": st.sampled_from(["", OTHER]),
+    "due": st.sampled_from(["", "2027-02-01"]),
+    "aliases": st.lists(st.sampled_from(["7", "BD-1"]), max_size=2),
+    "by": st.just("cat"),
+    **dict.fromkeys(["at", "updatedAt"], st.sampled_from([TIME, "2026" + TIME[4:]])),
+}
+
+
+@given(st.fixed_dictionaries({}, optional=OPTIONAL))
+def test_a_task_that_was_only_created_is_stored_as_the_whole_fold_would(more):
+    logged = LoggedEvent(1, "", 0, "ana", TIME, None, codec.decode_event(CREATE | more))
+    quick, whole = Checkpoint(), Checkpoint()
+    Fold(State(quick), None).apply([logged])
+    Fold(State(whole), None).apply([logged, logged])
+    assert quick.contents() == whole.contents()
 
 
 @given(st.text(st.characters(max_codepoint=0x2100)), st.integers(3, 40))
@@ -58,24 +88,21 @@ def test_stored_text_never_starts_a_line_or_outgrows_its_room(text, size):
     assert len(clip(text, size).encode(errors="replace")) <= size
 
 
-ODD = [
-    None,
-    0,
-    1,
-    True,
-    False,
-    1.0,
-    "",
-    "a",
-    "high",
-    [],
-    [1],
-    [1, 2, 3],
-    ["a"],
-    [[1]],
-    {},
-    {"a": 1},
-]
+ODD = [None, 0, 1, True, 1.0, "", "a", "high", [], [1], [1, 2, 3], ["a"], [[1]], {}, {"a": 1}]
+
+
+def has_type(value, kind):
+    """Also runs each model's constructor, which refuses what breaks its rules."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is tuple:
+        is_sized = type(value) is tuple and (arguments[1] is ... or len(value) == 2)
+        return is_sized and all(has_type(each, arguments[0]) for each in value)
+    if origin:
+        return value is None or has_type(value, arguments[0])
+    if has(kind) and type(value) is kind:
+        values = [(getattr(value, field.name), field.type) for field in fields(kind)]
+        return all(has_type(*each) for each in values) and evolve(value) == value
+    return type(value) is kind
 
 
 def mutations(data):
@@ -89,7 +116,7 @@ def mutations(data):
         yield from ([each, *data[1:]] for each in mutations(data[0]))
 
 
-def test_the_quick_decoder_takes_nothing_that_the_strict_one_would_read_otherwise(repo):
+def test_whatever_is_decoded_has_its_declared_types_and_obeys_its_rules(repo):
     store = repo.store()
     repo.replace("src/search.py", "def search", "# Pages.\ndef search")
     store.add_record("Paged", kind="fact", sources=["src/search.py#search", "src/search.py:1-3"])
@@ -102,9 +129,12 @@ def test_the_quick_decoder_takes_nothing_that_the_strict_one_would_read_otherwis
         elif path.startswith("log/"):
             samples.append((data | {"events": []}, EntryHead))
             samples += ((event, EVENT_TYPES[event["type"]]) for event in data["events"])
-    assert all(codec.decode_if_as_written(*sample) for sample in samples)
     for data, kind in samples:
-        unset = {camel(field.name): None for field in attrs.fields(kind)}.keys() - data.keys()
+        assert has_type(codec.decode_stored(data, kind), kind)
+        unset = {camel(field.name) for field in fields(kind)} - data.keys()
         for odd in [*mutations(data), *(data | {key: each} for key in unset for each in ODD)]:
-            if (quick := codec.decode_if_as_written(odd, kind)) is not None:
-                assert repr(quick) == repr(structure(odd, kind, typed=False))
+            try:
+                model = codec.decode_stored(odd, kind)
+            except DevtwinError:
+                continue
+            assert has_type(model, kind), odd

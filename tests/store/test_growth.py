@@ -194,7 +194,7 @@ def test_random_shapes(seed):
     assert superlinear_lines(shapes) == [], shapes
 
 
-def test_one_large_content_is_not_copied_for_each_event_that_names_it():
+def test_one_large_content_is_not_copied_for_each_event_that_names_it(monkeypatch):
     blob, add = record({"kind": "fact", "title": "large", "body": "x" * 200_000})
     adds = [add | {"id": rec(n), "project": "default"} for n in range(300)]
     store = Store(MemoryLog(), identity="ana")
@@ -207,13 +207,18 @@ def test_one_large_content_is_not_copied_for_each_event_that_names_it():
     copy = json.dumps(
         {"command": "record add", "title": "t", "kind": "fact", "body": "y" * 200_000}
     )
+    monkeypatch.setattr("devtwin.model.ids.salt", lambda: None)
     with pytest.raises(DevtwinError, match="16 exact copies"):
         store.batch("\n".join([copy] * 17))
 
 
 def test_the_search_notices_a_copy_that_is_made_in_c(monkeypatch):
-    from devtwin.store.tables import SetTable
+    store_card = Fold._store_card
 
-    monkeypatch.setattr(SetTable, "changed_at_once", lambda _: open(os.devnull))  # noqa: SIM115
+    def store_shared_each_time(fold, *card):
+        store_card(fold, *card)
+        fold._store_shared()
+
+    monkeypatch.setattr(Fold, "_store_card", store_shared_each_time)
     shapes = [("task.create", {"id": "own", "num": "own", "aliases": "same"})]
     assert any(line.startswith("store/tables.py") for line in superlinear_lines(shapes))

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
 from devtwin.model import limits
+from devtwin.model.checks import check_path
 from devtwin.model.position import PRIVATE_ENTRY, Position
+from devtwin.model.record import tied_path
 from devtwin.model.times import check_stamp
 from devtwin.model.values import frozen
 
@@ -42,6 +44,12 @@ class Event(ABC):
         return None
 
 
+def check_ties(ties: tuple[str, ...]) -> None:
+    limits.check_names("tie", ties, limits.REFERENCE_CHARACTERS)
+    for tie in ties:
+        check_path(tied_path(tie))
+
+
 class LoggedEvent(NamedTuple):
     """An event in its place in the log. The first three fields are its order."""
 
@@ -53,6 +61,8 @@ class LoggedEvent(NamedTuple):
     #: The bulk command that wrote it, such as `import beads`.
     via: str | None
     event: Event
+    #: The event as its entry has it, in one line of JSON. Empty if the fold has changed it.
+    text: str = ""
 
     @property
     def order(self) -> Position:

@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from datetime import datetime
 
+from attrs import Factory
+
 from devtwin.model import ids, limits
 from devtwin.model.basis import Basis, Work
-from devtwin.model.checks import HASH, check_ids, check_name, check_path, require
-from devtwin.model.events.base import Event, LoggedEvent
-from devtwin.model.record import tied_path
-from devtwin.model.values import Factory, define, frozen
+from devtwin.model.checks import HASH, check_ids, check_name, require
+from devtwin.model.events.base import Event, LoggedEvent, check_ties
+from devtwin.model.values import define, frozen
 from devtwin.model.variants import Binding, Fate, Standing
 from devtwin.model.vocabulary import RecordStatus
 
@@ -247,9 +248,7 @@ class RecordDocument(RecordEvent):
 
     def check(self) -> None:
         limits.check_body(self.text)
-        limits.check_names("tie", self.ties, limits.REFERENCE_CHARACTERS)
-        for tie in self.ties:
-            check_path(tied_path(tie))
+        check_ties(self.ties)
 
     def words(self) -> list[str]:
         return ["document"]

@@ -3,17 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
 
 from devtwin.model import ids, limits
 from devtwin.model.actor import means
 from devtwin.model.basis import Basis
-from devtwin.model.checks import check_ids, check_name, check_path, require
+from devtwin.model.checks import check_ids, check_name, require
 from devtwin.model.days import is_day
 from devtwin.model.errors import invalid
-from devtwin.model.events.base import Event, LoggedEvent
-from devtwin.model.record import tied_path
-from devtwin.model.task import FINISHED, MOST_SKEW, PLAIN_FIELDS, Comment, Hold, TaskWork
+from devtwin.model.events.base import Event, LoggedEvent, check_ties
+from devtwin.model.task import FINISHED, MOST_SKEW, PLAIN_FIELDS, Comment, Hold, TaskCard, TaskWork
 from devtwin.model.task_state import TaskState
 from devtwin.model.times import check_stamp
 from devtwin.model.values import frozen
@@ -48,16 +46,11 @@ class _SetsFields(TaskEvent):
             limits.check_names("assignee", [self.assignee])
         if self.parent:
             check_ids(ids.TASK, self.parent)
-        for day in filter(None, (self.defer, self.due)):
-            require(is_day(day), "day", day)
+        for day in (self.defer, self.due):
+            if day:
+                require(is_day(day), "day", day)
         if self.ties:
-            limits.check_names("tie", self.ties, limits.REFERENCE_CHARACTERS)
-            for tie in self.ties:
-                check_path(tied_path(tie))
-
-    def plain_fields(self) -> dict[str, Any]:
-        given = ((name, getattr(self, name)) for name in PLAIN_FIELDS)
-        return {name: value or None for name, value in given if value is not None}
+            check_ties(self.ties)
 
 
 @frozen(kw_only=True)
@@ -79,33 +72,49 @@ class TaskCreate(_SetsFields):
         require(0 < self.num < 2**53, "task number", self.num)
         _check_task_fields(self)
         limits.check_names("tag", self.tags)
-        limits.check_names("alias", self.aliases)
-        check_ids("tsk_", *self.blocked_by)
+        if self.aliases:
+            limits.check_names("alias", self.aliases)
+        if self.blocked_by:
+            check_ids(ids.TASK, *self.blocked_by)
         if self.updated_at is not None:
             check_stamp(self.updated_at)
 
     def words(self) -> list[str]:
         return ["created"]
 
-    def begin(self, logged: LoggedEvent) -> TaskState:
-        return TaskState(
+    @property
+    def other_names(self) -> list[str]:
+        """An alias that is a number would hide the task which has that number."""
+        return [alias for alias in self.aliases if not alias.isdecimal()] if self.aliases else []
+
+    def card(self, logged: LoggedEvent) -> TaskCard:
+        """The task as it begins."""
+        assignee, when = self.assignee or None, self.at or logged.time
+        return TaskCard(
             id=self.id,
             num=self.num,
-            plain=dict.fromkeys(PLAIN_FIELDS) | self.plain_fields(),
-            body=self.body,
+            project=self.project,
+            title=self.title,
             status=self.status,
-            assignee=self.assignee or None,
-            tags=set(self.tags),
-            blocked_by=set(self.blocked_by),
-            author=logged.author,
-            created_at=logged.when,
-            updated_at=self.updated_at or logged.when,
+            priority=self.priority,
+            tags=sorted(set(self.tags)),
+            assignee=assignee,
+            parent=self.parent or None,
+            blocked_by=sorted(set(self.blocked_by)),
+            author=self.by or logged.actor,
+            created_at=when,
+            updated_at=self.updated_at or when,
+            claims=(),
+            meant_for=assignee,
+            version=1,
+            defer=self.defer or None,
+            due=self.due or None,
         )
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         # A second creation is another clone importing the same item. It must not undo the edits
         # made since the first, but its number still leads here.
-        task.aliases.update(alias for alias in self.aliases if not alias.isdecimal())
+        task.aliases.update(self.other_names)
         task.nums.add(self.num)
 
 
@@ -146,7 +155,9 @@ class TaskEdit(_SetsFields):
         return words + (["dependencies"] if self.add_blockers or self.remove_blockers else [])
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
-        task.plain |= self.plain_fields()
+        for name in PLAIN_FIELDS:
+            if (value := getattr(self, name)) is not None:
+                task.plain[name] = value or None
         if self.body is not None:
             task.body = self.body
         if self.assignee is not None:
@@ -296,7 +307,7 @@ def fold_task(history: Sequence[LoggedEvent]) -> TaskState | None:
     """None while the event that creates the task has not arrived."""
     for first in history:
         if isinstance(first.event, TaskCreate):
-            task = first.event.begin(first)
+            task = TaskState.begun(first.event.card(first), first.event.body)
             extend_task(task, history)
             return task
     return None

@@ -56,9 +56,9 @@ def with_undone_blanked(history: list[LoggedEvent]) -> list[LoggedEvent]:
     if not undos:
         return history
     return [
-        each
-        if isinstance(each.event, TaskCreate | RecordAdd | Undo)
-        else each._replace(event=undos.get(_write(each), each.event))
+        each._replace(event=undos[_write(each)], text="")
+        if _write(each) in undos and not isinstance(each.event, TaskCreate | RecordAdd | Undo)
+        else each
         for each in history
     ]
 
