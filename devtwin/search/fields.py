@@ -48,6 +48,9 @@ def fields_of(state: State, item: TaskCard | RecordCard | Record) -> list[Field]
 
 
 def _task_fields(card: TaskCard, history: Sequence[LoggedEvent]) -> list[Field]:
+    if len(history) == 1 and isinstance(only := history[0].event, TaskCreate) and not only.aliases:
+        # Most tasks were only ever created, and folding them would double the first search's time.
+        return [Field(FieldName.BODY, only.body), Field(FieldName.TAGS, " ".join(card.tags))]
     task = fold_task(history)
     assert task
     events = (logged.event for logged in history)

@@ -6,11 +6,11 @@ that hold its words.
 
 from array import array
 from binascii import a2b_base64, b2a_base64
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cache, cached_property, partial
-from itertools import chain, count, repeat
+from itertools import chain, repeat
 from operator import add, rshift
 from typing import NamedTuple
 
@@ -153,23 +153,33 @@ def _inverted(state: State, cards: Sequence[Card]) -> tuple[dict[Zone, _Lists], 
     # Most of what stands between two spaces has stood in an earlier text.
     stems = cache(stems_of)
 
-    def lists_for(zone: Zone, piece: str) -> "list[array[int]]":
+    def appenders(zone: Zone, piece: str) -> list[Callable[[int], None]]:
         paths = paths_named(piece) if zone == Zone.TEXT else ()
-        return [words[zone][s] for s in stems(piece)] + [words[Zone.PATH][p] for p in paths]
+        lists = [words[zone][s] for s in stems(piece)] + [words[Zone.PATH][p] for p in paths]
+        return [each.append for each in lists]
 
-    lookups = [cache(partial(lists_for, zone)) for zone in (Zone.TITLE, Zone.AUTHOR, Zone.TEXT)]
+    title, author, text = (
+        cache(partial(appenders, z)) for z in (Zone.TITLE, Zone.AUTHOR, Zone.TEXT)
+    )
     for number, card in enumerate(cards):
         *texts, authors = [field.text for field in fields_of(state, card)]
         first = number << _POSITION_BITS
-        for lookup, text in zip(lookups, (texts[0], authors, " ".join(texts)), strict=True):
-            # No Python code runs for each word, which makes this several times quicker.
-            lists = list(chain.from_iterable(map(lookup, text.split())))
-            positions: Iterable[int] = count(first)
-            if len(lists) > _LAST_POSITION:
-                positions = map(min, positions, repeat(first + _LAST_POSITION))
-            deque(map(array.append, lists, positions), maxlen=0)
-        lengths.append(len(lists))
+        _note_words(title, texts[0], first)
+        _note_words(author, authors, first)
+        lengths.append(_note_words(text, " ".join(texts), first))
     return words, lengths
+
+
+def _note_words(
+    appenders: Callable[[str], list[Callable[[int], None]]], text: str, first: int
+) -> int:
+    """Returns how many there are. Those beyond the last position all get that one."""
+    occurrence, last = first, first + _LAST_POSITION
+    for piece in text.split():
+        for append in appenders(piece):
+            append(occurrence if occurrence < last else last)
+            occurrence += 1
+    return occurrence - first
 
 
 def _group_of(zone: Zone, word: str) -> str:
