@@ -15,7 +15,7 @@ from devtwin.model.events import LoggedEvent, ProjectBind, RecordSupersede, Task
 from devtwin.model.events.tasks import extend_task, fold_task
 from devtwin.model.events.undo import Undo, with_undone_blanked
 from devtwin.model.position import Position
-from devtwin.model.record import Record, RecordCard, tied_path
+from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.model.task_state import TaskState
 from devtwin.model.variants import Variants
@@ -48,7 +48,7 @@ class Fold:
             else:
                 by_item[event.id].append(logged)
                 for tie in getattr(event, "ties", None) or ():
-                    self._members[state.tied][tied_path(tie)][event.id] = True
+                    self._members[state.tied][tie][event.id] = True
         for project, bindings in bound.items():
             known = state.folders[project]
             state.folders.set(project, every := sorted(bindings.union(known)))

@@ -137,6 +137,28 @@ def test_a_tie_follows_its_file_or_folder_through_renames(code):
     assert decision(code).lost_ties == ("src/net/retry.py#RetryPolicy.next_delay",)
 
 
+@pytest.mark.parametrize("left", ["", "from src.net.policy import RetryPolicy\n"])
+def test_a_tie_follows_its_symbol_into_another_file(code, left):
+    def ties():
+        record, task = decision(code), code.store().task("a-1")
+        return record.ties[-1], *task.ties, *record.lost_ties, *task.lost_ties
+
+    bring(code, "adr", "docs/adr")
+    beads(code, issue("a-1", "Add jitter", description="To `RetryPolicy`."))
+    code.write("src/net/retry.py", left + "def unrelated(): pass\n")
+    assert decision(code).lost_ties == ("src/net/retry.py#RetryPolicy.next_delay",)
+    code.write("src/net/policy.py", CODE)
+    assert ties() == ("src/net/policy.py#RetryPolicy.next_delay", "src/net/policy.py#RetryPolicy")
+    code.commit()
+    code.git("mv", "src/net/policy.py", "src/wait.py")
+    code.commit()
+
+    assert ties() == ("src/wait.py#RetryPolicy.next_delay", "src/wait.py#RetryPolicy")
+    assert found_from(code, "src/wait.py") == ["Back off", "Add jitter"]
+    assert found_from(code, "src/net/retry.py") == []
+    assert "Back off" in wired(code).use("src/wait.py")
+
+
 def test_search_tells_accepted_decisions_from_confirmed_records(code):
     bring(code, "adr", "docs/adr")
     code.run("record", "add", "Wait no longer", "--kind", "decision", "--status", "confirmed")
