@@ -25,9 +25,9 @@ def day_of(moment: datetime) -> str:
 
 def check_stamp(text: str) -> None:
     try:
-        if len(text) == 27 and stamp(datetime.fromisoformat(text)) == text:
+        if datetime.fromisoformat(text[:26]).isoformat("T", "microseconds")[:26] + "Z" == text:
             return
-    except (ValueError, OverflowError):
+    except ValueError:
         pass
     raise invalid(f"{text[:40]!r} is not a time like 2027-01-31T09:30:00.000000Z")
 

@@ -18,6 +18,8 @@ from devtwin.store.state import State
 if TYPE_CHECKING:
     from devtwin.store.draft import Draft
 
+_OWN_WRITES = 16
+
 
 class Board:
     def __init__(self, log: Log) -> None:
@@ -89,6 +91,7 @@ class Board:
         from devtwin.store.reader import Reader
 
         before = dict(state.facts)
+        state.facts.pop("own_writes", None)
         try:
             fold_files(state, Reader(self.log, tips, added), added, at_once=at_once)
         except RefoldError:
@@ -126,6 +129,10 @@ class Board:
             return False
         reader.tips = tips
         state.facts["unshared"] = state.unshared + sum(map(layout.is_entry, files))
+        writer, earlier = state.facts.pop("own_writes", ("", []))
+        if not draft.is_news_to_its_writer:
+            earlier = earlier[-_OWN_WRITES:] if writer == draft.actor else []
+            state.facts["own_writes"] = draft.actor, [*earlier, sorted(set(before.values()))]
         try:
             fold_files(state, reader, [File(path, "") for path in reader.entries])
         except RefoldError:

@@ -25,7 +25,7 @@ Place = int
 _SPAN = 2**32
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{VERSION}/22"
+_VERSION = f"{VERSION}/23"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=stored_fields).encode
@@ -99,7 +99,9 @@ class Checkpoint:
 
         names = {*self._places, *self._pages}
         pages = ((n, self._pages[n] if n in self._pages else self._load(n)) for n in names)
-        return json.loads(_dumps(self.facts)), {name: digest(page) for name, page in pages if page}
+        # Who wrote last says how the checkpoint came about, and nothing of the log.
+        facts = json.loads(_dumps(self.facts | {"own_writes": None}))
+        return facts, {name: digest(page) for name, page in pages if page}
 
     def checksum(self, name: str) -> int | None:
         """The same for as long as the page is. None for one that has not been saved."""

@@ -88,12 +88,10 @@ class CloneLog:
 
         A record's content may then be among the files though it was there before.
         """
-        from devtwin.store.tombstones import is_tombstone
-
         now, then = _parts(tips), _parts(since)
         if not (now.own or then.own) and now.private == then.private:
             files = self.git.own.recent().added(now.git, then.git)
-            if files is not None and not any(is_tombstone(file.path) for file in files):
+            if files is not None and not any(layout.is_tombstone(file.path) for file in files):
                 self._lately = files
                 return list(files)
         return self.added(tips, since)
@@ -146,13 +144,15 @@ class CloneLog:
         return {file.path for file in files}
 
     def _erased(self, files: list[File]) -> "Erased":
-        from devtwin.store.tombstones import Erased, is_tombstone
+        from devtwin.store.tombstones import Erased
 
-        return Erased((file.path, self.read(file)) for file in files if is_tombstone(file.path))
+        return Erased((f.path, self.read(f)) for f in files if layout.is_tombstone(f.path))
 
     def _without_rewritten(self, files: list[File], since: list[str]) -> list[File]:
         """A replacement is no news to one who had its original."""
-        erased, then = self._erased(files if since else []), {tip: tip for tip in since}
+        if not (since and any(layout.is_tombstone(file.path) for file in files)):
+            return files
+        erased, then = self._erased(files), {tip: tip for tip in since}
         had = (path for path in erased if self.git.find(then, path))
         heirs = {heir for path in had for heir in erased.replacements(path)}
         return [file for file in files if file.path not in heirs]
@@ -184,15 +184,13 @@ class CloneLog:
     def append(
         self, tips: Tips, files: Mapping[str, bytes], message: str, gate: Gate | None = None
     ) -> Tips | None:
-        from devtwin.store.tombstones import is_tombstone
-
         git, after = self.git, dict(tips)
         private = {path: data for path, data in files.items() if layout.is_private(path)}
         shared = {path: data for path, data in files.items() if path not in private}
         if OWN in tips and (_in_git(tips) or not git.is_local):
             git.keep(_in_git(tips))
             return None
-        if erases := any(map(is_tombstone, files)):
+        if erases := any(map(layout.is_tombstone, files)):
             self._begin_erasing(tips, files, message)
 
         def share(_: str = "") -> None:
@@ -226,11 +224,12 @@ class CloneLog:
         self, tips: Tips, files: dict[str, bytes], message: str, gate: Gate | None
     ) -> Tips | None:
         from devtwin.git.objects import MissingObjectError
-        from devtwin.store.keeping import mend
 
         try:
             return self.git.append(tips, files, message, gate)
         except (MissingObjectError, UnknownTipError) as error:
+            from devtwin.store.keeping import mend
+
             # A read of an unchanged board opens no tree, and so has not met this damage.
             if mend(self.git) == tips:
                 raise damaged(f"git lacks its object {error}") from None

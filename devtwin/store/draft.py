@@ -16,6 +16,7 @@ from devtwin.model.events import (
     RecordAdd,
     RecordContent,
     RecordRevalidate,
+    RecordTrack,
     TaskClaim,
     TaskRelease,
 )
@@ -24,7 +25,7 @@ from devtwin.model.position import PRIVATE_ENTRY
 from devtwin.model.remedy import Remedy
 from devtwin.store import layout
 from devtwin.store.fold import Fold
-from devtwin.store.log import Log
+from devtwin.store.log import FROM_GIT, Log
 from devtwin.store.reader import EVENTS_END, EVENTS_START, EntryHead, Reader, Reading
 from devtwin.store.record_fold import most_uses
 from devtwin.store.state import State
@@ -49,7 +50,7 @@ class Draft:
         scope: str | None = None,
     ) -> None:
         refuse_credentials(actor)
-        self.base, self._log = base, log
+        self.base, self.actor = base, actor
         self._head = EntryHead(clock=base.clock + 1, actor=actor, time=time, via=via, scope=scope)
         #: It knows what the draft adds, and so need not read that back.
         self.reader = Reader(log, base.tips)
@@ -164,6 +165,11 @@ class Draft:
     def summary(self) -> str:
         shared = {each.event.type for each in self._events if not each.private}
         return self._head.via or ", ".join(sorted(shared))
+
+    @property
+    def is_news_to_its_writer(self) -> bool:
+        """What devtwin notes of git's doings is."""
+        return self._head.via == FROM_GIT or any(type(e) is RecordTrack for e in self.events)
 
     def _refuse_overuse(self) -> None:
         named = Counter(e.hash for e in self.events if isinstance(e, RecordAdd | RecordRevalidate))

@@ -11,6 +11,7 @@ What follows the last such line was cut short, and does not count.
 import json
 import os
 import re
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
@@ -20,16 +21,12 @@ from devtwin import posix
 from devtwin.model import limits
 from devtwin.store import layout
 from devtwin.store.locking import ReentrantLock, replace_file
-from devtwin.store.log import File, Gate, Tips, UnknownTipError
-from devtwin.store.tombstones import Erased, is_tombstone
+from devtwin.store.log import File, Gate, Log, Tips, UnknownTipError
 
 _HEADER = b"devtwin log 1\n"
-_FILE_LINE = re.compile(rb"\n\+(\S+) ([0-9a-f]{8}) ")
 _END_LINE = re.compile(rb"\n=(\w+) ([0-9a-f]{8}) (.*)(?=\n)")
 _TAIL_BYTES = 4096
 _RECENT_BYTES = 64 * 1024
-# Searching the whole file for a path is quicker than indexing it, unless many are wanted.
-_SEARCHES_BEFORE_INDEXING = 16
 
 
 class End(NamedTuple):
@@ -39,9 +36,7 @@ class End(NamedTuple):
     offset: int
 
 
-class FileLog:
-    checkpoint_path: str | None = None
-
+class FileLog(Log):
     def __init__(self, path: str, name: str) -> None:
         """`name` is the key of its tip, and how its tips and the ids of its files begin."""
         self.path, self.name = path, name
@@ -51,7 +46,6 @@ class FileLog:
     def _forget(self) -> None:
         self._data = b""
         self._index: dict[str, dict[str, int]] | None = None
-        self._searches = 0
 
     def end(self) -> End:
         with (
@@ -97,7 +91,7 @@ class FileLog:
 
     def added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
         start, end = self._span(tips, since)
-        lines = _FILE_LINE.finditer(self._data, start, end)
+        lines = _file_lines(self._data, start, end)
         files = dict.fromkeys(File(line[1].decode(), self._id(line[2])) for line in lines)
         return [file for file in files if not start or self._places(file.path)[file.id] > start]
 
@@ -106,16 +100,12 @@ class FileLog:
 
     def _places(self, path: str) -> dict[str, int]:
         """Each id at a path, to where its content first begins."""
-        self._searches += 1
-        if self._index is None and self._searches > _SEARCHES_BEFORE_INDEXING:
+        if self._index is None:
             self._index = {}
-            for line in _FILE_LINE.finditer(self._data):
+            for line in _file_lines(self._data):
                 places = self._index.setdefault(line[1].decode(), {})
                 places.setdefault(self._id(line[2]), line.end())
-        if self._index is not None:
-            return self._index.get(path, {})
-        lines = re.finditer(rb"\n\+%s ([0-9a-f]{8}) " % re.escape(path.encode()), self._data)
-        return {self._id(line[1]): line.end() for line in reversed(list(lines))}
+        return self._index.get(path, {})
 
     def find(self, tips: Tips, path: str) -> list[File]:
         end = self._offset(tips.values())
@@ -140,12 +130,6 @@ class FileLog:
         """The first tip whose note names that commit."""
         self._offset(self.tips().values())
         return next((end.tip for end in _ends(self._data) if git_tip in end.note.values()), None)
-
-    def keep(self, tips: Tips) -> Tips:
-        return tips
-
-    def unshared(self, tips: Tips) -> int | None:
-        return None
 
     def lock(self) -> AbstractContextManager[object]:
         return self._lock.held()
@@ -172,7 +156,8 @@ class FileLog:
                     gate(tip)
                 yield last
 
-            if any(map(is_tombstone, files)) or not (end.tip and os.access(self.path, os.W_OK)):
+            erases = any(map(layout.is_tombstone, files))
+            if erases or not (end.tip and os.access(self.path, os.W_OK)):
                 lines = (self._without_erased(end, files), ending())
                 replace_file(self.path, (line for part in lines for line in part), durable=durable)
                 self._forget()
@@ -196,6 +181,8 @@ class FileLog:
 
     def _without_erased(self, end: End, files: Mapping[str, bytes]) -> Iterator[bytes]:
         """Every line, old and new. A replacement takes its original's place, so it is no news."""
+        from devtwin.store.tombstones import Erased
+
         self._load()
         erased, written = Erased(files.items()), set[bytes]()
         old = [line + b"\n" for line in self._data[: end.offset].split(b"\n")[1:-1]]
@@ -231,12 +218,16 @@ class Recent:
         if not (start and end and start <= end):
             return None
         files = {}
-        for line in _FILE_LINE.finditer(self._tail, start - 1, end):
+        for line in _file_lines(self._tail, start - 1, end):
             data = _unescaped(self._tail[line.end() : self._tail.find(b"\n", line.end())])
             if b"%08x" % crc32(data) != line[2]:
                 return None
             files[File(line[1].decode(), f"{self._name}-{line[2].decode()}")] = data
         return files
+
+
+def _file_lines(data: bytes, start: int = 0, end: int = sys.maxsize) -> Iterator[re.Match[bytes]]:
+    return re.compile(rb"\n\+(\S+) ([0-9a-f]{8}) ").finditer(data, start, end)
 
 
 def _ends(data: bytes) -> Iterator[End]:

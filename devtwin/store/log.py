@@ -23,13 +23,14 @@ class UnknownTipError(Exception):
 
 class Log(Protocol):
     #: Where a checkpoint of the fold may be kept, if anywhere.
-    checkpoint_path: str | None
+    checkpoint_path: str | None = None
 
     def tips(self) -> Tips:
         """The heads as they are now."""
 
     def keep(self, tips: Tips) -> Tips:
         """The heads once what `tips` hold is kept safe, and what they have lost is put back."""
+        return tips
 
     def added(self, tips: Collection[str], since: Collection[str]) -> list[File]:
         """The files that one of `tips` has and none of `since` has."""
@@ -42,6 +43,7 @@ class Log(Protocol):
 
     def unshared(self, tips: Tips) -> int | None:
         """How many entries the remote lacks; None if it has never been seen to have any."""
+        return None
 
     def lock(self) -> AbstractContextManager[object]:
         """Keeps every other writer out."""

@@ -5,14 +5,12 @@ from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 
 from devtwin.model import limits
-from devtwin.store.log import File, Gate, Tips, UnknownTipError
+from devtwin.store.log import File, Gate, Log, Tips, UnknownTipError
 from devtwin.store.tombstones import Erased
 
 
-class MemoryLog:
+class MemoryLog(Log):
     """A list of files; a tip is the list's length."""
-
-    checkpoint_path: str | None = None
 
     def __init__(self) -> None:
         self._files: list[File | None] = []
@@ -23,9 +21,6 @@ class MemoryLog:
     def tips(self) -> Tips:
         with self._lock:
             return {"memory": str(len(self._files))} if self._files else {}
-
-    def keep(self, tips: Tips) -> Tips:
-        return tips
 
     def _length(self, tips: Collection[str]) -> int:
         for tip in tips:
@@ -43,9 +38,6 @@ class MemoryLog:
     def read(self, file: File) -> bytes | None:
         data = self._contents.get(file.id)
         return b"" if data and len(data) > limits.BLOB_BYTES else data
-
-    def unshared(self, tips: Tips) -> int | None:
-        return None
 
     def lock(self) -> AbstractContextManager[object]:
         return self._lock

@@ -1,7 +1,7 @@
 """The board at one set of tips, for reading. `fold` fills these tables."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, groupby
 from operator import attrgetter
@@ -43,6 +43,8 @@ class Facts(TypedDict, total=False):
     #: The ids that are bound in several scopes; see `scopes`.
     clashes: dict[str, list[list[str]]]
     unshared: int
+    #: The tips before each of the latest writes, while all of those were made here by one actor.
+    own_writes: tuple[str, list[list[str]]]
     #: The sums of `variant_checksums`, over all records and over those in `unlanded`.
     variants: int
     unlanded: int
@@ -91,7 +93,7 @@ class State:
         self.children = SetTable(checkpoint, "child", 32)
         #: A task to the tasks that name it as a blocker.
         self.dependants = SetTable(checkpoint, "dependant", 32)
-        #: A path to the imported items that have named it, and may since have stopped.
+        #: A tie to the imported items that have had it, and may since have lost it.
         self.tied = SetTable(checkpoint, "tied", 8)
         #: An origin key to the records that have it, in the order of the log.
         self.origins = ListTable(checkpoint, "origin", 32, OriginVersion)
@@ -127,6 +129,11 @@ class State:
     @property
     def tips(self) -> Tips:
         return dict(self.facts.get("tips", {}))
+
+    def has_only_writes_of(self, actor: str, since: Iterable[str]) -> bool:
+        """Whether it is known, without a look at the log, that nothing is news to that actor."""
+        writer, earlier = self.facts.get("own_writes", ("", []))
+        return writer == actor and sorted(set(since)) in earlier
 
     @property
     def clock(self) -> int:

@@ -10,9 +10,9 @@ from devtwin.store.log import File
 
 # Whatever else a fetched tree holds (`.git`, links, endless nesting) is never read or copied.
 # Only a file's name has a dot, so no folder can take a file's place, nor a file a folder's.
-_FOLDER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,199}")
-_FILE_NAME = re.compile(_FOLDER_NAME.pattern + r"\.[A-Za-z0-9_.-]{1,50}")
-_RECORD_FOLDER = re.compile(r"records/([0-9a-f]{2})/")
+_FOLDER_NAME = r"[A-Za-z0-9_][A-Za-z0-9_-]{0,199}"
+_FILE_NAME = _FOLDER_NAME + r"\.[A-Za-z0-9_.-]{1,50}"
+_RECORD_FOLDER = r"records/([0-9a-f]{2})/"
 _DEPTH = 8
 
 
@@ -54,7 +54,7 @@ def difference(objects: Objects, trees: set[str], known: set[str]) -> list[File]
     def walk(prefix: str, trees: set[str], known: set[str]) -> Iterator[File]:
         # A tree that repeats itself could unfold into billions of paths, so a repeat is passed
         # over, but only among places that mean the same: else a decoy could hide the real one.
-        depth, of_records = prefix.count("/"), _RECORD_FOLDER.fullmatch(prefix)
+        depth, of_records = prefix.count("/"), re.fullmatch(_RECORD_FOLDER, prefix)
         kind = prefix if of_records else (layout.is_entry(prefix), prefix == "records/", depth)
         seen = visited.setdefault(kind, set())
         trees = trees - known - seen
@@ -64,9 +64,9 @@ def difference(objects: Objects, trees: set[str], known: set[str]) -> list[File]
         start = of_records[1] if of_records else ""
         folders: dict[str, set[str]] = {}
         for name, entry in sorted(entries(trees) - entries(known)):
-            if entry.is_file and name.startswith(start) and _FILE_NAME.fullmatch(name):
+            if entry.is_file and name.startswith(start) and re.fullmatch(_FILE_NAME, name):
                 yield File(prefix + name, entry.id)
-            elif entry.is_tree and _FOLDER_NAME.fullmatch(name):
+            elif entry.is_tree and re.fullmatch(_FOLDER_NAME, name):
                 folders.setdefault(name, set()).add(entry.id)
         for name, subtrees in folders.items():
             before = (listing(objects, tree).get(name) for tree in known)

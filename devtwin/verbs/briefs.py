@@ -7,7 +7,7 @@ from attrs import evolve
 
 from devtwin.briefing import context
 from devtwin.briefing.context import ContextBrief
-from devtwin.briefing.cursor import cursor_of
+from devtwin.briefing.cursor import cursor_of, tips_of
 from devtwin.briefing.digest import Digest, digest
 from devtwin.briefing.guides import dead_in_guides
 from devtwin.briefing.news import News
@@ -96,6 +96,8 @@ def _selection(
 
 def news(session: Session, since: str | None, project: Project | None = None) -> News:
     if since is None or since == cursor_of(session.state):
+        return News()
+    if session.state.has_only_writes_of(session.identity, tips_of(since)):
         return News()
     from devtwin.briefing.changes import news_since
 

@@ -144,7 +144,7 @@ def superlinear_lines(shapes):
 @pytest.fixture(autouse=True)
 def small_bounds(monkeypatch):
     """What is bounded must reach its bound within the few events, or it would seem to grow."""
-    monkeypatch.setattr("devtwin.model.events.tasks._MOST_CLAIMS", 3)
+    monkeypatch.setattr("devtwin.model.events.task_work._MOST_CLAIMS", 3)
 
 
 KNOWN = {

@@ -4,14 +4,14 @@ An event's class holds its fields, their check, its wording and its effect.
 """
 
 from devtwin.model.convert import register_variants
-from devtwin.model.events.base import Event, LoggedEvent
-from devtwin.model.events.content import RecordContent
+from devtwin.model.events.base import Event, ProjectBind
+from devtwin.model.events.base import LoggedEvent as LoggedEvent
+from devtwin.model.events.content import RecordContent as RecordContent
 from devtwin.model.events.erase import RecordErase, TaskErase
-from devtwin.model.events.projects import ProjectBind
 from devtwin.model.events.records import (
     RecordAdd,
     RecordDocument,
-    RecordEvent,
+    RecordDraft,
     RecordRestore,
     RecordRetire,
     RecordRevalidate,
@@ -19,48 +19,13 @@ from devtwin.model.events.records import (
     RecordSupersede,
     RecordTrack,
 )
-from devtwin.model.events.task_work import TaskBranch, TaskMerge
-from devtwin.model.events.tasks import (
-    TaskClaim,
-    TaskComment,
-    TaskCreate,
-    TaskEdit,
-    TaskEvent,
-    TaskRelease,
-)
+from devtwin.model.events.task_work import TaskBranch, TaskClaim, TaskMerge, TaskRelease
+from devtwin.model.events.tasks import TaskComment, TaskCreate, TaskEdit
 from devtwin.model.events.undo import RecordUndo, TaskUndo
-from devtwin.model.events.verdicts import RecordDraft
-
-__all__ = [
-    "EVENT_TYPES",
-    "Event",
-    "LoggedEvent",
-    "ProjectBind",
-    "RecordAdd",
-    "RecordContent",
-    "RecordDocument",
-    "RecordDraft",
-    "RecordErase",
-    "RecordRestore",
-    "RecordRetire",
-    "RecordRevalidate",
-    "RecordSetStatus",
-    "RecordSupersede",
-    "RecordTrack",
-    "RecordUndo",
-    "TaskBranch",
-    "TaskClaim",
-    "TaskComment",
-    "TaskCreate",
-    "TaskEdit",
-    "TaskErase",
-    "TaskMerge",
-    "TaskRelease",
-    "TaskUndo",
-]
 
 # mypy refuses an abstract class here, so an event that lacks one of its parts cannot be listed.
-_TASK_EVENTS: list[type[TaskEvent]] = [
+_EVENTS: list[type[Event]] = [
+    ProjectBind,
     TaskCreate,
     TaskEdit,
     TaskComment,
@@ -70,8 +35,6 @@ _TASK_EVENTS: list[type[TaskEvent]] = [
     TaskMerge,
     TaskUndo,
     TaskErase,
-]
-_RECORD_EVENTS: list[type[RecordEvent]] = [
     RecordAdd,
     RecordSetStatus,
     RecordRetire,
@@ -84,6 +47,5 @@ _RECORD_EVENTS: list[type[RecordEvent]] = [
     RecordErase,
     RecordDraft,
 ]
-_EVENTS: list[type[Event]] = [ProjectBind, *_TASK_EVENTS, *_RECORD_EVENTS]
 EVENT_TYPES = {kind.type: kind for kind in _EVENTS}
 register_variants(Event, EVENT_TYPES)

@@ -1,10 +1,10 @@
-"""What every event has, and its place in the log."""
+"""What every event has, its place in the log, and the one event that is about no item."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
 from devtwin.model import limits
-from devtwin.model.checks import check_path
+from devtwin.model.checks import check_name, check_path
 from devtwin.model.position import PRIVATE_ENTRY, Position
 from devtwin.model.record import tied_path
 from devtwin.model.times import check_stamp
@@ -42,6 +42,27 @@ class Event(ABC):
     def remark(self) -> str | None:
         """The comment or note that it carries."""
         return None
+
+
+@frozen(kw_only=True)
+class ProjectBind(Event):
+    """Makes a folder a project."""
+
+    type = "project.bind"
+    scope: str
+    path: str = ""
+    docs: tuple[str, ...] = ()
+
+    def check_id(self) -> None:
+        check_name(self.id, "project id")
+
+    def check(self) -> None:
+        check_name(self.scope, "scope")
+        for path in filter(None, (self.path, *self.docs)):
+            check_path(path)
+
+    def words(self) -> list[str]:
+        return ["onboarded"]
 
 
 def check_ties(ties: tuple[str, ...]) -> None:

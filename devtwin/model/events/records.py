@@ -1,5 +1,6 @@
 """What can happen to a record."""
 
+import re
 from abc import abstractmethod
 from datetime import datetime
 
@@ -8,10 +9,11 @@ from attrs import Factory
 from devtwin.model import ids, limits
 from devtwin.model.basis import Basis, Work
 from devtwin.model.checks import HASH, check_ids, check_name, require
+from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent, check_ties
 from devtwin.model.values import define, frozen
 from devtwin.model.variants import Binding, Fate, Standing
-from devtwin.model.vocabulary import RecordStatus
+from devtwin.model.vocabulary import Judgement, RecordStatus
 
 _MOST_SIGHTINGS = 8
 
@@ -255,3 +257,29 @@ class RecordDocument(RecordEvent):
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         record.full_text, record.ties = self.text, self.ties
+
+
+@frozen(kw_only=True)
+class RecordDraft(RecordEvent):
+    """An agent's opinion of a stale record, which waits for a person to accept it."""
+
+    type = "record.draft"
+    verdict: Judgement
+    note: str
+    #: A digest of the record and of the change that was judged. With any other, the draft is void.
+    seen: str
+
+    def check(self) -> None:
+        require(re.fullmatch("[0-9a-f]{16}", self.seen), "digest", self.seen)
+        if not self.note.strip():
+            raise invalid("a verdict needs a reason; say in the note what you checked")
+        limits.check_body(self.note)
+
+    def words(self) -> list[str]:
+        return ["reviewed"]
+
+    def remark(self) -> str:
+        return self.note
+
+    def apply(self, record: RecordState, logged: LoggedEvent) -> None:
+        """It changes nothing. Accepting it is another event."""

@@ -1,12 +1,77 @@
-"""Where a task's work is, and that it has reached the main line."""
+"""Who works on a task, where that work is, and that it has reached the main line."""
 
 from devtwin.model import limits
-from devtwin.model.checks import HASH, require
+from devtwin.model.checks import HASH, check_name, require
 from devtwin.model.events.base import LoggedEvent
-from devtwin.model.events.tasks import TaskEvent
+from devtwin.model.events.tasks import TaskEvent, no_earlier
+from devtwin.model.task import FINISHED, Hold
 from devtwin.model.task_state import TaskState
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import TaskStatus
+
+_MOST_CLAIMS = 40
+
+
+@frozen(kw_only=True)
+class TaskClaim(TaskEvent):
+    type = "task.claim"
+    #: The claimants that this claim knowingly displaces. Any other is a rival.
+    takes: tuple[str, ...] = ()
+    synced: bool = False
+    #: The status that the writer saw.
+    was: TaskStatus | None = None
+    #: Whom it is for, if not the writer.
+    holder: str | None = None
+    worktree: str | None = None
+    session: str | None = None
+    branch: str | None = None
+
+    def check(self) -> None:
+        limits.check_names("claimant", [*self.takes, self.holder or ""])
+        limits.check_names("branch", [self.branch or ""], limits.REFERENCE_CHARACTERS)
+        for key in filter(None, (self.worktree, self.session)):
+            check_name(key, "key")
+
+    def words(self) -> list[str]:
+        return ["handed over" if self.holder else "claimed"]
+
+    def apply(self, task: TaskState, logged: LoggedEvent) -> None:
+        if task.status == TaskStatus.DONE and self.was is None:
+            return
+        task.drop_claims(self.takes)
+        name, given = self.holder or logged.actor, self.holder is not None
+        places = [(claim.name, claim.worktree) for claim in task.claims]
+        at = [*places, (name, self.worktree)].index((name, self.worktree))
+        synced = self.synced or any(claim.synced for claim in task.claims[at : at + 1])
+        time = no_earlier(logged.time, task.touched_at) if synced else logged.time
+        since = next((claim.since for claim in task.claims[at : at + 1]), time)
+        hold = Hold(name, time, self.worktree, self.session, self.branch, synced, given, since)
+        task.claims[at : at + 1] = [hold]
+        # Every event looks at every claim. The first ones and the latest are those that matter.
+        del task.claims[_MOST_CLAIMS - 1 : -1]
+        # One who had not heard that the work is finished is a rival, and does not undo that.
+        if task.status not in FINISHED or self.was in (None, task.status):
+            task.status, task.finished_under, task.work = TaskStatus.IN_PROGRESS, None, None
+
+
+@frozen(kw_only=True)
+class TaskRelease(TaskEvent):
+    type = "task.release"
+    claimants: tuple[str, ...]
+    #: Only their claims that were made there.
+    worktree: str | None = None
+
+    def check(self) -> None:
+        limits.check_names("claimant", self.claimants)
+
+    def words(self) -> list[str]:
+        return ["released"]
+
+    def apply(self, task: TaskState, logged: LoggedEvent) -> None:
+        if task.claims or task.assignee in self.claimants:
+            task.drop_claims(self.claimants, self.worktree)
+            if not task.claims and task.status == TaskStatus.IN_PROGRESS:
+                task.status = TaskStatus.READY
 
 
 @frozen(kw_only=True)
