@@ -12,8 +12,8 @@ from devtwin.model.source import RemarkKind, Source
 from devtwin.model.values import evolve
 from devtwin.model.vocabulary import Freshness
 
-# Of the files that mention a lost symbol, no more than this are parsed.
-_MOST_SUSPECTS = 50
+#: Of the files that mention a lost symbol, no more than this are parsed.
+MOST_SUSPECTS = 50
 
 
 def locate(files: Files, source: Source) -> Verdict:
@@ -73,14 +73,14 @@ def in_place(files: Files, text: Text, source: Source) -> Verdict | None:
     return symbol_verdict(files, text, source)
 
 
-def newcomers(files: Files, source: Source) -> list[str]:
+def _newcomers(files: Files, source: Source) -> list[str]:
     """Other files that have come to declare the cited symbol's name since it was cited."""
     assert source.path and source.symbol
     suspects = files.mentioning(source.symbol.split("."), source.path, source.commit)
     before = files.at(source.commit) if files.since(source.commit).known else None
     return [
         path
-        for path in suspects[:_MOST_SUSPECTS]
+        for path in suspects[:MOST_SUSPECTS]
         if declares(path, files.text(path), source)
         and not (before and declares(path, before.text(path), source))
     ]
@@ -167,7 +167,7 @@ def _may_be_a_twin(files: Files, source: Source, home: str) -> bool:
 def _moved_symbol(files: Files, source: Source, copies: list[str]) -> Verdict | None:
     """In another layout, only history tells a symbol that moved from one that was always there."""
     assert source.fingerprint
-    arrived = newcomers(files, source) if files.since(source.commit).known else []
+    arrived = _newcomers(files, source) if files.since(source.commit).known else []
     homes = []
     for path in sorted({*copies, *arrived}.difference(source.fingerprint.twins or ())):
         text = files.text(path)

@@ -1,11 +1,13 @@
 """Follows a source back to the version that was cited, and on to where it is today."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 
 from devtwin.evidence.diff import edits
 from devtwin.evidence.files import Files
 from devtwin.evidence.lines import Span, Text, nearest, numbered
-from devtwin.evidence.locate import locate, newcomers, places
+from devtwin.evidence.locate import MOST_SUSPECTS, locate, places
 from devtwin.evidence.ranges import range_verdict
 from devtwin.evidence.syntax.symbols import declared, extents, spans_of
 from devtwin.model.source import Source
@@ -54,12 +56,12 @@ def _symbol_today(
         return Source("file", path, None, numbered(nearest(spans, source)), name)
     if (old := as_cited(files, source)) is None:
         return None
-    moved = [(other, source.symbol) for other in newcomers(files, source)]
     fresh = _new_names(source, old[0], path, text) if path and text else []
-    last_name = source.symbol.rpartition(".")[2]
-    moved += [(path, name) for name in fresh if path and name.rpartition(".")[2] == last_name]
-    found = (_place(files, *each) for each in moved)
+    bare = _bare(source.symbol)
+    moved = [(path, name) for name in fresh if path and _bare(name) == bare]
+    found = (_place(files, *each) for each in {*moved, *_arrivals(files, source, bare)})
     alike = [each for each in found if _likeness(files, old, each) >= _LIKENESS]
+    alike = [each for each in alike if each.symbol == source.symbol] or alike
     if len(alike) == 1:
         return alike[0]
     # A renamed symbol is known by where it stands. One that only moved up is another.
@@ -68,6 +70,26 @@ def _symbol_today(
             if each.name in fresh and span[0] <= each.named_at and each.span[0] <= span[0] + 1:
                 return _place(files, path, each.name)
     return None
+
+
+def _bare(symbol: str) -> str:
+    """What a move leaves of a name: it may get another class, or be made public or private."""
+    name = symbol.rpartition(".")[2].lstrip("_#")
+    return name[:1].lower() + name[1:]
+
+
+def _arrivals(files: Files, source: Source, bare: str) -> Iterator[tuple[str, str]]:
+    """The symbols of that bare name that other files have gained since it was cited."""
+    assert source.path and source.symbol
+    before = files.at(source.commit) if files.since(source.commit).known else None
+    whole, part = source.symbol.split("."), [bare[1:]]
+    suspects = (files.mentioning(words, source.path, source.commit) for words in (whole, part))
+    for path in list(dict.fromkeys(chain(*suspects)))[:MOST_SUSPECTS]:
+        text = files.text(path)
+        assert text
+        names = [name for name in declared(path, text.data) or () if _bare(name) == bare]
+        old = before.text(path) if before and names else None
+        yield from ((path, name) for name in names if not (old and spans_of(path, old, name)))
 
 
 def _new_names(source: Source, old: Text, path: str, text: Text) -> list[str]:

@@ -230,6 +230,17 @@ def test_a_symbol_that_moved_and_changed_is_found_under_the_commit_that_changed_
     assert "-    for _ in range(3):\n+    for _ in range(5):" in change.diff
 
 
+def test_a_symbol_that_was_made_private_as_it_moved_is_not_gone(scene):
+    change = changed(
+        scene,
+        "net.py#retry",
+        {"net.py": NET, "client.py": "import net\n"},
+        {"net.py": NET.replace(RETRY, ""), "client.py": RETRY.replace("retry", "_retry")},
+    )
+    assert (change.now, subjects(change)) == ("client.py#_retry", ["1"])
+    assert "-def retry(call):\n+def _retry(call):" in change.diff
+
+
 def test_the_commit_on_a_merged_branch_is_blamed_and_not_the_merge(scene):
     scene.commit({"net.py": NET})
     record = scene.cite("net.py#retry")
