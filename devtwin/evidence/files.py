@@ -59,6 +59,7 @@ class Files:
         self._texts = {} if texts is None else texts
         self._searches = 0
         self._staged = cache(worktree.staged)
+        self._of_kind = cache(self._by_stem)
         self._differences: dict[str | None, Difference] = {}
         self._families: dict[str | None, dict[str, list[str]]] = {}
         self._searchable: dict[tuple[str | None, str], _Family | None] = {}
@@ -175,6 +176,16 @@ class Files:
                 self.mentioning([word], "*.h", None) if path.endswith(_INCLUDING) else []
             )
         return self.worktree.files_containing(word, [families(path)[0], "*.h"])
+
+    def named(self, name: str) -> list[str]:
+        """The files of that name, in any folder."""
+        kind, stem = families(name)
+        found = dict.fromkeys(self._of_kind(kind).get(stem, ()))
+        return [path for path in found if self.text(path)]
+
+    def _by_stem(self, kind: str) -> dict[str, list[str]]:
+        staged = (each.partition("\t")[2] for each in self._staged((kind,)))
+        return _by_family([*staged, *self.dirty_families.get(kind, ())])
 
     def _prefers_index(self) -> bool:
         """One `git grep` beats reading every file, until there have been a few."""

@@ -51,6 +51,9 @@ class Modules:
         for local, target in sorted(_imports(tree), key=lambda each: not each.local):
             if not local:
                 yield from self._holding(path, tree, target, words)
+                # A static import opens a class, which its file names too.
+                if tree.language.packages and target and target[-1][:1].isupper():
+                    yield from self._holding(path, tree, target, (target[-1], *words))
             elif f"{name}.".startswith(f"{local}."):
                 yield from self._split(path, tree, target + words[local.count(".") + 1 :])
         if len(words) > 1 and (words[0] in ("crate", "super") or path.endswith(".rs")):
@@ -112,7 +115,9 @@ class Modules:
         is_alias = bool(module) and module[0].startswith(("@", "#", "~", "$"))
         module = (module[0][1:], *module[1:]) if is_alias else module
         # A package's path may begin with a domain or a vendor that is no folder.
-        for skipped in range(len(module) if tree.language.packages or is_alias else 1):
+        is_all_domain = tree.language.name == "go" and "." in "".join(module[:1])
+        tries = len(module) + is_all_domain if tree.language.packages or is_alias else 1
+        for skipped in range(tries):
             root: str | None = folder
             while root is not None:
                 for inner in _SOURCE_FOLDERS:
@@ -135,6 +140,12 @@ def imports(tree: Tree, name: str) -> bool:
     return any(each.local == name.partition(".")[0] for each in _imports(tree))
 
 
+def likeliest(others: list[str], path: str, tree: Tree) -> list[str]:
+    """Of files of one name, the one whose folders are most like a file's own and its imports."""
+    known = {*re.split("[/.]", path), *(word for each in _imports(tree) for word in each.target)}
+    return sorted(others, key=lambda other: len(set(re.split("[/.]", other)) - known))[:1]
+
+
 @lru_cache(maxsize=1024)
 def _declared_words(data: bytes) -> frozenset[bytes]:
     found = _DECLARING.findall(data) if len(data) <= PARSED_BYTES else []
@@ -148,7 +159,7 @@ def _imports(tree: Tree) -> list[Import]:
         named = captures.get("from") or captures.get("package") or ""
         module = _module(named, is_shell=tree.language.name == "bash")
         if "import" in captures:
-            text = captures["import"].removeprefix("import ")[:4000]
+            text = captures["import"].removeprefix("import ").replace(".Companion.", ".")[:4000]
             for words, alias in _spelled_out(text):
                 if words[-1] == "*":
                     found.append(Import("", module + words[:-1]))

@@ -3,7 +3,6 @@
 import posixpath
 
 from devtwin.evidence.files import Files
-from devtwin.evidence.imports import Project
 from devtwin.evidence.lines import Text, nearest, numbered
 from devtwin.evidence.ranges import range_verdict
 from devtwin.evidence.syntax.languages import MARKDOWN, language_of
@@ -30,22 +29,33 @@ class Snapshot:
     def text(self, path: str) -> Text | None:
         return self._texts.get(path)
 
+    def named(self, name: str) -> list[str]:
+        return [path for path in self._texts if posixpath.basename(path) == name]
+
     def names_in(self, folder: str) -> list[str]:
         prefix = posixpath.join(folder, "")
         return [p[len(prefix) :].partition("/")[0] for p in self._texts if p.startswith(prefix)]
 
 
 def cited_code(files: Files, path: str, name: str) -> CodeHashes | None:
-    uses = Uses(files, lambda word: files.containing(word, path))
+    uses = Uses(files, lambda word: files.containing(word, path), files.named)
     if (code := hashes(uses, Definition(path, name))) is None:
         return None
     blobs = ((other, files.blob_id(other)) for other in sorted(uses.files - {path}))
     return evolve(code, imports=tuple((other, blob) for other, blob in blobs if blob))
 
 
-def uses_of(project: Project, source: Source) -> Uses:
-    """Only citing searches the project for a constant. A check looks where that found it."""
-    return Uses(project, lambda _: source.imports)
+def uses_of(files: Files | Snapshot, source: Source) -> Uses:
+    """Only citing searches the project. A check looks in the files found then, even if moved."""
+
+    def homes(_: str = "") -> list[str]:
+        return [
+            home
+            for path in source.imports
+            for home in ([path] if files.text(path) else files.named(posixpath.basename(path)))
+        ]
+
+    return Uses(files, homes, lambda name: [p for p in homes() if posixpath.basename(p) == name])
 
 
 def hashes(uses: Uses, symbol: Definition, like: CodeHashes | None = None) -> CodeHashes | None:

@@ -1,12 +1,14 @@
 """The constants that a symbol names and the functions that it calls."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
-from devtwin.evidence.imports import Modules, Project, imports
+from devtwin.evidence.imports import Modules, Project, imports, likeliest
+from devtwin.evidence.syntax.declarations import Declaration
 from devtwin.evidence.syntax.languages import related_endings
 from devtwin.evidence.syntax.reading import SELF, Depth, Reading, paired
 from devtwin.evidence.syntax.symbols import parts_of, tree_of
@@ -20,7 +22,13 @@ _MOST_RIVALS = 8
 _PLAINLY_CONSTANT = r"(?a)(?:\w+\.)*?(?:[A-Z][A-Z\d_]{2,}|k[A-Z]\w+)\b(?!\.[A-Z])"
 _PARENTS = ("super", "parent", "base")
 # What these give is a value, and no object.
-_ARITHMETIC = frozenset("abs float int len max min pow round sum".split())
+_ARITHMETIC = frozenset(
+    "abs Duration float float64 int int64 len max min pow round sum timedelta".split()
+)
+# Java and Kotlin use each other's classes.
+_ALSO_ENDING = {".java": ".kt", ".kt": ".java"}
+
+Lookup = Callable[[str], Iterable[str]]
 
 
 class Definition(NamedTuple):
@@ -31,11 +39,13 @@ class Definition(NamedTuple):
 class Uses:
     """Follows names through one version of a project.
 
-    `suspects` gives the files that may declare a word, for a name that no import leads to.
+    Where no import leads to a name, it is looked for in the files that `containing` gives for a
+    word, or that `named` gives for a file's name.
     """
 
-    def __init__(self, project: Project, suspects: Callable[[str], Iterable[str]]) -> None:
-        self._project, self._modules, self._suspects = project, Modules(project), cache(suspects)
+    def __init__(self, project: Project, containing: Lookup, named: Lookup) -> None:
+        self._project, self._modules = project, Modules(project)
+        self._containing, self._files_named = cache(containing), cache(named)
         self._readings: dict[tuple[Definition, Depth], Reading | None] = {}
         self._found: dict[tuple[Definition, str], tuple[Definition, ...]] = {}
         #: The files that the constants found so far came from, or through.
@@ -72,7 +82,8 @@ class Uses:
             reading = self.reading(constant, Depth.VALUE)
             names = reading.names if reading else {}
             # In `app = Flask(settings)`, what the object is made of is not its value.
-            is_made = any(call and each not in _ARITHMETIC for each, call in names.items())
+            maker, is_called = next(iter(names.items()), ("", False))
+            is_made = is_called and maker.rpartition(".")[2] not in _ARITHMETIC
             is_object = is_made and not _is_capitalised(constant.name)
             for inner in filter(_is_capitalised, names) if is_object else names:
                 fresh = [each for each in self._named(constant, inner) if each not in found]
@@ -163,7 +174,7 @@ class Uses:
             rb"%b\b[^\n=(]{0,40}=(?!=)|define\s+%b\b" % (word.encode(), word.encode())
         )
         endings, found = tuple(related_endings(tree.language)), set[Definition]()
-        texts = ((p, self._project.text(p)) for p in self._suspects(word) if p.endswith(endings))
+        texts = ((p, self._project.text(p)) for p in self._containing(word) if p.endswith(endings))
         paths = (path for path, text in texts if text and given.search(text.data))
         for path in islice(paths, _MOST_RIVALS):
             declared = (
@@ -194,11 +205,20 @@ class Uses:
         # What is imported may also be added to here, or have a fallback.
         if tree.language.data or name.startswith(f"{SELF}.") or (here and not imports(tree, name)):
             return here
-        for other, there in self._modules.origins(path, tree, name):
+        origins = self._modules.origins(path, tree, name)
+        for other, there in chain(origins, () if here else self._by_class(path, tree, name)):
             if other != path and (more := self._search(other, scope, there, seen)):
                 self.files.add(other)
                 return here + more
         return here
+
+    def _by_class(self, path: str, tree: Tree, name: str) -> Iterator[tuple[str, str]]:
+        """`Limits.size` is in the file `Limits`, where a namespace or module spans folders."""
+        owner, ending = name.partition(".")[0], posixpath.splitext(path)[1]
+        if tree.language.packages and owner != name and owner[0].isupper():
+            endings = filter(None, (ending, _ALSO_ENDING.get(ending)))
+            found = [other for each in endings for other in self._files_named(owner + each)]
+            yield from ((other, name) for other in likeliest(found, path, tree))
 
 
 def _through_bases(tree: Tree, scope: str, name: str) -> Iterator[str]:
@@ -235,20 +255,34 @@ def _constants_in(tree: Tree, scope: str, name: str) -> list[str]:
     """Of `LIMITS.upload.max`, the longest beginning that is a constant in each scope."""
     if tree.language.data:
         return [f"&{name}"] if f"&{name}" in tree.by_name else []
-    words, found = name.split(".")[:12], []
+    words, found, is_function = name.split(".")[:12], list[str](), False
     for cut in range(len(words), 0, -1):
         for each in _meanings(tree, scope, ".".join(words[:cut]), in_classes=True):
-            if any(d.kind == "constant" for d in tree.by_name.get(each, ())):
-                found.append(each)
-        if found:
+            kinds = {d.kind for d in tree.by_name.get(each, ())}
+            found += [each] if "constant" in kinds else []
+            # The rest of an object is nothing to one who calls a function of it.
+            is_function |= cut > 1 and "function" in kinds and not tree.language.compiled
+        if found or is_function:
             return list(dict.fromkeys(found))
     if words[0] == SELF and len(words) > 1:
         # A mixin may take it from the class that it is mixed into.
         inherited = [d.name for d in tree.constants_by_last_name.get(words[1], ()) if d.parent]
         return inherited if len(inherited) == 1 else []
-    # C's enumerators are known outside their type.
-    alone = tree.constants_by_last_name.get(words[0], ()) if tree.language.flat else ()
-    return [each.name for each in alone if each.node.type == "enumerator"]
+    # C's enumerators are known outside their type, and `using` opens a namespace of C++.
+    return [
+        each.name
+        for word in (words if tree.language.flat else ())
+        for each in tree.constants_by_last_name.get(word, ())
+        if _within(name, _without_namespaces(each))
+        or (word == words[0] and each.node.type == "enumerator")
+    ]
+
+
+def _without_namespaces(declaration: Declaration) -> str:
+    around = declaration.parent
+    while around and around.kind != "scope":
+        around = around.parent
+    return declaration.name.removeprefix(f"{around.name}.") if around else declaration.name
 
 
 def _meanings(tree: Tree, scope: str, name: str, *, in_classes: bool) -> Iterator[str]:
@@ -262,6 +296,7 @@ def _meanings(tree: Tree, scope: str, name: str, *, in_classes: bool) -> Iterato
             yield from [f"{scope}.${name}"] if is_own and tree.language.name == "php" else ()
         scope = scope.rpartition(".")[0]
     if not is_own:
+        yield from [name.replace(".", ".$", 1)] if tree.language.name == "php" else ()
         yield from (name, f"exports.{name}", f"module.exports.{name}")
 
 

@@ -91,8 +91,57 @@ CONSTANTS = [
     ("n", {"apps/web/a.ts": "import {n} from '@acme/b'\n" + JS % "n",
            "packages/b/src/index.ts": "export const n = 111"}),
     ("n", {"a.yml": "base: &n\n  size: 111\nother: 333\nf:\n  <<: *n\n"}),
+    ("super.n", {"a.py": "class B:\n n = 111\nclass A(B):\n def f(self): return super().n\n"}),
+    ("n", {"a.py": "n = 111\ndef f(n=n): return n\n"}),
+    ("n", {"a.py": "n = 111\ndef f():\n def g(n): pass\n return n\n"}),
+    ("n", {"a.swift": "let n = 111\nfunc f(n: Int = n) {}\n"}),
+    ("n", {"a.go": "package p\nconst n = 111\nfunc f() { if n := 1; n > 0 {}; g(n) }\n"}),
+    ("b.n", {"a.js": JS % "() => { const b = require('./b'); b.n }", "b.js": "exports.n = 111"}),
+    ("ttl", {"a.py": "days = 111\nttl = timedelta(days=days)\n" + PY("ttl")}),
+    ("c", {"a.ts": "const d = {n: 111}, c = {...d, m: g()}\n" + JS % "c.n"}),
+    ("b.n", {"a.ts": "import {b} from './i'\n" + JS % "b.n", "i.ts": "export * as b from './b'",
+             "b.ts": "export const n = 111"}),
+    ("M", {"A.java": "class A { static T M = g(); static { M.put(1, 111); } int f() { M.a(); }}"}),
+    ("n", {"app/src/p/A.java": "import q.B;\nclass A extends B { int f() { return n; } }",
+           "core/src/o/B.java": "class B { int n = 333; }",
+           "core/src/q/B.java": "class B { int n = 111; }"}),
+    ("B.n", {"A.kt": "fun f() = B.n\n", "B.java": "class B { static int n = 111; }"}),
+    ("n", {"A.kt": "import q.B.Companion.n\nfun f() = n\n",
+           "q/B.kt": "class B {\n companion object {\n const val n = 111\n }\n}\n"}),
+    ("B.Most", {"X.Web/A.cs": "class A { int f() => B.Most; }",
+                "X.Core/B.cs": "class B { const int Most = 111; }"}),
+    ("Most", {"X/A.cs": "using static X.B;\nclass A { int f() => Most; }",
+              "X/B.cs": "class B { const int Most = 111; }"}),
+    ("n", {"Views/A+X.swift": "extension A {\n func f() { g(n) }\n}\n",
+           "Model/A.swift": "struct A {\n let n = 111\n}\n"}),
+    ("m.N", {"cmd/a.go": 'package p\nimport "example.com/m"\nfunc f() int { return m.N }\n',
+             "b.go": "package m\nconst N = 111\n"}),
+    ("n", {"A.php": "<?php class A extends B { function f() { return $this->n; } }",
+           "B.php": "<?php class B { protected $n = 111; }"}),
+    ("E.n", {"a.cc": '#include "a.h"\nusing namespace x;\nint f() { return g(E::n); }\n',
+             "a.h": "namespace x { enum class E { n = 111 }; enum class F { n = 333 }; }\n"}),
+]
+# Here 111 becomes 222, and `f` names no constant that has it.
+NOT_CONSTANTS = [
+    ("a.py", "n = m = k = 111\ndef f(n):\n m = 1\n for k in n: g(n, m, k)\n"),
+    ("a.py", "class A:\n n: int = 111\n def f(self, n: int): return n\n"),
+    ("a.js", "const n = 111, m = 111\nfunction f(n) { const m = 1; return n.a + m }"),
+    ("a.ts", "const n = 111, m = 111\nfunction f(n: T, {m}: U) { return `${n}` + m }"),
+    ("a.go", "package p\nvar n, m = 111, 111\nfunc f(n int) { m := 1; g(n, m) }\n"),
+    ("a.java", "class A { int n = 111, m = 111; int f(int n) { int m = 1; return n + m; } }"),
+    ("a.kt", 'val n = 111\nval m = 111\nfun f(n: Int) {\n val m = 1\n g("$n", m)\n}\n'),
+    ("a.swift", "let n = 111\nlet m = 111\nfunc f(n: Int) {\n let m = 1\n g(n, m)\n}\n"),
+    ("a.cs", "class A { int n = 111, m = 111; int f(int n) { var m = 1; return n + m; } }"),
+    ("a.c", "int n = 111, m = 111;\nint f(int *n) { int m = 1; return *n + m; }\n"),
+    ("a.sh", 'n=111\nf() {\n local n=$1\n echo "$n" $n\n}\n'),
+    ("a.js", "const api = {g() {}, n: 111}\n" + JS % "api.g()"),
+    ("a.js", "const G = class { n() { return 111 } }\n" + JS % "new G()"),
+    ("a.js", "const g = require('./111')\n" + JS % "g()"),
 ]
 CALLS = [
+    ("a.jsx", "const g = memo(() => <b>{111}</b>)\n" + JS % "<g/>"),
+    ("a.py", "g = lambda: 111\n" + PY("g()")),
+    ("a.go", "package a\nvar g = func() int { return 111 }\nfunc f() { g() }\n"),
     ("a.py", "def g(): return 111\ndef h(): return 333\n" + PY("g(h)")),
     ("a.py", "class A:\n def g(self): return 111\n def h(self): return 333\n"
              " def f(self): return self.g(h())\n"),
@@ -131,6 +180,36 @@ def test_only_a_constant_that_it_names_makes_it_stale(name, files):
 def test_a_function_that_it_calls_is_named_and_leaves_it_current(path, text):
     said = after({path: text}, ("111", "222"), ("333", "444"))
     assert said == ["current, it calls g, which changed", "current"]
+
+
+@pytest.mark.parametrize(("path", "text"), NOT_CONSTANTS)
+def test_a_variable_or_a_function_is_not_taken_for_a_constant(path, text):
+    assert after({path: text}, ("111", "222")) == ["current"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "edit"),
+    [
+        ("a.kt", "const val N = 1\nfun f() = N\n", ("N =", "N: Int =")),
+        ("a.py", "N = 1000\n" + PY("N"), ("1000", "1_000")),
+        ("a.kt", "fun f() {\n val x = a + b\n}\n", ("a + b", "(a + b)")),
+        ("a.swift", "func f() { if (a) { g() } }\n", ("(a)", "a")),
+    ],
+)
+def test_another_spelling_of_a_value_is_no_change(path, text, edit):
+    assert after({path: text}, edit) == ["current"]
+
+
+def test_a_class_that_no_import_leads_to_is_followed_to_its_new_folder(scene):
+    limits = "class Limits { const int Most = 1; }"
+    scene.commit({"Web/A.cs": "class A { int f() => Limits.Most; }", "Core/Limits.cs": limits})
+    record = scene.cite("Web/A.cs#f")
+    scene.commit({"Core/Limits.cs": None, "Shared/Limits.cs": limits})
+    assert scene.label(record) == "current"
+    scene.commit({"Shared/Limits.cs": limits.replace("1", "2")}, "Allow two")
+    (change,) = scene.store.record(record.id).changes
+    assert "Allow two" in change.cause
+    assert "+class Limits { const int Most = 2; }" in change.diff
 
 
 def test_a_constant_is_known_by_its_value_wherever_it_stands():

@@ -85,7 +85,9 @@ class Reading:
         if self.tree.language.compiled:
             head = self.tree.data[part.outer.start_byte : value.start_byte]
             shared = (self.tree.data[node.start_byte : node.end_byte] for node in part.shared)
-            if words := _NUMBER_TYPE.findall(b" ".join([*shared, head])):
+            # A whole number is an `int` whether or not it says so.
+            named = _NUMBER_TYPE.findall(b" ".join([*shared, head]))
+            if words := [word for word in named if word.lower() != b"int"]:
                 self._note(b" ".join(words))
 
     def _read(self, node: "Node") -> None:

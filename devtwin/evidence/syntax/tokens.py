@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Form = tuple[bytes, bytes]
 
 _NOTHING: Form = (b"", b"")
+_MOST_VARIABLES = 500
 _OPENERS = (b"(", b"[", b"{", b"<", b"$(", b"`")
 _CLOSERS = (b")", b"]", b"}", b">", b"`", b"|", b"->")
 _LOOSE = re.compile(
@@ -52,6 +53,9 @@ class Reader:
         #: Names that strings take in.
         self.interpolated: list[bytes] = []
         self._in_type = False
+        #: The parameters and local variables in force, and those that are being declared.
+        self._variables: frozenset[bytes] = frozenset()
+        self._declared: list[bytes] = []
 
     def read(self, node: "Node", depth: int = 0) -> Form:
         if depth == 0:
@@ -99,6 +103,10 @@ class Reader:
     def word(
         self, text: bytes, start: int, end: int, role: set[str] | frozenset[str] = _PLAIN
     ) -> Form:
+        if "variable" in role:
+            self._declared.append(text)
+        if "variable" in role or text in self._variables:
+            role = role | {"label"}
         self.tokens.append(Token(text, start, end, role, self._in_type))
         form = b"%d:%b" % (len(text), text)
         return form, form
@@ -107,6 +115,7 @@ class Reader:
         children = node.children
         left_out = self._optional(node, role, children)
         forms, done = [], node.start_byte
+        outer, count = self._variables, len(self._declared)
         for child in children:
             # Some grammars keep tokens out of the tree.
             if child.start_byte > done and not self._data[done : child.start_byte].isspace():
@@ -115,7 +124,12 @@ class Reader:
                 forms.append(self.read(child, depth + 1))
             if "words" in role and self._data[done : child.start_byte] == b"\\\n":
                 forms.append(self.word(b"\\", done, done + 1))
+            if len(self._declared) > count and "binding" in self._tree.role(child):
+                if len(self._variables) < _MOST_VARIABLES:
+                    self._variables = self._variables.union(self._declared[count:])
+                del self._declared[count:]
             done = child.end_byte
+        self._variables = outer
         if node.end_byte > done:
             forms.append(self._unlisted(done, node.end_byte))
         if "aligned" in role:
@@ -203,7 +217,7 @@ class Reader:
         elif "unordered" in role:
             text = bytes(sorted(text))
         elif "number" in role:
-            text = re.sub(rb"^(?=\.)", b"0", text.lower())
+            text = re.sub(rb"^(?=\.)", b"0", text.lower().replace(b"_", b""))
             if not text.startswith(b"0x"):
                 text = re.sub(rb"(\.\d*?)0*(?=[ej]|$)", rb"\1", text.replace(b"e+", b"e"))
         elif "loose" in role:
@@ -211,8 +225,11 @@ class Reader:
         elif "verbatim" not in role:
             return None
         code = b" ".join(_INTERPOLATED.findall(text)).replace(b"::", b".")
-        self.interpolated += re.findall(rb"[A-Za-z_][\w.]*", code)
+        self._interpolate(re.findall(rb"[A-Za-z_][\w.]*", code))
         return self.word(text, start, end)
+
+    def _interpolate(self, names: list[bytes]) -> None:
+        self.interpolated += (n for n in names if n.partition(b".")[0] not in self._variables)
 
     def loose(self, start: int, end: int) -> Form:
         """Code in the manner of C, without the grammar's help."""
@@ -269,7 +286,7 @@ class Reader:
             until = code.start_byte if code else max(end - len(quote), done)
             text = self._data[done:until]
             text = text.replace(quote * 2, quote) if "doubled" in role else text
-            self.interpolated += re.findall(rb"\$\{?(\w+)", text)
+            self._interpolate(re.findall(rb"\$\{?(\w+)", text))
             yield Token(_unescaped(text, prefix), done - 1, until + 1, kinds, False)
             if code:
                 yield code

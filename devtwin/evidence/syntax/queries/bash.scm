@@ -21,6 +21,7 @@
 (heredoc_redirect "<<-" (heredoc_body) @tabbed)
 
 (variable_name) @reference
+(declaration_command "local" [(variable_name) @variable (variable_assignment name: (_) @variable)]) @binding
 (command_name (word) @reference @call)
 (command name: (_) @_source . argument: (_) @from (#any-of? @_source "source" "."))
 (command (variable_assignment name: (_) @label))

@@ -30,6 +30,8 @@
 [(char_literal) (system_lib_string)] @verbatim
 
 [(identifier) (field_identifier)] @reference
+(function_definition declarator: (function_declarator (parameter_list (parameter_declaration declarator: [(identifier) @variable (_ (identifier) @variable .)]))) @binding)
+(compound_statement (declaration (init_declarator declarator: [(identifier) @variable (pointer_declarator (identifier) @variable)])) @binding)
 (enumerator name: (_) @label)
 (call_expression function: (identifier) @call)
 (preproc_include path: (_) @from)

@@ -41,6 +41,8 @@
 [(verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @verbatim
 
 [(identifier) "this" "base"] @reference
+[(method_declaration (parameter_list (parameter name: (_) @variable)) @binding) (constructor_declaration (parameter_list (parameter name: (_) @variable)) @binding)]
+(local_declaration_statement (variable_declaration (variable_declarator name: (_) @variable))) @binding
 (enum_member_declaration name: (_) @label)
 (invocation_expression function: [(identifier) @call (generic_name (identifier) @call) (member_access_expression name: (identifier) @call)])
 (using_directive !name [(qualified_name) (identifier)] @from)

@@ -1,6 +1,7 @@
 (function_declaration name: (_) @name) @function
 (method_declaration receiver: (parameter_list (parameter_declaration type: (_) @owner)) name: (_) @name) @function
 (method_elem name: (_) @name) @function
+(var_spec . name: (_) @name value: (expression_list . (func_literal) .)) @function
 (type_spec name: (_) @name) @symbol
 (type_alias name: (_) @name) @symbol
 (const_spec (identifier) @name value: (_)? @value) @constant
@@ -32,6 +33,9 @@
 [(int_literal) (float_literal)] @number
 
 [(identifier) (field_identifier)] @reference
+(_ parameters: (parameter_list (parameter_declaration (identifier) @variable)) @binding)
+(short_var_declaration left: (expression_list (identifier) @variable)) @binding
+(range_clause left: (expression_list (identifier) @variable) ":=") @binding
 (const_spec (identifier) @label)
 (method_declaration receiver: (parameter_list (parameter_declaration name: (_) @self)))
 (call_expression function: [(identifier) @call (selector_expression field: (_) @call)])

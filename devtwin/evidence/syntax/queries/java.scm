@@ -13,6 +13,7 @@
 (field_declaration (variable_declarator name: (_) @name value: (_) @value) @constant)
 (constant_declaration (variable_declarator name: (_) @name value: (_) @value) @constant)
 (static_initializer (block (expression_statement (assignment_expression left: (identifier) @name right: (_) @value) @constant)))
+(static_initializer (block (expression_statement (method_invocation object: (identifier) @name name: (_) @_method) @constant @value @addition (#any-of? @_method "add" "addAll" "put" "putAll"))))
 [(field_declaration) (constant_declaration)] @wrapper
 [(superclass (_) @base) (super_interfaces (type_list (_) @base)) (extends_interfaces (type_list (_) @base))]
 
@@ -34,6 +35,8 @@
 ((string_literal) @indented (#match? @indented "^\"\"\""))
 
 [(identifier) (this) (super)] @reference
+(formal_parameters (formal_parameter name: (_) @variable)) @binding
+(local_variable_declaration (variable_declarator name: (_) @variable)) @binding
 (method_invocation name: (_) @call)
 (method_invocation name: (_) @counting (#any-of? @counting "ordinal" "compareTo"))
 (import_declaration (scoped_identifier) @import . ";")

@@ -23,7 +23,7 @@
 (type_parameters) @type
 
 ";" @layout
-(return_expression (parenthesized_expression) @wrapping)
+[(return_expression (parenthesized_expression) @wrapping) (property_declaration (parenthesized_expression) @wrapping)]
 ; On a line of their own these begin a statement, and the grammar reads on.
 (binary_expression ["+" "-"] @attached)
 (call_expression (value_arguments) @attached)
@@ -32,6 +32,8 @@
 [(string_literal) (multiline_string_literal) (character_literal)] @verbatim
 
 [(identifier) "this"] @reference
+(function_value_parameters (parameter . (identifier) @variable)) @binding
+(block (property_declaration (variable_declaration . (identifier) @variable)) @binding)
 (navigation_expression (identifier) @counting . (#any-of? @counting "ordinal" "compareTo"))
 (call_expression . [(identifier) @call (navigation_expression (identifier) @call .)])
 ((import (qualified_identifier) @from "*"))

@@ -1,4 +1,5 @@
 (function_definition name: (_) @name) @function
+(assignment left: (identifier) @name right: (lambda)) @function
 (class_definition name: (_) @name) @symbol
 (type_alias_statement left: (_) @name) @symbol
 (assignment left: [(identifier) (attribute)] @name right: (_)? @value) @constant
@@ -45,9 +46,13 @@
 [(integer) (float)] @number
 
 (identifier) @reference
+(parameters [(identifier) @variable (typed_parameter (identifier) @variable) (default_parameter name: (_) @variable) (typed_default_parameter name: (_) @variable)]) @binding
+(function_definition body: (block (expression_statement (assignment left: (identifier) @variable)) @binding))
+(for_statement left: [(identifier) @variable (pattern_list (identifier) @variable)] right: (_) @binding)
 (keyword_argument name: (_) @label)
 ; `type(self).size` and `self.__class__.size` name `self.size`.
 (call function: (identifier) @_type arguments: (argument_list (identifier) @_self ")" @skipped) (#eq? @_type "type") (#eq? @_self "self"))
+(call function: (identifier) @_super arguments: (argument_list "(" @skipped . ")" @skipped) (#eq? @_super "super"))
 (attribute attribute: (_) @skipped (#eq? @skipped "__class__"))
 (call function: [(identifier) @call (attribute attribute: (_) @call)])
 (decorator (identifier) @call)

@@ -3,7 +3,8 @@
 (generator_function_declaration name: (_) @name) @function
 (method_definition name: (_) @name) @function
 (class_declaration name: (_) @name) @symbol
-(variable_declarator name: (identifier) @name value: (_)? @value) @constant
+(variable_declarator name: (identifier) @name) @symbol
+((variable_declarator name: (identifier) @name value: (_) @value) @constant (#not-match? @value "^(class\\b|require\\([^()]*\\)$)"))
 (assignment_expression left: [(identifier) (member_expression)] @name right: (_) @value) @constant
 (pair key: [(property_identifier) (number) (string)] @name value: (_) @value) @constant
 (variable_declarator name: (array_pattern (identifier) @name) value: (_) @value) @constant @whole
@@ -14,6 +15,7 @@
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression) (generator_function)]) @function
 (assignment_expression left: [(identifier) (member_expression)] @name right: [(arrow_function) (function_expression) (generator_function)]) @function
 (pair key: [(property_identifier) (number) (string)] @name value: [(arrow_function) (function_expression) (generator_function)]) @function
+(variable_declarator name: (identifier) @name value: (call_expression function: (_) @_wrapper (#match? @_wrapper "^(React[.])?(memo|forwardRef)$"))) @function
 ; `APPS.push("a")`, `LIMITS["a"] = 1` and `Object.assign(LIMITS, more)`
 (expression_statement (call_expression function: (member_expression object: (identifier) @name property: (_) @_method) (#any-of? @_method "push" "unshift" "splice" "add" "set" "delete") (#match? @name "^[A-Z_0-9]+$")) @constant @value @addition)
 (assignment_expression left: (subscript_expression object: (identifier) @name) (#match? @name "^[A-Z_0-9]+$")) @constant @value @addition
@@ -50,10 +52,14 @@
 (number) @number
 
 [(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier) (this) (super)] @reference
+(formal_parameters) @binding
+(arrow_function parameter: (_) @variable @binding)
+((statement_block (lexical_declaration (variable_declarator name: [(identifier) @variable (object_pattern (shorthand_property_identifier_pattern) @variable)])) @binding) (#not-match? @binding "require\\("))
 (pair key: (_) @label)
 (call_expression function: [(identifier) @call (member_expression property: (_) @call)])
 (import_statement (import_clause [(named_imports (import_specifier) @import) (namespace_import (identifier) @alias) (identifier) @alias]) source: (_) @from)
 (export_statement (export_clause (export_specifier) @import) source: (_) @from)
+(export_statement (namespace_export (identifier) @alias) source: (_) @from)
 (export_statement "*" source: (_) @from)
 (variable_declarator name: [(identifier) @alias (object_pattern (_) @import)] value: (call_expression function: (_) @_require arguments: (arguments (string) @from)) (#eq? @_require "require"))
 (variable_declarator value: (member_expression object: (call_expression function: (_) @_require arguments: (arguments (string) @from)) property: (_) @import) (#eq? @_require "require"))

@@ -4,7 +4,8 @@
 (deinit_declaration "deinit" @name) @function
 (subscript_declaration "subscript" @name) @function
 (class_declaration declaration_kind: ["class" "struct" "enum" "actor"] name: (_) @name) @symbol
-(class_declaration declaration_kind: "extension" name: (_) @name) @scope
+; An extension has the members of its type, as an heir has.
+(class_declaration declaration_kind: "extension" name: (_) @name @base) @scope
 (protocol_declaration name: (_) @name) @symbol
 (typealias_declaration "typealias" . (_) @name) @symbol
 (enum_entry name: (simple_identifier) @name raw_value: (_)? @value) @constant
@@ -23,10 +24,13 @@
 (function_declaration "->" @type . (_) @type)
 
 (statements) @block
+(_ condition: (tuple_expression . (_) .) @wrapping)
 (_ op: _ @spaced)
 [(line_string_literal) (raw_string_literal) (regex_literal)] @verbatim
 (multi_line_string_literal) @indented
 
 [(simple_identifier) "self"] @reference
+(_ (parameter name: (simple_identifier) @variable) ")" @binding)
+(statements (property_declaration name: (pattern (simple_identifier) @variable)) @binding)
 (value_argument_label (_) @label)
 (call_expression . [(simple_identifier) @call (navigation_expression suffix: (navigation_suffix (_) @call))])

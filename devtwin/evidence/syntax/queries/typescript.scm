@@ -32,3 +32,5 @@
 (binary_expression operator: "<" (parenthesized_expression (binary_expression)) @code)
 (_ name: (string) @key)
 (template_literal_type) @verbatim
+
+(formal_parameters (_ pattern: [(identifier) @variable (object_pattern (shorthand_property_identifier_pattern) @variable)]))
