@@ -35,9 +35,9 @@ _SESSION_VARIABLES = {
     "claude": "CLAUDE_CODE_SESSION_ID",
     "opencode": "DEVTWIN_OPENCODE_SESSION",
 }
-# These do not tell their MCP server which session calls, but start it, the hooks and every shell
-# from one process. An editor has several for that, and the same ones for every conversation.
-_KNOWN_BY_PROCESS = ("gemini", "opencode")
+# Only these tell their hooks, their shells and their MCP server alike which session calls. The
+# others' sessions are told apart by the process that starts all three.
+_KNOWN_BY_ID = ("claude", "codex")
 HOSTS = (*_HOST_VARIABLES, "amp")
 
 
@@ -82,9 +82,10 @@ def current_actor(
     A name replaces only the name: it does not make a person of an agent.
     """
     owner, name = person(repository), one_line(setting(name, "DEVTWIN_ACTOR") or "")
-    host = None if as_person else host or agent_host() or Actor.named(name).host
+    running = host or agent_host()
+    host = None if as_person else running or Actor.named(name).host
     name = name or (_agent_name(repository, owner, host) if host else owner)
-    key = None if as_person else _session_of(repository, host or "", session)
+    key = None if as_person else _session_of(repository, running or "", session)
     where = repository.location
     # Claude moves a running session into a worktree that it makes there.
     entered = key and os.path.dirname(where.root).endswith("/.claude/worktrees")
@@ -123,8 +124,9 @@ def _session_of(repository: Repository, host: str, told: str | None) -> str | No
         return _key(chosen)
     told = told or setting(None, _SESSION_VARIABLES.get(host, ""))
     key = _session_key(repository, told) if told else ""
-    if host in _KNOWN_BY_PROCESS:
-        process = posix.launching_process(_HOST_VARIABLES[host])
+    if host and host not in _KNOWN_BY_ID:
+        variables = _HOST_VARIABLES.get(host, ("AGENT", "AI_AGENT"))
+        process = posix.launching_process(variables)
         return process and _key(process) + key
     return key or None
 
