@@ -11,14 +11,8 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 from zlib import crc32
 
-#: Guides that rule the folder that they stand in.
-FOLDER_GUIDES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
-#: Each folder of rules, and the key of the front matter that holds a rule's patterns.
-RULE_FOLDERS = {
-    ".claude/rules": "paths",
-    ".cursor/rules": "globs",
-    ".github/instructions": "applyTo",
-}
+from devtwin.model.project import FOLDER_GUIDES, RULE_FOLDERS, RULE_SUFFIXES
+
 _MOST_RULES = 500
 _READ_CHARACTERS = 8192
 _COMPARED_CHARACTERS = 4096
@@ -61,7 +55,7 @@ def _rules_in(root: str, folder: str, below: str) -> Iterator[Rule]:
         if not os.path.isdir(top := os.path.join(root, folder, family)):
             continue
         files = (os.path.join(d, name) for d, _, names in os.walk(top) for name in names)
-        for file in sorted(f for f in files if f.endswith((".md", ".mdc")))[:_MOST_RULES]:
+        for file in sorted(f for f in files if f.endswith(RULE_SUFFIXES))[:_MOST_RULES]:
             front, text = _read(file)
             # Like the root's guides, a rule for every file has nothing to do with this one.
             patterns = [p for p in _patterns(front, key) if folder or p not in ("**", "**/*")]
@@ -97,15 +91,23 @@ def _patterns(front: str, key: str) -> list[str]:
 
 def matches(pattern: str, path: str, *, anywhere: bool = False) -> bool:
     """Whether a pattern with `*`, `**`, `?`, `[a-z]` and `{a,b}` matches a path."""
-    spellings = [pattern.removeprefix("./").lstrip("/")]
-    for each in spellings:
-        if (choice := re.search(r"\{([^{}]*)\}", each)) and len(spellings) < _MOST_SPELLINGS:
-            start, end = each[: choice.start()], each[choice.end() :]
-            spellings += (start + word.strip() + end for word in choice[1].split(","))
+    spellings = brace_spellings(pattern.removeprefix("./").lstrip("/"))
     return any(
         _parts_match(["**"] * (anywhere and "/" not in each) + each.split("/"), path.split("/"))
         for each in (each + "**" * each.endswith("/") for each in spellings)
     )
+
+
+def brace_spellings(pattern: str) -> list[str]:
+    """`a.py` and `b.py` for `{a,b}.py`."""
+    spellings, done = [pattern], []
+    for each in spellings:
+        if (choice := re.search(r"\{([^{}]*)\}", each)) and len(spellings) < _MOST_SPELLINGS:
+            start, end = each[: choice.start()], each[choice.end() :]
+            spellings += (start + word.strip() + end for word in choice[1].split(","))
+        else:
+            done.append(each)
+    return done
 
 
 def _parts_match(pattern: list[str], names: list[str]) -> bool:

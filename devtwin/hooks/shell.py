@@ -1,12 +1,19 @@
-"""The files that a shell command plainly reads or edits. It follows `cd`, and expands nothing."""
+"""The files that a shell command plainly reads or edits. It follows `cd` and `sh -c`."""
 
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice, pairwise
+
+from devtwin.agents.rules import brace_spellings
 
 _MOST_CHARACTERS = 10_000
 _READERS = {"awk", "bat", "cat", "grep", "head", "less", "nl", "rg", "sed", "tail"}
+_WRITERS = {"cp", "mv", "perl", "rm", "sed", "tee"}
+_QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*+"|\\."""
+_SHELLS = {"bash", "dash", "sh", "zsh"}
+_MOST_MATCHES = 200
 _PREFIXES = {"sudo", "time", "command", "env", "then", "do", "{", "!"}
 
 
@@ -14,11 +21,20 @@ def files_of_command(command: str, cwd: str) -> tuple[list[str], list[str]]:
     """Those that it read, and those that it edited."""
     read: list[str] = []
     edited: list[str] = []
+    unquoted = re.split(r"[\s;&|<>()]", re.sub(_QUOTED, "'", command[:_MOST_CHARACTERS]))
     for words, targets in _simple_commands(command):
         program, arguments = os.path.basename(words[0] if words else ""), words[1:]
         if program == "git" and arguments[:1] in (["mv"], ["rm"]):
             program, *arguments = arguments
-        named = [os.path.abspath(os.path.join(cwd, word)) for word in arguments if word[:1] != "-"]
+        if script := _script_of(words):
+            inner = files_of_command(script, cwd)
+            read, edited = read + inner[0], edited + inner[1]
+        named = [
+            os.path.abspath(os.path.join(cwd, path))
+            for word in (arguments if program in {"cd", *_READERS, *_WRITERS} else ())
+            if word[:1] != "-"
+            for path in (_expanded(word, cwd) if word in unquoted else [word])
+        ]
         edited += filter(os.path.isfile, (os.path.abspath(os.path.join(cwd, t)) for t in targets))
         if program == "cd" and named:
             cwd = named[0]
@@ -37,8 +53,29 @@ def runs_only_devtwin(command: str) -> bool:
     """Apart from changing folder, and cutting the output short."""
     if "devtwin " not in command:
         return False
-    programs = {os.path.basename(words[0]) for words, _ in _simple_commands(command) if words}
+    commands = [words for words, _ in _simple_commands(command) if words]
+    if len(commands) == 1 and (script := _script_of(commands[0])):
+        return runs_only_devtwin(script)
+    programs = {os.path.basename(words[0]) for words in commands}
     return programs - {"cd", "head", "tail", "grep"} == {"devtwin"}
+
+
+def _script_of(words: list[str]) -> str | None:
+    """What `bash -c` or `sh -lc` runs."""
+    if words and os.path.basename(words[0]) in _SHELLS:
+        return next((text for flag, text in pairwise(words) if re.fullmatch(r"-\w*c", flag)), None)
+    return None
+
+
+def _expanded(word: str, cwd: str) -> Iterator[str]:
+    """As the shell expands `~`, braces and wildcards. Variables stay as they are."""
+    for each in brace_spellings(os.path.expanduser(word)):
+        if set(each).isdisjoint("*?["):
+            yield each
+        else:
+            from glob import iglob
+
+            yield from sorted(islice(iglob(each, root_dir=cwd), _MOST_MATCHES))
 
 
 def _in_place(word: str) -> bool:

@@ -3,6 +3,15 @@
 from typing import NamedTuple
 
 DEFAULT_SCOPE = "team"
+#: Guides for agents that rule the folder that they stand in.
+FOLDER_GUIDES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+#: Each folder of rules for agents, and the key of the front matter that holds a rule's patterns.
+RULE_FOLDERS = {
+    ".claude/rules": "paths",
+    ".cursor/rules": "globs",
+    ".github/instructions": "applyTo",
+}
+RULE_SUFFIXES = (".md", ".mdc")
 
 
 class Project(NamedTuple):

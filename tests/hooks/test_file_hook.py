@@ -199,6 +199,10 @@ def test_a_rule_that_is_copied_for_each_host_counts_once_and_none_is_lost_among_
         ("cat README.md >>Makefile", ["README.md"], ["Makefile"]),
         ("cat >Makefile <<'EOF'\nrm it's.py\nEOF\ncat README.md", ["README.md"], ["Makefile"]),
         ("mv gone.py Makefile", [], ["gone.py", "Makefile"]),
+        ("cat src/s*.py {Makefile,READ?E.md}", ["src/search.py", "Makefile", "README.md"], []),
+        ("grep 'M*' README.md; grep \"M*\" README.md; grep M\\* README.md", ["README.md"], []),
+        ("bash -lc 'cd src; sed -i s/a/b/ s*.py'; cat Makefile", ["Makefile"], ["src/search.py"]),
+        ("""sh -c "sh -c 'cat Makefile'" >README.md""", ["Makefile"], ["README.md"]),
     ],
 )
 def test_the_files_that_a_shell_command_uses(command, read, edited):
