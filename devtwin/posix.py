@@ -55,7 +55,9 @@ def launching_process(variables: Collection[str] = ()) -> str | None:
     """
     with suppress(OSError):
         for process in ancestors():
-            if os.path.basename(process.command[0]).lstrip("-") not in _GO_BETWEENS:
+            # An editor runs its terminals and its extensions in helper processes of their own.
+            is_helper = " --type=" in " ".join(process.command)
+            if not (is_helper or os.path.basename(process.command[0]).lstrip("-") in _GO_BETWEENS):
                 if not variables or _variables_of(process.pid).isdisjoint(variables):
                     return f"{process.pid} {process.started}"
     return None
@@ -88,6 +90,15 @@ def try_lock(file: BinaryIO, *, shared: bool = False) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def file_stamp(path: str) -> str:
+    """Another after every save of the file; empty if there is none."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_ctime_ns}"
 
 
 def open_without_waiting(path: str) -> int:

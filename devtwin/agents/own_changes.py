@@ -9,14 +9,15 @@ from typing import Any
 from zlib import crc32
 
 from devtwin.agents.session_memory import SessionMemory
+from devtwin.posix import file_stamp
 from devtwin.store.locking import replace_file
 from devtwin.verbs.session import Session
 
-#: Past these, a file is known by its size and time instead of its content.
+#: Past these, a file is known by its stamp instead of its content.
 MOST_FILES_READ = 2000
 MOST_BYTES_READ = 32 * 1024 * 1024
 
-#: A file's mode and size, then its checksum or, as text, its time. Empty if there is no file.
+#: A file's mode and size, then its checksum or, as text, its stamp. Empty if there is no file.
 Snapshot = list[Any]
 
 
@@ -74,7 +75,7 @@ def _snapshot(path: str, most_bytes: int) -> Snapshot:
         if not stat.S_ISREG(status.st_mode):
             return [stat.S_IFMT(status.st_mode)]
         if status.st_size > most_bytes:
-            return [status.st_mode, status.st_size, str(status.st_mtime_ns)]
+            return [status.st_mode, status.st_size, file_stamp(path)]
         with open(path, "rb") as file:
             return [status.st_mode, status.st_size, crc32(file.read())]
     except OSError:

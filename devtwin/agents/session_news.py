@@ -8,6 +8,7 @@ from devtwin.briefing.context import REMINDER
 from devtwin.briefing.cursor import cursor_of
 from devtwin.briefing.news import Change
 from devtwin.briefing.tasks import Tasks
+from devtwin.git.checkout import Version
 from devtwin.model.errors import DevtwinError
 from devtwin.model.project import is_within
 from devtwin.model.remedy import Remedy
@@ -30,14 +31,14 @@ def begins(session: Session, memory: SessionMemory, *, again: bool) -> str:
     return briefs.still_known(session, since) or now
 
 
-def caught_up(session: Session, memory: SessionMemory, version: str) -> None:
+def caught_up(session: Session, memory: SessionMemory, version: Version) -> None:
     held = [card.id for card in session.tasks().held]
     memory.note(
         heard=cursor_of(session.state), version=version, held=held, names=session.actor.all_names()
     )
 
 
-def due(session: Session, memory: SessionMemory, version: str) -> str | None:
+def due(session: Session, memory: SessionMemory, version: Version) -> str | None:
     """What others did to its tasks and questions, and new constraints on its files.
 
     The identity's cursor stays, so the next brief has all of it again.

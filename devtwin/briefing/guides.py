@@ -3,21 +3,18 @@
 import os
 import re
 
-from devtwin.evidence.tally import file_stamp
 from devtwin.git.worktree import Worktree
+from devtwin.model.project import FOLDER_GUIDES, RULE_FOLDERS, RULE_SUFFIXES
 from devtwin.model.values import evolve, frozen
+from devtwin.posix import file_stamp
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.tables import Table
 
 _GUIDES = (
-    "AGENTS.md",
-    "CLAUDE.md",
-    "GEMINI.md",
+    *FOLDER_GUIDES,
+    *(f"{folder}/**/*{suffix}" for folder in RULE_FOLDERS for suffix in RULE_SUFFIXES),
     ".cursorrules",
-    ".claude/rules/**/*.md",
-    ".cursor/rules/**/*.md*",
     ".github/copilot-instructions.md",
-    ".github/instructions/**/*.md",
 )
 _MOST_GUIDES = 200
 _SECONDS = 1.5

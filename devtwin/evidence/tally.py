@@ -17,6 +17,7 @@ from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.values import Factory, frozen
 from devtwin.model.vocabulary import Freshness, RecordStatus, Word
+from devtwin.posix import file_stamp
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.state import State
 from devtwin.store.tables import Table
@@ -117,15 +118,6 @@ def _checked(state: State, project: Project, checksum: int | None) -> _Checked:
             for path, _ in card.places:
                 citing.setdefault(path, []).append(card.id)
     return _Checked(checksum, versions, dict(citing))
-
-
-def file_stamp(path: str) -> str:
-    """Another after every save of the file; empty if there is none."""
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_ctime_ns}"
 
 
 def worktree_checksum(root: str, status: Status | Worktree) -> str:

@@ -58,7 +58,7 @@ class Moves:
 
     @cached_property
     def _version(self) -> str:
-        from devtwin.evidence.tally import file_stamp
+        from devtwin.posix import file_stamp
 
         stamps = [file_stamp(f"{self._root}/{path}") for path in sorted(self._worktree.dirty)]
         return f"{self._worktree.head} {crc32(ascii(stamps).encode())}"

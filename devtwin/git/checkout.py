@@ -5,6 +5,19 @@ from contextlib import suppress
 from typing import NamedTuple
 from zlib import crc32
 
+from devtwin import posix
+
+_REFLOG_BYTES = 64 * 1024
+_COMMITS = (b"\tcommit: ", b"\tcommit (amend): ")
+
+
+class Version(NamedTuple):
+    #: The commits of the local ref and of the fetched ones, where files of their own hold them.
+    tip: str
+    fetched: list[str]
+    #: A checksum of all else.
+    rest: int
+
 
 class Checkout(NamedTuple):
     root: str
@@ -26,20 +39,30 @@ class Checkout(NamedTuple):
             b"twin" in _read(f"{common}/reftable/{table}") for table in tables
         )
 
-    def version(self) -> str:
-        """Changes when the board does, and when HEAD moves.
-
-        It is the local ref's commit, if a file of its own holds that, and a checksum of all else.
-        """
+    def version(self) -> Version:
+        """Changes when the board does, and when HEAD moves otherwise than by a commit."""
         common = self.common_dir
         tip, walk = _link(f"{common}/refs/devtwin/log"), os.walk(f"{common}/refs/devtwin-remotes")
-        loose = [f"{at}/{name}" for at, _, names in walk for name in names]
-        small = [*sorted(loose), f"{common}/reftable/tables.list", f"{self.git_dir}/HEAD"]
-        large = [f"{common}/packed-refs", f"{self.git_dir}/logs/HEAD"]
+        fetched = [_link(f"{at}/{name}") for at, _, names in walk for name in names]
+        small = [f"{common}/reftable/tables.list", f"{self.git_dir}/HEAD"]
+        large = [f"{common}/packed-refs", self.local_file("private.log")]
         # Where there is a ref, the own log is only a copy.
-        large += [self.local_file("private.log"), *([] if tip else [self.local_file("own.log")])]
-        rest = crc32(repr([*map(_read, small), *map(file_version, large)]).encode())
-        return f"{tip} {rest:08x}"
+        large += [] if tip else [self.local_file("own.log")]
+        rest = [*map(_read, small), *map(posix.file_stamp, large), self._last_move()]
+        return Version(tip, sorted(fetched), crc32(repr(rest).encode()))
+
+    @property
+    def reflog(self) -> str:
+        return f"{self.git_dir}/logs/HEAD"
+
+    def _last_move(self) -> bytes:
+        """The last line of the reflog that is no plain commit, since those change no file."""
+        with suppress(OSError), open(self.reflog, "rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - _REFLOG_BYTES, 0))
+            first, *lines = file.read().rstrip().split(b"\n")
+            moves = (line for line in reversed(lines) if not any(c in line for c in _COMMITS))
+            return next(moves, first)
+        return b""
 
 
 def checkout_of(path: str) -> Checkout | None:
@@ -57,13 +80,6 @@ def _checkout(root: str, entry: str) -> Checkout:
     git_dir = os.path.join(root, _link(entry).removeprefix("gitdir: ") or entry)
     common_dir = os.path.join(git_dir, _link(os.path.join(git_dir, "commondir")))
     return Checkout(root, os.path.realpath(git_dir), os.path.realpath(common_dir))
-
-
-def file_version(path: str) -> str:
-    with suppress(OSError):
-        status = os.stat(path)
-        return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
-    return "none"
 
 
 def _link(path: str) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from devtwin import environment
 from devtwin.agents.session_memory import SessionMemory
-from devtwin.git.checkout import Checkout, checkout_of
+from devtwin.git.checkout import Checkout, Version, checkout_of
 from devtwin.git.repository import Repository
 from devtwin.hooks import OUTSIDE_A_PROJECT
 from devtwin.hooks.event import HookCall
@@ -82,7 +82,7 @@ def _brief(
     call: HookCall,
     session: Session,
     memory: SessionMemory,
-    version: str,
+    version: Version,
     *,
     again: bool,
     counts: bool,
@@ -144,8 +144,10 @@ def meanwhile(
     memory: SessionMemory,
     use: "ToolUse",
     paths: list[str],
-    version: str,
+    version: Version,
     watched: "WatchList | None",
+    *,
+    has_news: bool,
 ) -> list[str]:
     """What is due after a tool call or at a prompt. `paths` are those that a record may cite."""
     from devtwin.agents import reminders
@@ -155,15 +157,15 @@ def meanwhile(
     if not session.state.projects:
         return []
     if watched is None:
-        tied = map(session.moves.now, session.state.tied)
-        watched = WatchList.of(reminders.watched_cards(session), tied, version)
+        tied = list(map(session.moves.now, session.state.tied))
+        watched = WatchList.of(reminders.watched_cards(session), tied, memory.checkout, version)
         watched.save(memory.watch_file)
     is_here = checkout_of(call.cwd) == memory.checkout
     elsewhere = "" if is_here else f" --cwd {shlex.quote(repository.root)}"
     is_owed = not memory.subagent and is_here and memory.latest("owed")
     with styled(Style(spell=lambda remedy: remedy + elsewhere)):
         said = []
-        if memory.latest("version") != version and not (memory.subagent or is_owed):
+        if has_news and not is_owed:
             from devtwin.agents import session_news
 
             said.append(session_news.due(session, memory, version))

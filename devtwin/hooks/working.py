@@ -1,16 +1,18 @@
 """After a tool call and at a prompt: rules out, from small local files, that anything is due."""
 
 import os
+from zlib import crc32
 
 from devtwin.agents.hosts import Hook
 from devtwin.agents.rules import rules_for
 from devtwin.agents.session_memory import SessionMemory
-from devtwin.agents.watch_list import WatchList
-from devtwin.git.checkout import Checkout, checkout_of, file_version
+from devtwin.agents.watch_list import WatchList, may_cite, writes_since
+from devtwin.git.checkout import Checkout, Version, checkout_of
 from devtwin.hooks.event import HookCall
 from devtwin.hooks.tools import ToolUse, tool_use
 from devtwin.model.text import inline
-from devtwin.store import audiences
+from devtwin.posix import file_stamp
+from devtwin.store.audiences import Audience
 
 _MOST_RULES = 10
 
@@ -41,24 +43,13 @@ def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> lis
         _follow_delegation(call, memory)
     memory.note_files(use.read, use.edited)
     pointers = _rules_not_loaded(call, memory, use.read + use.edited)
-    earlier = _before_writes_to_tasks(checkout, version)
-    watched = WatchList.load(memory.watch_file, [version, *earlier])
-    version = _as_last_seen(memory, earlier) or version
-    looks = {
-        f"{path} {file_version(os.path.join(checkout.root, path))} {version}": path
-        for path in use.read + use.edited
-    }
-    unseen = memory.unheard(looks)
-    cited = {
-        look: path
-        for look, path in looks.items()
-        if look in unseen and (watched is None or watched.may_cite(checkout.root, path))
-    }
+    watched = WatchList.load(memory.watch_file, checkout)
+    writes = writes_since(checkout, watched.version, version) if watched else None
+    watched = None if writes is None else watched
+    cited = _unseen(memory, use.read + use.edited, version, watched, writes or [])
     recalls = use.output and (watched is None or memory.unheard(watched.recalled_by(use.output)))
-    has_news = not memory.subagent and (
-        memory.latest("version") != version or memory.latest("owed")
-    )
-    if not (cited or recalls or has_news):
+    has_news = not memory.subagent and _may_have_news(memory, version)
+    if not (cited or recalls or has_news or (memory.latest("owed") and not memory.subagent)):
         return pointers
 
     from devtwin.git.repository import Repository
@@ -66,27 +57,40 @@ def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> lis
     repository = Repository(call.cwd if is_here else checkout.root)
     from devtwin.hooks.answers import meanwhile
 
-    said = meanwhile(call, repository, memory, use, list(cited.values()), version, watched)
+    paths = list(cited.values())
+    said = meanwhile(call, repository, memory, use, paths, version, watched, has_news=has_news)
     memory.tell(cited)
     return said + pointers
 
 
-def _before_writes_to_tasks(checkout: Checkout, version: str) -> dict[str, list[str]]:
-    """Earlier versions, latest first, each with whom the write that ended it may concern."""
-    tip, rest = version.rsplit(" ", 1)
-    earlier = audiences.leading_to(checkout.local_file(audiences.FILE), tip)
-    return {f"{old_tip} {rest}": audience for old_tip, audience in earlier.items()}
+def _unseen(
+    memory: SessionMemory,
+    paths: list[str],
+    version: Version,
+    watched: WatchList | None,
+    writes: list[Audience],
+) -> dict[str, str]:
+    """The paths that a record may cite, by keys that change when the file or its records may."""
+    root, unseen = memory.checkout.root, {}
+    cited = {path for write in writes for path in write.paths}
+    marks = {mark for write in writes for mark in write.marks}
+    for path in paths:
+        is_written_about = may_cite(cited, marks, root, path)
+        # The latest write about any file stands for them all, which at worst costs one more look.
+        latest = next(each.new_tip for each in writes if each.paths) if is_written_about else ""
+        since = watched.version if watched else version
+        key = f"{path} {file_stamp(os.path.join(root, path))} {crc32(f'{since}{latest}'.encode())}"
+        if memory.unheard([key]) and (
+            not watched or is_written_about or may_cite(watched.paths, watched.marks, root, path)
+        ):
+            unseen[key] = path
+    return unseen
 
 
-def _as_last_seen(memory: SessionMemory, earlier: dict[str, list[str]]) -> str | None:
-    """The version that the session saw last, if nothing since then concerns it."""
-    seen, names = memory.latest("version"), set(memory.latest("names") or ())
-    for version, audience in earlier.items() if names else ():
-        if not names.isdisjoint(audience):
-            break
-        if version == seen:
-            return version
-    return None
+def _may_have_news(memory: SessionMemory, version: Version) -> bool:
+    writes = writes_since(memory.checkout, memory.latest("version"), version)
+    names = set(memory.latest("names") or ())
+    return writes is None or any(not names.isdisjoint(write.names) for write in writes)
 
 
 def _rules_not_loaded(call: HookCall, memory: SessionMemory, paths: list[str]) -> list[str]:

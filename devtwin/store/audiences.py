@@ -1,30 +1,42 @@
 """Whom each of this clone's latest writes may concern, so that others' hooks need not look.
 
-Only a write to tasks is listed. Any other, or a line that is lost, leaves a gap, and at a gap a
-hook opens the board.
+A write that may concern anyone is not listed. That, or a line that is lost, leaves a gap, and at a
+gap a hook opens the board.
 """
 
 import json
 import os
-from collections.abc import Collection
 from contextlib import suppress
+from typing import NamedTuple
 
 FILE = "audiences.jsonl"
 _MOST_BYTES = 32 * 1024
 
 
-def post(path: str, old_tip: str, new_tip: str, audience: Collection[str]) -> None:
+class Audience(NamedTuple):
+    old_tip: str
+    new_tip: str
+    #: In lower case, those for whom the write may be news.
+    names: list[str]
+    #: It concerns whoever opens one of these paths, or a file with one of these marks of content.
+    paths: list[str]
+    marks: list[int | str]
+
+
+def post(path: str, audience: Audience) -> None:
     with suppress(OSError), open(path, "ab", buffering=0) as file:
         if os.fstat(file.fileno()).st_size > _MOST_BYTES:
             file.truncate(0)
-        file.write(json.dumps([old_tip, new_tip, sorted(audience)]).encode() + b"\n")
+        file.write(json.dumps(audience).encode() + b"\n")
 
 
-def leading_to(path: str, tip: str) -> dict[str, list[str]]:
-    """The tips that listed writes lead from, latest first, each with that write's audience."""
-    earlier: dict[str, list[str]] = {}
-    with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
-        for old_tip, new_tip, audience in reversed(json.loads(b"[%s]" % b",".join(file))):
-            if new_tip == tip:
-                tip, earlier[old_tip] = old_tip, list(audience)
-    return earlier
+def between(path: str, old_tip: str, new_tip: str) -> list[Audience] | None:
+    """Those of the writes that lead from one tip to the other, latest first. None at a gap."""
+    found: list[Audience] = []
+    if new_tip != old_tip:
+        with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
+            for line in reversed(json.loads(b"[%s]" % b",".join(file))):
+                if (write := Audience(*line)).new_tip == new_tip != old_tip:
+                    found.append(write)
+                    new_tip = write.old_tip
+    return found if new_tip == old_tip else None

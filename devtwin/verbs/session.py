@@ -153,7 +153,7 @@ class Session:
         if self.repository and not dry_run:
             from devtwin.sync.wiring import mend_hooks
 
-            if not ((via or "").startswith("import") or _has_records(draft)):
+            if not (via or "").startswith("import"):
                 from devtwin.verbs.audience import post_audience
 
                 post_audience(self, draft.events)
