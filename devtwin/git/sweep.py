@@ -43,7 +43,10 @@ def sweep(repository: Repository, blobs: Collection[str]) -> None:
             closing(load_pack_index(index_path, object_format)) as index,
         ):
             if any(_holds(index.object_offset, blob) for blob in doomed):
-                kept = [name for name in map(bytes.decode, index) if name not in doomed]
+                # In the pack's own order, which git chose for quick reading.
+                in_order = sorted(index.iterentries(), key=lambda entry: entry[1])
+                names = (entry[0].hex() for entry in in_order)
+                kept = [name for name in names if name not in doomed]
                 _repack(repository, index_path.removesuffix(".idx"), kept)
 
 
@@ -58,7 +61,9 @@ def _holds(offset_of: Callable[[ObjectID], int], blob: str) -> bool:
 def _repack(repository: Repository, stem: str, kept: list[str]) -> None:
     folder = os.path.dirname(stem)
     if kept:
-        packing = ("pack-objects", "-q", "--delta-base-offset", os.path.join(folder, "pack"))
+        # With no window it keeps the deltas that there are, and looks for no others.
+        options = ("-q", "--delta-base-offset", "--window=0")
+        packing = ("pack-objects", *options, os.path.join(folder, "pack"))
         with tempfile.TemporaryFile() as names:
             names.write("".join(f"{each}\n" for each in kept).encode())
             names.seek(0)

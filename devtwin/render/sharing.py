@@ -7,9 +7,9 @@ from devtwin.model.project import DEFAULT_SCOPE
 from devtwin.model.text import counted, inline
 from devtwin.render import lines
 from devtwin.render.style import command
+from devtwin.sync.wiring import Pushes, Reach
 
 if TYPE_CHECKING:
-    from devtwin.sync.reach import Reach
     from devtwin.verbs.projects.onboarding import Onboarded
     from devtwin.verbs.sharing import Synced
 
@@ -20,7 +20,7 @@ class Wired(Protocol):
     @property
     def remote(self) -> str | None: ...
     @property
-    def reach(self) -> "Reach | None": ...
+    def reach(self) -> Reach | None: ...
     @property
     def hook_line(self) -> str | None: ...
     @property
@@ -52,7 +52,7 @@ def readable_by(done: Wired) -> list[str]:
             f"{remote} is not known to hold this board, and gets nothing until you run "
             "devtwin sync --accept-url."
         ]
-    publisher = "devtwin sync" if reach.push == "none" else "git push"
+    publisher = "devtwin sync" if reach.push == Pushes.NONE else "git push"
     said = [
         f"`{publisher}` publishes the board to {remote}: it is readable by all who can read that "
         "remote (devtwin init --no-sync keeps it local)."
@@ -64,7 +64,8 @@ def readable_by(done: Wired) -> list[str]:
             f"{remote} has no fetch refspec, so only `devtwin sync` brings the team's news."
         )
     if done.hook_line:
-        which = "`git push`" if reach.push == "none" else "a push of a branch that is not fetched"
+        is_never = reach.push == Pushes.NONE
+        which = "`git push`" if is_never else "a push of a branch that is not fetched"
         said += [
             f"For {which} to publish the board, use git 2.54 or newer, or make this the first "
             f"command in {inline(done.hook_file or '')}:",

@@ -7,22 +7,23 @@ the next push replaces the remote's ref with a lease on the real commit.
 Each step can be repeated, so the next command finishes what a killed one began.
 """
 
-import glob
 import json
 import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from devtwin.git import refs
-from devtwin.git.objects import NewObjects
 from devtwin.git.repository import LOG_REF, TRACKING_PREFIX
 from devtwin.model.errors import DevtwinError
-from devtwin.store import layout
+from devtwin.store import identity, layout
 from devtwin.store.git_log import COMMIT_PREFIX, UNFINISHED, GitLog
 from devtwin.store.locking import replace_file
 from devtwin.store.log import File, Tips
-from devtwin.store.tombstones import Erased, is_tombstone
-from devtwin.store.trees import board_tree, listing
+from devtwin.store.tombstones import FOLDER, Erased, is_tombstone
+
+if TYPE_CHECKING:
+    from devtwin.git.objects import NewObjects
 
 _STAND_INS = "stand-ins.json"
 _MOST_STAND_INS = 50
@@ -31,11 +32,8 @@ _CACHES = ("*.jsonl", "*.tmp", "freshness/*", "arrivals/*.jsonl", "sessions/*.wa
 
 
 def erased_at(log: GitLog, tips: Tips) -> Erased:
-    files = set()
-    for tree in filter(None, (board_tree(log.objects, tip) for tip in tips.values())):
-        if (folder := listing(log.objects, tree).get("erased")) and folder.is_tree:
-            names = listing(log.objects, folder.id).items()
-            files |= {File(f"erased/{name}", entry.id) for name, entry in names if entry.is_file}
+    boards = filter(log.is_board, set(tips.values()))
+    files = {file for tip in boards for file in identity.files_in(log, tip, FOLDER)}
     return Erased((file.path, log.read(file)) for file in files)
 
 
@@ -44,40 +42,38 @@ def is_erased(log: GitLog, erased: Erased, file: File) -> bool:
     return erased.takes_back(log.read(file)) if is_format else file.path in erased
 
 
-def _load(log: GitLog, name: str) -> dict[str, str]:
+def read_notes(log: GitLog, name: str) -> dict[str, Any]:
     with suppress(OSError, ValueError, TypeError), open(log.repository.local_file(name)) as file:
         return dict(json.load(file))
     return {}
 
 
-def _save(log: GitLog, name: str, notes: Mapping[str, str]) -> None:
+def save_notes(log: GitLog, name: str, notes: Mapping[str, object]) -> None:
     replace_file(log.repository.local_file(name), [json.dumps(notes).encode()], durable=True)
-
-
-def is_unfinished(log: GitLog) -> bool:
-    return os.path.exists(log.repository.local_file(UNFINISHED))
 
 
 def begin(log: GitLog, blobs: Iterable[str], written_here: Iterable[str] = ()) -> None:
     """Note the blobs to remove, and the tombstones that were written knowing the whole board."""
     notes = dict.fromkeys(blobs, "blob") | dict.fromkeys(written_here, "tombstone")
-    _save(log, UNFINISHED, _load(log, UNFINISHED) | notes)
+    save_notes(log, UNFINISHED, read_notes(log, UNFINISHED) | notes)
 
 
-def sweep_again(log: GitLog, tips: Iterable[str]) -> None:
-    """Have the next look at the refs remove the erased blobs that came with these commits."""
-    if blobs := in_history(log, erased_at(log, log.tips()), tips):
+def sweep_fetched(log: GitLog, commits: Collection[str]) -> None:
+    """Remove the erased blobs that came with commits to which no ref here leads."""
+    if commits and (files := in_history(log, erased_at(log, log.tips()), commits)):
         with log.lock():
-            begin(log, blobs)
+            begin(log, (file.id for file in files))
+    if log.is_erasing:
+        log.kept_tips()
 
 
 def were_replaced(log: GitLog, tips: Tips) -> bool:
-    return not set(_load(log, _STAND_INS).values()).isdisjoint(tips.values())
+    return not set(read_notes(log, _STAND_INS).values()).isdisjoint(tips.values())
 
 
 def stood_in_for(log: GitLog, tip: str | None) -> str | None:
     """The commit that the remote really has, if a tracking ref is at a stand-in."""
-    return _load(log, _STAND_INS).get(tip or "")
+    return read_notes(log, _STAND_INS).get(tip or "")
 
 
 def erase(log: GitLog, tips: Tips) -> bool:
@@ -88,8 +84,8 @@ def erase(log: GitLog, tips: Tips) -> bool:
     erased.add(known.items())
     listed = {ref: log.added([tip], ()) for ref, tip in tips.items()} if erased.tombstones else {}
     stored = {file for files in listed.values() for file in files}
-    is_new = bool(erased.tombstones.keys() - known) or is_unfinished(log)
-    history = {ref: _erased_in_history(log, erased, [tip]) for ref, tip in tips.items()}
+    is_new = bool(erased.tombstones.keys() - known) or log.is_erasing
+    history = {ref: in_history(log, erased, [tip]) for ref, tip in tips.items()}
     tainted = {ref for ref, tip in tips.items() if history[ref] or were_replaced(log, {ref: tip})}
     tainted |= {r for r, each in listed.items() if any(is_erased(log, erased, f) for f in each)}
     if not (is_new or (erased.tombstones and tainted)):
@@ -147,7 +143,7 @@ def _replay(
     from devtwin.store.replay import replay
 
     paths = {ref: {file.path for file in each} for ref, each in listed.items()}
-    written_here, unaware = _load(log, UNFINISHED), {}
+    written_here, unaware = read_notes(log, UNFINISHED), {}
     for name, tombstone in erased.tombstones.items():
         if not any(path in files or erased.replacements(path)[1:] for path in tombstone.files):
             continue
@@ -174,14 +170,8 @@ def _last_aware(log: GitLog, tips: Tips, tombstone: str, gone: Collection[str]) 
 
 def in_history(
     log: GitLog, erased: Erased, tips: Iterable[str], clean: Iterable[str] = ()
-) -> set[str]:
-    """The erased blobs that the tips lead to. A tip may lack a file that earlier commits have."""
-    return {file.id for file in _erased_in_history(log, erased, tips, clean)}
-
-
-def _erased_in_history(
-    log: GitLog, erased: Erased, tips: Iterable[str], clean: Iterable[str] = ()
 ) -> set[File]:
+    """The erased files that the tips lead to. A tip may lack one that earlier commits have."""
     if not any(erased):
         return set()
     walk = log.repository.run(
@@ -191,7 +181,7 @@ def _erased_in_history(
     return {File(path, blob) for blob, _, path in pairs if path in erased}
 
 
-def _blobs(log: GitLog, new: NewObjects, files: Iterable[File], erased: Erased) -> dict[str, str]:
+def _blobs(log: GitLog, new: "NewObjects", files: Iterable[File], erased: Erased) -> dict[str, str]:
     blobs = log.winners([], sorted(file for file in files if not is_erased(log, erased, file)))
     blobs.setdefault(layout.FORMAT_PATH, new.blob(layout.FORMAT_FILE))
     return blobs
@@ -200,7 +190,7 @@ def _blobs(log: GitLog, new: NewObjects, files: Iterable[File], erased: Erased) 
 def _move_local(
     log: GitLog, tips: Tips, tainted: set[str], erased: Erased, added: Mapping[str, bytes]
 ) -> bool:
-    new = NewObjects(log.objects)
+    new = log.new_objects()
     blobs = _blobs(log, new, log.added(tips.values(), ()), erased)
     blobs |= {path: new.blob(data) for path, data in added.items()}
     clean = [tip for ref, tip in tips.items() if ref not in tainted and log.is_board(tip)]
@@ -209,10 +199,11 @@ def _move_local(
     return log.move(tips, commit, new) is not None
 
 
-def subject_of(log: GitLog, commit: str) -> str:
-    """It tells an offer, or a notice that the board has moved."""
+def subject_of(log: GitLog, commit: str) -> str | None:
+    """It tells an offer, or a notice that the board has moved. None if devtwin did not write it."""
     message = log.repository.run("cat-file", "commit", commit).out.partition("\n\n")[2]
-    return message.partition("\n")[0]
+    before, found, subject = message.partition("\n")[0].partition(COMMIT_PREFIX)
+    return subject if found and not before else None
 
 
 def _stand_in(
@@ -221,24 +212,22 @@ def _stand_in(
     heirs = {
         heir for file in files if file.path in erased for heir in erased.replacements(file.path)
     }
-    new = NewObjects(log.objects)
+    new = log.new_objects()
     blobs = _blobs(log, new, {*files, *(file for file in stored if file.path in heirs)}, erased)
-    subject = subject_of(log, tip).removeprefix(COMMIT_PREFIX)
-    commit = log.commit(new, [], blobs, [], f"{subject}\n\nFor {tip}")
+    commit = log.commit(new, [], blobs, [], f"{subject_of(log, tip) or 'erase'}\n\nFor {tip}")
     new.save()
-    earlier = _load(log, _STAND_INS)
     if ref != LOG_REF:
-        _save(
-            log,
-            _STAND_INS,
-            dict([*earlier.items(), (commit, earlier.get(tip, tip))][-_MOST_STAND_INS:]),
-        )
+        earlier = read_notes(log, _STAND_INS)
+        noted = [*earlier.items(), (commit, earlier.get(tip, tip))]
+        save_notes(log, _STAND_INS, dict(noted[-_MOST_STAND_INS:]))
     # If a fetch has moved the ref meanwhile, the next round sees to it.
     refs.swap(log.repository, ref, commit, tip)
     new.save_any_pruned()
 
 
 def drop_caches(log: GitLog) -> None:
+    import glob
+
     folder = glob.escape(log.repository.local_file())
     for path in (path for pattern in _CACHES for path in glob.glob(os.path.join(folder, pattern))):
         with suppress(OSError):
@@ -249,7 +238,7 @@ def _finish(log: GitLog, erased: Erased, *, drop: bool) -> None:
     from devtwin.git.sweep import sweep
 
     repository = log.repository
-    doomed = {blob for blob, kind in _load(log, UNFINISHED).items() if kind == "blob"}
+    doomed = {blob for blob, kind in read_notes(log, UNFINISHED).items() if kind == "blob"}
     if drop:
         drop_caches(log)
     if doomed:

@@ -48,6 +48,11 @@ class GitLog:
 
         return Objects(self.repository)
 
+    def new_objects(self) -> "NewObjects":
+        from devtwin.git.objects import NewObjects
+
+        return NewObjects(self.objects)
+
     def forget_objects(self) -> None:
         """Drop what is remembered of objects, since some have been removed."""
         self.__dict__.pop("objects", None)
@@ -74,6 +79,10 @@ class GitLog:
     def is_local(self) -> bool:
         """Whether the board is to stay in this clone, and so lives in the own log alone."""
         return not self.repository.is_on("devtwin.sync", default=True)
+
+    @property
+    def is_erasing(self) -> bool:
+        return os.path.exists(self.repository.local_file(UNFINISHED))
 
     def _patiently(self, read: Callable[[], T]) -> T:
         """`git gc --prune=now` can take a write's objects, for the moment until it mends that."""
@@ -102,6 +111,9 @@ class GitLog:
         return True
 
     def keep(self, tips: Tips, wait: float | None = None) -> Tips:
+        # The usual case, for which no more need be loaded.
+        if tips and tips == self.own.end().note and not (self.is_local or self.is_erasing):
+            return tips
         from devtwin.store.keeping import keep
 
         return keep(self, tips, wait)
@@ -183,9 +195,7 @@ class GitLog:
     def append(
         self, tips: Tips, files: Mapping[str, bytes], message: str, gate: Gate | None = None
     ) -> Tips | None:
-        from devtwin.git.objects import NewObjects
-
-        new = NewObjects(self.objects)
+        new = self.new_objects()
         local, fetched = split_tips(tips)
         # What was only fetched joins the local ref, where no later fetch can take it away.
         incoming = self.added(fetched, local)
@@ -194,13 +204,14 @@ class GitLog:
         commit = self.commit(new, local, blobs, parents, message)
         return self.move(tips, commit, new, gate)
 
-    def merge(self, over: str | None = None) -> Tips:
+    def merge(self, over: str | None = None, known: Tips | None = None) -> Tips:
         """Make the local ref hold, and descend from, each fetched board.
 
         It also descends from the ref `over`, whatever that holds, so as to replace it unforced.
+        `known` is a look at the refs that the caller has just had.
         """
         while True:
-            tips = self.kept_tips()
+            tips, known = self.keep(known) if known else self.kept_tips(), None
             local, fetched = split_tips(tips)
             if set(fetched) <= set(local):
                 return tips
@@ -209,9 +220,7 @@ class GitLog:
                     return merged
 
     def _merge(self, tips: Tips, over: str | None) -> Tips | None:
-        from devtwin.git.objects import NewObjects
-
-        new = NewObjects(self.objects)
+        new = self.new_objects()
         local, fetched = split_tips(tips)
         fetched = [tip for tip in fetched if self.is_board(tip) or (local and tip == over)]
         if not fetched:
@@ -228,11 +237,9 @@ class GitLog:
 
     def add_notice(self, message: str) -> str:
         """Add a commit that changes nothing, for the sake of its message."""
-        from devtwin.git.objects import NewObjects
-
         with self.lock():
             while True:
-                new, tips = NewObjects(self.objects), self.tips()
+                new, tips = self.new_objects(), self.tips()
                 local, _ = split_tips(tips)
                 if self.move(tips, commit := self.commit(new, local, {}, local, message), new):
                     return commit

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from devtwin.git.repository import LOG_REF
 from devtwin.model.ids import sha256
 from devtwin.store.locking import replace_file
-from devtwin.store.log import Tips
+from devtwin.store.log import File, Tips
 
 if TYPE_CHECKING:
     from devtwin.git.objects import Objects
@@ -37,10 +37,11 @@ def _file(folder: str, content: dict[str, str]) -> dict[str, bytes]:
     return {f"{folder}/{sha256(data)}.json": data}
 
 
-def paths_in(log: "GitLog", tip: str, folder: str) -> set[str]:
+def files_in(log: "GitLog", tip: str, folder: str) -> list[File]:
     from devtwin.store.trees import listing
 
-    return {f"{folder}/{name}" for name in listing(log.objects, _folder(log, tip, folder))}
+    entries = listing(log.objects, _folder(log, tip, folder)).items()
+    return [File(f"{folder}/{name}", entry.id) for name, entry in entries if entry.is_file]
 
 
 def _folder(log: "GitLog", tip: str, path: str) -> str:
@@ -51,11 +52,6 @@ def _folder(log: "GitLog", tip: str, path: str) -> str:
         entry = listing(log.objects, tree).get(name)
         tree = entry.id if entry and entry.is_tree else ""
     return tree
-
-
-def share_a_file(log: "GitLog", one: str, other: str, folder: str) -> bool:
-    trees = _folder(log, one, folder), _folder(log, other, folder)
-    return _overlap(log.objects, *trees, set(), _DEPTH)
 
 
 def _overlap(
@@ -83,7 +79,8 @@ def is_stranger(log: "GitLog", local: str, tip: str) -> bool:
     try:
         if not all(log.is_board(each) and _folder(log, each, "log") for each in (local, tip)):
             return False
-        return not any(share_a_file(log, local, tip, folder) for folder in (REMOTES, "log"))
+        pairs = ((_folder(log, local, each), _folder(log, tip, each)) for each in (REMOTES, "log"))
+        return not any(_overlap(log.objects, *trees, set(), _DEPTH) for trees in pairs)
     except MissingObjectError:
         return False
 

@@ -7,7 +7,6 @@ the difference is all there is to do.
 import os
 from contextlib import suppress
 
-from devtwin.git.objects import NewObjects
 from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import DevtwinError
 from devtwin.store import erasing, identity, layout, repair
@@ -19,7 +18,7 @@ from devtwin.store.tombstones import Erased, is_tombstone
 
 def keep(log: GitLog, tips: Tips, wait: float | None) -> Tips:
     """The tips once they hold all that this clone has written or shown, and nothing erased."""
-    if not (log.is_local or erasing.is_unfinished(log)):
+    if not (log.is_local or log.is_erasing):
         if _copy(log, log.own.end(), tips):
             return tips
         # That look may only be older than the copy. Whatever is wrong, `mend` will meet it again.
@@ -132,7 +131,7 @@ def _restore(log: GitLog, tips: Tips) -> bool:
         }
 
     if not (base and not missing(list(tips.values()))) and (files := missing(base)):
-        new = NewObjects(log.objects)
+        new = log.new_objects()
         ours = File(layout.FORMAT_PATH, new.blob(layout.FORMAT_FILE))
         formats = log.find({tip: tip for tip in base}, layout.FORMAT_PATH)
         versions = [layout.format_version(log.read(file) or b"") or 0 for file in formats]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from devtwin.model.ids import sha256
 from devtwin.store import layout
 
-FOLDER = "erased/"
+FOLDER = "erased"
 _ERASABLE = ("log/", "records/", "restores/")
 _FILES_PER_TOMBSTONE = 20_000
 
@@ -24,7 +24,7 @@ class Tombstone(NamedTuple):
 
 
 def is_tombstone(path: str) -> bool:
-    return path.removeprefix(layout.PRIVATE).startswith(FOLDER)
+    return path.removeprefix(layout.PRIVATE).startswith(FOLDER + "/")
 
 
 def tombstone_files(gone: Gone, **said: object) -> dict[str, bytes]:
@@ -41,7 +41,7 @@ def tombstone_files(gone: Gone, **said: object) -> dict[str, bytes]:
 
 def tombstone_file(**said: object) -> tuple[str, bytes]:
     data = json.dumps(said, separators=(",", ":")).encode() + b"\n"
-    return f"{FOLDER}{sha256(data)}.json", data
+    return f"{FOLDER}/{sha256(data)}.json", data
 
 
 def _parse(path: str, data: bytes) -> Tombstone:

@@ -11,6 +11,7 @@ from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 from devtwin.store import identity, layout
 from devtwin.store.git_log import GitLog
+from devtwin.store.log import Tips
 from devtwin.sync import urls
 from devtwin.sync.remote import HOME
 
@@ -37,9 +38,9 @@ class Belonging:
     def is_home(self) -> bool:
         return self._repository.setting(HOME) == self._place
 
-    def before_fetch(self) -> None:
+    def before_fetch(self, tips: Tips) -> None:
         """A fetch from an empty remote prunes the only sign that the board was ever shared."""
-        if not self._repository.setting(HOME) and self._log.tips().keys() - {LOG_REF}:
+        if not self._repository.setting(HOME) and tips.keys() - {LOG_REF}:
             self._settle(_ELSEWHERE)
 
     def admit(self, tracking_ref: str, tip: str) -> None:
@@ -55,6 +56,9 @@ class Belonging:
                     remedy=Remedy("sync", accept_board=True),
                 )
             identity.adopt(self._log, tip)
+        self.found_here()
+
+    def found_here(self) -> None:
         self._settle(self._place)
 
     def _was_begun_here_too(self, local: str, tip: str) -> bool:
@@ -72,7 +76,7 @@ class Belonging:
         """A URL that the user has consented to becomes the home."""
         is_first = self._consent.first_url and not self._repository.setting(HOME)
         if is_first or self._consent.new_url:
-            self._settle(self._place)
+            self.found_here()
         return self.is_home
 
     def require_home(self) -> None:
@@ -97,26 +101,30 @@ def is_of_this_board(log: GitLog, remote_name: str, offer: str) -> bool:
     return is_known or bool(_shares_root(log, local, offer))
 
 
+def _paths(log: GitLog, tip: str, folder: str) -> set[str]:
+    return {file.path for file in identity.files_in(log, tip, folder)}
+
+
 def _names_remote(log: GitLog, tip: str, place: str) -> bool:
-    return identity.remote_file(place).keys() <= identity.paths_in(log, tip, identity.REMOTES)
+    return identity.remote_file(place).keys() <= _paths(log, tip, identity.REMOTES)
 
 
 def _shares_root(log: GitLog, local: str, tip: str) -> bool | None:
     """None if one of the two does not know its code's first commit."""
-    theirs = identity.paths_in(log, tip, identity.ROOTS)
-    ours = identity.paths_in(log, local, identity.ROOTS) | set(_root_file(log.repository))
+    theirs = _paths(log, tip, identity.ROOTS)
+    ours = _paths(log, local, identity.ROOTS) | set(_root_file(log.repository))
     return bool(theirs & ours) if theirs and ours else None
 
 
-def identify(log: GitLog, remote_name: str | None) -> None:
+def identify(log: GitLog, remote_name: str | None, local: str | None = None) -> None:
     """Add the files by which a board that was begun apart is known to be of this repository."""
     repository = log.repository
     files = identity.remote_file(urls.fetch_place(repository, remote_name)) if remote_name else {}
-    if (local := log.tips().get(LOG_REF)) is None:
+    if (local := local or log.tips().get(LOG_REF)) is None:
         return
-    if files and files.keys() <= identity.paths_in(log, local, identity.REMOTES):
+    if files and files.keys() <= _paths(log, local, identity.REMOTES):
         return
-    if not identity.paths_in(log, local, identity.ROOTS):
+    if not _paths(log, local, identity.ROOTS):
         files |= _root_file(repository)
     if files:
         with log.lock():

@@ -12,14 +12,13 @@ from devtwin.store import erasing, layout
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
 from devtwin.store.log import Tips
 from devtwin.store.tombstones import is_tombstone
-from devtwin.sync import leftovers, wiring
+from devtwin.sync import offers, wiring
 from devtwin.sync.belonging import Belonging, Consent, identify
-from devtwin.sync.offers import is_offer, writes_in
+from devtwin.sync.leftovers import Leftovers
 from devtwin.sync.remote import Remote, check_ref, is_ref, last_ref
 from devtwin.sync.transport import OvertakenError, Transport
 
 _MOVED = "moved to "
-_TAKEN = Code.REF_TAKEN
 
 
 class Exchange:
@@ -37,20 +36,26 @@ class Exchange:
         check_ref(remote)
         log.require_writable()
         self._log, self._repository, self.remote = log, log.repository, remote
-        self._transport = Transport(
+        self.transport = Transport(
             log.repository, remote.name, seconds=seconds, prompt=prompt, unattended=unattended
         )
         self._belonging = Belonging(log, remote.name, consent or Consent())
+        self._leftovers = Leftovers(log, self.transport)
+        #: Where the tip last fetched from a ref says that the board has gone.
+        self._notices: dict[Remote, Remote | None] = {}
         self.require_home = self._belonging.require_home
-        self.attempts = self._transport.attempts
+        self.attempts = self.transport.attempts
         #: The entries that this exchange has put on the remote.
         self.sent: set[str] = set()
         #: The remote's refs whose history still holds purged text, each with the host's reason.
         self.unpurged: dict[str, str] = {}
 
-    def pull(self, *, again: bool = False) -> Tips:
-        """Fetch and merge. `again` also fetches objects that this clone should already have."""
-        found, tips = self._follow(self.remote, self._fetch(self.remote, again))
+    def pull(self, known: Tips | None = None, *, again: bool = False) -> Tips:
+        """Fetch and merge. `again` also fetches objects that this clone should already have.
+
+        `known`, here and below, is a look at the refs that the caller has just had.
+        """
+        found, tips = self._follow(self.remote, self._fetch(self.remote, again, known))
         if found.tracking_ref not in tips and not self._repository.setting("devtwin.remoteref"):
             if ref := self._discover():
                 found = Remote(found.name, ref)
@@ -59,12 +64,19 @@ class Exchange:
             self._settle_at(found)
         return tips
 
-    def _fetch(self, remote: Remote, again: bool = False) -> Tips:
+    def _fetch(self, remote: Remote, again: bool = False, known: Tips | None = None) -> Tips:
         # A fetch may rewind the tracking ref, so what it holds is first made our own.
-        self._log.merge()
-        self._belonging.before_fetch()
-        self._transport.fetch(remote, again=again)
-        tip = self._repository.tips().get(remote.tracking_ref)
+        before = self._log.merge(known=known)
+        self._belonging.before_fetch(before)
+        seen = before.get(remote.tracking_ref)
+        # Fetching the tip that a purge is to replace would only bring the text here once more.
+        real = None if again else erasing.stood_in_for(self._log, seen)
+        if not real or self.transport.list_refs(remote.ref).get(remote.ref) != real:
+            self.transport.fetch(remote, again=again)
+        tip = self._read_tracking_ref(remote)
+        if tip and tip == seen and not again and self._is_board(tip, before):
+            self._belonging.found_here()
+            return before
         if tip and not self._log.is_board(tip):
             if not again and not self._log.has_trees(tip):
                 return self._fetch(remote, again=True)
@@ -85,19 +97,25 @@ class Exchange:
         try:
             return self._fetch(remote)
         except DevtwinError as error:
-            if error.code != _TAKEN:
+            if error.code != Code.REF_TAKEN:
                 raise
         return self._log.tips()
 
-    def _notice(self, remote: Remote) -> Remote | None:
-        """Where the fetched tip says that the board has gone."""
-        subject = self._repository.run("for-each-ref", "--format=%(subject)", remote.tracking_ref)
-        before, found, ref = subject.out.strip().partition(COMMIT_PREFIX + _MOVED)
+    def _is_board(self, tip: str, tips: Tips) -> bool:
+        return tip == tips.get(LOG_REF) or self._log.is_board(tip)
+
+    def _read_tracking_ref(self, remote: Remote) -> str | None:
+        """Returns its commit, and notes whether that is a notice of a move."""
+        asked = ("for-each-ref", "--format=%(objecttype) %(objectname) %(subject)")
+        printed = self._repository.run(*asked, remote.tracking_ref).out
+        kind, tip, subject = f"{printed.strip()}  ".split(" ", 2)
+        before, found, ref = subject.strip().partition(COMMIT_PREFIX + _MOVED)
         moved = found and not before and is_ref(ref) and ref != remote.ref
-        return Remote(remote.name, ref) if moved else None
+        self._notices[remote] = Remote(remote.name, ref) if moved else None
+        return tip if kind == "commit" else None
 
     def _follow(self, remote: Remote, tips: Tips) -> tuple[Remote, Tips]:
-        while (notice := tips.get(remote.tracking_ref)) and (target := self._notice(remote)):
+        while (notice := tips.get(remote.tracking_ref)) and (target := self._notices[remote]):
             tips = self._fetch_if_board(target)
             # A mover pushes the notice to the new ref first. One that is not there is false.
             there = tips.get(target.tracking_ref)
@@ -119,7 +137,7 @@ class Exchange:
     def _discover(self) -> str | None:
         """The ref where the remote keeps a board, for a clone that has not been told."""
         run, name = self._repository.run, self.remote.name
-        tips = self._transport.list_refs("refs/heads/*", "refs/notes/*", "*devtwin*")
+        tips = self.transport.list_refs("refs/heads/*", "refs/notes/*", "*devtwin*")
         cloned = run("for-each-ref", "--format=%(objectname) %(subject)", f"refs/remotes/{name}/")
         pairs = (line.partition(" ") for line in cloned.out.split("\n"))
         here = {tip: subject.startswith(COMMIT_PREFIX) for tip, _, subject in pairs}
@@ -131,27 +149,29 @@ class Exchange:
             and not ref.startswith(("refs/tags/", "refs/devtwin-remotes/", "refs/remotes/"))
             and here.get(tip, ref.startswith("refs/notes/") or "devtwin" in ref or "board" in ref)
         ]
-        if likely:
-            self._transport.fetch_objects(likely)
+        self.transport.fetch_objects(*likely)
         for ref in likely:
             root = run("ls-tree", "--full-tree", "--name-only", tips[ref]).out.split("\n")
-            if {layout.FORMAT_PATH, "log"} <= set(root) and not is_offer(self._log, tips[ref]):
+            if {layout.FORMAT_PATH, "log"} <= set(root) and not offers.is_offer(
+                self._log, tips[ref]
+            ):
                 return ref
         return None
 
-    def push(self, commit: str) -> None:
+    def push(self, commit: str, known: Tips | None = None) -> None:
         self._belonging.require_home()
-        seen = self._log.tips().get(self.remote.tracking_ref)
+        seen = (known or self._log.tips()).get(self.remote.tracking_ref)
         going = self._log.added([commit], [seen] if seen else [])
+        if any(is_tombstone(file.path) for file in going):
+            self._leftovers.note_purge()
         self._push(self.remote, commit, seen)
         self.sent.update(file.path for file in going if layout.is_entry(file.path))
-        if any(is_tombstone(file.path) for file in going):
-            leftovers.note_purge(self._log)
 
     def _push(self, to: Remote, commit: str, seen: str | None, *, as_it_is: bool = False) -> None:
-        lease = self._lease(commit, seen)
+        if lease := self._lease(commit, seen):
+            self._leftovers.read_originals(to.ref, lease)
         try:
-            self._transport.push(to, commit, seen, lease=lease, as_it_is=as_it_is)
+            self._track(to, seen, self.transport.push(to.ref, commit, seen, lease, as_it_is))
         except DevtwinError as error:
             if not (lease and seen and error.code == Code.REF_REFUSED):
                 raise
@@ -160,16 +180,20 @@ class Exchange:
                 self._push_on_top(to, commit, seen, lease)
             self.unpurged[to.ref] = str(error.details["cause"])
 
+    def _track(self, remote: Remote, seen: str | None, pushed: str) -> None:
+        """Git updates one tracking ref, and for a branch that is the one in refs/remotes/."""
+        self._repository.run("update-ref", remote.tracking_ref, pushed, seen or "")
+
     def _push_on_top(self, to: Remote, commit: str, stand_in: str, tip: str) -> None:
         # Git will point refs at the old history, and would be broken while that lacked its blobs.
         with self._log.lock():
-            self._transport.fetch_objects([to.ref])
-            erasing.sweep_again(self._log, [tip])
+            self.transport.fetch_objects(to.ref)
             try:
-                child = self._transport.child_of(tip, commit)
-                self._transport.push(to, child, stand_in, as_it_is=True)
+                child = self.transport.child_of(tip, commit)
+                self.transport.push(to.ref, child, stand_in, as_it_is=True)
+                self._track(to, stand_in, child)
             finally:
-                self._log.kept_tips()
+                erasing.sweep_fetched(self._log, [tip])
 
     def _lease(self, commit: str, seen: str | None) -> str | None:
         """The remote's tip, if that holds what was purged and the commit has all else of it."""
@@ -181,9 +205,14 @@ class Exchange:
 
     def publish(self, tips: Tips) -> None:
         """Push until the remote has all that is here, and nothing that was purged."""
+        # First, since the author of an offer is usually refused the board.
+        self.purge_own_offers()
         self._publish(tips)
         with suppress(DevtwinError):  # The next push tries again.
-            self.unpurged |= leftovers.purge(self._log, self._transport, self.remote)
+            self.unpurged |= self._leftovers.purge(self.remote.ref)
+
+    def purge_own_offers(self) -> None:
+        self.unpurged |= offers.replace_purged(self._log, self.transport)
 
     def _publish(self, tips: Tips) -> None:
         for attempt in self.attempts():
@@ -194,21 +223,22 @@ class Exchange:
                 return
             if replaces or not seen or self._log.added([local], [seen]):
                 self._belonging.require_home()
-                identify(self._log, self.remote.name)
-            elif self._transport.signs:
+                identify(self._log, self.remote.name, local)
+            elif self.transport.signs:
                 return
             try:
-                self.push(self._log.kept_tips()[LOG_REF])
+                tips = self._log.kept_tips()
+                self.push(tips[LOG_REF], tips)
             except OvertakenError:
                 continue
             except DevtwinError as error:
                 # Someone who may not push has lost nothing once their offer was taken in.
-                has_writes = replaces or not seen or writes_in(self._log, local, [seen])
+                has_writes = replaces or not seen or offers.writes_in(self._log, local, seen)
                 if has_writes or error.code != Code.REF_REFUSED:
                     raise
             return
 
-    def start(self) -> Tips:
+    def start(self, known: Tips | None = None) -> Tips:
         """`pull`, after moving the board if devtwin.remoteRef has changed since the last sync."""
         left = Remote(self.remote.name, last_ref(self._repository))
         if left != self.remote:
@@ -217,7 +247,8 @@ class Exchange:
                     self._move_from(left)
                     break
             self._settle_at(self.remote)
-        return self.pull()
+            known = None
+        return self.pull(known)
 
     def _move_from(self, left: Remote) -> None:
         left, tips = self._follow(left, self._fetch_if_board(left))
@@ -226,10 +257,11 @@ class Exchange:
             return
         there = self._fetch(self.remote).get(self.remote.tracking_ref)
         known = list(dict.fromkeys(filter(None, [seen, there])))
-        notice = self._transport.signed(self._log.add_notice(_MOVED + self.remote.ref), known)
+        notice = self.transport.signed(self._log.add_notice(_MOVED + self.remote.ref), known)
         going = self._log.added([notice], known)
         self._belonging.require_home()
-        self._transport.push(self.remote, notice, there, as_it_is=True)
+        self.transport.push(self.remote.ref, notice, there, as_it_is=True)
+        self._track(self.remote, there, notice)
         self.sent.update(file.path for file in going if layout.is_entry(file.path))
         try:
             self._push(left, notice, seen, as_it_is=True)
@@ -238,13 +270,14 @@ class Exchange:
             if error.code != Code.REF_REFUSED:
                 raise
 
-    def start_offline(self) -> Tips:
+    def start_offline(self, known: Tips) -> Tips:
         """As `start`, but with no fetch unless what is here shows that one is needed."""
-        tip = self._log.tips().get(self.remote.tracking_ref)
-        usual = last_ref(self._repository) == self.remote.ref and not self._notice(self.remote)
-        if usual and self._belonging.is_home and tip and self._log.is_board(tip):
-            return self._log.merge()
-        return self.start()
+        tip = self._read_tracking_ref(self.remote)
+        usual = last_ref(self._repository) == self.remote.ref and not self._notices[self.remote]
+        if usual and self._belonging.is_home and tip and tip == known.get(self.remote.tracking_ref):
+            if self._is_board(tip, known):
+                return self._log.merge(known=known)
+        return self.start(known)
 
     def forget_other_remotes(self, tips: Tips) -> None:
         """Drop merged tracking refs that a renamed, replaced or rewound remote left behind."""

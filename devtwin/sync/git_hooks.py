@@ -9,7 +9,6 @@ when a push has updated a remote-tracking branch. A clone that tracks only some 
 import os
 import re
 import shlex
-import shutil
 import sys
 from contextlib import suppress
 
@@ -118,9 +117,11 @@ def _runs_devtwin(script: str) -> bool:
     if not re.search(r"(?m)^[^#\n]*devtwin pre-push", reached):
         return False
     python = re.search(r"if \[ -x (.*?) \]; then \1 -P", reached)
-    paths = shlex.split(python[1]) if python else []
-    paths += [os.path.join(folder, "devtwin") for folder in os.get_exec_path()]
-    return any(os.access(path, os.X_OK) for path in paths)
+    return any(map(_is_installed, ["devtwin", *(shlex.split(python[1]) if python else ())]))
+
+
+def _is_installed(program: str) -> bool:
+    return any(os.access(os.path.join(folder, program), os.X_OK) for folder in os.get_exec_path())
 
 
 def _file_runs_devtwin(repository: Repository, name: str) -> bool:
@@ -178,7 +179,7 @@ def _needs_pre_push(repository: Repository) -> bool:
         and not any("refs/heads/*:refs/remotes/" in each for each in fetched)
         and _folder(repository) == _usual_folder(repository)
         and _may_write_file(repository)
-        and not shutil.which("git-lfs")
+        and not _is_installed("git-lfs")
     )
 
 
@@ -204,9 +205,7 @@ def is_displaced(repository: Repository) -> bool:
 
 def _holds_pre_push(repository: Repository) -> bool:
     script = _read(os.path.join(_usual_folder(repository), "pre-push")) or ""
-    return script.startswith("#!/bin/sh\n# Written by") and bool(
-        re.fullmatch(_OUR_PRE_PUSH, script)
-    )
+    return script.startswith(_PRE_PUSH_HEAD) and bool(re.fullmatch(_OUR_PRE_PUSH, script))
 
 
 def keeps_lfs_out(repository: Repository) -> bool:

@@ -1,8 +1,9 @@
 """One fetch or one push, with git's own transport."""
 
-import random
+import os
 import time
 from collections.abc import Iterator
+from copy import copy
 
 from devtwin.git import refs
 from devtwin.git.authors import name_and_email
@@ -27,6 +28,14 @@ _LOST_A_RACE = (
     "incorrect old value",
     "reference already exists",
     "unable to update local ref",
+)
+# The remote says that its ref was elsewhere, even if it is back by the next fetch.
+_HAS_MOVED = (
+    "but expected",
+    "reference already exists",
+    "incorrect old value",
+    "(fetch first)",
+    "(stale info)",
 )
 # Without a terminal, git, ssh and credential managers would still open a window to ask.
 _NO_DIALOGS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
@@ -62,6 +71,12 @@ class Transport:
         #: When pushes were turned away, by the commit that the remote was last seen at.
         self._turned_away: dict[str | None, list[float]] = {}
 
+    def to(self, name: str) -> "Transport":
+        """One to another remote, within the same time."""
+        other = copy(self)
+        other._name, other._turned_away = name, {}
+        return other
+
     def _git(self, *args: str, **env: str) -> Outcome:
         left = self._patience
         if self._deadline is not None:
@@ -89,7 +104,7 @@ class Transport:
                     remedy=Remedy("sync"),
                 )
             longest = quickest * min(2**attempt, _LONGEST_PAUSE)
-            time.sleep(random.uniform(0, min(longest, left / 2)))
+            time.sleep(min(longest, left / 2) * os.urandom(1)[0] / 255)
 
     def fetch(self, remote: Remote, *, again: bool = False) -> None:
         """Make the tracking ref the remote's. `again` also brings objects that should be here."""
@@ -101,13 +116,14 @@ class Transport:
             outcome = self._git(*_FETCH, *options, self._name, remote.refspec)
             if outcome.status == 0:
                 return
-            if not _lost_a_race(outcome) or (attempt > 2 and time.monotonic() > end):
+            if not _says(outcome, _LOST_A_RACE) or (attempt > 2 and time.monotonic() > end):
                 raise self._unreachable(outcome)
             refs.clear_stale_lock(self._repository, remote.tracking_ref)
 
-    def fetch_objects(self, names: list[str]) -> None:
+    def fetch_objects(self, *names: str) -> None:
         """Bring what those refs lead to, and change no ref here."""
-        self._git(*_FETCH, self._name, *names)
+        if names:
+            self._git(*_FETCH, self._name, *names)
 
     def list_refs(self, *patterns: str) -> dict[str, str]:
         outcome = self._git("ls-remote", "--refs", self._name, *patterns)
@@ -117,31 +133,17 @@ class Transport:
 
     def push(
         self,
-        remote: Remote,
-        commit: str,
-        seen: str | None,
-        *,
-        lease: str | None = None,
-        as_it_is: bool = False,
-    ) -> None:
-        """Move the remote's ref on from `seen`, where it was last found.
-
-        With a `lease` the commit replaces the remote's history, if the ref is still at that one.
-        """
-        pushed = self.push_to(remote.ref, commit, seen, lease=lease, as_it_is=as_it_is)
-        # Git updates one tracking ref, and for a branch that is the one in refs/remotes/.
-        self._repository.run("update-ref", remote.tracking_ref, pushed, seen or "")
-
-    def push_to(
-        self,
         ref: str,
         commit: str,
         seen: str | None,
-        *,
         lease: str | None = None,
         as_it_is: bool = False,
     ) -> str:
-        """The commit that went: the one given, or one of the same tree that the host accepts."""
+        """Move the remote's ref on from `seen`, where it was last found.
+
+        With a `lease` the commit replaces the remote's history, if the ref is still at that one.
+        Returns the commit that went: the one given, or one of its tree that the host accepts.
+        """
         parents = [seen] if seen and not lease else []
         options = [f"--force-with-lease={ref}:{lease}"] if lease else []
         going = commit if as_it_is else self.signed(commit, parents)
@@ -155,7 +157,9 @@ class Transport:
         if outcome.status == 0:
             self._turned_away = {}
             return going
-        if _lost_a_race(outcome) and (_has_moved(outcome) or not self._is_stuck(seen)):
+        if _says(outcome, _LOST_A_RACE) and (
+            _says(outcome, _HAS_MOVED) or not self._is_stuck(seen)
+        ):
             raise OvertakenError
         if refusals.is_refusal(outcome):
             remote = Remote(self._name, ref)
@@ -218,17 +222,5 @@ class Transport:
         )
 
 
-def _has_moved(outcome: Outcome) -> bool:
-    """The remote says that its ref was elsewhere, even if it is back by the next fetch."""
-    signs = (
-        "but expected",
-        "reference already exists",
-        "incorrect old value",
-        "(fetch first)",
-        "(stale info)",
-    )
+def _says(outcome: Outcome, signs: tuple[str, ...]) -> bool:
     return any(sign in outcome.out + outcome.err for sign in signs)
-
-
-def _lost_a_race(outcome: Outcome) -> bool:
-    return any(sign in outcome.out + outcome.err for sign in _LOST_A_RACE)

@@ -1,9 +1,11 @@
 """The refspec and the hooks, with which plain git carries the board."""
 
 from contextlib import suppress
+from enum import StrEnum
 
 from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
+from devtwin.model.values import frozen
 from devtwin.sync import git_hooks
 from devtwin.sync.remote import (
     HOME,
@@ -16,7 +18,43 @@ from devtwin.sync.remote import (
 )
 
 
-def users_refspecs(repository: Repository, remote: Remote) -> list[str]:
+class Pushes(StrEnum):
+    """Which pushes publish the board."""
+
+    EVERY = "every"
+    #: Those of a branch that this clone fetches.
+    TRACKED = "tracked"
+    NONE = "none"
+
+
+@frozen
+class Reach:
+    """Which of git's own commands carry the board."""
+
+    fetch: bool
+    push: Pushes
+
+
+def reach_of(repository: Repository, remote: Remote) -> Reach:
+    theirs = _users_refspecs(repository, remote)
+    tracked = [each for each in theirs if f":refs/remotes/{remote.name}/" in each]
+    if git_hooks.runs_before_push(repository):
+        push = Pushes.EVERY
+    elif not tracked or not git_hooks.would_run(repository):
+        push = Pushes.NONE
+    else:
+        push = Pushes.EVERY if any("refs/heads/*:" in each for each in tracked) else Pushes.TRACKED
+    return Reach(bool(theirs), push)
+
+
+def hook_advice(repository: Repository, reach: Reach | None) -> tuple[str | None, str | None]:
+    """Where `git push` cannot publish by itself: the line to add, and to which file."""
+    if reach is None or reach.push == Pushes.EVERY:
+        return None, None
+    return git_hooks.HOOK_LINE, git_hooks.pre_push_path(repository)
+
+
+def _users_refspecs(repository: Repository, remote: Remote) -> list[str]:
     listed = repository.config.get(f"remote.{remote.name}.fetch", [])
     return [each for each in listed if (remote.name, each) not in refspecs(repository)]
 
@@ -24,7 +62,7 @@ def users_refspecs(repository: Repository, remote: Remote) -> list[str]:
 def _wanted(repository: Repository, remote: Remote | None) -> set[tuple[str, str]]:
     # Where a remote has no refspec, as in a bare clone, `git pull` merges its HEAD. Any refspec
     # would end that.
-    if remote is None or not (theirs := users_refspecs(repository, remote)):
+    if remote is None or not (theirs := _users_refspecs(repository, remote)):
         return set()
     # A mirror would also fetch the tracking ref that someone's `git push --mirror` left on the
     # remote, and git refuses to fetch two refs into one.

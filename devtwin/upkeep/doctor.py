@@ -18,8 +18,8 @@ from devtwin.store import layout, repair
 from devtwin.store.git_log import PRIVATE
 from devtwin.store.state import State
 from devtwin.sync import git_hooks, urls, wiring
-from devtwin.sync.reach import reach_of
 from devtwin.sync.remote import HOME, is_carried, sync_remote
+from devtwin.sync.wiring import Pushes, reach_of
 from devtwin.verbs.session import Session
 from devtwin.verbs.sharing import connect
 
@@ -211,7 +211,7 @@ def _hook(session: Session) -> Iterator[Fault]:
             yield Fault(message, install)
         else:
             yield Fault(f"{message}; {advice}", None, git_hooks.HOOK_LINE)
-    elif remote and reach_of(repository, remote).push != "every":
+    elif remote and reach_of(repository, remote).push != Pushes.EVERY:
         message += " when the branch is not one that this clone fetches"
         yield Fault(f"{message}; {advice}", None, git_hooks.HOOK_LINE, harmless=True)
 

@@ -8,8 +8,8 @@ from devtwin.model.project import is_within
 from devtwin.model.values import frozen
 from devtwin.sync import wiring
 from devtwin.sync.belonging import Belonging, Consent, identify
-from devtwin.sync.reach import Reach, reach_of
 from devtwin.sync.remote import is_carried, is_local_only, sync_remote, usual_remote_name
+from devtwin.sync.wiring import Reach, hook_advice, reach_of
 from devtwin.transfer.readers.discovery import import_commands
 from devtwin.verbs import binding
 from devtwin.verbs.joining import fetch_board, name_clone
@@ -17,7 +17,6 @@ from devtwin.verbs.pilot.personal import set_preferences
 from devtwin.verbs.projects.folders import onboard
 from devtwin.verbs.projects.onboarding import Onboarded
 from devtwin.verbs.session import Session
-from devtwin.verbs.sharing import hook_advice
 
 
 @frozen(kw_only=True)

@@ -5,13 +5,15 @@ Every write does it, and a sync or a push makes a write for it if there is anyth
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
+from devtwin.evidence.arrival.trailers import Trailers
 from devtwin.model.errors import DevtwinError
-from devtwin.model.events import Event
 from devtwin.store.log import FROM_GIT
 from devtwin.verbs.session import Session
-from devtwin.verbs.tasks.following import unlogged
-from devtwin.verbs.tasks.transitions import transition
+
+if TYPE_CHECKING:
+    from devtwin.model.events import Event
 
 
 def log_arrivals(session: Session) -> bool:
@@ -20,7 +22,7 @@ def log_arrivals(session: Session) -> bool:
     logged = False
     # Sharing goes on also where writing cannot, as with a board of a later format.
     with suppress(DevtwinError, OSError):
-        logged = bool(session.board.refresh().highest_num) and log_for_tasks(session)
+        logged = bool(session.board.state.highest_num) and log_for_tasks(session)
         if session.board.state.projects and any(arrived(session)):
             with session.write(in_a_project=False) as draft:
                 # Asked again, since another process may have logged them meanwhile.
@@ -32,6 +34,12 @@ def log_arrivals(session: Session) -> bool:
 def log_for_tasks(session: Session) -> bool:
     """A write of its own, made first, since what is closed decides what the next may do."""
     tip = None if session.branches.is_main_a_forks else session.branches.main_tip
+    if not (len(session.state.cards_under_way) or (tip and Trailers(session.git, tip).pending)):
+        return False
+    # A sync with nothing to log has no other use for the events, which are slow to load.
+    from devtwin.verbs.tasks.following import unlogged
+    from devtwin.verbs.tasks.transitions import transition
+
     if not unlogged(session, tip):
         return False
     with session.write(via=FROM_GIT, in_a_project=False):
@@ -40,7 +48,7 @@ def log_for_tasks(session: Session) -> bool:
     return True
 
 
-def arrived(session: Session) -> Iterator[Event]:
+def arrived(session: Session) -> Iterator["Event"]:
     """The events that the log lacks. The board is the session's, with any write under way."""
     if session.state.unlanded_checksum and not session.branches.is_main_a_forks:
         from devtwin.verbs.records.tracking import sightings

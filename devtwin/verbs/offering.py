@@ -65,15 +65,13 @@ def offer(session: Session, *, remote: str | None = None, branch: str | None = N
         raise invalid(f"{branch!r} is no name for a branch")
     exchange = connect(session)
     tips = exchange.start()
-    seen = tips.get(exchange.remote.tracking_ref)
-    writes = offers.writes_in(log, tips[LOG_REF], [seen] if seen else [])
+    writes = offers.writes_in(log, tips[LOG_REF], tips.get(exchange.remote.tracking_ref))
     exchange.require_home()
-    # An offer is a branch, and goes where this clone's branches go.
-    url = urls.push_urls(repository, remote)[0]
-    target = remote if urls.leads_to(repository, url, remote) else url
     if count := sum(layout.is_entry(file.path) for file in writes):
         belonging.identify(log, board.name)
-        offers.push(log, Transport(repository, target, prompt=session.interactive), branch, writes)
+        offers.push(log, exchange.transport, remote, branch, writes)
+    exchange.purge_own_offers()
+    url = urls.push_urls(repository, remote)[0]
     source = None if urls.leads_to(repository, url, board.name) else urls.without_login(url)
     return Offered(remote, branch, count, Remedy("accept", remote=source, branch=branch))
 
@@ -110,8 +108,7 @@ def accept(
             )
     chosen = {name: tip for name, tip in tips.items() if tip.startswith(tuple(commits) or "")}
     found = [_read(session, board.name, *each) for each in chosen.items()]
-    erasing.sweep_again(log, tips.values())
-    log.kept_tips()
+    erasing.sweep_fetched(log, tips.values())
     if not dry_run:
         with session.write(via="accept") as draft:
             for file in (file for _, files in found for file in files):
@@ -129,7 +126,7 @@ def _read(session: Session, remote_name: str, branch: str, tip: str) -> tuple[Of
     reader, titles = Reader(log, tips), dict[str, str]()
     lines: list[LogLine] = []
     try:
-        files = offers.writes_in(log, tip, [tips[LOG_REF]])
+        files = offers.writes_in(log, tip, tips[LOG_REF])
         erased = erasing.erased_at(log, log.tips())
         files = sorted(file for file in files if file.path not in erased)
         entries = [file for file in files if layout.is_entry(file.path)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from devtwin.git.repository import LOG_REF, Repository
+from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
@@ -12,8 +12,8 @@ from devtwin.store.state import State
 from devtwin.sync import git_hooks, wiring
 from devtwin.sync.belonging import Consent
 from devtwin.sync.exchange import Exchange
-from devtwin.sync.reach import Reach, reach_of
 from devtwin.sync.remote import HOME, is_carried, is_local_only, required_remote, sync_remote
+from devtwin.sync.wiring import Reach, hook_advice, reach_of
 from devtwin.verbs.arrivals import log_arrivals
 from devtwin.verbs.session import Session
 
@@ -46,15 +46,16 @@ def connect(session: Session, *, new_url: bool = False, other_board: bool = Fals
     return Exchange(session.git_log, remote, consent=consent, prompt=session.interactive)
 
 
-def hook_advice(repository: Repository, reach: Reach | None) -> tuple[str | None, str | None]:
-    if reach is None or reach.push == "every":
-        return None, None
-    return git_hooks.HOOK_LINE, git_hooks.pre_push_path(repository)
-
-
 def complete(session: Session, exchange: Exchange, tips: Tips) -> Tips:
-    """After a pull, bring the blobs that a plain fetch into a partial clone left out."""
-    return exchange.pull(again=True) if session.board.refresh().unfetched else tips
+    """After a pull, catch up, and bring the blobs that a partial clone's plain fetch left out."""
+    state = session.board.state
+    if _in_git(state) != tips or state.unfetched:
+        state = session.board.refresh()
+    return exchange.pull(again=True) if state.unfetched else tips
+
+
+def _in_git(state: State) -> Tips:
+    return {ref: tip for ref, tip in state.tips.items() if ref.startswith("refs/")}
 
 
 def sync(session: Session, *, accept_url: bool = False, accept_board: bool = False) -> Synced:
@@ -68,8 +69,9 @@ def sync(session: Session, *, accept_url: bool = False, accept_board: bool = Fal
         )
     was_wired, home = wiring.is_wired(repository), repository.setting(HOME)
     exchange = connect(session, new_url=accept_url, other_board=accept_board)
-    before, shared_before = session.board.refresh().tips, set(session.state.shared_nums)
-    tips = complete(session, exchange, exchange.start())
+    state = session.board.refresh()
+    before, shared_before = state.tips, set(state.shared_nums)
+    tips = complete(session, exchange, exchange.start(_in_git(state)))
     tips = log.tips() if log_arrivals(session) else tips
     exchange.publish(tips)
     exchange.forget_other_remotes(tips)
@@ -82,15 +84,13 @@ def sync(session: Session, *, accept_url: bool = False, accept_board: bool = Fal
             remedy=Remedy("init"),
         )
     # Only now, so that git never starts to publish the board without this command saying so.
-    newly_shared = is_carried(repository) and not was_wired
-    reach = None
-    if is_carried(repository) and (newly_shared or not wiring.has_refspec(repository, remote)):
-        with log.lock():
-            (wiring.wire if newly_shared else wiring.set_refspec)(repository, remote)
-    if is_carried(repository) and (
-        newly_shared or (accept_url and home != repository.setting(HOME))
-    ):
-        reach = reach_of(repository, remote)
+    newly_shared, reach = is_carried(repository) and not was_wired, None
+    if is_carried(repository):
+        if newly_shared or not wiring.has_refspec(repository, remote):
+            with log.lock():
+                (wiring.wire if newly_shared else wiring.set_refspec)(repository, remote)
+        if newly_shared or (accept_url and home != repository.setting(HOME)):
+            reach = reach_of(repository, remote)
     came = session.log.added(after.values(), before.values())
     return Synced(
         remote.name,
@@ -131,18 +131,19 @@ def push_along(
     """
     repository, log = session.git, session.git_log
     remote = sync_remote(repository)
-    if not remote or not f"{pushed_to}/".startswith(f"{remote.name}/") or remote.ref in pushed_refs:
+    if not remote or remote.ref in pushed_refs or not wiring.is_wired(repository):
         return 0
     log.lock_wait = _HOOK_SECONDS / 2
-    if not wiring.is_wired(repository) or LOG_REF not in log.kept_tips():
-        return 0
     exchange = Exchange(log, remote, seconds=_HOOK_SECONDS)
-    if log_arrivals(session) or not again:
-        exchange.publish(exchange.start_offline())
+    if not f"{pushed_to}/".startswith(f"{remote.name}/"):
+        exchange.purge_own_offers()
+    elif LOG_REF in (tips := log.keep(_in_git(session.board.refresh()))):
+        if (logged := log_arrivals(session)) or not again:
+            exchange.publish(exchange.start_offline(log.tips() if logged else tips))
     if exchange.unpurged:
         raise DevtwinError(
             Code.REF_REFUSED,
-            f"your writes are shared, but {remote.name} still has purged text in its history",
+            f"{', '.join(exchange.unpurged)} still has purged text in its history",
             remedy=Remedy("sync"),
         )
     return len(exchange.sent)

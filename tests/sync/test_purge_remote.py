@@ -7,6 +7,7 @@ import pytest
 from devtwin import DevtwinError
 from devtwin.verbs.sharing import push_along
 from tests.support.released import Released
+from tests.support.world import Clone
 from tests.sync.erasure import SECRET, assert_gone, leak, reaches, traces
 from tests.sync.scenes import LOG, TRACKING, script
 
@@ -143,20 +144,39 @@ def test_it_goes_from_a_ref_that_the_board_left_an_offer_and_a_mirrors_leftover(
     assert (ana.store().accept().offers, ben.titles()) == ([], ["offered [erased]"])
 
 
-def test_an_offer_made_before_the_purge_does_not_bring_it_back(team):
+@pytest.mark.parametrize("by", ["text", "id"])
+def test_it_goes_from_an_offer_that_no_one_has_taken_in(team, by):
+    ana, ben = team.clones(2)
+    task, record = leak(team)
+    ben.store().edit(task.id, body=f"log in with {SECRET} first\nthen wait")
+    ben.store().offer()
+    ana.git("fetch")
+    ana.store().purge(text=SECRET) if by == "text" else ana.store().purge([task.id, record.id])
+    assert "offer again" in ana.store().accept().offers[0].problem
+    assert ana.store().share().unpurged == {}
+    assert (reaches(team.remote), traces(ana)) == (False, [])
+    assert [each.problem for each in ana.store().accept().offers] == [None]
+    assert ana.store().task(task.id).body.endswith("\nthen wait")
+    team.sync_all()
+    assert_gone(team, ana, ben)
+    assert [each.type for each in ben.store().history(task.id).items].count("task.edit") == 1
+
+
+@pytest.mark.parametrize("purger", ["its author", "a maintainer"])
+def test_its_author_takes_it_from_an_offer_on_a_fork_with_any_push(team, purger):
     ana, ben = team.clones(2)
     task, _ = leak(team)
-    ben.run("task", "edit", task.id, "--body", f"log in with {SECRET} first\nthen wait")
-    ben.store().offer()
-    ana.store().purge(text=SECRET)
-    (stale,) = ana.store().accept().offers
-    assert "offer again" in stale.problem
+    ben.git("init", "-q", "--bare", fork := team.folder / "fork.git")
+    ben.git("remote", "add", "fork", fork)
+    ben.store().edit(task.id, body=f"log in with {SECRET} first\nthen wait")
+    ben.store().offer(remote="fork", branch="mine")
+    ben.store().create("not offered")
+    (ben if purger == "its author" else ana).store().purge(text=SECRET)
     ana.store().share()
-    ben.store().offer()
-    assert [each.problem for each in ana.store().accept().offers] == [None]
-    ana.store().share()
-    assert "[erased] first\nthen wait" in ana.json("task", "show", task.id)["body"]
-    assert not (reaches(team.remote) or reaches(ana))
+    ben.git("fetch", "origin")
+    ben.git("push", "fork", "main")
+    assert [reaches(Clone(fork), text) for text in (SECRET, "not offered")] == [False, False]
+    assert (reaches(Clone(fork), "then wait"), traces(ben)) == (True, [])
 
 
 def test_an_offer_whose_author_purged_the_teams_text_waits_for_the_same_purge(team):

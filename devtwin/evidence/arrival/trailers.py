@@ -32,11 +32,13 @@ class Trailers:
     def __init__(self, repository: Repository, tip: str) -> None:
         self._repository, self._tip = repository, tip
         self._path = repository.local_file("arrivals", "trailers.json")
-        self._saved = read_to, kept = self._load()
+        read_to, kept = self._saved = self._load()
         self.pending = kept if read_to == tip else self._still_there(kept) + self._new(read_to)
+        self.keep_only(self.pending)
 
     def keep_only(self, closings: list[Closing]) -> None:
         if (now := (self._tip, closings[-_MOST_KEPT:])) != self._saved:
+            self._saved = now
             with suppress(OSError):
                 replace_file(self._path, [json.dumps(now).encode()])
 
