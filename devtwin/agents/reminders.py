@@ -153,11 +153,10 @@ def _records_citing(session: Session, path: str) -> Iterator[Record]:
     disk = Worktree(session.git, lambda: session.git_log.objects, Status(None, None, frozenset()))
     for project in projects_in_view(session, path):
         current = [card for card in watched_cards(session) if card.project in project.ids]
-        tied = ever_tied(state, session.moves, path)
-        cards = may_cite(current, path, lambda: disk.read_disk(path))
-        if cards := cards + [card for card in current if card.id in tied]:
+        near = may_cite(current, path, disk) | ever_tied(state, session.moves, path)
+        if ids := [card.id for card in in_brief_order(c for c in current if c.id in near)]:
             checker = session.checker(project)
-            yield from map(checker.labelled, citing(state, checker, in_brief_order(cards), path))
+            yield from (checker.labelled(r) for _, r in citing(state, checker, ids, ids, path))
             checker.remember()
 
 

@@ -1,17 +1,18 @@
 """How much each record bears on one piece of work."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from functools import cache
 
 from devtwin.evidence.check import Checker
-from devtwin.model.project import is_within
 from devtwin.model.record import Record
-from devtwin.search.index import Index, with_index
+from devtwin.search.index import Index, cited_in, with_index
 from devtwin.search.names import paths_named
 from devtwin.search.passages import passage, prose_of, weight_in
-from devtwin.search.places import citing_by_width, names_path
+from devtwin.search.places import citing, may_lead_to
 from devtwin.search.ranking import Matches
-from devtwin.search.segments import Segment, unpacked
+from devtwin.search.segments import Segment
+from devtwin.search.ties import width_of
 from devtwin.search.words import terms
 from devtwin.store.board import Board
 from devtwin.store.state import State
@@ -37,26 +38,21 @@ class Focus:
 
     def points(self, ids: Collection[str]) -> dict[str, float]:
         """Of those records that bear on the work at all."""
-        points: dict[str, float] = {}
-        if self._text.strip():
-            points = with_index(self._board, self._state, lambda index: self._by_text(index, ids))
-        wanted = set(ids) if self._paths else ()
-        cards = [card for card in self._state.live_records if card.id in wanted] if wanted else []
-        for path in self._paths:
-            for width, record in citing_by_width(self._state, self._checker, cards, path):
-                closeness = 1 + 1 / (width + 1)
-                points[record.id] = points.get(record.id, 0) + _CITES_THE_PLACE * closeness
-        return points
+        return with_index(self._board, self._state, lambda index: self._points(index, ids))
 
-    def _by_text(self, index: Index, ids: Collection[str]) -> dict[str, float]:
-        segments = index.records(ids)
+    def _points(self, index: Index, ids: Collection[str]) -> dict[str, float]:
+        segments, checker = index.records(ids), self._checker
         found = Matches(segments, self._terms).points
         best = max(found.values(), default=0)
         points = {each: value / best for each, value in found.items() if value > _WEAK * best}
-        named = set(_citing_a_path_in(self._text, segments))
-        if short_ids := tuple(re.findall("rec_[0-9a-f]{8}", self._text)):
-            named.update(each for each in ids if each.startswith(short_ids))
-        return points | {each: points.get(each, 0) + _NAMED for each in named}
+        for each in _named_in(self._text, segments, ids):
+            points[each] = points.get(each, 0) + _NAMED
+        for path in self._paths:
+            suspects = cited_in(segments, may_lead_to(path, checker.worktree))
+            for width, record in citing(self._state, checker, ids, suspects, path):
+                closeness = 1 + 1 / (width + 1)
+                points[record.id] = points.get(record.id, 0) + _CITES_THE_PLACE * closeness
+        return points
 
     def passage(self, record: Record) -> str | None:
         """None where the start of its body says about as much."""
@@ -68,9 +64,14 @@ class Focus:
         return best if is_better else None
 
 
-def _citing_a_path_in(text: str, segments: Sequence[Segment]) -> Iterator[str]:
+def _named_in(text: str, segments: Sequence[Segment], ids: Collection[str]) -> set[str]:
+    """The records whose id is in the text, or that cite a path which it mentions."""
     words = sorted(paths_named(text[:_MOST_CHARACTERS]), key=text.find)[:_MOST_PATHS]
-    for segment in segments if words else ():
-        for path, numbers in segment.items.by_cited_path.items():
-            if any(names_path(word, path) or is_within(path, word) for word in words):
-                yield from (segment.items.ids[n] for n in set(unpacked(numbers)) - segment.hidden)
+
+    @cache
+    def is_mentioned(path: str) -> bool:
+        return any(f"/{path}".endswith(f"/{word}") or width_of(word, path) for word in words)
+
+    named = cited_in(segments, lambda path, _: is_mentioned(path)) if words else set()
+    short_ids = tuple(re.findall("rec_[0-9a-f]{8}", text))
+    return named.union(each for each in (ids if short_ids else ()) if each.startswith(short_ids))

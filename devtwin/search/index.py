@@ -20,7 +20,7 @@ from devtwin.store.tables import Table
 
 T = TypeVar("T")
 # Raise it with any change to what a segment holds.
-_LAYOUT = 4
+_LAYOUT = 5
 # A table's cards are read in so many parts, and only those parts whose checksum has changed.
 _PARTS = 64
 
@@ -90,10 +90,14 @@ class Index:
                 if number not in last.hidden and (card := table.get(item)):
                     due[item] = card, part
             last.clear()
-        cards = sorted(due.values(), key=_urgency)
-        for start in range(0, len(cards), MOST_ITEMS):
-            batch = cards[start : start + MOST_ITEMS]
-            segments.append(Segment.written(cache, f"{name} {len(segments)}", self._state, batch))
+        ordered = sorted(due.values(), key=_urgency)
+        for start in range(0, len(ordered), MOST_ITEMS):
+            from devtwin.search.indexing import new_segment
+
+            cards, parts = zip(*ordered[start : start + MOST_ITEMS], strict=True)
+            segments.append(
+                new_segment(cache, f"{name} {len(segments)}", self._state, cards, parts)
+            )
         headers = [each.header._replace(outdated=sorted(each.hidden)) for each in segments]
         contents.set("", _Contents(checksums, headers))
         cache.save()
@@ -131,6 +135,12 @@ def narrowed(segments: list[Segment], ids: Collection[str]) -> list[Segment]:
                 n for n, each in enumerate(segment.items.ids) if each not in wanted
             )
     return segments
+
+
+def cited_in(
+    segments: Sequence[Segment], fits: Callable[[str, int | str | None], bool]
+) -> set[str]:
+    return {each for segment in segments for each in segment.citing(fits)}
 
 
 def shown(segments: Sequence[Segment]) -> int:

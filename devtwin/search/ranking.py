@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby, pairwise
 
 from devtwin.search.index import shown
@@ -91,27 +92,23 @@ def _words_shown(segment: Segment) -> int:
 
 def _counts(segment: Segment, term: Term) -> _Counts:
     """A loose match counts only where there is no exact one."""
-    by_author = segment.holders(Zone.AUTHOR, term.phrase) if term.or_author else ()
-    counts = dict.fromkeys(by_author, _LOOSE)
-    if term.start or term.parts:
-        in_text, in_title = (
-            segment.holders(zone, term.parts)
-            if term.parts
-            else segment.holders_by_start(zone, term.start)
-            for zone in (Zone.TEXT, Zone.TITLE)
-        )
-        loose = _tally(in_text, in_title, _TITLE_BONUS // 2)
+    counts: dict[int, float] = {}
+    if term.or_author:
+        counts = dict.fromkeys(segment.holders(Zone.AUTHOR, term.phrase), _LOOSE)
+    if term.parts or term.start:
+        by_parts = partial(segment.holders, phrase=term.parts)
+        by_start = partial(segment.holders_by_start, start=term.start)
+        loose = _tally(by_parts if term.parts else by_start, _TITLE_BONUS // 2)
         counts.update((item, _LOOSE * count) for item, count in loose.items())
-    in_text, in_title = (segment.holders(zone, term.phrase) for zone in (Zone.TEXT, Zone.TITLE))
-    counts.update(_tally(in_text, in_title, _TITLE_BONUS))
+    counts.update(_tally(partial(segment.holders, phrase=term.phrase), _TITLE_BONUS))
     for item in counts.keys() & segment.hidden:
         del counts[item]
     return counts
 
 
-def _tally(in_text: Iterable[int], in_title: Iterable[int], bonus: int) -> Counter[int]:
-    counts = Counter(in_text)
-    counts.update(list(set(in_title)) * bonus)
+def _tally(holders: Callable[[Zone], Iterable[int]], title_bonus: int) -> Counter[int]:
+    if counts := Counter(holders(Zone.TEXT)):
+        counts.update(list(set(holders(Zone.TITLE))) * title_bonus)
     return counts
 
 

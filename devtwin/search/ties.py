@@ -9,15 +9,23 @@ from devtwin.model.task import TaskCard
 from devtwin.store.state import State
 
 
+def width_of(place: str, path: str) -> int | None:
+    """How narrowly a place bears on a path: 1 if it is in it, and more for each folder around it.
+
+    0 is kept for the very lines or symbol that someone asks about.
+    """
+    if is_within(place, path):
+        return 1
+    return 2 + path.count("/") - place.count("/") if is_within(path, place) else None
+
+
 def ever_tied(state: State, moves: Moves, path: str) -> set[str]:
     """The ids of all that were tied to that path, to a folder around it or to something in it."""
-    today = ((each, moves.now(each)) for each in state.tied)
-    places = (each for each, now in today if is_within(path, now) or is_within(now, path))
-    return {item for place in places for item in state.tied[place]}
+    ties = (each for each in state.tied if width_of(moves.now(each), path) is not None)
+    return {item for tie in ties for item in state.tied[tie]}
 
 
 def tie_width(ties: Iterable[str], path: str, symbol: str | None = None) -> int | None:
-    """As for what is cited: 0 for that symbol, 1 for the file, more for each folder up."""
     widths = []
     for tie in ties:
         place, name = tied_path(tie), tie.partition("#")[2]
@@ -25,10 +33,8 @@ def tie_width(ties: Iterable[str], path: str, symbol: str | None = None) -> int 
             names = (each.replace("::", ".").split(".") for each in (name, symbol))
             shorter, longer = sorted(map(set, names), key=len)
             widths += [0] if shorter <= longer else []
-        elif is_within(place, path):
-            widths.append(1)
-        elif is_within(path, place):
-            widths.append(2 + path.count("/") - place.count("/"))
+        elif (width := width_of(place, path)) is not None:
+            widths.append(width)
     return min(widths, default=None)
 
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from devtwin.search import fields, index
+from devtwin.search import index, indexing
 
 WORDS = "cache socket retry upload queue lock token parser src/search.py".split()
 
@@ -58,13 +58,13 @@ def test_an_index_that_has_followed_every_write_answers_as_a_new_one_does(repo, 
 
 
 def test_after_a_write_only_what_changed_is_read_again(repo, monkeypatch):
-    store, read, fields_of = repo.store(), [], fields.fields_of
+    store, read, fields_of = repo.store(), [], indexing.fields_of
     with store.write():
         tasks = [store.create(f"Task {number}") for number in range(20)]
     store.search("task")
     store.comment(tasks[3].id, "A deadlock")
     monkeypatch.setattr(
-        fields, "fields_of", lambda *args: read.append(args[1].id) or fields_of(*args)
+        indexing, "fields_of", lambda *args: read.append(args[1].id) or fields_of(*args)
     )
     assert repo.store().search("deadlock").total == 1
     assert read == [tasks[3].id]

@@ -4,14 +4,17 @@ import os
 from functools import partial
 
 from devtwin.briefing.pending import Elsewhere, elsewhere
-from devtwin.briefing.selection import current_cards, in_brief_order
+from devtwin.briefing.selection import in_brief_order
+from devtwin.model.project import Project
 from devtwin.model.record import Record
+from devtwin.model.source import Source
 from devtwin.model.task import Task
 from devtwin.model.values import frozen
-from devtwin.search.index import Index, with_index
-from devtwin.search.places import citing
+from devtwin.search.index import Index, cited_in, with_index
+from devtwin.search.places import citing, may_cite, may_lead_to
 from devtwin.search.ties import tasks_tied
 from devtwin.store.lanes import place_of
+from devtwin.verbs.briefs import catalogue_of
 from devtwin.verbs.page import PAGE_SIZE, page
 from devtwin.verbs.records.typed_places import split_place
 from devtwin.verbs.records.viewing import labelled
@@ -41,11 +44,10 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
     # In a monorepo, the innermost project knows most about a file.
     for project in sorted(session.projects_at(path), key=lambda each: -len(each.path)):
         checker = session.checker(project)
-        found += citing(
-            state, checker, current_cards(state, project), path, where.lines, where.symbol
-        )
+        found += _records_citing(session, project, where)
         waiting = in_brief_order(c for c in state.pending_records if c.project in project.ids)
-        pending += map(checker.labelled, citing(state, checker, waiting, path))
+        ids, suspects = [card.id for card in waiting], may_cite(waiting, path, checker.worktree)
+        pending += (checker.labelled(r) for _, r in citing(state, checker, ids, suspects, path))
         checker.remember()
     records = page(found, partial(labelled, session), limit, 0)
     tasks, total = _tasks_naming(session, path, where.symbol, limit) if path else ([], 0)
@@ -53,6 +55,15 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
     exists = os.path.lexists(os.path.join(session.git.root, where.path or ""))
     others = list(elsewhere(state, (record.id for record in records.items)))
     return Why(str(where), records.items, tasks, totals, exists, pending[: limit or None], others)
+
+
+def _records_citing(session: Session, project: Project, where: Source) -> list[Record]:
+    state, checker, every = session.state, session.checker(project), catalogue_of(session, project)
+    ids, path = [*every.ids, *every.ended], where.path or ""
+    fits = may_lead_to(path, checker.worktree)
+    suspects = with_index(session.board, state, lambda index: cited_in(index.records(ids), fits))
+    found = citing(state, checker, ids, suspects, path, where.lines, where.symbol)
+    return [record for _, record in found]
 
 
 def _tasks_naming(

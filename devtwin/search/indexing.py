@@ -1,0 +1,88 @@
+"""Writes a segment."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from devtwin.model.record import CitedPath, RecordCard
+from devtwin.search.fields import fields_of
+from devtwin.search.names import paths_named
+from devtwin.search.segments import (
+    POSITION_BITS,
+    Card,
+    Citation,
+    Header,
+    Items,
+    Segment,
+    Zone,
+    packed,
+)
+from devtwin.search.words import stems_of
+from devtwin.store.checkpoint import Checkpoint
+from devtwin.store.state import State
+
+_LAST_POSITION = 2**POSITION_BITS - 1
+_WORDS_PER_PAGE, _MOST_PAGES = 4000, 256
+
+_Lists = defaultdict[str, "array[int]"]
+
+
+def _new_lists() -> _Lists:
+    return defaultdict(partial(array, "I"))
+
+
+class _Words(dict[str, list[Callable[[int], None]]]):
+    """The words of one zone.
+
+    It maps what stands between two spaces, most of which has stood in an earlier text, to the
+    `append` of each list that this belongs in.
+    """
+
+    def __init__(self, paths: _Lists | None = None) -> None:
+        self.lists, self._paths = _new_lists(), paths
+
+    def __missing__(self, piece: str) -> list[Callable[[int], None]]:
+        appends = self[piece] = [self.lists[stem].append for stem in stems_of(piece)]
+        if self._paths is not None:
+            appends += (self._paths[path].append for path in paths_named(piece))
+        return appends
+
+    def note(self, text: str, item: int) -> int:
+        """Returns how many words it has. All beyond the last position get that one."""
+        occurrence = first = item << POSITION_BITS
+        last = first + _LAST_POSITION
+        for piece in text.split():
+            for append in self[piece]:
+                append(occurrence if occurrence < last else last)
+                occurrence += 1
+        return occurrence - first
+
+
+def new_segment(
+    cache: Checkpoint, name: str, state: State, cards: Sequence[Card], parts: Sequence[int]
+) -> Segment:
+    paths, by_project, citations = (
+        _new_lists(),
+        _new_lists(),
+        defaultdict[CitedPath, list[int]](list),
+    )
+    title, text, author, lengths = _Words(), _Words(paths), _Words(), []
+    for number, card in enumerate(cards):
+        *texts, authors = [field.text for field in fields_of(state, card)]
+        title.note(card.title, number)
+        author.note(authors, number)
+        lengths.append(text.note(" ".join(texts), number))
+        by_project[card.project].append(number)
+        for place in card.places if isinstance(card, RecordCard) else ():
+            citations[place].append(number)
+    pages = min(1 + sum(lengths) // _WORDS_PER_PAGE, _MOST_PAGES)
+    segment = Segment(cache, name, Header(pages, len(cards), sum(lengths)))
+    ids, versions = [card.id for card in cards], [card.version for card in cards]
+    zones = {Zone.TITLE: title.lists, Zone.TEXT: text.lists, Zone.AUTHOR: author.lists}
+    segment.store(
+        Items(ids, versions, parts, lengths, packed(by_project)),
+        {zone: packed(lists) for zone, lists in (zones | {Zone.PATH: paths}).items()},
+        [Citation(*place, numbers) for place, numbers in citations.items()],
+    )
+    return segment
