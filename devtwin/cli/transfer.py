@@ -13,10 +13,9 @@ from devtwin.cli.call import Call, print_text
 from devtwin.cli.command import command, group
 from devtwin.model.text import inline
 from devtwin.model.vocabulary import one_of
-from devtwin.transfer.report_text import imported_text
 
 if TYPE_CHECKING:
-    from devtwin.transfer.readers.items import Progress
+    from devtwin.transfer.report import Progress
 
 _FORMATS = ("jsonl", "markdown")
 
@@ -93,6 +92,7 @@ def restore(call: Call, path: str, dry_run: bool) -> None:
 
 def _import(call: Call, tool: str, path: str, dry_run: bool, name: str | None) -> None:
     from devtwin.transfer.imports import import_from
+    from devtwin.transfer.report import imported_text
 
     source = posix.STANDARD_INPUT if path == "-" else path
     with _progress_bar() as progress:
@@ -104,11 +104,9 @@ def _import(call: Call, tool: str, path: str, dry_run: bool, name: str | None) -
 
 
 @contextmanager
-def _progress_bar() -> Iterator["Progress"]:
-    from devtwin.transfer.readers.items import unwatched
-
+def _progress_bar() -> Iterator["Progress | None"]:
     if not os.isatty(2):
-        yield unwatched
+        yield None
         return
     from rich import progress as bars
     from rich.console import Console
@@ -140,18 +138,20 @@ def export(call: Call, format: str, output: str | None, all_scopes: bool) -> Non
     `devtwin import devtwin` restores the JSON Lines with the same ids and history. The Markdown
     is a board and a decision log. Your personal settings are in neither.
     """
-    from devtwin.transfer import export as verbs
     from devtwin.transfer.board_markdown import board_markdown
+    from devtwin.transfer.export import export
 
+    text: Iterable[str]
     notes: list[str] = []
+    prints_json = call.as_json and output in (None, "-")
     if one_of(_FORMATS, format, "format") == "markdown":
-        text = board_markdown(verbs.contents(call.session, all_scopes=all_scopes))
-        if call.as_json and output in (None, "-"):
+        text = [board_markdown(call.session, all_scopes=all_scopes)]
+        if prints_json:
             return call.show({"markdown": "".join(text)}, str)
     else:
-        exported = verbs.export(call.session, all_scopes=all_scopes)
+        exported = export(call.session, all_scopes=all_scopes)
         text, notes = exported.lines(), exported.notes
-        if call.as_json and output in (None, "-"):
+        if prints_json:
             rows = list(exported.rows)
             return call.show({"items": rows, "total": len(rows), "notes": notes}, str)
 

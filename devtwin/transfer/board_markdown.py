@@ -1,17 +1,18 @@
 """The whole board as one Markdown page: what is where, the decision log, then every task."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
+from devtwin.briefing.tasks import by_urgency
+from devtwin.model.events.undo import was_added_in_error
 from devtwin.model.ids import short
+from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.vocabulary import Freshness, Kind, TaskStatus
 from devtwin.render import lines
 from devtwin.render.markdown import escaped, fenced
-
-if TYPE_CHECKING:
-    from devtwin.transfer.export import ProjectContents
-    from devtwin.verbs.tasks.detail import TaskDetail
+from devtwin.transfer.export import exported_projects
+from devtwin.verbs.session import Session
+from devtwin.verbs.tasks.detail import TaskDetail, show_task
 
 _COLUMNS = {
     TaskStatus.IN_PROGRESS: "In progress",
@@ -23,36 +24,59 @@ _COLUMNS = {
 _LINKS = {"parent": "Part of", "children": "Parts", "blockedBy": "Blocked by", "blocks": "Blocks"}
 
 
-def board_markdown(projects: Sequence["ProjectContents"]) -> Iterator[str]:
-    """The page in pieces, each of which ends its line."""
-    blocks = (block for project in projects for block in _project(project))
-    return (("\n" if number else "") + block + "\n" for number, block in enumerate(blocks))
+def board_markdown(session: Session, *, all_scopes: bool = False) -> str:
+    state = session.state
+    # The library can file tasks under a mere name.
+    named = sorted(set(state.event_counts).difference(*(p.ids for p in state.projects)))
+    projects = [*exported_projects(session, all_scopes), *map(Project.unbound, named)]
+    return "\n".join(f"{block}\n" for project in projects for block in _project(session, project))
 
 
-def _project(contents: "ProjectContents") -> Iterator[str]:
-    yield f"# {escaped(contents.project)}"
+def _tasks_of(session: Session, project: Project) -> list[TaskDetail]:
+    """Open ones by urgency, then closed ones, the latest first."""
+    tasks = session.tasks(project)
+    closed = sorted(tasks.closed, key=lambda card: (card.updated_at, card.num), reverse=True)
+    # Tasks are looked up within a scope, and this project may be in another.
+    there = Session(session.board, session.identity, clock=session.clock)
+    there.project = project
+    return [show_task(there, card.id) for card in by_urgency(tasks.open) + closed]
+
+
+def _records_of(session: Session, project: Project) -> Iterator[Record]:
+    """The shared ones, oldest first, with those that no longer hold."""
+    state = session.state
+    for card in sorted(state.live_records + state.past_records, key=lambda c: (c.created_at, c.id)):
+        is_shown = card.project in project.ids and card.id not in state.private_ids
+        if is_shown and (record := state.record(card.id)):
+            if not (record.retired and was_added_in_error(state.history(record.id))):
+                yield session.checker(project).labelled(record)
+
+
+def _project(session: Session, project: Project) -> Iterator[str]:
+    tasks, records = _tasks_of(session, project), list(_records_of(session, project))
+    yield f"# {escaped(project.id)}"
     yield "## Board"
-    if not contents.tasks:
+    if not tasks:
         yield "No tasks."
     for status, heading in _COLUMNS.items():
-        if column := [task for task in contents.tasks if task.status == status]:
+        if column := [task for task in tasks if task.status == status]:
             yield f"### {heading} ({len(column):,})"
             head = "| Task | Title | Priority | Assignee | Waits for |\n|---|---|---|---|---|"
             yield "\n".join([head, *map(_row, column)])
 
-    titles = {record.id: record.title for record in contents.records}
-    decisions = [record for record in contents.records if record.kind == Kind.DECISION]
-    others = [record for record in contents.records if record.kind != Kind.DECISION and record.live]
-    for heading, records in (("Decision log", decisions), ("Other records", others)):
-        if records:
+    titles = {record.id: record.title for record in records}
+    decisions = [record for record in records if record.kind == Kind.DECISION]
+    others = [record for record in records if record.kind != Kind.DECISION and record.live]
+    for heading, listed in (("Decision log", decisions), ("Other records", others)):
+        if listed:
             yield f"## {heading}"
-            yield from (_record(record, titles) for record in records)
-    if contents.tasks:
+            yield from (_record(record, titles) for record in listed)
+    if tasks:
         yield "## Tasks in full"
-        yield from map(_task, sorted(contents.tasks, key=lambda task: task.num))
+        yield from map(_task, sorted(tasks, key=lambda task: task.num))
 
 
-def _row(task: "TaskDetail") -> str:
+def _row(task: TaskDetail) -> str:
     cells = (task.ref, task.title, task.priority, task.assignee or "", ", ".join(task.waiting_for))
     return f"| {' | '.join(map(escaped, cells))} |"
 
@@ -72,7 +96,7 @@ def _record(record: Record, titles: dict[str, str]) -> str:
     return _entry(record.title, facts, record.body)
 
 
-def _task(task: "TaskDetail") -> str:
+def _task(task: TaskDetail) -> str:
     facts = [f"{task.status}, {task.priority} priority; {task.created_at[:10]}, {task.author}"]
     listed = {"Tags": task.tags, "Formerly": task.aliases}
     listed |= {label: task.links[link] for link, label in _LINKS.items()}

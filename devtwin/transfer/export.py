@@ -1,25 +1,21 @@
-"""`export`: the board as its own files, or for people to read. Nothing personal is in either."""
+"""`export`: the board as its own files, with nothing personal."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from devtwin.briefing.tasks import by_urgency
 from devtwin.model import ids
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import ProjectBind
-from devtwin.model.events.undo import was_added_in_error
 from devtwin.model.project import Project
-from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
-from devtwin.store import layout, withholding
+from devtwin.store import layout
 from devtwin.store.log import File
 from devtwin.store.reader import parse_stored
 from devtwin.store.tombstones import is_tombstone
 from devtwin.transfer.readers import export_file
 from devtwin.verbs.session import Session
-from devtwin.verbs.tasks.detail import TaskDetail, show_task
 
 
 @frozen
@@ -33,25 +29,16 @@ class Export:
         return map(export_file.line, self.rows)
 
 
-@frozen
-class ProjectContents:
-    project: str
-    #: Open tasks by urgency, then closed ones, the latest first.
-    tasks: list[TaskDetail]
-    #: Oldest first, with those that no longer hold.
-    records: list[Record]
-
-
 def export(session: Session, *, all_scopes: bool = False) -> Export:
     """Every event and record of the scope, as `import devtwin` restores them."""
-    projects = _projects(session, all_scopes)
+    projects = exported_projects(session, all_scopes)
     hidden = [each for each in session.state.projects if each not in projects]
     notes = ["other scopes were left out; --all-scopes includes them"] if hidden else []
     hidden_ids = {name for project in hidden for name in project.ids}
     return Export(export_file.rows(_files(session, hidden_ids, notes)), notes)
 
 
-def _projects(session: Session, all_scopes: bool) -> list[Project]:
+def exported_projects(session: Session, all_scopes: bool) -> list[Project]:
     projects = session.state.projects
     scopes = {project.scope for project in projects}
     if scopes and (all_scopes or scopes == {session.scope or min(scopes)}):
@@ -79,8 +66,6 @@ def _files(
         notes.append(f"{path} is damaged and was left out; see devtwin doctor")
         return None
 
-    if session.repository:
-        withholding.note_elsewhere(session.git_log, copies)
     for entry in filter(None, map(read, sorted(filter(layout.entry_name, copies)))):
         listed = entry[2].get("events")
         events = [each for each in listed if type(each) is dict] if type(listed) is list else []
@@ -105,29 +90,3 @@ def _project_of(session: Session, event: dict[str, Any]) -> str | None:
         return renamed if is_renamed else item_id
     item = state.task(item_id) if item_id.startswith(ids.TASK) else state.record(item_id)
     return item.project if item else None
-
-
-def contents(session: Session, *, all_scopes: bool = False) -> list[ProjectContents]:
-    """Each project's tasks and records in full, as they stand."""
-    state, listed = session.state, []
-    # The library can file tasks under a mere name.
-    named = sorted(set(state.event_counts).difference(*(p.ids for p in state.projects)))
-    for project in [*_projects(session, all_scopes), *map(Project.unbound, named)]:
-        tasks = session.tasks(project)
-        closed = sorted(tasks.closed, key=lambda card: (card.updated_at, card.num), reverse=True)
-        cards = (c for c in state.live_records + state.past_records if c.project in project.ids)
-        shared = (card for card in cards if card.id not in state.private_ids)
-        oldest_first = sorted(shared, key=lambda card: (card.created_at, card.id))
-        every = filter(None, (state.record(card.id) for card in oldest_first))
-        records = (r for r in every if not (r.retired and was_added_in_error(state.history(r.id))))
-        # Tasks are looked up within a scope, and this project may be in another.
-        there = Session(session.board, session.identity, clock=session.clock)
-        there.project = project
-        listed.append(
-            ProjectContents(
-                project.id,
-                [show_task(there, card.id) for card in by_urgency(tasks.open) + closed],
-                list(map(session.checker(project).labelled, records)),
-            )
-        )
-    return listed

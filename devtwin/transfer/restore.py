@@ -6,7 +6,7 @@ from devtwin.model import events, ids
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import Event
 from devtwin.model.text import counted
-from devtwin.store import layout, withholding
+from devtwin.store import layout
 from devtwin.store.log import File
 from devtwin.store.memory_log import MemoryLog
 from devtwin.store.reader import Reader
@@ -58,8 +58,6 @@ def restore(session: Session, source: SourcePath, dry_run: bool, report: Report)
             draft.add_file(file.path, file.data)
         for path, data in restore_files(session.identity, added):
             draft.add_file(path, data)
-        if session.repository and not dry_run:
-            withholding.note_elsewhere(session.git_log, (file.path for file in files))
         _report_items(arrivals, state, report)
         if session.repository and not state.projects and not dry_run:
             report.notes.append("run devtwin init, so that this board travels with git push")

@@ -8,12 +8,6 @@ from attrs import Factory
 from devtwin.model.values import define
 from devtwin.model.vocabulary import Kind, Priority, RecordStatus, TaskStatus
 
-Progress = Callable[[str, int, int | None], None]
-
-
-def unwatched(stage: str, done: int, total: int | None) -> None:
-    """The progress that nobody is shown."""
-
 
 class Link(NamedTuple):
     #: The target as the source spells it, and its key.
