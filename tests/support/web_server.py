@@ -1,6 +1,9 @@
 """Runs the real `devtwin web`, and talks to it as its own pages do."""
 
 import json
+import logging
+import socket
+import threading
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from typing import NamedTuple
@@ -57,3 +60,30 @@ def web_server(clone, *options, open_browser=False, env=None):
         errors = process.communicate(timeout=60)[1]
         print(errors, end="")
     assert (process.returncode, errors) == (0, "")
+
+
+@contextmanager
+def web_thread(clone):
+    """The same pages from this process, which has imported and compiled everything already."""
+    import uvicorn
+
+    from devtwin.web.app import application
+    from devtwin.web.site import Site
+
+    site, errors = Site(clone.store(), actor=None), []
+    config = uvicorn.Config(application(site), log_config=None, lifespan="off", ws="none")
+    server, handler = uvicorn.Server(config), logging.Handler(logging.ERROR)
+    handler.emit = lambda record: errors.append(handler.format(record))
+    logging.getLogger("uvicorn").addHandler(handler)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        serving = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/{site.key}/"
+        serving.start()
+        try:
+            yield Server(None, url)
+        finally:
+            server.should_exit = True
+            serving.join(60)
+            logging.getLogger("uvicorn").removeHandler(handler)
+    assert errors == []

@@ -5,12 +5,19 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.support.web_server import web_server
+from tests.support.web_server import web_server, web_thread
 from tests.support.world import isolated_environment, new_repository
 
 
 @pytest.fixture
 def serve():
+    """Serves a clone's pages until the test ends."""
+    with ExitStack() as stack:
+        yield lambda clone: stack.enter_context(web_thread(clone))
+
+
+@pytest.fixture
+def start_web():
     """Starts `devtwin web` in a clone, and stops it when the test ends."""
     with ExitStack() as stack:
         yield lambda *args, **settings: stack.enter_context(web_server(*args, **settings))
@@ -29,25 +36,38 @@ def shared(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def browser(tmp_path_factory):
+def chromium_tab(tmp_path_factory):
+    """One for all tests, since a new tab is a new process that loads and compiles everything."""
     from playwright.sync_api import expect, sync_playwright
 
     chromium = shutil.which("chromium")
     assert chromium, "these tests drive Debian's chromium; install it"
     expect.set_options(timeout=15_000)
     environment = isolated_environment(tmp_path_factory.mktemp("browser"))
+    flags = ["--disable-gpu", "--disable-software-rasterizer"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, env=environment)
+        browser = playwright.chromium.launch(executable_path=chromium, env=environment, args=flags)
+        page = browser.new_page()
+        page.set_default_timeout(15_000)
+        yield page
+        browser.close()
 
 
 @pytest.fixture
-def page(browser):
+def page(chromium_tab):
     """A tab in which no script may fail and nothing may run into the content security policy."""
-    page = browser.new_page()
-    page.set_default_timeout(15_000)
-    faults = []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
+    page, faults, size = chromium_tab, [], chromium_tab.viewport_size
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda said: "Security Policy" in said.text and faults.append(said.text),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     yield page
-    page.close()
+    page.unroute_all(behavior="ignoreErrors")
+    page.goto("about:blank")
+    page.set_viewport_size(size)
+    page.mouse.move(0, 0)
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert faults == []

@@ -33,11 +33,11 @@ def test_a_task_is_made_moved_and_commented_on_with_keys_alone(repo, serve, page
     assert (task.status, task.priority) == ("backlog", "critical")
 
 
-def test_cards_are_dragged_filtered_and_follow_other_writers(repo, serve, page):
+def test_cards_are_dragged_filtered_and_follow_other_writers(repo, start_web, page):
     store = repo.store("robot")
     store.create("Export to Excel", tags=["export"])
     store.create("Page the results")
-    server = serve(repo)
+    server = start_web(repo)
     page.goto(server.url + "board")
     page.locator(".card", has_text="Excel").drag_to(page.locator("#column-review"))
     titles(page, "review").to_have_text(["Export to Excel"])

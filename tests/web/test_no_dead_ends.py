@@ -256,7 +256,7 @@ def test_a_task_shows_its_earlier_titles_and_a_refusal_offers_its_remedy(shared,
 
 def test_a_task_in_progress_with_no_claim_is_released(shared, page, tmp_path):
     repo, server = shared
-    issue = {"id": "bd-1", "title": "Stuck", "status": "in_progress", "assignee": "zoe"}
+    issue = {"id": "bd-1", "title": "Stuck", "status": "in_progress"}
     (tmp_path / "issues.jsonl").write_text(json.dumps(issue))
     repo.run("import", "beads", tmp_path / "issues.jsonl")
     assert repo.store().task("bd-1").claim is None

@@ -84,11 +84,13 @@ def test_a_port_in_use_is_an_error_with_a_remedy(repo):
     assert error["details"] == {"remedy": "devtwin web"}
 
 
-def test_started_by_an_agent_it_writes_as_the_person_and_hides_its_key(repo, serve, tmp_path):
+def test_started_by_an_agent_it_writes_as_the_person_and_hides_its_key(repo, start_web, tmp_path):
     opened, browser = tmp_path / "opened", tmp_path / "browser"
     browser.write_text(f'#!/bin/sh\necho "$1" > {opened}.new && mv {opened}.new {opened}\n')
     browser.chmod(0o755)
-    server = serve(repo, open_browser=True, env={"BROWSER": str(browser), "CODEX_THREAD_ID": "1"})
+    server = start_web(
+        repo, open_browser=True, env={"BROWSER": str(browser), "CODEX_THREAD_ID": "1"}
+    )
     server.post("tasks", title="from the page")
     assert repo.store().task(1).author == "ana@example.com"
 
