@@ -223,9 +223,14 @@ def test_a_form_whose_reply_was_lost_makes_one_item(shared, page, kind, button):
     page.get_by_label("Title").fill(f"Lost and changed {kind}")
     page.keyboard.press("Enter")
     expect(page.locator(".problem")).to_contain_text("The first try did arrive")
+    send_and_lose_the_reply(f"Lost page of {kind}")
+    page.goto(f"{server.url}{kind}/new")
+    page.get_by_label("Title").fill(f"Lost page of {kind}")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text(f"Lost page of {kind}")
     listed = getattr(repo.store(), f"list_{kind}")().items
     made = sorted(each.title for each in listed if each.title.startswith("Lost"))
-    assert made == [f"Lost more {kind}", f"Lost {kind}"]
+    assert made == [f"Lost more {kind}", f"Lost page of {kind}", f"Lost {kind}"]
 
 
 def test_a_successor_shows_its_limit_to_a_branch_which_can_be_lifted(shared, page):

@@ -63,13 +63,23 @@ function leave(form, answer) {
   location.assign(root + answer.location);
 }
 
+/** Where the token of a new task, record or comment is kept, so that a reload or another tab finds it. */
+async function storageKey(sender, address, body) {
+  if (!sender.matches("[data-creates]")) return null;
+  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(`${address}?${body}`));
+  return new Uint32Array(hash).join("-");
+}
+
 async function post(sender, address, body) {
-  if (!tokens.has(sender)) tokens.set(sender, crypto.randomUUID());
+  const key = await storageKey(sender, address, body);
+  if (!tokens.has(sender)) tokens.set(sender, (key && localStorage.getItem(key)) ?? crypto.randomUUID());
+  if (key) localStorage.setItem(key, tokens.get(sender));
   body.set("token", tokens.get(sender));
   try {
     const response = await fetch(address, { method: "POST", body });
     const isJson = response.headers.get("content-type").includes("json");
     const answer = isJson ? await response.json() : { message: await response.text() };
+    for (const [name, token] of Object.entries(localStorage)) if (token === tokens.get(sender)) localStorage.removeItem(name);
     tokens.delete(sender);
     return { ok: response.ok, ...answer };
   } catch {

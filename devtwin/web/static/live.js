@@ -13,10 +13,12 @@ const waiting = document.getElementById("waiting");
 let token = page.dataset.changeToken;
 let fetchedAt = Date.now();
 let latest = 0;
+/** Refreshes under way that the person has caused. A poll must not overtake one, as more may wait on it. */
+let awaited = 0;
 /** Whether something that the last refresh had to leave alone can now follow. */
 let canCatchUp = () => false;
 
-const isBusy = () => document.querySelector(".dragged, form[aria-busy]:not(#sync)");
+const isBusy = () => awaited || document.querySelector(".dragged, form[aria-busy]:not(#sync)");
 
 /** Whether a change there is another's doing. What the person does in a card reaches no other but its group's. */
 function isNewsAt(place, source) {
@@ -30,8 +32,11 @@ export async function refresh(source = null) {
   const turn = ++latest;
   const card = source?.closest(".card") ?? document.activeElement.closest(".card");
   const headers = card ? { "Devtwin-Card": card.id.replace("card-", "") } : {};
-  const response = await fetch((page.dataset.address || location.pathname) + location.search, { headers });
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (source) awaited++;
+  const [response, html] = await fetch((page.dataset.address || location.pathname) + location.search, { headers })
+    .then(async (reply) => [reply, await reply.text()])
+    .finally(() => source && awaited--);
+  const fresh = new DOMParser().parseFromString(html, "text/html");
   if (turn !== latest || (source ? document.querySelector(".dragged") : isBusy())) return false;
   if (!response.ok && response.status !== 404) return true;
   const list = !source && disturbedList(fresh);
