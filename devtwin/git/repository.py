@@ -46,12 +46,18 @@ class Status(NamedTuple):
 class Repository:
     """Starts its queries at once, so git works while Python is still importing."""
 
-    def __init__(self, cwd: str | os.PathLike[str], *, status: bool = False) -> None:
+    def __init__(
+        self, cwd: str | os.PathLike[str], *, status: bool = False, location: Location | None = None
+    ) -> None:
+        """A server that stays in one worktree knows its `location` from the start."""
         self.cwd = os.path.realpath(cwd)
         if not os.path.isdir(self.cwd):
             raise DevtwinError(Code.NOT_A_REPOSITORY, f"{cwd} is not a folder; check --cwd")
         self._status = self.start(*_STATUS.split()) if status else None
-        self._location = self.start("rev-parse", *_WHERE.split())
+        if location:
+            self.location = location
+        else:
+            self._location = self.start("rev-parse", *_WHERE.split())
         self._refs: GitProcess | None = self.start(*_REFS)
         self._config = self.start("config", "--list", "-z")
         # Whoever judges the worktree also asks which work has reached it.

@@ -141,4 +141,4 @@ def _mention(found: re.Match[str], links: Links) -> str:
         if links.imported or is_colour or int(found["num"]) > links.highest_num:
             return found[0]
     page = f"tasks/{found['task']}" if found["task"] else f"records/{found[0]}"
-    return Markup('<a href="{}/{}">{}</a>').format(links.root, page, found[0])
+    return Markup('<a href="%s/%s">%s</a>') % (links.root, page, found[0])

@@ -41,7 +41,7 @@ class Site:
         self.names.learn(card.author for card in session.state.open_tasks)
         #: In text, a higher number than this is no task.
         self.highest_num = session.state.highest_num
-        self._worktree, self._pilot = repository.root, session.pilot
+        self._location, self._pilot = repository.location, session.pilot
         self._lanes: dict[Lane, tuple[threading.Lock, dict[str, Board]]] = {
             "read": (threading.Lock(), {repository.location.common_dir: session.board}),
             "write": (threading.Lock(), {}),
@@ -52,7 +52,7 @@ class Site:
 
     def _serve(self, project: Project, root: str) -> None:
         self.project, self.root, self._scope = project.id, root, project.scope
-        self._folder = os.path.join(self._worktree, project.path)
+        self._folder = os.path.join(self._location.root, project.path)
         self.timeline = Timeline()
         self.stale_groups = StaleGroups()
         #: What the last page that counted found in the inbox, by when that was.
@@ -75,7 +75,7 @@ class Site:
         """With `worktree`, git starts at once on the status that the request will need."""
         lock, boards = self._lanes[lane]
         with lock:
-            repository = Repository(self._folder, status=worktree)
+            repository = Repository(self._folder, status=worktree, location=self._location)
             try:
                 yield environment.open_session(
                     repository,

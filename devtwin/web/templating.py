@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from posixpath import dirname
+from types import CodeType
 from typing import Any
 from urllib.parse import quote, urlencode
 from zlib import crc32
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from devtwin.evidence.hunks import shortened
@@ -28,6 +30,17 @@ from devtwin.web.site import Site
 
 _HUES = 8
 _RECENT = timedelta(days=30)
+_COMPILED: dict[str, CodeType | None] = {}
+
+
+class _CompiledOnce(BytecodeCache):
+    """Each project has an environment of its own, and compiling takes as long as ten pages."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = _COMPILED.get(bucket.key)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        _COMPILED[bucket.key] = bucket.code
 
 
 def render(template: str, site: Site, values: Mapping[str, Any]) -> bytes:
@@ -52,6 +65,7 @@ def _templates(site: Site) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_CompiledOnce(),
     )
     templates.globals |= {
         "root": site.root,
@@ -61,6 +75,8 @@ def _templates(site: Site) -> Environment:
         "project": site.project,
         "me": site.identity,
         "words": vocabulary,
+        # For a macro that a page calls often, and whose text depends on its arguments alone.
+        "remembered": lru_cache(256),
     }
     templates.filters |= {
         "markdown": markdown,
@@ -74,7 +90,7 @@ def _templates(site: Site) -> Environment:
         "short_name": site.names.shown,
         "number": "{:,}".format,
         "short": ids.short,
-        "label": status_name,
+        "label": lru_cache(256)(status_name),
         "shown_freshness": lines.freshness,
         "shown_status": lines.status,
         "is_agent": lambda name: Actor.named(name).is_agent,

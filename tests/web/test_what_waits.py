@@ -7,6 +7,7 @@ from devtwin import MemoryLog, Store
 from devtwin.briefing.conflicts import Conflict
 from devtwin.render.digest import digest_text
 from devtwin.verbs import cursors, inbox
+from devtwin.verbs.finding.activity import Timeline, activity
 from devtwin.web.site import Site
 from devtwin.web.templating import _templates
 from tests.support.importing import beads, issue
@@ -122,3 +123,22 @@ def test_an_imported_record_or_task_says_that_it_names_what_is_gone(repo, serve)
     assert warned() == [False, False]
     (repo.path / "src/export.py").unlink()
     assert warned() == [True, True]
+
+
+def test_a_kept_timeline_reads_only_what_changed_and_matches_a_new_one(repo):
+    store, kept = repo.store(), Timeline()
+    store.create("Untouched")
+    activity(repo.store(), kept)
+    private = {"kind": "fact", "private": True}
+    for write, rereads_all in (
+        (lambda: store.create("Log in"), False),
+        (lambda: store.comment(2, "with swordfish-77"), False),
+        (lambda: store.close(2), False),
+        (lambda: store.add_record("Mine", **private), False),
+        (lambda: store.share_record(store.add_record("Ours", **private).id), None),
+        (lambda: store.purge(text="swordfish-77"), True),
+    ):
+        write()
+        (untouched,) = (row for row in kept.rows if row.item == store.task(1).id)
+        assert activity(repo.store(), kept) == activity(repo.store(), Timeline())
+        assert rereads_all in (None, not any(row is untouched for row in kept.rows))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from devtwin.model.actor import means
 from devtwin.model.events import (
     LoggedEvent,
+    ProjectBind,
     RecordDocument,
     RecordTrack,
     TaskClaim,
@@ -17,10 +18,13 @@ from devtwin.model.events import (
 from devtwin.model.events.tasks import TaskEvent
 from devtwin.model.events.undo import is_blanked
 from devtwin.model.position import Position
-from devtwin.model.record import RecordCard
+from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.model.vocabulary import Word
-from devtwin.store.log import Tips
+from devtwin.store import layout
+from devtwin.store.log import Tips, UnknownTipError
+from devtwin.store.reader import Reader
+from devtwin.store.tombstones import is_tombstone
 from devtwin.verbs.finding.history import LogLine, log_line
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.page import PAGE_SIZE, Page, page
@@ -57,25 +61,40 @@ class Timeline:
 
     def __init__(self) -> None:
         self._tips: Tips = {}
-        self._by_item: dict[tuple[str, int], list[_Row]] = {}
-        self._rows: list[_Row] = []
+        self._event_count = 0
+        self.rows: list[_Row] = []
+        #: The most recently active first.
+        self.actors: list[str] = []
 
-    def rows(self, session: Session) -> list[_Row]:
+    def catch_up(self, session: Session) -> None:
         state, own = session.state.stored, session.project.ids
-        if state.tips != self._tips:
-            cards: list[TaskCard | RecordCard] = [*state.open_tasks, *state.closed_tasks]
+        if state.tips == self._tips:
+            return
+        count = sum(state.event_counts.values())
+        cards: list[TaskCard | RecordCard | Record | None]
+        if changed := self._tips and self._written_since(session, count - self._event_count):
+            rows = [row for row in self.rows if row.item not in changed]
+            cards = [state.task(each) or state.record(each) for each in changed]
+        else:
+            rows, cards = [], [*state.open_tasks, *state.closed_tasks]
             cards += [*state.live_records, *state.past_records]
-            versions = ((card.id, card.version) for card in cards if card.project in own)
-            self._by_item = {
-                key: self._by_item.get(key) or _rows_of(session, key[0]) for key in versions
-            }
-            every = (row for rows in self._by_item.values() for row in rows)
-            self._tips, self._rows = state.tips, sorted(every, reverse=True)
-        return self._rows
+        rows += (row for c in cards if c and c.project in own for row in _rows_of(session, c.id))
+        self._tips, self._event_count, self.rows = state.tips, count, sorted(rows, reverse=True)
+        self.actors = list(dict.fromkeys(row.actor for row in self.rows))
 
-    def actors(self, session: Session) -> list[str]:
-        """The most recently active first."""
-        return list(dict.fromkeys(row.actor for row in self.rows(session)))
+    def _written_since(self, session: Session, folded: int) -> set[str] | None:
+        """The items of the new events. None if more has happened than that, such as a purge."""
+        tips = session.state.tips
+        try:
+            files = session.log.added(tips.values(), self._tips.values())
+        except UnknownTipError:
+            return None
+        reader = Reader(session.log, tips)
+        entries = (f for f in files if layout.is_entry(f.path.removeprefix(layout.PRIVATE)))
+        events = [logged.event for file in entries for logged in reader.entry(file).events]
+        is_plain = len(events) == folded and not any(is_tombstone(file.path) for file in files)
+        is_plain = is_plain and not any(isinstance(event, ProjectBind) for event in events)
+        return {event.id for event in events} if is_plain else None
 
 
 def _rows_of(session: Session, item: str) -> list[_Row]:
@@ -107,10 +126,11 @@ def activity(
     limit: int = PAGE_SIZE,
     offset: int = 0,
 ) -> Page[LogLine]:
-    rows = timeline.rows(session)
+    timeline.catch_up(session)
+    rows = timeline.rows
     if actor:
         name = session.actor.spelled_out(actor)
-        meant = {each for each in timeline.actors(session) if means(name, each)}
+        meant = {each for each in timeline.actors if means(name, each)}
         rows = [row for row in rows if row.actor in meant]
     if item:
         item_id = find_item(session, item).id

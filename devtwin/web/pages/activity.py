@@ -24,7 +24,7 @@ def show_activity(visit: Visit) -> dict[str, Any]:
         if error.code not in (Code.NOT_FOUND, Code.AMBIGUOUS):
             raise
         log = Page([], 0, reason=error.message)
-    actors = timeline.actors(session)[:_MOST_ACTORS]
+    actors = timeline.actors[:_MOST_ACTORS]
     return {"log": log, "size": PAGE_SIZE, "actors": actors, "kinds": ActivityKind}
 
 
