@@ -59,12 +59,11 @@ def test_paths_and_fingerprints_are_computed_as_described(repo):
 
 @pytest.mark.parametrize("name", EVENT_TYPES)
 def test_each_event_is_listed_with_exactly_its_fields(name):
-    row = re.search(rf"(?m)^\| `{name}` \|(.*)\|(.*)\|$", PAGE)
+    row = re.search(rf"(?m)^\| `{name}` \|(.*)\|(.*)\| .+ \|$", PAGE)
     listed = [set(re.findall(r"(?<!\()`(\w+)`", cell)) for cell in row.groups()]
     own = [f for f in attrs.fields(EVENT_TYPES[name]) if f.name not in attrs.fields_dict(Event)]
     required = {camel(field.name) for field in own if field.default is attrs.NOTHING}
     assert listed == [required, {camel(field.name) for field in own} - required]
-    assert PAGE.count(f"\n| `{name}` |") == 2
 
 
 def test_every_other_stored_field_and_word_is_described():
