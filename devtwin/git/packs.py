@@ -22,6 +22,8 @@ from devtwin.git.objects import OversizedError
 _PEEK_BYTES = 1024
 # A gc may pack an object, or pack it anew, between the listing of the packs and the look in them.
 _LOOKS = 3
+# dulwich would keep 96 MB of what it has read, and most is read once.
+_CACHE_BYTES = 8 * 1024 * 1024
 
 
 class Packs:
@@ -32,6 +34,7 @@ class Packs:
             fsync_object_files=True,
             pack_compression_level=1,
             shared_perm=permissions,
+            delta_base_cache_limit=_CACHE_BYTES,
         )
         # A store that is still open when Python exits prints tracebacks.
         weakref.finalize(self, self.store.close)

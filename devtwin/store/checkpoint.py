@@ -87,7 +87,7 @@ class Checkpoint:
         if self._parent and name not in self._changed:
             return self._parent.loaded(name, load)
         if name not in self._loaded:
-            self._loaded[name] = load(self.page(name))
+            self._loaded[name] = load(page) if (page := self.page(name)) else ()
         return self._loaded[name]
 
     def contents(self) -> tuple[dict[str, Any], dict[str, str]]:

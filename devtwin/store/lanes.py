@@ -12,7 +12,7 @@ from typing import NamedTuple
 from devtwin.model.task import TaskCard
 from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
 from devtwin.store.state import State
-from devtwin.store.tables import Table
+from devtwin.store.tables import ListTable, Table
 from devtwin.store.waiting import ANY_DAY, NO_DAY, Waits
 
 #: The column of a task that has the status `ready`, and must wait.
@@ -99,9 +99,9 @@ class Lanes:
 
     def brought_up_to_date(self) -> "Lanes":
         """The fold leaves this to the reader, so that a batch pays once and not for each step."""
-        if unsorted := self._state.unsorted.items():
-            self._sort(dict(unsorted))
-            self._state.unsorted.clear()
+        if unsorted := self._state.unsorted:
+            self._sort(unsorted)
+            unsorted.clear()
         return self
 
     def line(self, projects: Iterable[str], lanes: Sequence[str], also: list[TaskCard]) -> Line:
@@ -123,16 +123,16 @@ class Lanes:
             self._buckets[bucket] = Table(self._state.checkpoint, name, 1, Place)
         return self._buckets[bucket]
 
-    def _sort(self, unsorted: dict[str, Sequence[TaskCard]]) -> None:
+    def _sort(self, unsorted: ListTable[TaskCard]) -> None:
         state, waits, changed = self._state, Waits(self._state), set[_Bucket]()
-        cards = {card.id: card for card in map(state.task, unsorted) if card}
-        # Every task has a number, so with as many cards as numbers there is no other.
-        has_all = len(cards) >= state.facts.get("nums", 0)
-        others = map(state.open_cards.get, () if has_all else self._affected(cards, unsorted))
-        for card in chain(cards.values(), filter(None, others)):
+        # Every task has a number, so with as many tasks as numbers there is no other.
+        has_all = len(unsorted) >= state.facts.get("nums", 0)
+        others = map(state.open_cards.get, () if has_all else self._affected(unsorted))
+        for card in filter(None, chain(map(state.task, unsorted), others)):
             is_open = card.status != TaskStatus.DONE
             first_day = waits.first_day(card) if is_open else ANY_DAY
-            lane, earlier = _lane_of(card, first_day), unsorted.get(card.id, [card])
+            lane, earlier = _lane_of(card, first_day), unsorted.get(card.id)
+            earlier = [card] if earlier is None else earlier
             changed.update(self._move(card, earlier, lane))
             if lane is None and card.id not in state.cards_under_way:
                 self.watched.set(card.id, Watched(first_day, card))
@@ -147,11 +147,10 @@ class Lanes:
             head = _Head(len(places), min(places)) if places else None
             self._heads(lane, project).keep(str(number), head)
 
-    def _affected(
-        self, cards: dict[str, TaskCard], earlier: dict[str, Sequence[TaskCard]]
-    ) -> set[str]:
+    def _affected(self, earlier: ListTable[TaskCard]) -> set[str]:
         """The other tasks for which these changes may matter."""
         state = self._state
+        cards = {card.id: card for card in map(state.task, earlier) if card}
         reshaped = [i for i, card in cards.items() if [_shape(card)] != [*map(_shape, earlier[i])]]
         parents = {each.parent for i in reshaped for each in (cards[i], *earlier[i])}
         parts = _with_parts(state, reshaped)

@@ -4,6 +4,7 @@ import random
 import shutil
 
 from devtwin.model.plain import plain
+from tests.sync.scenes import creation, entry, plant
 
 
 def answers(repo):
@@ -42,3 +43,19 @@ def test_a_write_on_a_corrupt_checkpoint_builds_on_the_log(repo):
     assert repo.store().comment(1, "hello").title == "first"
     assert repo.store().create("second").num == 2
     assert repo.titles() == ["first", "second"]
+
+
+def test_it_knows_when_all_that_is_new_is_ones_own(repo):
+    def tips():
+        return list(repo.store().state.tips.values())
+
+    ana, start = repo.store().identity, tips()
+    repo.store("ben").create("news")
+    after_ben = tips()
+    repo.store().create("own")
+    repo.store().comment(1, "own")
+    state = repo.store().state
+    assert [state.has_only_writes_of(ana, each) for each in (start, after_ben)] == [False, True]
+    assert not state.has_only_writes_of("ben", after_ben)
+    plant(repo, entry(creation("fetched")))
+    assert not repo.store().state.has_only_writes_of(ana, after_ben)

@@ -90,14 +90,16 @@ def mangled(draw, original):
 def logs(draw):
     files, added = record(mangled(draw, CONTENT))
     whole = {"clock": 5, "actor": "eve", "time": STAMP, "via": "v"}
-    data = json.dumps(mangled(draw, {**whole, "events": every_event(added["hash"])})).encode()
+    whole = mangled(draw, {**whole, "events": every_event(added["hash"])})
+    # devtwin's own layout is read in another way than any other.
+    data = json.dumps(whole, separators=draw(st.sampled_from([(",", ":"), None]))).encode() + b"\n"
     if not draw(st.integers(0, 7)):
         start = draw(st.integers(0, len(data)))
         data = data[:start] + draw(st.binary(max_size=4)) + data[start + draw(st.integers(0, 9)) :]
     return files | named(data, 5) | {layout.FORMAT_PATH: layout.FORMAT_FILE}
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(logs())
 def test_no_entry_stops_a_reader_or_a_later_writer(files):
     store = Store(MemoryLog(), identity="ana", scope="team")

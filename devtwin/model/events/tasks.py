@@ -1,5 +1,6 @@
 """What can happen to a task."""
 
+import sys
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -91,11 +92,11 @@ class TaskCreate(_SetsFields):
         return TaskCard(
             id=self.id,
             num=self.num,
-            project=self.project,
+            project=sys.intern(self.project),
             title=self.title,
             status=self.status,
             priority=self.priority,
-            tags=sorted(set(self.tags)),
+            tags=sorted(set(map(sys.intern, self.tags))),
             assignee=assignee,
             parent=self.parent or None,
             blocked_by=sorted(set(self.blocked_by)),
