@@ -1,7 +1,10 @@
 """The coding agents, as one table. Set-up, the hooks, the plugins and the manual all read it."""
 
+import os
 from enum import StrEnum
 from typing import NamedTuple
+
+from devtwin.model.text import is_off
 
 _TIMEOUT_SECONDS = 20
 # One underscore at most, or a server named `devtwin__x` would pass for this one.
@@ -26,6 +29,10 @@ HOOK_OPTIONS = {
     Hook.TOOL: "--after-tool",
     Hook.STOP: "--stop",
 }
+
+
+def hooks_are_off() -> bool:
+    return is_off(os.environ.get("DEVTWIN_HOOKS"))
 
 
 class Layout(NamedTuple):

@@ -18,7 +18,7 @@ from devtwin.git.checkout import Checkout
 
 KEPT_DAYS = 30
 KEPT_FILES = 400
-_ECHO_SECONDS = 30
+_SAME_EVENT_SECONDS = 30
 
 Entry = dict[str, Any]
 
@@ -53,7 +53,7 @@ class SessionMemory:
             return _latest([entry for file in own for entry in _read(file.path)], fact)
         return None
 
-    def is_echo(self, event: str, registration: str) -> bool:
+    def is_answered(self, event: str, registration: str) -> bool:
         """Whether another hook, such as one from Claude's settings, has answered this event."""
         if not self._id:
             return False
@@ -61,7 +61,7 @@ class SessionMemory:
         began, heard = 0.0, set[str]()
         for entry in [*self._append(mine), mine]:
             if entry.get("event") == event:
-                if entry["by"] in heard or abs(entry["at"] - began) > _ECHO_SECONDS:
+                if entry["by"] in heard or abs(entry["at"] - began) > _SAME_EVENT_SECONDS:
                     began, heard = entry["at"], set()
                 heard.add(entry["by"])
         return len(heard) > 1

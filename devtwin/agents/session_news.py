@@ -22,7 +22,7 @@ _MOST_ITEMS = 3
 _QUOTED_BYTES = 400
 
 
-def begins(session: Session, memory: SessionMemory, *, again: bool) -> str:
+def first_cursor(session: Session, memory: SessionMemory, *, again: bool) -> str:
     """The cursor that this session's brief starts from. `again` keeps to the earlier one."""
     fact, now = f"since {session.project.id}", cursor_of(session.state)
     if not (since := again and memory.latest(fact)):
@@ -58,7 +58,7 @@ def due(session: Session, memory: SessionMemory, version: Version) -> str | None
         changes += (c for c in news.changed_records if _constrains(c, project.path, used))
         tasks = session.tasks(project)
         held += (card.id for card in tasks.held)
-        taken += _taken_by_a_namesake(tasks, had)
+        taken += _taken_by_a_session_here(tasks, had)
     is_first = memory.replaces("heard", heard, now)
     memory.note(version=version, held=held, names=session.actor.all_names())
     if not ((changes or taken) and is_first):
@@ -75,7 +75,7 @@ def due(session: Session, memory: SessionMemory, version: Version) -> str | None
     )
 
 
-def _taken_by_a_namesake(tasks: Tasks, had: list[str]) -> Iterator[str]:
+def _taken_by_a_session_here(tasks: Tasks, had: list[str]) -> Iterator[str]:
     """Sessions in one worktree share a name, so what one does is not in another's news."""
     for card in tasks.under_way:
         if card.id in had and card.hold and card.hold.is_at(tasks.reader) and not tasks.holds(card):

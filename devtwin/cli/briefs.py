@@ -5,12 +5,10 @@ import sys
 from functools import partial
 from typing import Any
 
-from devtwin.agents.hosts import HOSTS
 from devtwin.cli import options
 from devtwin.cli.call import Call, UsageError, print_text, style_of
 from devtwin.cli.command import command, group
-from devtwin.hooks import OUTSIDE_A_PROJECT
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import OUTSIDE_A_PROJECT, DevtwinError
 from devtwin.render import digest as render
 from devtwin.render.errors import error_text
 from devtwin.verbs import briefs
@@ -34,7 +32,9 @@ _HOOKS = {
     "--user": "Mark a hook as yours, so that it and a project's speak only once.",
 }
 _hooks = options.together(
-    options.option("--hook", "HOST", f"Answer as a hook of {', '.join(HOSTS)}.", words=HOSTS),
+    options.option(
+        "--hook", "HOST", "Answer as a hook of that host, which is named as in `setup`."
+    ),
     *(options.flag(flag, text, "hook") for flag, text in _HOOKS.items()),
 )
 _text = options.flag("--text", "Print text instead of JSON.")

@@ -2,10 +2,10 @@
 
 import sys
 
+from devtwin.agents.hosts import hooks_are_off
 from devtwin.cli import options
 from devtwin.cli.call import Call
 from devtwin.cli.command import command
-from devtwin.hooks import hooks_are_off
 from devtwin.hooks.push import refs_of_the_push, upload_lfs_files
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import counted, inline

@@ -35,7 +35,7 @@ def sync(call: Call, accept_url: bool, accept_board: bool) -> None:
 @options.flag("--fix", "Repair what can be repaired. Nothing is discarded.")
 def doctor(call: Call, fix: bool) -> None:
     """Check the store and its wiring; exit with 1 on a problem."""
-    from devtwin.hooks.installation import check_agents
+    from devtwin.agents.setup.check import check_agents
     from devtwin.upkeep.doctor import doctor
     from devtwin.upkeep.report import health_text
 

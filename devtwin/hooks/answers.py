@@ -10,9 +10,8 @@ from devtwin import environment
 from devtwin.agents.session_memory import SessionMemory
 from devtwin.git.checkout import Checkout, Version, checkout_of
 from devtwin.git.repository import Repository
-from devtwin.hooks import OUTSIDE_A_PROJECT
 from devtwin.hooks.event import HookCall
-from devtwin.model.errors import DevtwinError
+from devtwin.model.errors import OUTSIDE_A_PROJECT, DevtwinError
 from devtwin.model.text import inline
 from devtwin.render.errors import error_text
 from devtwin.render.style import Style, styled
@@ -50,14 +49,14 @@ def start(call: HookCall, repository: Repository, memory: SessionMemory) -> None
 def _start(call: HookCall, repository: Repository, memory: SessionMemory) -> None:
     from devtwin.agents import own_changes
 
-    is_settled = memory.checkout.may_have_a_board() and has_joined(repository)
-    if not is_settled and call.may_join(repository.root):
+    is_joined = memory.checkout.may_have_a_board() and has_joined(repository)
+    if not is_joined and call.may_join(repository.root):
         from devtwin.verbs.joining import join
 
         joined = join(_open(call, repository))
         # Another hook, or the MCP server, may have joined meanwhile.
         if not memory.checkout.may_have_a_board():
-            if joined.problem and not memory.is_echo("join", call.registration):
+            if joined.problem and not memory.is_answered("join", call.registration):
                 call.say(inline(f"devtwin {joined.problem}. To try again: {joined.remedy}"))
             return
         repository = Repository(repository.cwd, status=True)
@@ -65,17 +64,19 @@ def _start(call: HookCall, repository: Repository, memory: SessionMemory) -> Non
         environment.note_session_start(repository, call.session_id, call.source)
     version, session = memory.checkout.version(), _open(call, repository)
     # The session may start outside every project of this board, and walk into one later.
-    if not session.state.projects or memory.is_echo(f"start {call.source}", call.registration):
+    if not session.state.projects or memory.is_answered(f"start {call.source}", call.registration):
         return
     # After a compaction, what is dirty may well be the session's own work.
     if not call.continues_a_session or (call.source != "compact" and not memory.latest("began")):
         own_changes.note_start(session, memory)
     if not call.continues_a_session or call.source == "compact":
         memory.forget_told()
-    is_doubtful = call.source in call.host.drops_start
-    if is_doubtful:
-        memory.note(owed=True)
-    _brief(call, session, memory, version, again=call.continues_a_session, counts=not is_doubtful)
+    may_be_dropped = call.source in call.host.drops_start
+    if may_be_dropped:
+        memory.note(brief_due=True)
+    _brief(
+        call, session, memory, version, again=call.continues_a_session, counts=not may_be_dropped
+    )
 
 
 def _brief(
@@ -95,7 +96,7 @@ def _brief(
 
     digest = briefs.my_brief(
         session,
-        since=call.option("--since") or session_news.begins(session, memory, again=again),
+        since=call.option("--since") or session_news.first_cursor(session, memory, again=again),
         about=call.option("--for"),
         task=call.option("--task"),
         paths=call.options.get("--path", []),
@@ -110,7 +111,7 @@ def _brief(
 def start_above(call: HookCall, found: list[Checkout]) -> None:
     from devtwin.agents.overview import overview, overview_text
 
-    if not call.memory(found[0]).is_echo(f"start {call.source}", call.registration):
+    if not call.memory(found[0]).is_answered(f"start {call.source}", call.registration):
         if (boards := overview(call.cwd, found, partial(_open, call))).total:
             call.say(overview_text(boards))
 
@@ -125,7 +126,7 @@ def subagent(call: HookCall, repository: Repository, memory: SessionMemory) -> N
         if call.tool != call.host.delegating_tool:
             return
         memory.subagent = os.urandom(4).hex()
-    if memory.is_echo(f"subagent {call.subagent}", call.registration):
+    if memory.is_answered(f"subagent {call.subagent}", call.registration):
         return
     if call.host.delegating_tool:
         memory.note(subagents=[*(memory.latest("subagents") or []), memory.subagent])
@@ -138,7 +139,7 @@ def subagent(call: HookCall, repository: Repository, memory: SessionMemory) -> N
             call.say(text)
 
 
-def meanwhile(
+def after_tool_or_prompt(
     call: HookCall,
     repository: Repository,
     memory: SessionMemory,
@@ -162,10 +163,10 @@ def meanwhile(
         watched.save(memory.watch_file)
     is_here = checkout_of(call.cwd) == memory.checkout
     elsewhere = "" if is_here else f" --cwd {shlex.quote(repository.root)}"
-    is_owed = not memory.subagent and is_here and memory.latest("owed")
+    is_brief_due = not memory.subagent and is_here and memory.latest("brief_due")
     with styled(Style(spell=lambda remedy: remedy + elsewhere)):
         said = []
-        if has_news and not is_owed:
+        if has_news and not is_brief_due:
             from devtwin.agents import session_news
 
             said.append(session_news.due(session, memory, version))
@@ -174,7 +175,7 @@ def meanwhile(
             reminders.on_files(session, memory, paths, edited=bool(use.edited), cwd=call.cwd),
         ]
     texts = tuple(filter(None, said))
-    if is_owed and memory.replaces("owed", True, False):
+    if is_brief_due and memory.replaces("brief_due", True, False):
         with suppress(DevtwinError):
             _brief(call, session, memory, version, again=True, counts=True, more=texts)
             return []
@@ -186,5 +187,7 @@ def stop(call: HookCall, repository: Repository, memory: SessionMemory) -> None:
 
     session = _open(call, repository)
     _ = session.project
-    if not memory.is_echo("stop", call.registration) and (why := my_stop_reason(session, memory)):
+    if not memory.is_answered("stop", call.registration) and (
+        why := my_stop_reason(session, memory)
+    ):
         call.carry_on(why)

@@ -8,12 +8,12 @@ import os
 import sys
 from contextlib import suppress
 
-from devtwin.agents.hosts import HOOK_OPTIONS, HOSTS, Hook
-from devtwin.git.checkout import checkout_of
-from devtwin.hooks import OUTSIDE_A_PROJECT, hooks_are_off
+from devtwin.agents.hosts import HOOK_OPTIONS, HOSTS, Hook, hooks_are_off
+from devtwin.agents.surroundings import boards_below
+from devtwin.git.checkout import Checkout, checkout_of
 from devtwin.hooks.event import HookCall
 from devtwin.hooks.standard_input import Payload, read_payload, waiting_session_start
-from devtwin.model.errors import Code, DevtwinError, explained
+from devtwin.model.errors import OUTSIDE_A_PROJECT, Code, DevtwinError, explained
 from devtwin.model.remedy import Remedy
 
 _FLAGS = (*HOOK_OPTIONS.values(), "--user", "--peek", "--json")
@@ -53,26 +53,39 @@ def _run(call: HookCall) -> None:
     if call.hook in (Hook.TOOL, Hook.PROMPT):
         from devtwin.hooks.working import while_working
 
-        return while_working(call)
-    if call.hook == Hook.PERMISSION:
+        while_working(call)
+    elif call.hook == Hook.PERMISSION:
         from devtwin.hooks.permission import permit
 
-        return permit(call)
-    checkout = checkout_of(call.cwd)
-    if call.hook == Hook.START and not (checkout and checkout.may_have_a_board()):
-        from devtwin.hooks.no_board import start_with_no_board
+        permit(call)
+    elif (checkout := checkout_of(call.cwd)) and checkout.may_have_a_board():
+        if not (call.hook == Hook.STOP and call.may_stop):
+            _answer(call, checkout)
+    elif call.hook == Hook.START:
+        _start_with_no_board(call, checkout)
 
-        return start_with_no_board(call, checkout)
-    if checkout and checkout.may_have_a_board() and not (call.hook == Hook.STOP and call.may_stop):
-        from devtwin.git.repository import Repository
 
-        # Git works while the rest is imported.
-        repository = Repository(call.cwd, status=True)
-        from devtwin.hooks import answers
+def _answer(call: HookCall, checkout: Checkout) -> None:
+    from devtwin.git.repository import Repository
 
-        answer = {Hook.START: answers.start, Hook.STOP: answers.stop}.get(call.hook)
-        (answer or answers.subagent)(call, repository, call.memory(checkout))
-    return None
+    # Git works while the rest is imported.
+    repository = Repository(call.cwd, status=True)
+    from devtwin.hooks import answers
+
+    by_hook = {Hook.START: answers.start, Hook.STOP: answers.stop, Hook.SUBAGENT: answers.subagent}
+    by_hook[call.hook](call, repository, call.memory(checkout))
+
+
+def _start_with_no_board(call: HookCall, checkout: Checkout | None) -> None:
+    """In a fresh clone, or in a folder of repositories."""
+    if checkout and call.may_join(checkout.root):
+        _answer(call, checkout)
+        if call.has_answered or checkout.may_have_a_board():
+            return
+    if found := boards_below(call.cwd):
+        from devtwin.hooks.answers import start_above
+
+        start_above(call, found)
 
 
 def _call(args: list[str], payload: Payload, named: bool) -> HookCall:

@@ -49,16 +49,18 @@ def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> lis
     cited = _unseen(memory, use.read + use.edited, version, watched, writes or [])
     recalls = use.output and (watched is None or memory.unheard(watched.recalled_by(use.output)))
     has_news = not memory.subagent and _may_have_news(memory, version)
-    if not (cited or recalls or has_news or (memory.latest("owed") and not memory.subagent)):
+    if not (cited or recalls or has_news or (memory.latest("brief_due") and not memory.subagent)):
         return pointers
 
     from devtwin.git.repository import Repository
 
     repository = Repository(call.cwd if is_here else checkout.root)
-    from devtwin.hooks.answers import meanwhile
+    from devtwin.hooks.answers import after_tool_or_prompt
 
     paths = list(cited.values())
-    said = meanwhile(call, repository, memory, use, paths, version, watched, has_news=has_news)
+    said = after_tool_or_prompt(
+        call, repository, memory, use, paths, version, watched, has_news=has_news
+    )
     memory.tell(cited)
     return said + pointers
 

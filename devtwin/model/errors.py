@@ -52,6 +52,10 @@ class Code(StrEnum):
     WRITE_FAILED = "DEVTWIN_WRITE_FAILED"
 
 
+#: The errors at which a brief says nothing, so that its hook is harmless everywhere.
+OUTSIDE_A_PROJECT = (Code.NOT_A_REPOSITORY, Code.PROJECT_UNBOUND)
+
+
 class DevtwinError(Exception):
     """A failure with a stable code, its cause and, where a command fixes it, that command."""
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from devtwin import DevtwinError
 from devtwin.agents import hosts
 from devtwin.agents.setup import install
+from devtwin.agents.setup.check import check_agents
 from devtwin.agents.setup.json_text import JsonText
-from devtwin.hooks.installation import check_agents
 from tests.support.agents import HOSTS, SETTINGS, Agent, set_up
 from tests.support.world import ROOT, Clone
 

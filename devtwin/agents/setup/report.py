@@ -1,18 +1,16 @@
 """What `setup` reports."""
 
-from typing import TYPE_CHECKING
+import shutil
 
 from devtwin.agents.hosts import HOSTS, Hook
 from devtwin.agents.setup.entries import SERVER
+from devtwin.agents.setup.install import SKILL, Action, FileChange, SetUp
 from devtwin.model.text import inline
 
-if TYPE_CHECKING:
-    from devtwin.agents.setup.install import FileChange, SetUp
 
-
-def setup_text(done: "SetUp", steps: list[str]) -> str:
+def setup_text(done: SetUp, steps: list[str]) -> str:
     agent = HOSTS[done.host].title + (" for all your repositories" if done.user else "")
-    changed = any(file.action != "kept" for file in done.files)
+    changed = any(file.action != Action.KEPT for file in done.files)
     if not changed:
         head = f"{agent} is {'not' if done.removed else 'already'} set up."
     elif done.removed:
@@ -22,22 +20,22 @@ def setup_text(done: "SetUp", steps: list[str]) -> str:
     return "\n".join([head, *map(_file_line, done.files), *steps])
 
 
-def _file_line(file: "FileChange") -> str:
+def _file_line(file: FileChange) -> str:
     link = f" (a link to {inline(file.links_to)})" if file.links_to else ""
-    parts = "" if file.parts == ("skill",) else f": {', '.join(file.parts)}"
+    parts = "" if file.parts == (SKILL,) else f": {', '.join(file.parts)}"
     return f"  {file.action:<8}{inline(file.path)}{link}{parts}"
 
 
-def next_steps(done: "SetUp", *, on_path: bool, has_board: bool) -> list[str]:
+def next_steps(done: SetUp, *, has_board: bool) -> list[str]:
     """What is left for the user to do."""
     if done.removed:
         return []
     host, steps = HOSTS[done.host], []
-    if not on_path:
+    if not shutil.which("devtwin"):
         steps.append("Warning: devtwin is not on PATH, and the hooks do nothing until it is.")
     if not has_board:
         steps.append("Next: devtwin init, since the hooks are silent where there is no board.")
-    if any(file.action != "kept" for file in done.files):
+    if any(file.action != Action.KEPT for file in done.files):
         allowing = Hook.PERMISSION if Hook.PERMISSION in host.events else SERVER
         if host.unattended and any(allowing in file.parts for file in done.files):
             steps.append("devtwin's own MCP tools may now run without asking; nothing else may.")

@@ -7,19 +7,29 @@ from contextlib import contextmanager, suppress
 
 from devtwin.agents.hosts import Hook, Host, Layout
 from devtwin.agents.setup.entries import SERVER, JsonSettings, PluginFile, Settings, TomlSettings
+from devtwin.environment import pilot_path
 from devtwin.git.repository import Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.values import field, frozen
 from devtwin.store.locking import replace_file
 
 MOST_BYTES = 64 * 1024 * 1024
+#: A name in the home folder, the variable that moves it, and its place in the new folder.
+_MOVABLE = (
+    (".claude", "CLAUDE_CONFIG_DIR", ""),
+    (".claude.json", "CLAUDE_CONFIG_DIR", ".claude.json"),
+    (".codex", "CODEX_HOME", ""),
+    (".gemini", "GEMINI_CLI_HOME", ".gemini"),
+    (".copilot", "COPILOT_HOME", ""),
+    (".config", "XDG_CONFIG_HOME", ""),
+)
 
 
 @frozen
 class SetupTarget:
     root: str
     #: The file that keeps what `--remove` cannot work out from the settings alone.
-    receipt: str
+    notes_file: str
     user: bool = False
     #: Names in the home folder, such as `.codex`, that the user has moved, and where to.
     moved: Mapping[str, str] = field(factory=dict)
@@ -27,6 +37,16 @@ class SetupTarget:
     @classmethod
     def of(cls, repository: Repository) -> "SetupTarget":
         return cls(repository.root, repository.local_file("setup.json"))
+
+    @classmethod
+    def home(cls) -> "SetupTarget":
+        moved = {
+            name: os.path.abspath(os.path.join(os.path.expanduser(folder), below))
+            for name, variable, below in _MOVABLE
+            if (folder := os.environ.get(variable))
+        }
+        notes_file = os.path.join(os.path.dirname(pilot_path()), "setup.json")
+        return cls(os.path.expanduser("~"), notes_file, user=True, moved=moved)
 
     def layout(self, host: Host) -> Layout:
         return host.user if self.user else host.project

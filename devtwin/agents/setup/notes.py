@@ -14,8 +14,8 @@ def _hash(text: str) -> str:
     return sha256(unix_lines(text).encode())
 
 
-class Receipt:
-    """Without one, as in a teammate's clone, `--remove` still works, to within white space."""
+class SetupNotes:
+    """Without them, as in a teammate's clone, `--remove` still works, to within white space."""
 
     def __init__(self, path: str) -> None:
         self._path = path
