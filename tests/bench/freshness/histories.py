@@ -16,8 +16,9 @@ from devtwin.git.repository import Repository
 from devtwin.git.worktree import Worktree
 from devtwin.model.source import RemarkKind, Source
 from tests.bench.freshness import oracle
+from tests.bench.freshness.citing import cited
+from tests.bench.freshness.formatters import FORMATTERS, formatted
 from tests.bench.freshness.projects import sample
-from tests.bench.freshness.seeds import alone_of_their_name, cited
 
 #: How many commits before the last one each stretch begins and ends.
 _STOPS = (450, 300, 150, 0)
@@ -41,12 +42,28 @@ class Stretch:
             return named
         return [each for each in named if each.scope == function.scope]
 
+    def _says_the_same(self, path, then, now):
+        """A lexer cannot tell which signs are a matter of style, so a formatter is asked."""
+        if now.form is None:
+            return None
+        if then.form == now.form or self.language in oracle.PARSED:
+            return then.form == now.form
+        if oracle.vocabulary(then.form) != oracle.vocabulary(now.form):
+            return False
+        both = {f"old/{path}": self.old[path], f"new/{path}": self.new[path]}
+        tidied = formatted(FORMATTERS[self.language][0], both)
+        old, new = ([f.form for f in self._alike(tidied, each, then)] for each in both)
+        if old and old == new:
+            return True
+        # Only a parser knows whether such brackets matter.
+        return None if oracle.ungrouped(then.form) == oracle.ungrouped(now.form) else False
+
     def is_unchanged(self, path, function):
         """The same, in its file or in one other that lacked it. None if that is unknown."""
         if (here := self._alike(self.new, path, function)) is None:
             return None
         if here:
-            return [each.form for each in here] == [function.form]
+            return len(here) == 1 and self._says_the_same(path, function, here[0])
         if path in self.new and oracle.is_overlooked(self.language, path, self.new[path], function):
             return True
         named = re.compile(rf"\b{re.escape(function.name)}(?!\w)")
@@ -99,7 +116,7 @@ class Stretch:
 
 def measure(history, size, most, show):
     language, counts = history.project.language, Counter()
-    commits = history.git("rev-list", "--first-parent", history.project.commit).decode().split()
+    commits = history.git("rev-list", "--first-parent", history.project.version).decode().split()
     stops = dict.fromkeys(commits[min(back, len(commits) - 1)] for back in _STOPS)
     for start, end in pairwise(stops):
         stretch = Stretch(language, history.files(start), history.files(end))
@@ -109,21 +126,23 @@ def measure(history, size, most, show):
         }
         files = sample(changed, size)
         sites = [
-            (p, f) for p, text in files.items() for f in alone_of_their_name(language, p, text)
+            (p, f)
+            for p, text in files.items()
+            for f in oracle.alone_of_their_name(language, p, text)
         ]
         with tempfile.TemporaryDirectory() as scratch:
             then = _checked_out(history, start, scratch)
             cite, now = partial(_cite, Citer(then, "")), then.at(end)
             for path, function in random.Random(1).sample(sites, min(len(sites), most)):
                 if not (source := cited(cite, then, path, function)):
-                    counts["refused"] += 1
-                    show("refused", Source("file", path, symbol=function.name), then, then)
+                    counts["uncitable"] += 1
+                    show("uncitable", Source("file", path, symbol=function.name), then, then)
                     continue
                 verdict = locate(now, source)
                 outcomes = _outcomes(stretch, path, function, verdict)
                 counts.update(outcomes)
-                if len(outcomes) > 1:
-                    said = ", ".join([outcomes[1], *map(str, verdict.remarks)])
+                if outcomes[-1] not in ("changed", "unchanged"):
+                    said = ", ".join([outcomes[-1], verdict.label, *map(str, verdict.remarks)])
                     show(f"{said} in {start[:8]}..{end[:8]}", source, then, now)
     return counts
 
@@ -145,7 +164,7 @@ def _checked_out(history, commit, folder):
 
 def _outcomes(stretch, path, function, verdict):
     if (is_unchanged := stretch.is_unchanged(path, function)) is None:
-        return []
+        return ["undecided"]
     if not is_unchanged or stretch.names_a_changed_constant(path, function):
         return ["changed", "missed"] if verdict.path else ["changed"]
     # Where devtwin blames another constant, the oracle looks whether that has a new value.

@@ -11,7 +11,9 @@ import re
 import shutil
 import subprocess
 import warnings
+from collections import Counter
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +22,11 @@ from pygments.token import Comment, Name, String
 
 PARSED = ("Python", "JavaScript", "TypeScript")
 _LEXERS = {"C++": "cpp", "C#": "csharp", "shell": "bash", "JavaScript": "js", "TypeScript": "ts"}
-_KEYWORDS = ("func", "fun", "fn", "function", "def")
+_KEYWORDS = ("func", "fn", "function", "def")
 _TYPES = ("class", "struct", "enum", "interface", "trait", "object", "extension", "module", "mod")
+_STATEMENTS = ("if", "for", "foreach", "while", "switch", "catch", "using", "lock")
+_PREPROCESSED = ("C", "C++", "C#", "Swift")
+_UNDER = "#under"
 _SEMICOLONS = ("C", "C++", "C#", "Java", "PHP", "Rust")
 _OPEN, _CLOSE = ("(", "[", "{"), (")", "]", "}")
 
@@ -32,7 +37,8 @@ class Function(NamedTuple):
     #: Lines, as Python slices them.
     first: int
     end: int
-    form: str
+    #: None where a lexer has lost its way, so that the end is in doubt.
+    form: str | None
 
 
 class Word(NamedTuple):
@@ -56,7 +62,9 @@ def words(language, text):
             else:
                 found.append(Word(value, String, line, offset))
         elif is_code and kind not in String.Doc:
-            for each in re.finditer(r"[\w$]+[?!=]?(?<=[?!=])(?=[\s(])|[\w$]+|\S", value):
+            for each in re.finditer(
+                r"\w+[?!=]$|\w+|\S" if language == "Ruby" else r"[\w$]+|\S", value
+            ):
                 below = value.count("\n", 0, each.start())
                 found.append(Word(each[0], kind, line + below, offset + each.start()))
         line += value.count("\n")
@@ -75,12 +83,20 @@ def functions(language, path, text):
     return list(_lexed(language, text))
 
 
+def alone_of_their_name(language, path, text):
+    """Overloads are one symbol, which the oracle could not match with any one function."""
+    found = functions(language, path, text) or []
+    names = Counter(each.name for each in found)
+    return [each for each in found if names[each.name] == 1 and each.form]
+
+
 def is_overlooked(language, path, text, function):
     """A lexer can take a function's name for a plain word, though all its tokens are there."""
     if language in PARSED or any(f.name == function.name for f in functions(language, path, text)):
         return False
     code = form_of(language, words(language, text))
-    return any(f"{before} {function.form}" in code for before in "{};:")
+    own = function.form.partition(f" {_UNDER} ")[0]
+    return any(f"{before} {own}" in code for before in "{};:")
 
 
 @cache
@@ -121,7 +137,7 @@ def _python(text):
 def _lexed(language, text):
     tokens, lines = words(language, text), text.split("\n")
     indents = [len(line.expandtabs()) - len(line.expandtabs().lstrip()) for line in lines]
-    scopes = []
+    scopes, conditions = [], _conditions(lines) if language in _PREPROCESSED else {}
     for place, word in enumerate(tokens):
         before = tokens[place - 1].text if place else ""
         while scopes and scopes[-1][1] <= place:
@@ -144,11 +160,34 @@ def _lexed(language, text):
             last = tokens[end - 1]
             last_line = last.line + last.text.rstrip().count("\n")
             form = form_of(language, tokens[start:end])
-            # Where a lexer has lost its way in a string, the end is not under the beginning.
+            if word.line in conditions:
+                form = f"{form} {_UNDER} {conditions[word.line]}"
+            # A body ends at the first brace that stands alone under its beginning.
+            closer = re.match(r"\s*", lines[word.line])[0] + "}"
+            is_overrun = closer in lines[word.line : last.line]
             is_closed = last.text == "}" and indents[last.line] == indents[word.line]
-            if language == "Ruby" or is_closed:
-                yield Function(scope, word.text, tokens[start].line, last_line + 1, form)
+            is_expression = language == "Kotlin" and re.search(r"\) (: [^{}]+ )?= ", form)
+            if language == "Ruby" or is_expression or last.text == "}":
+                is_sure = language == "Ruby" or ((is_closed or is_expression) and not is_overrun)
+                first = tokens[start].line
+                yield Function(scope, word.text, first, last_line + 1, form if is_sure else None)
             scopes.append((word.text, end))
+
+
+def _conditions(lines):
+    """For each line under an `#if`, other than a header's guard: the branches that lead to it."""
+    found, stack = {}, []
+    for number, (line, below) in enumerate(pairwise([*lines, ""])):
+        directive = re.match(r"\s*#\s*(if|el|endif)", line)
+        text = "".join(re.split(r"/[/*]", line)[0].split())
+        if not directive:
+            found.update({number: "".join(stack)} if any(stack) else {})
+        elif directive[1] == "if":
+            is_guard = not found and "".join(below.split()) == text.replace("ifndef", "define")
+            stack.append("" if is_guard else text)
+        elif stack:
+            stack[-1:] = [stack[-1] + text] if directive[1] == "el" else []
+    return found
 
 
 def _declares(language, tokens, place):
@@ -172,10 +211,15 @@ def _declares(language, tokens, place):
         return types[min(1, len(types) - 1)] if before[-1] == ")" and after[0] == "(" else None
     if language in ("C", "C++", "C#", "Java"):
         is_named = word.kind in Name.Function and after[0] == "(" and not word.text.isupper()
+        is_named &= word.text not in _STATEMENTS
         is_named &= before[-1] not in ("new", ".", "return", "~") and not word.text.startswith(
             "TEST"
         )
         return (before[-3] if before[-2:] == [":", ":"] else "") if is_named else None
+    if language == "Kotlin":
+        head = " ".join(before)
+        named = re.search(r"\bfun (?:< [^(]*? > )?(?:(\w+) (?:[^(]* )?\. )?$", f"{head} ")
+        return (named[1] or "") if named and after[0] == "(" else None
     return "" if before[-1] in _KEYWORDS and after[0] in ("(", "<", "[") else None
 
 
@@ -224,10 +268,12 @@ def statement_end(language, tokens, place, indents):
             continue
         if language in ("Ruby", "shell") and indents[word.line] == indent:
             if word.text in ("end", "}"):
-                return end + 1
+                # Ruby's `end if ...` is part of it.
+                later = (n for n in range(end, len(tokens)) if tokens[n].line > word.line)
+                return next(later, len(tokens)) if language == "Ruby" else end + 1
             if word.text in ("rescue", "ensure", "else", ")"):
                 continue
-        is_open = language in ("Ruby", "shell") or before.text not in (";", "}")
+        is_open = language in ("Ruby", "shell", "Kotlin") or before.text not in (";", "}")
         if not (is_open and (indents[word.line] > indent or word.text in ("{", "where"))):
             if not (word.kind is String and language in ("Ruby", "shell")):
                 return end
@@ -258,6 +304,22 @@ def form_of(language, tokens):
             text = text.replace("\n" + indent[1], "\n") if indent else text
         texts += [text] * (text != "\\" or language == "PHP")
     return " ".join(texts)
+
+
+def vocabulary(form):
+    """The words that no formatter adds or drops. PHP's `array()` may become `[]`."""
+    return sorted(word for word in re.findall(r"\w+", form.lower()) if word != "array")
+
+
+def ungrouped(form):
+    """Without the round brackets that follow a sign or a keyword, and so are not a call's."""
+    kept, groups = [], []
+    for before, word in pairwise(["", *form.split(" ")]):
+        if word == "(":
+            groups.append(bool(re.fullmatch(r"[^\w)\]]|return|if|unless|while|case", before)))
+        is_group = groups and ((word == "(" and groups[-1]) or (word == ")" and groups.pop()))
+        kept += [] if is_group else [word]
+    return kept
 
 
 @lru_cache(maxsize=1024)

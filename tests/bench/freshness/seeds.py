@@ -3,22 +3,22 @@
 import random
 import re
 from collections import Counter
-from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 
 from pygments.token import Number, Operator, String
 
-from devtwin import DevtwinError
-from devtwin.evidence.syntax.symbols import tree_of
 from devtwin.model.source import Source
-from tests.bench.freshness import oracle
+from tests.bench.freshness import constants, oracle
+from tests.bench.freshness.citing import cited
+from tests.bench.freshness.projects import sample
 from tests.support.checkout import Checkout
 
 _SWAPS = {"+": "-", "-": "+", "<": ">", ">": "<", "==": "!=", "!=": "==", "&&": "||", "||": "&&"}
 _HASH_COMMENTS = ("Python", "Ruby", "shell")
-_TRIES = 400
-_CAPITALS = r"[A-Z][A-Z\d_]{2,}|k[A-Z]\w+"
-_GIVEN = re.compile(rf"\b({_CAPITALS})\b[^\n=(),]{{0,20}}=(?![=>~])|#\s*define\s+({_CAPITALS})\b")
+_ENDS = ("}", "end", "fi", "done")
+_NOT_STATEMENTS = (*_ENDS, "else", "elsif", "rescue", "ensure", "when", "esac", "while", "catch")
+#: Of a project, so much is searched for places to make a change.
+_MOST_BYTES = 400_000
 
 
 class Site:
@@ -42,11 +42,11 @@ class Site:
         return self.chance.choice(choices) if choices else None
 
     def _number(self):
-        numbers = [w for w in self.words if w.kind in Number.Integer or w.kind is Number]
+        numbers = [w for w in self.words if w.kind in Number]
         plain = (
             w
             for w in numbers
-            if re.match(r"[ (][1-9]?\d[ ,;)\n]", self.text[w.offset - 1 : w.offset + 3])
+            if re.match(r"[ (][1-9]?\d[ ,;:)\n]", self.text[w.offset - 1 : w.offset + 3])
         )
         return self._one(list(plain))
 
@@ -74,43 +74,67 @@ class Site:
             self._replaced(word, re.sub(r"(?<=\w) (?=\w)", "  ", word.text, count=1)),
         )
 
-    def block(self):
-        """The last statement of a block is moved out of it."""
-        lines, moves = list(self.lines), []
-        for above, line, below in zip(
-            self.body, self.body[1:], [*self.body[2:], None], strict=False
-        ):
-            indent, text = re.match(r"(\s*)(.*)", lines[line]).groups()
-            is_whole = text.count("(") == text.count(")") and not text.endswith((",", ":", "{"))
-            if (
-                not is_whole
-                or not re.match(r"\w", text)
-                or not re.match(rf"{indent}\w", lines[above])
-            ):
-                continue
-            if self.language == "Python" and (below is None or not lines[below].startswith(indent)):
-                moves += [{line: indent[4:] + text}] * (len(indent) > 8)
-            elif (
-                below
-                and below != self.body[-1]
-                and lines[below].strip() in ("}", "end", "fi", "done")
-            ):
-                moves += [{line: lines[below], below: lines[line]}] * (text != lines[below].strip())
+    def _is_statement(self, line):
+        """On a line of its own."""
+        text, above = self.lines[line].strip(), self.lines[line - 1].rstrip()
+        is_whole = all(text.count(a) == text.count(b) for a, b in ("()", "[]", "{}"))
+        return (
+            is_whole
+            and re.fullmatch(r"""[\w$@].*[\w)\];"']""", text)
+            and text.split()[0] not in _NOT_STATEMENTS
+            and not above.endswith((",", "(", "[", "\\", "="))
+        )
+
+    def _indent(self, line):
+        return re.match(r"\s*", self.lines[line])[0]
+
+    def _moved(self, moves):
+        lines = list(self.lines)
         for line, text in (move := self._one(moves) or {}).items():
             lines[line] = text
         return (self.text, "\n".join(lines)) if move else None
 
+    def _swapped_with_an_end(self, pairs):
+        return self._moved(
+            [
+                {line: self.lines[end], end: self.lines[line]}
+                for line, end in pairs
+                if self.lines[end].strip() in _ENDS and self._is_statement(line)
+            ]
+        )
+
+    def out_of_a_block(self):
+        """The last statement of a block comes to stand after it."""
+        if self.language != "Python":
+            return self._swapped_with_an_end(pairwise(self.body[:-1]))
+        return self._moved(
+            [
+                {line: self.lines[line][4:]}
+                for above, line in pairwise(self.body)
+                if self._is_statement(line)
+                and self._indent(line) == self._indent(above) > self._indent(self.body[0])
+            ]
+        )
+
+    def into_a_block(self):
+        """The statement after a block becomes its last."""
+        if self.language != "Python":
+            return self._swapped_with_an_end((line, end) for end, line in pairwise(self.body))
+        return self._moved(
+            [
+                {line: self._indent(above) + self.lines[line].lstrip()}
+                for above, line in pairwise(self.body)
+                if self._is_statement(line) and self._indent(above) > self._indent(line)
+            ]
+        )
+
     def brackets(self):
         """A number becomes a sum in a product, and then the brackets go."""
+        pairs = [("+", "*"), ("-", "-"), ("|", "&"), ("^", "&"), ("<<", "+")]
+        # Kotlin has no signs for bits, and in Go and Swift a shift binds tighter than a sum.
         low, high = self.chance.choice(
-            [("+", "*"), ("-", "-"), ("|", "&"), ("^", "&"), ("<<", "*")]
+            pairs[: {"Kotlin": 2, "Go": 4, "Swift": 4}.get(self.language)]
         )
-        if (
-            self.language == "Kotlin"
-            or (self.language == "Swift" and low == "<<")
-            or (self.language == "Go" and low == "<<")
-        ):
-            low, high = "+", "*"
         frame = "$(( %s ))" if self.language == "shell" else "(%s)"
         if word := self._number():
             codes = (f"2 {high} (3 {low} {word.text})", f"2 {high} 3 {low} {word.text}")
@@ -119,7 +143,7 @@ class Site:
 
     def line_commented_out(self):
         lines = list(self.lines)
-        if line := self._one([n for n in self.body if re.match(r"\s*\w.*[\w);]$", lines[n])]):
+        if line := self._one([n for n in self.body if re.match(r"\s*[\w$].*[\w);]$", lines[n])]):
             lines[line] = ("# " if self.language in _HASH_COMMENTS else "// ") + lines[line]
             return self.text, "\n".join(lines)
         return None
@@ -143,87 +167,68 @@ SEEDS = (
     Site.operator,
     Site.literal,
     Site.space_in_a_string,
-    Site.block,
+    Site.out_of_a_block,
+    Site.into_a_block,
     Site.brackets,
     Site.line_commented_out,
     Site.function_commented_out,
 )
 
 
-def alone_of_their_name(language, path, text):
-    found = oracle.functions(language, path, text) or []
-    names = Counter(each.name for each in found)
-    return [each for each in found if names[each.name] == 1]
+KINDS = (*(seed.__name__.replace("_", " ") for seed in SEEDS), "constant", "imported constant")
 
 
 def _in_code(language, path, text, function, seed, chance):
     texts = seed(Site(language, text, function, chance))
     if texts and language in oracle.PARSED:
-        # A real parser can tell that an edit made no difference, as one to a comment would not.
+        # A real parser can tell that an edit is valid, and that it makes a difference.
         before, after = (oracle.functions(language, path, each) for each in texts)
-        if before is None or (
-            after is not None and [f.form for f in before] == [f.form for f in after]
+        is_valid = after is not None or seed in (
+            Site.line_commented_out,
+            Site.function_commented_out,
+        )
+        if (
+            before is None
+            or not is_valid
+            or [f.form for f in before] == [f.form for f in after or ()]
         ):
             return None
     return texts and tuple({path: each} for each in texts)
 
 
 def _in_functions(language, files, seed, chance):
-    sites = [
-        (path, f) for path, text in files.items() for f in alone_of_their_name(language, path, text)
-    ]
-    for path, function in chance.sample(sites, min(len(sites), _TRIES)):
-        if edits := _in_code(language, path, files[path], function, seed, chance):
-            yield path, function, edits
+    """At most two in a file, so that many files take part."""
+    for path, text in files.items():
+        functions = oracle.alone_of_their_name(language, path, text)
+        tried = chance.sample(functions, len(functions))
+        edits = ((f, _in_code(language, path, text, f, seed, chance)) for f in tried)
+        yield from islice(((path, function, edit) for function, edit in edits if edit), 2)
 
 
-def _in_constants(language, files, chance):
-    """Those written in capitals that the project gives a literal once, wherever they are used."""
-    given = [(m[1] or m[2], path) for path, text in files.items() for m in _GIVEN.finditer(text)]
-    times = Counter(name for name, _ in given)
-    once = [(name, home) for name, home in given if times[name] == 1]
-    for name, home in chance.sample(once, len(once)):
-        text, word = files[home], re.compile(rf"\b{name}\b")
-        if not re.search(rf"\b{name}\b[^\n=(]{{0,20}}[= ]\s*(\d|[\"']\w)", text):
-            continue
-        users = [path for path in files if len(word.findall(files[path])) > (path == home)]
-        values = oracle.constants(language, home, text).get(name) if users else None
-        if not values or not values[0] or not re.match(r"\d+$|[\"']\w", values[0][0].text):
-            continue
-        path, at = chance.choice(users), values[0][0].offset + 1
-        lines = {w.line for w in oracle.words(language, files[path]) if w.text == name}
-        for function in alone_of_their_name(language, path, files[path]):
-            if lines & set(range(function.first, function.end)):
-                yield path, function, ({}, {home: text[:at] + "1" + text[at:]})
-                break
+def changes(language, project_files):
+    """For each kind: a function's path, the function, and the edited files before and after."""
+    files = sample(project_files, _MOST_BYTES)
+    for kind, seed in zip(KINDS, SEEDS, strict=False):
+        yield kind, _in_functions(language, files, seed, random.Random(kind))
+    for kind, is_imported in zip(KINDS[-2:], (False, True), strict=True):
+        yield kind, constants.changes(language, project_files, is_imported)
 
 
-def cited(cite, files, path, function):
-    """None if its name leads to something else, as to a macro, or to several things."""
-    owner = function.scope.strip(".").rpartition(".")[2]
-    for name in (function.name, f"{owner}.{function.name}"):
-        with suppress(DevtwinError):
-            source = cite(path, name)
-            declared = tree_of(path, files.text(path)).by_name[source.symbol]
-            if any(function.first <= each.named_at < function.end for each in declared):
-                return source
-    return None
-
-
-def measure(language, project_files, files, each_seed, show):
-    chance, counts, project = random.Random(1), Counter(), Checkout(project_files)
-    kinds = {s.__name__.replace("_", " "): _in_functions(language, files, s, chance) for s in SEEDS}
-    kinds["constant"] = _in_constants(language, project_files, chance)
-    for kind, changes in kinds.items():
-        for path, function, edits in islice(changes, each_seed):
+def measure(language, project_files, each_kind, show):
+    counts, project, refused = Counter(), Checkout(project_files), set()
+    for kind, found in changes(language, project_files):
+        for path, function, edits in found:
             before, after = map(project.with_files, edits)
-            if not (source := cited(before.cite, before, path, function)):
-                counts["refused"] += 1
-                show("refused", Source("file", path, symbol=function.name), before, before)
+            source = cited(before.cite, before, path, function)
+            if not source:
+                refused.add((path, function.name))
                 continue
-            counts["seeded"] += 1
-            counts[kind] += 1
+            counts.update(["seeded", kind])
             if (verdict := after.verdict(source)) and verdict.path:
-                counts["missed"] += 1
+                counts["seed missed"] += 1
                 show(f"missed {kind}", source, before, after, edits[1])
-    return counts
+            if counts[kind] == each_kind:
+                break
+    for path, name in sorted(refused):
+        show("uncitable", Source("file", path, symbol=name), project, project)
+    return counts + Counter(uncitable=len(refused))
