@@ -59,6 +59,25 @@ def team(tmp_path):
     return Team(tmp_path / "team")
 
 
+@pytest.fixture(scope="session")
+def joined_team(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("joined")
+    with patch.dict(os.environ, isolated_environment(folder / "home"), clear=True):
+        (team := Team(folder / "team")).clones(2)
+    return team
+
+
+@pytest.fixture
+def pair(team, joined_team):
+    """What `team.clones(2)` gives, at a tenth of the cost."""
+    shutil.rmtree(team.folder)
+    shutil.copytree(joined_team.folder, team.folder)
+    team.members = [Clone(team.folder / each.path.name) for each in joined_team.members]
+    for clone in team.members:
+        clone.replace(".git/config", str(joined_team.folder), str(team.folder))
+    return tuple(team.members)
+
+
 @pytest.fixture
 def samples():
     """Other tools' real files, which are not ours to ship."""

@@ -1,7 +1,9 @@
 """From what someone typed to the one task or record that they mean."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 from devtwin.model import ids
@@ -19,7 +21,7 @@ _LISTS = {"task": Remedy("task list", closed=True), "record": Remedy("record lis
 
 def find_task(session: Session, typed: str | int) -> TaskCard:
     state, name = session.state, str(typed).strip().lower().removeprefix("#")
-    found = _visible(session, tasks_named(state, name))
+    found = _visible(session, tasks_named(state, name, session.board.state))
     if len(found) > 1:
         raise _ambiguous(typed, [f"{state.ref(card)} {card.title}" for card in sorted(found)])
     if not found and re.fullmatch(r"rec_[0-9a-f]+", name):
@@ -33,7 +35,7 @@ def find_task(session: Session, typed: str | int) -> TaskCard:
     return session.tasks().card(found[0].id) or found[0]
 
 
-def tasks_named(state: State, name: str) -> Iterable[TaskCard]:
+def tasks_named(state: State, name: str, before: State | None = None) -> Iterable[TaskCard]:
     if card := state.task(name):
         return [card]
     if numbered := re.fullmatch(r"0*([0-9]+)(?:-([0-9a-f]+))?", name):
@@ -48,15 +50,16 @@ def tasks_named(state: State, name: str) -> Iterable[TaskCard]:
     if not re.fullmatch(r"tsk_[0-9a-f]*|[0-9a-f]+", name):
         return []
     start = ids.TASK + name.removeprefix(ids.TASK)
-    return [card for card in state.open_tasks + state.closed_tasks if card.id.startswith(start)]
+    return filter(None, map(state.task, _ids_starting(start, state, before or state.stored)))
 
 
 def find_record(session: Session, typed: str) -> Record:
     state, start = session.state, ids.RECORD + typed.strip().lower().removeprefix(ids.RECORD)
     record = state.record(start)
     if record is None and typed.strip():
-        cards = (c for c in state.live_records + state.past_records if c.id.startswith(start))
-        found = _visible(session, cards)
+        named = _ids_starting(start, state, session.board.state)
+        cards = (state.live_cards.get(each) or state.past_cards.get(each) for each in named)
+        found = _visible(session, filter(None, cards))
         if len(found) > 1:
             raise _ambiguous(typed, [f"{card.id} {card.title}" for card in sorted(found)])
         record = state.record(found[0].id) if found else None
@@ -74,6 +77,22 @@ def find_item(session: Session, typed: str) -> TaskCard | Record:
         if error.code != Code.NOT_FOUND or not re.fullmatch(r"[0-9a-fA-F]{4,}", typed):
             raise
     return find_record(session, typed)
+
+
+def _ids_starting(start: str, state: State, before: State) -> list[str]:
+    """Each line of a batch has a new state, so the one `before` the write is searched first."""
+    for each in (before, state.stored):
+        known = _sorted_ids(each, start.startswith(ids.TASK))
+        if found := known[bisect_left(known, start) : bisect_left(known, start + "~")]:
+            break
+    return found
+
+
+@lru_cache(2)
+def _sorted_ids(state: State, of_tasks: bool) -> list[str]:
+    if of_tasks:
+        return sorted([*state.open_cards, *state.closed_cards])
+    return sorted([*state.live_cards, *state.past_cards])
 
 
 def _visible(session: Session, cards: Iterable[Card]) -> list[Card]:

@@ -44,3 +44,27 @@ def test_a_fresh_clone_is_joined_only_if_its_own_settings_name_devtwin(team, cal
     ana.commit()
     ana.git("push", "-q")
     assert "Claimed #1 port the tests" in caller(team.clone("cat", "--depth=1")).call("claim_task")
+
+
+def test_a_server_records_from_another_worktree_with_its_hashes_and_branch(atlas, caller):
+    other = atlas.worktree("paging")
+    other.replace("src/search.py", "page=0", "page=1")
+    head = other.commit()
+    agent = caller(atlas, "gemini")
+    agent.call(
+        "add_record",
+        title="Pages count from one",
+        kind="fact",
+        sources=["search.py#search"],
+        branch="HEAD",
+        cwd=str(other.path / "src"),
+    )
+    here = agent.call("list", what="records", kind="fact")
+    there = agent.call("list", what="records", kind="fact", cwd="../paging")
+    assert "[fact, observed, different-branch] Pages" in here
+    assert "[fact, observed] Pages" in there
+    (record,) = other.store().list_records(kind="fact").items
+    assert record.applicability.branch == "paging"
+    (source,) = record.sources
+    assert (source.commit, source.blob) == (head, other.git("rev-parse", "HEAD:src/search.py"))
+    assert record.author == other.json("brief", env={"GEMINI_CLI": "1"})["identity"]

@@ -3,7 +3,6 @@
 import re
 from importlib.resources import files
 
-import pytest
 import yaml
 
 from devtwin.mcp.calls import TOOLS
@@ -35,17 +34,19 @@ def test_every_tool_and_argument_that_a_skill_names_exists():
         assert named and named <= known
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_every_command_in_a_skill_runs(team, name):
-    clone = team.join("ana")
-    text = text_of(name)
-    commands = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines()
-    assert commands and "`devtwin " not in text
+def test_every_command_in_a_skill_runs(pair):
+    (clone, _), commands = pair, {}
+    for text in map(text_of, NAMES):
+        listed = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines()
+        assert listed and "`devtwin " not in text
+        commands |= dict.fromkeys(listed)
     store = clone.store()
     for command in commands:
-        record = store.add_record("Old", kind="fact", sources=["src/search.py"])
-        clone.write("src/search.py", clone.read("src/search.py") + "pass\n")
-        words = {"RECORD": record.id, "TASK": store.create("Work").id, "WORDS": "search"}
-        for placeholder, word in (words | {"PATH": "src/search.py", "SYMBOL": "search"}).items():
-            command = command.replace(placeholder, word)
-        assert clone.paste(command, env={"CLAUDE_CODE_SESSION_ID": "s"}), command
+        words = {"WORDS": "search", "PATH": "src/search.py", "SYMBOL": "search"}
+        if "RECORD" in command:
+            words["RECORD"] = store.add_record("Old", kind="fact", sources=["src/search.py"]).id
+            clone.write("src/search.py", clone.read("src/search.py") + "pass\n")
+        if "TASK" in command:
+            words["TASK"] = store.create("Work").id
+        typed = re.sub("|".join(words), lambda found, words=words: words[found[0]], command)
+        assert clone.paste(typed, env={"CLAUDE_CODE_SESSION_ID": "s"}), typed

@@ -55,11 +55,23 @@ def test_a_remedy_stays_in_the_folder_of_the_call(atlas, agent):
     )
 
 
-def test_sync_shares_the_board_and_a_plain_fetch_shows_at_once(team, caller):
-    ana, ben = team.clones(2)
+def test_sync_shares_the_board_and_a_plain_fetch_shows_at_once(pair, caller):
+    ana, ben = pair
     writer, reader = caller(ana), caller(ben)
     assert reader.call("list", what="tasks") == "No tasks."
     writer.call("add_task", title="shared")
     assert writer.call("sync") == "Synced with origin: received 0 writes, sent 1."
     ben.git("fetch", "-q")
     assert "#1 shared" in reader.call("list", what="tasks")
+
+
+def test_an_agent_assigns_on_creating_claims_with_sync_and_clears_a_body(pair, caller):
+    ana, ben = pair
+    agent = caller(ana, "codex")
+    agent.call("add_task", title="Port", body="Soon", assignee="codex")
+    assert ana.store().task(1).assignee == "codex"
+    agent.call("update_task", task=1, clearBody=True)
+    agent.call("claim_task", task=1, sync=True)
+    ben.git("fetch")
+    task = ben.store().task(1)
+    assert (task.body, task.status) == ("", "in-progress")

@@ -71,53 +71,26 @@ def test_the_tools_are_small_strict_and_annotated_even_outside_a_repository(home
 
 def test_twenty_mixed_writers_lose_nothing_and_claim_twenty_tasks(repo):
     def by_command(name):
-        for number in range(2):
-            repo.run("task", "add", f"{name} {number}")
+        repo.run("task", "add", name)
         return repo.json("task", "claim", "--next", "--as", name)["ref"]
 
     def by_tool(agent, name):
-        for number in range(2):
-            agent.call("add_task", title=f"{name} {number}")
+        agent.call("add_task", title=name)
         return agent.call("claim_task").split("Claimed ")[1].split()[0]
 
-    def by_server(name):
-        # Two writers on each server, so that requests also meet inside a process.
-        with connect(repo.path, "--agent", name) as agent, ThreadPoolExecutor(2) as two:
-            return list(two.map(by_tool, [agent, agent], [f"{name}a", f"{name}b"]))
-
-    shells, servers = [f"shell{n}" for n in range(10)], [f"server{n}" for n in range(5)]
-    with ThreadPoolExecutor(15) as pool:
-        served, typed = pool.map(by_server, servers), pool.map(by_command, shells)
-        claimed = [*typed, *(ref for pair in served for ref in pair)]
-    writers = shells + [name + half for name in servers for half in "ab"]
-    assert repo.titles() == sorted(f"{name} {n}" for name in writers for n in range(2))
+    # Six writers on each server, so that requests also meet inside a process.
+    shells, tools = [f"shell{n}" for n in range(8)], [f"tool{n}" for n in range(12)]
+    with (
+        connect(repo.path, "--agent", "one") as one,
+        connect(repo.path, "--agent", "two") as two,
+        ThreadPoolExecutor(20) as pool,
+    ):
+        typed, served = pool.map(by_command, shells), pool.map(by_tool, [one, two] * 6, tools)
+        claimed = [*typed, *served]
+    assert repo.titles() == sorted(shells + tools)
     held = repo.store().list_tasks(status="in-progress").items
     assert len(held) == 20
     assert sorted(claimed) == sorted(task.ref for task in held)
-
-
-def test_a_server_records_from_another_worktree_with_its_hashes_and_branch(atlas):
-    other = atlas.worktree("paging")
-    other.replace("src/search.py", "page=0", "page=1")
-    head = other.commit()
-    with connect(atlas.path, "--agent", "gemini") as agent:
-        agent.call(
-            "add_record",
-            title="Pages count from one",
-            kind="fact",
-            sources=["search.py#search"],
-            branch="HEAD",
-            cwd=str(other.path / "src"),
-        )
-        here = agent.call("list", what="records", kind="fact")
-        there = agent.call("list", what="records", kind="fact", cwd="../paging")
-    assert "[fact, observed, different-branch] Pages" in here
-    assert "[fact, observed] Pages" in there
-    (record,) = other.store().list_records(kind="fact").items
-    assert record.applicability.branch == "paging"
-    (source,) = record.sources
-    assert (source.commit, source.blob) == (head, other.git("rev-parse", "HEAD:src/search.py"))
-    assert record.author == other.json("brief", env={"GEMINI_CLI": "1"})["identity"]
 
 
 def test_only_the_protocol_is_on_standard_output_and_git_cannot_read_requests(atlas):

@@ -37,8 +37,8 @@ def test_a_confirmed_successor_is_a_proposal_again_that_nobody_confirmed(ana, be
     assert [ana.record(each.id) for each in (old, new)] == before
 
 
-def test_a_revalidation_is_taken_back_in_every_clone(team):
-    ana, ben = team.clones(2)
+def test_a_revalidation_is_taken_back_in_every_clone(team, pair):
+    ana, ben = pair
     record = ana.store().add_record("Pages hold 50", kind="fact", sources=["src/search.py"])
     for clone in (ana, ben):
         clone.replace("src/search.py", "= 50", "= 20")

@@ -18,7 +18,7 @@ from devtwin.evidence.syntax.declarations import (
 )
 from devtwin.evidence.syntax.directives import conditions
 from devtwin.evidence.syntax.disguises import DISGUISES
-from devtwin.evidence.syntax.languages import Language, grammar_of, patterns_of
+from devtwin.evidence.syntax.languages import Language, grammar_of, language_of, patterns_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query
@@ -164,6 +164,13 @@ def _query(language: Language, is_outline: bool) -> "Query":
 
     patterns = (each for each in patterns_of(language) if outlines(each) == is_outline)
     return Query(grammar_of(language), "".join(patterns))
+
+
+def warm_up(path: str) -> None:
+    """Load the grammar and the queries that such a file will need."""
+    if language := language_of(path):
+        _query(language, True)
+        _query(language, False)
 
 
 def lineage(node: "Node | None") -> "Iterator[Node]":

@@ -35,6 +35,11 @@ def _cite(session: Session, typed: str) -> Source:
     if kind in _UNCHECKED and not is_file:
         return Source(kind, ref=ref)
     place = split_place(session.git, ref if kind == "file" else typed)
+    if place.path and place.symbol:
+        from devtwin.evidence.syntax.tree import warm_up
+
+        # Before the citer waits for `git status`, which takes as long in a large worktree.
+        warm_up(place.path)
     return session.citer.cite(place)
 
 

@@ -1,12 +1,15 @@
 """One task in full."""
 
+from collections.abc import Iterable, Iterator
+from functools import cache
+
 from attrs import astuple
 
-from devtwin.briefing.tasks import descendants
+from devtwin.briefing.tasks import Tasks, descendants
 from devtwin.evidence.ties import lost_ties
 from devtwin.model.events.tasks import fold_task
 from devtwin.model.record import Record
-from devtwin.model.task import TRAILER, Comment, Task
+from devtwin.model.task import TRAILER, Comment, Task, TaskCard
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.search.ties import task_ties
@@ -40,20 +43,39 @@ class TaskDetail(Task):
 
 
 def show_task(session: Session, task: str | int) -> TaskDetail:
-    card = find_task(session, task)
+    return show_tasks(session, [task])[0]
+
+
+def show_tasks(session: Session, named: Iterable[str | int]) -> list[TaskDetail]:
     tasks, state = session.tasks(), session.state
+
+    # Many may have one parent, or block one task.
+    @cache
+    def if_free(task_id: str) -> list[Task]:
+        card = tasks.card(task_id) if state.is_open(task_id) else None
+        return [tasks.view(card)] if card and not tasks.waits_for(card) else []
+
+    @cache
+    def ready_parts(task_id: str) -> list[Task]:
+        whole = state.open_cards.get(task_id)
+        parts = descendants(tasks, whole) if whole else ()
+        return [tasks.view(part) for part, _ in parts if tasks.is_ready(part)]
+
+    def unblocked(card: TaskCard) -> Iterator[Task]:
+        yield from if_free(card.parent or "")
+        for dependant in state.dependants[card.id]:
+            yield from if_free(dependant) + ready_parts(dependant)
+
+    cards = (find_task(session, each) for each in named)
+    return [_detail(session, tasks, card, unblocked(card)) for card in cards]
+
+
+def _detail(session: Session, tasks: Tasks, card: TaskCard, freed: Iterable[Task]) -> TaskDetail:
+    state, is_done = tasks.state, card.status == TaskStatus.DONE
     fold = fold_task(state.history(card.id))
     assert fold
-    parents, dependants = [card.parent] if card.parent else [], state.dependants[card.id]
-    is_done = card.status == TaskStatus.DONE
-    waiting = filter(None, map(tasks.card, [*dependants, *parents] if is_done else ()))
-    free = {c.id: c for c in waiting if c.status != TaskStatus.DONE and not tasks.waits_for(c)}
-    if is_done:
-        # The parts of what it blocked waited for it too.
-        wholes = filter(None, map(state.open_cards.get, dependants))
-        parts = (part for whole in wholes for part, _ in descendants(tasks, whole))
-        free |= {part.id: part for part in parts if tasks.is_ready(part)}
     ties = session.moves.followed(task_ties(state, card.id))
+    unblocked = sorted(set(freed), key=lambda each: (each.num, each.id)) if is_done else ()
     return TaskDetail(  # type: ignore[misc]
         *astuple(tasks.view(card), recurse=False),
         body=fold.body,
@@ -63,12 +85,12 @@ def show_task(session: Session, task: str | int) -> TaskDetail:
         merges=tuple(fold.merges),
         trailer=f"{TRAILER}: {state.typed_ref(card)}",
         links={
-            "parent": tasks.refs(parents),
+            "parent": tasks.refs(filter(None, [card.parent])),
             "children": tasks.refs(state.children[card.id]),
             "blockedBy": tasks.refs(card.blocked_by),
-            "blocks": tasks.refs(dependants),
+            "blocks": tasks.refs(state.dependants[card.id]),
         },
-        unblocked=tuple(map(tasks.view, sorted(free.values(), key=lambda each: each.num))),
+        unblocked=tuple(unblocked),
         left_open=tasks.refs(tasks.left_open(card)) if is_done else (),
         ties=ties,
         lost_ties=lost_ties(session.worktree, ties) if ties else (),

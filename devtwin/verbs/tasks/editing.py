@@ -15,7 +15,7 @@ from devtwin.store.waiting import MOST_LEVELS, ancestors
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import Page
 from devtwin.verbs.session import Session
-from devtwin.verbs.tasks.detail import TaskDetail, show_task
+from devtwin.verbs.tasks.detail import TaskDetail, show_task, show_tasks
 from devtwin.verbs.tasks.fields import Fields, stored_fields, task_fields, task_ids
 from devtwin.verbs.tasks.transitions import Follow, Move, transition
 from devtwin.verbs.writing import writes
@@ -110,7 +110,7 @@ def close_tasks(
         closing = dict.fromkeys(task_ids(session, tasks))
         for task_id in closing:
             _close(session, task_id, comment, closing)
-    return Page([show_task(session, task_id) for task_id in closing], len(closing))
+    return Page(show_tasks(session, closing), len(closing))
 
 
 def _close(session: Session, task_id: str, comment: str | None, along_with: Collection[str]) -> str:

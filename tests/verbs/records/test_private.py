@@ -32,8 +32,8 @@ def test_it_is_marked_in_this_clones_brief_search_lists_and_file_hook(repo):
     assert SECRET in told and "private" in told
 
 
-def test_nothing_that_happens_to_it_moves_a_ref_a_clock_or_a_count(team):
-    ana, ben = team.clones(2)
+def test_nothing_that_happens_to_it_moves_a_ref_a_clock_or_a_count(team, pair):
+    ana, ben = pair
     store, before = ana.store(), ana.tip()
     first = keep(store)
     store.confirm(first.id)
@@ -98,8 +98,8 @@ def test_a_shared_record_replaces_it_without_a_shared_write(repo):
     assert (store.record(own.id).live, repo.tip()) == (False, before)
 
 
-def test_sharing_publishes_it_with_its_confirmation_but_not_what_it_replaced(team):
-    ana, ben = team.clones(2)
+def test_sharing_publishes_it_with_its_confirmation_but_not_what_it_replaced(team, pair):
+    ana, ben = pair
     ben.run("brief")
     store = ana.store()
     draft = keep(store)

@@ -5,7 +5,7 @@ import select
 import pytest
 
 from devtwin import DevtwinError
-from tests.support.mcp_client import connect
+from tests.mcp.conftest import Caller
 
 AGENT = {"CODEX_THREAD_ID": "t"}
 CODE = """\
@@ -60,9 +60,9 @@ def test_records_are_grouped_by_cause_and_a_shared_diff_is_printed_once(aged):
 
 def test_an_agent_drafts_on_confirmed_records_and_only_a_person_accepts_them_together(aged):
     ids = aged.ids
-    with connect(aged.path) as agent:
-        assert " (2 records)" in agent.call("list", what="review")
-        agent.call("update_record", record=ids["C"], action="draft", verdict="holds", note="Typed")
+    agent = Caller(aged)
+    assert " (2 records)" in agent.call("list", what="review")
+    agent.call("update_record", record=ids["C"], action="draft", verdict="holds", note="Typed")
     aged.run("record", "draft", ids["A"], "--verdict", "obsolete", "--note", "Adds two", env=AGENT)
     aged.run("record", "supersede", "B9", "--target", ids["B"], "--source", "m.py#b", env=AGENT)
     assert standing(aged)["C"] == "confirmed needs-revalidation"
@@ -92,7 +92,8 @@ def test_a_verdict_is_void_once_the_code_has_changed_again(aged):
         store.judge([record], verdict="holds", seen=[seen])
 
 
-LONG = "N = 1\ndef f(a: int):\n" + "    g(1)\n" * 500 + "    return 7\n"
+# Longer than the diff that is shown of it.
+LONG = "N = 1\ndef f(a: int):\n" + "    g(1)\n" * 220 + "    return 7\n"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ LONG = "N = 1\ndef f(a: int):\n" + "    g(1)\n" * 500 + "    return 7\n"
         ("d/m.py#f", ("return 8", "return 9"), True),
         ("d/m.py#f", ("a: str", "a: bytes"), True),
         ("d/m.py#f", ("N = 1", "N = 2"), True),
-        ("d/m.py:2-503", ("return 8", "return 9"), True),
+        ("d/m.py:2-223", ("return 8", "return 9"), True),
         ("d/m.py", ("return 8", "return 9"), True),
         ("d/", ("return 8", "return 9"), True),
         ("d/m.py#f", ("def f(a: str)", "import os\ndef f( a : str )"), False),
@@ -115,7 +116,8 @@ def test_a_draft_rests_on_the_content_and_not_on_its_diff(repo, source, later, l
     repo.write("d/m.py", LONG.replace("g(1)", "g(N)").replace("7", "8").replace("int", "str"))
     store.draft_verdict(record, verdict="holds", note="Still calls g")
     repo.commit()
-    assert any(item.draft for item in store.review().items)
+    (drafted,) = (item for item in store.review().items if item.draft)
+    assert "return 8" not in drafted.record.changes[0].diff
     repo.replace("d/m.py", *later)
     assert any(item.draft for item in store.review().items) != lapses
 

@@ -21,8 +21,8 @@ def test_an_agents_shell_can_propose_but_neither_confirm_nor_undo_a_confirmation
     assert (heir["status"], shown.live, shown.confirmed_by) == ("proposed", True, "ana@example.com")
 
 
-def test_a_confirmation_prevails_over_a_rejection_in_another_clone(team):
-    ana, ben = team.clones(2)
+def test_a_confirmation_prevails_over_a_rejection_in_another_clone(team, pair):
+    ana, ben = pair
     old = ana.store().add_record("old", kind="constraint")
     new = ana.store().supersede("new", targets=[old.id], status="proposed")
     team.sync_all()

@@ -103,8 +103,8 @@ def test_an_agent_is_neither_its_person_nor_the_agent_of_another_worktree(repo):
     assert who(second, CLAUDECODE="1", DEVTWIN_ACTOR="") == "ana@example.com"
 
 
-def test_a_lapsed_claim_from_another_clone_does_not_undo_a_live_one(team):
-    ana, ben = team.clones(2)
+def test_a_lapsed_claim_from_another_clone_does_not_undo_a_live_one(team, pair):
+    ana, ben = pair
     team.shared_task("t")
     yesterday = ana.store()
     yesterday.clock = lambda: datetime.now(UTC) - timedelta(hours=25)

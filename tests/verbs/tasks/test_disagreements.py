@@ -16,8 +16,9 @@ def conflicts(clone):
 
 
 def later(clone, writes):
+    store = clone.store()
     for _ in range(writes):
-        clone.store().create("raises the clock")
+        store.create("raises the clock")
 
 
 @pytest.mark.parametrize(
@@ -30,9 +31,9 @@ def later(clone, writes):
     ],
 )
 def test_finishing_what_another_claims_is_a_conflict(
-    team, status, ana_waits, ben_waits, ben_finishes
+    team, pair, status, ana_waits, ben_waits, ben_finishes
 ):
-    ana, ben = team.clones(2)
+    ana, ben = pair
     task = team.shared_task("t").id
     later(ana, ana_waits)
     later(ben, ben_waits)
@@ -51,8 +52,8 @@ def test_finishing_what_another_claims_is_a_conflict(
     assert (conflicts(ben), ben.store().task(task).status) == ([], status)
 
 
-def test_the_loser_of_a_settled_claim_is_told_to_stop(team):
-    ana, ben = team.clones(2)
+def test_the_loser_of_a_settled_claim_is_told_to_stop(team, pair):
+    ana, ben = pair
     task = team.shared_task("t").id
     later(ben, 1)
     for clone in (ana, ben):
@@ -65,8 +66,8 @@ def test_the_loser_of_a_settled_claim_is_told_to_stop(team):
     assert "Conflicts" not in told
 
 
-def test_one_name_in_two_clones_is_a_conflict_too(team):
-    one, two = team.clones(2)
+def test_one_name_in_two_clones_is_a_conflict_too(team, pair):
+    one, two = pair
     task = team.shared_task("t").id
     later(two, 1)
     for clone in (one, two):
@@ -77,8 +78,8 @@ def test_one_name_in_two_clones_is_a_conflict_too(team):
     assert conflicts(two) == []
 
 
-def test_two_answers_are_a_conflict_until_someone_answers_knowing_both(team):
-    ana, ben = team.clones(2)
+def test_two_answers_are_a_conflict_until_someone_answers_knowing_both(team, pair):
+    ana, ben = pair
     differing, same = (ana.store().ask(text).id for text in ("Which port?", "Which host?"))
     team.sync_all()
     for clone, port in ((ana, "80"), (ben, "443")):
@@ -93,8 +94,8 @@ def test_two_answers_are_a_conflict_until_someone_answers_knowing_both(team):
     assert (conflicts(ana), sorted(each.body for each in decisions)) == ([], ["8443", "Ours"])
 
 
-def test_a_number_that_was_shown_never_leads_to_another_task(team):
-    ana, ben = team.clones(2)
+def test_a_number_that_was_shown_never_leads_to_another_task(team, pair):
+    ana, ben = pair
     issues = ({"id": f"x-{title}", "title": title, "status": "open"} for title in "ABC")
     file = ana.write("i.jsonl", "\n".join(map(json.dumps, issues)))
     ben.store().create("own")

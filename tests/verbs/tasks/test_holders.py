@@ -168,8 +168,8 @@ def test_a_claim_from_a_clock_a_year_ahead_does_not_hold(board):
 
 
 @pytest.mark.parametrize(("first", "second", "task_age"), [(-2, 0, 0), (-2, 0, 5), (0, -2, 0)])
-def test_a_slow_clock_gives_a_synced_claim_no_second_winner(team, first, second, task_age):
-    ana, ben = team.clones(2)
+def test_a_slow_clock_gives_a_synced_claim_no_second_winner(team, pair, first, second, task_age):
+    ana, ben = pair
     off_by(ana.store(), days=-task_age).create("t")
     team.sync_all()
     off_by(ana.store(), days=first).claim(1, sync=True)

@@ -112,8 +112,8 @@ def test_the_main_branch_of_a_fork_is_not_the_main_line(team):
     assert ben.store().task(1).status == "done"
 
 
-def test_a_push_closes_it_for_the_team_and_a_second_clone_does_not_undo_a_reopening(team):
-    ana, ben = team.clones(2)
+def test_a_push_closes_it_for_the_team_and_a_second_clone_does_not_undo_a_reopening(team, pair):
+    ana, ben = pair
     task = team.shared_task("t").id
     ana.commit("Fix\n\nDevtwin-Closes: 1")
     any_write(ana)
@@ -127,8 +127,8 @@ def test_a_push_closes_it_for_the_team_and_a_second_clone_does_not_undo_a_reopen
 
 
 @pytest.mark.parametrize("how", WAYS)
-def test_a_task_in_review_closes_in_a_clone_that_never_had_its_branch(team, how):
-    ana, ben = team.clones(2)
+def test_a_task_in_review_closes_in_a_clone_that_never_had_its_branch(team, pair, how):
+    ana, ben = pair
     ana.store().claim(team.shared_task("t").id)
     work(ana)
     ana.store().edit(1, status="review")
@@ -184,8 +184,8 @@ def test_a_task_says_where_the_work_that_unblocked_it_is(repo):
     assert "builds on" not in brief(repo)
 
 
-def test_other_clones_hear_that_a_worktree_is_gone(team):
-    ana, ben = team.clones(2)
+def test_other_clones_hear_that_a_worktree_is_gone(team, pair):
+    ana, ben = pair
     second = ana.worktree("second")
     second.store().claim(team.shared_task("t").id)
     team.sync_all()
@@ -195,8 +195,8 @@ def test_other_clones_hear_that_a_worktree_is_gone(team):
     assert ben.store().claim().num == 1
 
 
-def test_a_trailer_whose_number_two_clones_gave_out_closes_its_authors_task(team):
-    ana, ben = team.clones(2)
+def test_a_trailer_whose_number_two_clones_gave_out_closes_its_authors_task(pair):
+    ana, ben = pair
     own = {clone: clone.store().claim(clone.store().create("t").id).id for clone in (ana, ben)}
     ben.store().share()
     ana.store().share()

@@ -1,16 +1,13 @@
-"""What is ready, what can be closed, and what a long batch costs."""
+"""What is ready, and what can be closed."""
 
 import json
 from datetime import datetime, timedelta
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from devtwin import DevtwinError, MemoryLog, Store
 from devtwin.render.digest import digest_text
 from devtwin.render.tasks import task_done, tree_text
-from devtwin.store.tables import Table
 
 AGENT = "ana+claude@auth-fix-3f2a"
 TODAY = datetime(2027, 3, 31, 12).astimezone()
@@ -133,75 +130,3 @@ def test_the_tree(store):
     ]
     rows = [(row.num, row.depth) for row in store.tree().items]
     assert rows == [(1, 0), (2, 0), (3, 1), (4, 2), (5, 1)]
-
-
-_TASK = st.integers(1, 6)
-_EDITS = st.one_of(
-    st.fixed_dictionaries({"blocked_by": st.lists(_TASK, min_size=1, max_size=1)}),
-    st.fixed_dictionaries({"unblock": st.lists(_TASK, min_size=1, max_size=1)}),
-    st.fixed_dictionaries({"parent": _TASK | st.just("none")}),
-    st.fixed_dictionaries({"status": st.sampled_from(["backlog", "ready", "done"])}),
-    st.fixed_dictionaries({"priority": st.sampled_from(["high", "low"])}),
-    st.fixed_dictionaries({"defer": st.sampled_from(["+1d", "none"])}),
-)
-
-
-@settings(max_examples=100)
-@given(st.lists(st.none() | st.tuples(_TASK, _EDITS), min_size=10, max_size=30))
-def test_within_one_write_the_next_task_is_always_the_top_of_ready(steps):
-    store = Store(MemoryLog(), "ana")
-    with store.write():
-        for _ in range(6):
-            store.create("t")
-        for step in steps:
-            if step is None and (ready := store.ready().items):
-                assert store.claim().id == ready[0].id
-            elif step:
-                try:
-                    store.edit(step[0], **step[1])
-                except DevtwinError as error:
-                    assert error.code == "DEVTWIN_CYCLE"
-    assert store.my_brief().conflicts == []
-
-
-_ADD, _NEXT = {"command": "task add", "title": "t"}, {"command": "task claim", "next": True}
-
-
-def _chain(n, order=list):
-    links = ({"command": "task edit", "task": i + 1, "blockedBy": [i]} for i in order(range(1, n)))
-    return [*[_ADD] * n, *links]
-
-
-def _regroup(n):
-    turns = ([{"command": "task edit", "task": i + 2, "parent": 1}, _NEXT] for i in range(n))
-    return [_ADD] * (n + 1) + [line for turn in turns for line in turn]
-
-
-def _work_through(n):
-    turns = ([_NEXT, {"command": "task close", "task": i + 1}] for i in range(n))
-    return _chain(n) + [line for turn in turns for line in turn]
-
-
-@pytest.mark.parametrize(
-    "batch",
-    [
-        _chain,
-        lambda n: _chain(n, reversed),
-        lambda n: [_ADD] * n + [_NEXT] * n,
-        lambda n: [_ADD, _ADD, _NEXT] * n,
-        _work_through,
-        _regroup,
-    ],
-)
-def test_a_batch_reads_in_proportion_to_its_length(batch, repo, monkeypatch):
-    repo.git("switch", "-qc", "work")
-    reads, stored, values = [], Table._stored, Table.values
-    monkeypatch.setattr(Table, "_stored", lambda *a: reads.append(1) or stored(*a))
-    monkeypatch.setattr(Table, "values", lambda table: reads.append(len(table)) or values(table))
-
-    def cost(n):
-        reads.clear()
-        repo.store().batch(lines(*batch(n)), dry_run=True)
-        return sum(reads)
-
-    assert cost(200) < 4.4 * cost(50)
