@@ -5,20 +5,19 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate, filterfalse, islice, pairwise, takewhile
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
-from zlib import crc32
 
 from attrs import evolve
 
-from devtwin.evidence.check import Checker
 from devtwin.model.limits import BRIEF_ITEMS
 from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.vocabulary import Kind, RecordStatus
-from devtwin.store.checkpoint import Checkpoint
+from devtwin.store.board import Board
 from devtwin.store.state import State
 from devtwin.store.tables import Table
 
 if TYPE_CHECKING:
+    from devtwin.evidence.check import Checker
     from devtwin.search.focus import Focus
 
 MOST_BYTES = 24_576
@@ -73,11 +72,11 @@ def current_cards(state: State, project: Project) -> list[RecordCard]:
     return [card for card in live_cards(state, project) if card.status != RecordStatus.PROPOSED]
 
 
-def catalogue(state: State, project: Project, cache: Checkpoint, root: str) -> Catalogue:
+def catalogue(board: Board, state: State, project: Project) -> Catalogue:
     limited = (card for card in state.limited_records if card.project in project.ids)
     ended = {card.id for card in limited if state.has_outlived_its_branch(card)}
     checksum = state.live_checksum(sorted(project.ids), sorted(ended))
-    slot = crc32(root.encode(errors="replace")) % _SLOTS
+    cache, slot = board.cache("catalogue"), (checksum or 0) % _SLOTS
     table = Table(cache, f"catalogue {slot} {project.id} ", 1, Catalogue)
     if checksum is not None and (kept := table.get("")) and kept.checksum == checksum:
         return kept
@@ -129,7 +128,7 @@ class Budget:
 
 class Selection:
     def __init__(
-        self, state: State, checker: Checker, every: Catalogue, focus: "Focus | None"
+        self, state: State, checker: "Checker", every: Catalogue, focus: "Focus | None"
     ) -> None:
         self.state, self.checker, self.every, self._focus = state, checker, every, focus
         self._ranked = _for_work(every, focus.points(every.ids)) if focus else every.ids

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from devtwin.briefing.pending import Elsewhere, where
-from devtwin.briefing.suggestions import Suggestion
 from devtwin.model.ids import short
 from devtwin.model.record import Pending, Record
 from devtwin.model.text import inline
@@ -11,6 +10,7 @@ from devtwin.render import lines
 from devtwin.render.style import ref, spelled
 
 if TYPE_CHECKING:
+    from devtwin.briefing.suggestions import Suggestion
     from devtwin.verbs.records.comparing import BranchWrite
 
 
@@ -37,7 +37,7 @@ def elsewhere_line(each: Elsewhere) -> str:
     )
 
 
-def suggestion_entry(suggestion: Suggestion, _: int) -> str:
+def suggestion_entry(suggestion: "Suggestion", _: int) -> str:
     remedies = ", or ".join(map(spelled, suggestion.remedies))
     subject = f"{ref(short(suggestion.id))} {lines.title(suggestion.title)}"
     return f"  {subject}\n    {inline(suggestion.reason)}: {remedies}"

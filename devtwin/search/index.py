@@ -6,6 +6,7 @@ about its own size, so there are never many, and an item is seldom indexed again
 """
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from itertools import compress, count
 from typing import NamedTuple, NoReturn, TypeVar
 
@@ -20,7 +21,7 @@ from devtwin.store.tables import Table
 
 T = TypeVar("T")
 # Raise it with any change to what a segment holds.
-_LAYOUT = 5
+_LAYOUT = 6
 # A table's cards are read in so many parts, and only those parts whose checksum has changed.
 _PARTS = 64
 
@@ -40,12 +41,15 @@ def _damaged() -> NoReturn:
 
 def with_index(board: Board, state: State, read: Callable[["Index"], T]) -> T:
     """Damage shows only when a page is read, and then `read` starts again on a new index."""
-    cache = board.cache("search")
-    cache.rebuild = _damaged
-    try:
-        return read(Index(cache, state))
-    except _DamagedError:
-        return read(Index(Checkpoint(cache.path), state))
+    # A purge deletes the cache, but a search that was under way may have saved it again.
+    cache, facts = board.cache("search"), {"layout": _LAYOUT, "erased": len(state.erased)}
+    if cache.facts in ({}, facts):
+        cache.facts, cache.rebuild = facts, _damaged
+        with suppress(_DamagedError):
+            return read(Index(cache, state))
+    cache = Checkpoint(cache.path)
+    cache.facts = facts
+    return read(Index(cache, state))
 
 
 class Index:
@@ -71,7 +75,7 @@ class Index:
 
     def _segments(self, name: str, table: Table[TaskCard] | Table[RecordCard]) -> list[Segment]:
         cache = self._cache
-        contents = Table(cache, f"{name} contents {_LAYOUT} ", 1, _Contents)
+        contents = Table(cache, f"{name} contents ", 1, _Contents)
         kept = contents.get("") or _Contents([None] * _PARTS, ())
         segments = [Segment(cache, f"{name} {n}", header) for n, header in enumerate(kept.headers)]
         checksums, loaders = zip(*table.in_parts(_PARTS), strict=True)

@@ -1,17 +1,21 @@
-"""Writes a segment."""
+"""Reads the texts of tasks and records, and makes a segment of them."""
 
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from devtwin.model.events import LoggedEvent, TaskCreate, TaskEdit
+from devtwin.model.events.tasks import fold_task
 from devtwin.model.record import CitedPath, RecordCard
-from devtwin.search.fields import fields_of
+from devtwin.model.task import TaskCard
 from devtwin.search.names import paths_named
 from devtwin.search.segments import (
     POSITION_BITS,
     Card,
     Citation,
+    Field,
+    FieldName,
     Header,
     Items,
     Segment,
@@ -26,6 +30,40 @@ _LAST_POSITION = 2**POSITION_BITS - 1
 _WORDS_PER_PAGE, _MOST_PAGES = 4000, 256
 
 _Lists = defaultdict[str, "array[int]"]
+
+
+def fields_of(state: State, item: Card) -> list[Field]:
+    """The title first, and the authors last."""
+    history = state.history(item.id)
+    if isinstance(item, TaskCard):
+        rest = _task_fields(item, history)
+    else:
+        record = state.record(item.id)
+        assert record
+        notes = filter(None, (logged.event.remark() for logged in history))
+        rest = [
+            Field(FieldName.BODY, record.full_text or record.body),
+            Field(FieldName.SOURCES, " ".join(map(str, record.sources))),
+            *(Field(FieldName.NOTE, note) for note in notes),
+        ]
+    authors = ", ".join({logged.author: None for logged in history})
+    return [Field(FieldName.TITLE, item.title), *rest, Field(FieldName.AUTHOR, authors)]
+
+
+def _task_fields(card: TaskCard, history: Sequence[LoggedEvent]) -> list[Field]:
+    if len(history) == 1 and isinstance(only := history[0].event, TaskCreate) and not only.aliases:
+        # Most tasks were only ever created, and folding them would double the first search's time.
+        return [Field(FieldName.BODY, only.body), Field(FieldName.TAGS, " ".join(card.tags))]
+    task = fold_task(history)
+    assert task
+    events = (logged.event for logged in history)
+    titles = (event.title for event in events if isinstance(event, TaskCreate | TaskEdit))
+    return [
+        Field(FieldName.BODY, task.body),
+        *(Field(FieldName.COMMENT, each.text, each.id) for each in task.comments.values()),
+        Field(FieldName.TAGS, " ".join([*card.tags, *sorted(task.aliases)])),
+        *(Field(FieldName.EARLIER_TITLE, each) for each in titles if each and each != card.title),
+    ]
 
 
 def _new_lists() -> _Lists:
@@ -68,8 +106,9 @@ def new_segment(
         defaultdict[CitedPath, list[int]](list),
     )
     title, text, author, lengths = _Words(), _Words(paths), _Words(), []
+    fields = [fields_of(state, card) for card in cards]
     for number, card in enumerate(cards):
-        *texts, authors = [field.text for field in fields_of(state, card)]
+        *texts, authors = [field.text for field in fields[number]]
         title.note(card.title, number)
         author.note(authors, number)
         lengths.append(text.note(" ".join(texts), number))
@@ -84,5 +123,6 @@ def new_segment(
         Items(ids, versions, parts, lengths, packed(by_project)),
         {zone: packed(lists) for zone, lists in (zones | {Zone.PATH: paths}).items()},
         [Citation(*place, numbers) for place, numbers in citations.items()],
+        fields,
     )
     return segment

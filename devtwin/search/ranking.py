@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby, pairwise
 
 from devtwin.search.index import shown
-from devtwin.search.segments import Segment, Zone
+from devtwin.search.segments import Field, Segment, Zone
 from devtwin.search.words import Term
 
 _K1, _B = 5.0, 0.9
@@ -28,6 +28,7 @@ class Matches:
     def __init__(self, segments: Sequence[Segment], terms: Sequence[Term]) -> None:
         self.points: dict[str, float] = {}
         self.with_every_term: set[str] = set()
+        self._found: list[tuple[Segment, dict[str, float]]] = []
         self._first: Sequence[str] = ()
         self._is_query = len(terms) <= _FEW_TERMS
         if not (terms and (total := shown(segments))):
@@ -50,9 +51,14 @@ class Matches:
         for segment, of_terms in zip(segments, counts, strict=True):
             id_of = segment.items.ids.__getitem__
             points = _scored(of_terms, worths, segment.items.lengths, average)
-            self.points.update(zip(map(id_of, points), points.values(), strict=True))
+            found = dict(zip(map(id_of, points), points.values(), strict=True))
+            self._found.append((segment, found))
+            self.points |= found
             complete = set(of_terms[0]).intersection(*of_terms[1 : len(terms)])
             self.with_every_term.update(map(id_of, complete))
+
+    def fields(self, item: str) -> Sequence[Field]:
+        return next(segment.fields[item] for segment, found in self._found if item in found)
 
     def put_first(self, ids: Sequence[str]) -> None:
         self._first = ids

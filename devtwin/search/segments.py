@@ -26,6 +26,24 @@ POSITION_BITS = 16
 MOST_ITEMS = 2**POSITION_BITS
 
 
+class FieldName(StrEnum):
+    ID = "id"
+    TITLE = "title"
+    BODY = "body"
+    COMMENT = "comment"
+    NOTE = "note"
+    TAGS = "tags"
+    SOURCES = "sources"
+    EARLIER_TITLE = "earlier title"
+    AUTHOR = "author"
+
+
+class Field(NamedTuple):
+    name: FieldName
+    text: str
+    comment_id: str | None = None
+
+
 class Zone(StrEnum):
     """Where in an item a word stands."""
 
@@ -73,6 +91,8 @@ class Segment:
         self.hidden = set(header.outdated)
         self._items = Table(checkpoint, f"{name} items ", 1, Items)
         self._citations = ListTable(checkpoint, f"{name} citations ", 1, Citation)
+        #: For the passages of hits, so that a search need not load the code for events.
+        self.fields = ListTable(checkpoint, f"{name} fields ", header.pages, Field)
         # Words that start alike are kept together, so that one page answers for a word's start.
         self._groups = Table(checkpoint, f"{name} words ", header.pages, dict[str, str])
         self._loaded: dict[str, Sequence[int]] = {}
@@ -119,11 +139,15 @@ class Segment:
         return self._loaded[key]
 
     def clear(self) -> None:
-        for table in (self._items, self._citations, self._groups):
+        for table in (self._items, self._citations, self.fields, self._groups):
             table.clear()
 
     def store(
-        self, items: Items, words: dict[Zone, dict[str, str]], citations: list[Citation]
+        self,
+        items: Items,
+        words: dict[Zone, dict[str, str]],
+        citations: list[Citation],
+        fields: list[list[Field]],
     ) -> None:
         groups = defaultdict[str, dict[str, str]](dict)
         for zone, lists in words.items():
@@ -132,6 +156,8 @@ class Segment:
         self.clear()
         self._items.set("", items)
         self._citations.set("", citations)
+        for item, texts in zip(items.ids, fields, strict=True):
+            self.fields.set(item, texts)
         for key, group in groups.items():
             self._groups.set(key, group)
 

@@ -11,7 +11,7 @@ from devtwin.briefing.cursor import cursor_of, tips_of
 from devtwin.briefing.digest import Digest, digest
 from devtwin.briefing.guides import dead_in_guides
 from devtwin.briefing.news import News
-from devtwin.briefing.selection import Budget, Catalogue, Selection, catalogue
+from devtwin.briefing.selection import Budget, Selection, catalogue
 from devtwin.evidence.tally import stale_ids
 from devtwin.model.project import Project
 from devtwin.model.record import Record
@@ -50,11 +50,6 @@ def context_brief(
     return context.context_brief(selection, chosen, personal(session.pilot, chosen.scope))
 
 
-def catalogue_of(session: Session, project: Project) -> Catalogue:
-    root = session.repository.root if session.repository else ""
-    return catalogue(session.state, project, session.board.cache("catalogue"), root)
-
-
 def stale_in(session: Session, project: Project) -> set[str]:
     """The ids of the project's current records that are stale in this checkout."""
     checker = session.checker(project)
@@ -81,8 +76,8 @@ def _selection(
 ) -> Selection:
     state, checker, focus = session.state, session.checker(project), None
     if about or tasks or typed_paths:
-        from devtwin.search.fields import fields_of
         from devtwin.search.focus import Focus
+        from devtwin.search.indexing import fields_of
         from devtwin.verbs.lookup import find_task
         from devtwin.verbs.records.typed_places import split_place
 
@@ -91,7 +86,7 @@ def _selection(
             texts += [*(each.text for each in fields_of(state, card)[:-1]), card.id[4:]]
         paths = [split_place(session.git, each).path or "" for each in typed_paths]
         focus = Focus(session.board, state, checker, "\n".join(texts), paths)
-    return Selection(state, checker, catalogue_of(session, project), focus)
+    return Selection(state, checker, catalogue(session.board, state, project), focus)
 
 
 def news(session: Session, since: str | None, project: Project | None = None) -> News:

@@ -79,6 +79,16 @@ def test_a_damaged_index_is_made_again(repo, damaged):
     assert damaged.upper() not in cache_of(repo).read_bytes()
 
 
+def test_an_index_that_was_saved_again_after_a_purge_is_not_used(repo):
+    repo.store().create("Rotate the keys", body="The vault opens to swordfish")
+    repo.store().search("vault")
+    before = cache_of(repo).read_bytes()
+    repo.run("purge", "--text", "-", "--yes", stdin="swordfish")
+    cache_of(repo).write_bytes(before)
+    assert "swordfish" not in repo.run("search", "vault")
+    assert b"swordfish" not in cache_of(repo).read_bytes()
+
+
 def test_a_search_works_where_the_index_cannot_be_saved(repo):
     repo.store().create("Close the socket")
     cache_of(repo).mkdir()

@@ -5,22 +5,19 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from devtwin.briefing.selection import catalogue
 from devtwin.model import ids
 from devtwin.model.errors import invalid
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Kind, RecordStatus, Standing, TaskStatus, one_of
-from devtwin.search.fields import Field, FieldName, fields_of
 from devtwin.search.index import Index, narrowed, with_index
 from devtwin.search.passages import passage, prose_of, weight_in
 from devtwin.search.ranking import Matches
-from devtwin.search.segments import Card, Segment
+from devtwin.search.segments import Card, Field, FieldName, Segment
 from devtwin.search.words import Term, terms
-from devtwin.verbs.briefs import catalogue_of
 from devtwin.verbs.lookup import tasks_named
 from devtwin.verbs.page import Page, page
-from devtwin.verbs.records.viewing import has_status
 from devtwin.verbs.session import Session
-from devtwin.verbs.tasks.listing import filtered_tasks
 
 _SNIPPET = 160
 _PROSE = (FieldName.BODY, FieldName.COMMENT, FieldName.NOTE)
@@ -72,24 +69,28 @@ def search(
     has_tasks = only != "record" and not kind and (not status or status in set(TaskStatus))
     has_records = only != "task" and not tags and status not in set(TaskStatus)
 
-    def look_in(index: Index) -> Matches:
+    named = [] if kind or status or tags else _named(session, text, only)
+    hint = None if past else "no open task or current record matches; --all looks in the rest too"
+
+    def hits_in(index: Index) -> Page[Hit]:
         tasks = _tasks(session, index, status, tags, past) if has_tasks else []
         records = index.records(_record_ids(session, kind, status, past)) if has_records else []
-        return Matches(tasks + records, query)
+        found = Matches(tasks + records, query)
+        found.put_first(named)
+        hits = page(
+            found,
+            lambda each: _hit(session, each, found, [] if each in named else query),
+            limit,
+            offset,
+            hint,
+        )
+        if found and not found.with_every_term:
+            return evolve(hits, reason="nothing has every word; these have some")
+        return hits
 
-    found = with_index(session.board, session.state, look_in)
-    found.put_first(named := [] if kind or status or tags else _named(session, text, only))
-    hint = None if past else "no open task or current record matches; --all looks in the rest too"
-    hits = page(
-        found,
-        lambda each: _hit(session, each, found, [] if each in named else query),
-        limit,
-        offset,
-        hint,
-    )
-    session.checker().remember()
-    if found and not found.with_every_term:
-        return evolve(hits, reason="nothing has every word; these have some")
+    hits = with_index(session.board, session.state, hits_in)
+    if any(hit.freshness for hit in hits.items):
+        session.checker().remember()
     return hits
 
 
@@ -116,6 +117,8 @@ def _tasks(
     if not (status or tags):
         own = session.project.ids
         return index.tasks(own) + (index.tasks(own, closed=True) if past else [])
+    from devtwin.verbs.tasks.listing import filtered_tasks
+
     cards = filtered_tasks(session, status=status, tags=tags, closed=past)
     projects, shelves = {c.project for c in cards}, {c.status == TaskStatus.DONE for c in cards}
     segments = [each for closed in shelves for each in index.tasks(projects, closed=closed)]
@@ -124,13 +127,14 @@ def _tasks(
 
 def _record_ids(session: Session, kind: str | None, status: str | None, past: bool) -> set[str]:
     state, project = session.state, session.project
-    cards, found = state.past_records if past else [], set[str]()
-    if kind or status:
-        cards = cards + state.live_records
-    else:
-        found = catalogue_of(session, project).live_ids
-    chosen = (card for card in cards if card.project in project.ids and kind in (None, card.kind))
-    return found.union(card.id for card in chosen if has_status(session, card, status))
+    cards = state.past_records if past else []
+    if not (kind or status):
+        earlier = (card.id for card in cards if card.project in project.ids)
+        return catalogue(session.board, state, project).live_ids.union(earlier)
+    from devtwin.verbs.records.viewing import has_status
+
+    own = (card for card in state.live_records + cards if card.project in project.ids)
+    return {c.id for c in own if kind in (None, c.kind) and has_status(session, c, status)}
 
 
 def _hit(session: Session, item_id: str, found: Matches, query: list[Term]) -> Hit:
@@ -139,7 +143,7 @@ def _hit(session: Session, item_id: str, found: Matches, query: list[Term]) -> H
     task = None if record else session.tasks().card(item_id)
     item = task or record
     assert item
-    field = _best_field(fields_of(state, item), query) if query else Field(FieldName.ID, item.id)
+    field = _best_field(found.fields(item_id), query) if query else Field(FieldName.ID, item.id)
     text = prose_of(record) if record and field.name == FieldName.BODY else field.text
     return Hit(
         type="task" if task else "record",
@@ -160,7 +164,7 @@ def _hit(session: Session, item_id: str, found: Matches, query: list[Term]) -> H
     )
 
 
-def _best_field(fields: list[Field], query: list[Term]) -> Field:
+def _best_field(fields: Sequence[Field], query: list[Term]) -> Field:
     """Prose that has a term explains a hit. A path or a name does only if it adds to the title."""
     title, *others = fields
     in_title = weight_in(title.text, query)

@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from devtwin.briefing.pending import Elsewhere, elsewhere
-from devtwin.briefing.selection import in_brief_order
+from devtwin.briefing.selection import catalogue, in_brief_order
 from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.source import Source
@@ -14,7 +14,6 @@ from devtwin.search.index import Index, cited_in, with_index
 from devtwin.search.places import citing, may_cite, may_lead_to
 from devtwin.search.ties import tasks_tied
 from devtwin.store.lanes import place_of
-from devtwin.verbs.briefs import catalogue_of
 from devtwin.verbs.page import PAGE_SIZE, page
 from devtwin.verbs.records.typed_places import split_place
 from devtwin.verbs.records.viewing import labelled
@@ -58,7 +57,8 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
 
 
 def _records_citing(session: Session, project: Project, where: Source) -> list[Record]:
-    state, checker, every = session.state, session.checker(project), catalogue_of(session, project)
+    state, checker = session.state, session.checker(project)
+    every = catalogue(session.board, state, project)
     ids, path = [*every.ids, *every.ended], where.path or ""
     fits = may_lead_to(path, checker.worktree)
     suspects = with_index(session.board, state, lambda index: cited_in(index.records(ids), fits))
