@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 # Between two unique lines, a stretch with more pairs of lines than this is replaced whole.
 _MOST_PAIRS = 2_500
+_FEW_LINES = 3
 
 #: Old lines from and to, then the new lines that took their place.
 Edit = tuple[int, int, int, int]
@@ -64,7 +65,11 @@ def edits_of_code(old: list[Word], new: list[Word]) -> Iterator[Edit]:
     for a1, a2, b1, b2 in joined(edits(old_keys, new_keys), 1):
         a, b = old_starts[a1], new_starts[b1]
         before, after = old[a : old_starts[a2]], new[b : new_starts[b2]]
-        for c1, c2, d1, d2 in edits([w.text for w in before], [w.text for w in after]):
+        found = list(edits([w.text for w in before], [w.text for w in after]))
+        # Of a line that was split or joined as it changed, a part alone would seem lost or new.
+        if found and min(a2 - a1, b2 - b1) == 1 and max(a2 - a1, b2 - b1) <= _FEW_LINES:
+            found = [(0, len(before), 0, len(after))]
+        for c1, c2, d1, d2 in found:
             c1, c2, d1, d2 = a + c1, a + c2, b + d1, b + d2
             yield *_lines(old, c1, c2, new, d1, d2), *_lines(new, d1, d2, old, c1, c2)
 

@@ -23,6 +23,7 @@ _DIFF_LINES = 400
 _MOST_TOKENISED_LINES = 5_000
 _MOST_COMPARED_LINES = 500_000
 _GONE = Version("(gone)", Text(b""), (0, 0))
+_NOT_YET = _GONE._replace(title="(new)")
 
 
 @frozen
@@ -224,7 +225,7 @@ class _Symbol(_Content):
         own = reading.typed if only_types else reading.untyped
         digests = [own, *(uses.value(symbol, name) for name in self._constants)]
         digests += (body.untyped if body else None for body in bodies)
-        return [digest and digest[:16] for digest in digests]
+        return [symbol.name, *(digest and digest[:16] for digest in digests)]
 
     def diff(self) -> list[str] | None:
         then, today = self._then, self._today
@@ -250,17 +251,21 @@ class _Symbol(_Content):
         before += (then.callee(self._symbol, name) for name in self._callees)
         after += (self._uses.callee(today, name) for name in self._callees)
         by_name = {each.name: each for each in after if each}
-        for old in dict.fromkeys(filter(None, before)):
-            new = old if old in after else by_name.get(old.name)
-            new = new or (after[0] if old == before[0] and after else None)
+        pairs: list[tuple[Definition | None, Definition | None]] = []
+        for each in dict.fromkeys(filter(None, before)):
+            new = each if each in after else by_name.get(each.name)
+            pairs.append((each, new or (after[0] if each == before[0] and after else None)))
+        paired = {new for _, new in pairs}
+        pairs += ((None, new) for new in by_name.values() if new not in paired)
+        for old, new in pairs:
             if all(is_within(each.path, self.folder) for each in (old, new) if each):
                 was, now = (
                     each and uses.reading(each, self._uses.depth_for(today))
                     for uses, each in ((then, old), (self._uses, new))
                 )
-                if was and not (now and alike(was.untyped, now.untyped)):
+                if not (was and now and alike(was.untyped, now.untyped)):
                     yield (
-                        _declared(then, old) or _GONE,
+                        (old and _declared(then, old)) or _NOT_YET,
                         (new and _declared(self._uses, new)) or _GONE,
                     )
 

@@ -173,7 +173,7 @@ def _moved_symbol(files: Files, source: Source, copies: list[str]) -> Verdict | 
         text = files.text(path)
         verdict = text and in_place(files, text, evolve(source, path=path))
         kinds = {remark.kind for remark in verdict.remarks} if verdict else set()
-        is_there = verdict and (verdict.path or RemarkKind.CONSTANT in kinds)
+        is_there = verdict and (verdict.path or kinds & {RemarkKind.CONSTANT, RemarkKind.TYPES})
         if verdict and is_there and not _may_be_a_twin(files, source, path):
             homes.append(
                 verdict

@@ -241,6 +241,32 @@ def test_a_symbol_that_was_made_private_as_it_moved_is_not_gone(scene):
     assert "-def retry(call):\n+def _retry(call):" in change.diff
 
 
+def test_the_commit_that_renamed_its_class_is_named(scene):
+    text = "class A:\n    def f(self):\n        return 1\n"
+    change = changed(scene, "a.py#f", {"a.py": text}, {"a.py": text.replace("A", "B")})
+    assert (change.now, subjects(change)) == ("a.py#B.f", ["1"])
+
+
+def test_a_move_to_typescript_changes_only_types(scene):
+    text = "export function f(a) {\n  return a + 1\n}\n"
+    typed = {"a.js": None, "a.ts": text.replace("(a)", "(a: number)")}
+    change = changed(scene, "a.js#f", {"a.js": text}, typed)
+    assert (change.now, subjects(change), change.types_only) == ("a.ts#f", ["1"], True)
+
+
+def test_a_new_constant_that_an_old_one_is_defined_through_is_shown(scene):
+    text = "N = 1\ndef f(): return N\n"
+    change = changed(scene, "a.py#f", {"a.py": text}, {"a.py": "K = 2\n" + text.replace("1", "K")})
+    assert body(change)[2:] == ["-N = 1", "+N = K", "--- (new)", "+++ a.py#K", "+K = 2"]
+
+
+def test_a_line_that_was_split_as_it_changed_is_shown_whole(scene):
+    text = "function f() {\n  if (a) g()\n}\n"
+    split = text.replace("(a) g()", "(b)\n    g()")
+    change = changed(scene, "a.js#f", {"a.js": text}, {"a.js": split})
+    assert "-  if (a) g()\n+  if (b)\n+    g()" in change.diff
+
+
 def test_the_commit_on_a_merged_branch_is_blamed_and_not_the_merge(scene):
     scene.commit({"net.py": NET})
     record = scene.cite("net.py#retry")

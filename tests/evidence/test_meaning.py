@@ -203,6 +203,10 @@ FILES = [
 ]
 # «Before¦after». Each changes what `f` does, if mostly from outside it.
 EDITS = [
+    ("rb", "def f = «\"#{a}\"¦'#{a}'»"),
+    ("rb", "def f = «\"#@a\"¦'#@a'»"),
+    ("kt", 'fun f() = "${a}«¦ »$b"'),
+    ("kt", 'fun f() = "«¦\\»${a}"'),
     ("py", r"f = '\x41«B¦b»'"),
     ("js", r"f = '\u00e9«A¦a»'"),
     ("js", "const f = () => «({ a })¦{ a }»"),
@@ -330,6 +334,12 @@ EDITS = [
     ("java", "class A { «@X @Y¦@Y @X» void f() {} }"),
 ]
 HARMLESS_EDITS = [
+    ("swift", "func f() -> Int {\n return« ¦\n  »a + 0x«ffff¦ff_ff» }"),
+    ("kt", "enum class f { A, B«,\n¦»;\n fun g() {}\n}"),
+    ("kt", "fun f() = when (a) {\n is A, is B«¦,» -> 1\n}"),
+    ("kt", 'fun f() = "a ${«¦\n  »g(1)}"'),
+    ("java", "enum f { A, B«,¦»; }"),
+    ("rb", 'def f = "a #{g(«\'b\'¦"b"»)}" + «"#a"¦\'#a\'»'),
     ("yml", r"""f: «'it''s "a\b"'¦"it's \"a\\b\""»"""),
     ("java", "class A { «final static public¦public static final» void f() {} }"),
     ("kt", "class f<T>«\n@Inject\ninternal¦ @Inject internal» constructor(val a: T) {\n}\n"),
@@ -389,6 +399,11 @@ def test_a_change_to_its_body(ending, before, after, expected):
 @pytest.mark.parametrize(("ending", "before", "after", "expected"), FILES)
 def test_a_change_around_it(ending, before, after, expected):
     assert says(ending, before, after) == expected
+
+
+def test_an_operator_of_swift_is_cited_by_its_sign():
+    text = "struct A {\n static func < (a: A, b: A) -> Bool { true }\n}\n"
+    assert Checkout({"a.swift": text}).cite("a.swift", "<").symbol == "A.<"
 
 
 def test_a_macro_that_confuses_the_parser_loses_no_method():

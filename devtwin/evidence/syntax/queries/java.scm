@@ -27,6 +27,7 @@
 
 ((modifiers) @shuffled (#not-match? @shuffled "@[^@]*@"))
 (class_body ";" @layout)
+(enum_body "," @layout)
 (block ";" @layout)
 (enum_body_declarations ";" @layout)
 (resource_specification ";" @layout)

@@ -23,13 +23,16 @@
 (type_parameters) @type
 
 ";" @layout
+[(enum_class_body "," @layout) (when_entry "," @layout)]
 [(return_expression (parenthesized_expression) @wrapping) (property_declaration (parenthesized_expression) @wrapping)]
 ; On a line of their own these begin a statement, and the grammar reads on.
 (binary_expression ["+" "-"] @attached)
 (call_expression (value_arguments) @attached)
 (index_expression "[" @attached)
 (return_expression (_) @attached)
-[(string_literal) (multiline_string_literal) (character_literal)] @verbatim
+(string_literal) @string
+((interpolation) @interpolation (#match? @interpolation "^[$][{]"))
+[(multiline_string_literal) (character_literal)] @verbatim
 
 [(identifier) "this"] @reference
 (function_value_parameters (parameter . (identifier) @variable)) @binding

@@ -25,7 +25,8 @@
 [(body_statement) (block_body) (then) (else) (do)] @block
 (assignment right: (parenthesized_statements . (_) .) @wrapping)
 [(block_parameters) (left_assignment_list) (destructured_parameter) (array_pattern)] @tuple
-((string) @string (#match? @string "^[\"'][^\\\\#]*$"))
+((string) @string (#match? @string "^[\"'][^\\\\]*$"))
+(interpolation) @interpolation
 [(string) (heredoc_body) (regex) (subshell) (delimited_symbol) (character) (bare_string) (bare_symbol)] @verbatim
 
 [(identifier) (constant) (self)] @reference

@@ -1,4 +1,5 @@
-(function_declaration "func" . (_) @name) @function
+(function_declaration name: (simple_identifier) @name) @function
+((function_declaration name: _ @name) @function (#match? @name "^[-+*/%<>=!&|^~?.]+$"))
 (protocol_function_declaration "func" . (_) @name) @function
 (init_declaration "init" @name) @function
 (deinit_declaration "deinit" @name) @function
@@ -25,8 +26,11 @@
 
 (statements) @block
 (_ condition: (tuple_expression . (_) .) @wrapping)
+; The grammar ends a `return` at the end of its line, and Swift does not.
+(control_transfer_statement) @spliced
 (_ op: _ @spaced)
 [(line_string_literal) (raw_string_literal) (regex_literal)] @verbatim
+[(integer_literal) (real_literal) (hex_literal) (bin_literal)] @number
 (multi_line_string_literal) @indented
 
 [(simple_identifier) "self"] @reference
