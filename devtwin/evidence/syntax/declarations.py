@@ -134,7 +134,7 @@ def _name(tree: "Tree", match: Match) -> str:
     for _ in range(3):
         text = re.sub(r"(?<=\w) ?(<[^<>]*>|\[[^][]*\])", "", text)
     text = text.replace("::", ".").strip("\"'`:") + operator + sign
-    text = re.sub(r"(?<=operator) | (?=[.~])|(?<=[.~]) ", "", text)
+    text = re.sub(r"(?<=operator) | (?=[.~*&(])|(?<=[.~*&]) ", "", text)
     if re.search(r"\(.*\.", text):
         return ""
     parts = [part for part in text.split(".") if part not in _NOT_NAMES]

@@ -19,14 +19,18 @@ _MACRO = (
 _FRAGMENT = rb"(?m)^[ \t]*+#[ \t]*+if[^;{}#]*+(?:#[ \t]*+el[^;{}#]*+)*+#[ \t]*+endif"
 # The grammar ends a `#define` at its first comment.
 _INNER_COMMENT = rb"/\*((?:[^*]|\*(?!/)){0,500}+)\*/(?=[ \t]*+\S)"
+# These replace line ends, and so must not begin in a comment.
 # Kotlin: a primary constructor on a line of its own, and a class's body all on one line.
 _CONSTRUCTOR = (
-    rb"\bclass \w++(?:<[^\n]*>)?"
-    rb"(?:\s++(?:@[\w.]++(?:\([^\n]*\))?|[a-z]++)){0,8}?\s++constructor\("
+    rb"(?m)^[ \w@]*\bclass \w++(?:<[^\n/]*>)?"
+    rb"(?:\s++(?:@[\w.]++(?:\([^\n/]*\))?|[a-z]++)){0,8}?\s++constructor\("
 )
-_ONE_LINE_BODY = rb"(?m)(\b(?:class|interface|object)\b[^\n{}\"]*+\{[^\n]*\b(?:va[lr]|fun) .*) \}$"
+_ONE_LINE_BODY = rb"(?m)^([ \w@]*\b(?:class|interface|object)\b[^/\n]*\b(?:va[lr]|fun) [^/\n]*) \}$"
 # TypeScript: a generic call signature, after a line with no semicolon.
-_SIGNATURE = rb"(?<=[\w>)\]])(?<!=>)(\n[ \t]*)[ \t](?=<[A-Z]\w*+(?:[ ,][^\n]*)?>\()"
+_SIGNATURE = (
+    rb"(?m)^([^/\n]*+)(?<=[\w>)\]])(?<!=>)\n"
+    rb"(?=(?:\s|//.*+|/\*(?s:.{0,2000}?)\*/){0,99}+<(?:\n|[A-Z]\w*+(?:[ ,].*)?>\())"
+)
 
 
 def _without_macros(data: bytes) -> bytes:
@@ -48,7 +52,14 @@ def _without_macros(data: bytes) -> bytes:
 
 def _kotlin(data: bytes) -> bytes:
     data = re.sub(_CONSTRUCTOR, lambda match: match[0].replace(b"\n", b" "), data)
-    return re.sub(_ONE_LINE_BODY, rb"\1\n}", data)
+    # The grammar reserves this word, as only Kotlin for JavaScript does.
+    return re.sub(_ONE_LINE_BODY, rb"\1\n}", data).replace(b"dynamic.", b"dynamiq.")
+
+
+def _swift(data: bytes) -> bytes:
+    """A value on the line after its `return`, and the empty tuple as a value."""
+    data = re.sub(rb"(?m)^( ++)return\n(?=\1 )", rb"\1return ", data)
+    return re.sub(rb"(\(|\w: |return ++)\(\)(?=[,)\n]| as)", rb"\1[]", data)
 
 
 DISGUISES: dict[str, Callable[[bytes], bytes]] = {
@@ -56,6 +67,6 @@ DISGUISES: dict[str, Callable[[bytes], bytes]] = {
     "cpp": _without_macros,
     "c_sharp": with_every_branch,
     "kotlin": _kotlin,
-    "swift": lambda data: re.sub(rb"(\(|\w: )\(\)(?=[,)])", rb"\1[]", data),
+    "swift": _swift,
     "typescript": lambda data: re.sub(_SIGNATURE, rb"\1;", data),
 }

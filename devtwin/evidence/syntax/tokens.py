@@ -20,9 +20,11 @@ _MOST_VARIABLES = 500
 _OPENERS = (b"(", b"[", b"{", b"<", b"$(", b"`")
 _CLOSERS = (b")", b"]", b"}", b">", b"`", b"|", b"->")
 _LOOSE = re.compile(
-    rb"""(?s)(//[^\n]*|/\*.*?(?:\*/|\Z))|\\\n|("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
-    rb"|[\w\x80-\xff.]+|\+\+|--|&&|\|\||<<|->|##|[-+*/%&|^<>=!]=|\S)"
+    rb"""(?s)(//[^\n]*|/\*.*?(?:\*/|\Z))|\\\n|("(?:[^"\\\n]|\\.|"(?:\s|\\\n)*+")*+"?"""
+    rb"|'(?:[^'\\\n]|\\.)*+'?|[\w\x80-\xff.]+|\+\+|--|&&|\|\||<<|->|##|[-+*/%&|^<>=!]=|\S)"
 )
+# Where one string ends and the next begins, unless an escape could run on from one to the other.
+_STRING_JOINT = rb'(?s)(\\[x0-7][0-9a-fA-F]*+"|\\.|\A")|"(?:\s|\\\n)*+"'
 _QUOTED = re.compile(rb"""(\w*)(\"\"\"|'''|["'`])""")
 _ESCAPE = re.compile(rb"(?s)\\(?:[xuU][0-9a-fA-F]+|[0-7]+|.)")
 _BLANK_LINES = re.compile(rb"(?:[ \t]*+\n)*+")
@@ -204,11 +206,12 @@ class Reader:
             before, after = (self._data[at : at + 1].isspace() for at in (start - 1, end))
             text = b" " * (before > after) + text + b" " * (after > before)
         elif "indented" in role:
-            first, *rest = text.split(b"\n")
-            indent = min(
-                (len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0
-            )
-            text = b"\n".join([first.strip(), *(line[indent:] for line in rest)])
+            text = _dedented(text)
+        elif "heredoc" in role:
+            text, _, marker = text.rpartition(b"\n")
+            opening = self._data[self._tree.line_starts[self._tree.line_of(start - 1)] : start]
+            if re.search(rb"<<~.?%b" % re.escape(marker.strip()), opening):
+                text = _dedented(text)
         elif "lines" in role:
             text = self._data[self._tree.line_starts[self._tree.line_of(start)] : end]
             text = re.sub(rb"(?m)^\t+", b"", text) if "tabbed" in role else text
@@ -238,7 +241,8 @@ class Reader:
             if match[1]:
                 self.comments.append(match[1])
             elif match[2]:
-                forms.append(self.word(match[2], *match.span(), _REFERENCE)[0])
+                text = re.sub(_STRING_JOINT, rb"\1", match[2]) if match[2][:1] == b'"' else match[2]
+                forms.append(self.word(text, *match.span(), _REFERENCE)[0])
         return b"".join(forms), b"".join(forms)
 
     def _pieces(self, pieces: "Iterator[Token | Node]", depth: int) -> Form:
@@ -318,6 +322,12 @@ class Reader:
 def spaces_in_strings(code: bytes) -> bytes:
     strings = (word for _, word in _LOOSE.findall(code) if word.startswith((b'"', b"'")))
     return b"".join(word[1:-1] for word in strings)
+
+
+def _dedented(text: bytes) -> bytes:
+    first, *rest = text.split(b"\n")
+    indent = min((len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0)
+    return b"\n".join([first.strip(), *(line[indent:] for line in rest)])
 
 
 def _grouped(forms: list[bytes]) -> bytes:

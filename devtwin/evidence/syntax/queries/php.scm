@@ -21,6 +21,8 @@
 
 (object_creation_expression (arguments) @layout (#match? @layout "^\\(\\s*\\)$"))
 (unset_statement "," @layout)
+(array_creation_expression ["array" "(" ")" "[" "]"] @layout) @block
+(list_literal ["list" "(" ")" "[" "]"] @layout) @block
 (parenthesized_expression) @wrapping
 ; `(A)()` and `(A)::b` use the constant A.
 (function_call_expression function: (parenthesized_expression (name)) @code)

@@ -27,7 +27,9 @@
 [(block_parameters) (left_assignment_list) (destructured_parameter) (array_pattern)] @tuple
 ((string) @string (#match? @string "^[\"'][^\\\\]*$"))
 (interpolation) @interpolation
-[(string) (heredoc_body) (regex) (subshell) (delimited_symbol) (character) (bare_string) (bare_symbol)] @verbatim
+((string (interpolation) @interpolation) @string (#match? @string "^\""))
+(heredoc_body) @heredoc
+[(string) (regex) (subshell) (delimited_symbol) (character) (bare_string) (bare_symbol)] @verbatim
 
 [(identifier) (constant) (self)] @reference
 (identifier) @call
