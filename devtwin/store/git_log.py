@@ -27,6 +27,7 @@ COMMIT_PREFIX = "devtwin: "
 OWN, PRIVATE = "own", "private"
 #: The local file that exists while an erasure is under way.
 UNFINISHED = "erasing.json"
+_MERGED = "merged-tips"
 _MENDING_SECONDS = 2
 _SAVE_TRIES = 20
 
@@ -85,7 +86,7 @@ class GitLog:
         return os.path.exists(self.repository.local_file(UNFINISHED))
 
     def _patiently(self, read: Callable[[], T]) -> T:
-        """`git gc --prune=now` can take a write's objects, for the moment until it mends that."""
+        """`git gc --prune=now` can delete a write's objects. Wait while its writer restores them."""
         deadline = time.monotonic() + _MENDING_SECONDS
         while True:
             with suppress(DevtwinError, UnknownTipError):
@@ -198,11 +199,20 @@ class GitLog:
         new = self.new_objects()
         local, fetched = split_tips(tips)
         # What was only fetched joins the local ref, where no later fetch can take it away.
-        incoming = self.added(fetched, local)
+        incoming = [] if self._merged() == local + fetched else self.added(fetched, local)
         blobs = self.winners(local, incoming) | {path: new.blob(d) for path, d in files.items()}
         parents = local + list(filter(self.is_board, fetched if incoming or gate else ()))
         commit = self.commit(new, local, blobs, parents, message)
-        return self.move(tips, commit, new, gate)
+        if (moved := self.move(tips, commit, new, gate)) and fetched:
+            with suppress(OSError), open(self.repository.local_file(_MERGED), "w") as file:
+                file.write(" ".join([commit, *fetched]))
+        return moved
+
+    def _merged(self) -> list[str]:
+        """The last write, and the fetched tips that it holds. Comparing them would open packs."""
+        with suppress(OSError, ValueError), open(self.repository.local_file(_MERGED)) as file:
+            return file.read().split()
+        return []
 
     def merge(self, over: str | None = None, known: Tips | None = None) -> Tips:
         """Make the local ref hold, and descend from, each fetched board.
@@ -309,10 +319,8 @@ class GitLog:
 
 def _despite_gc(save: Callable[[], None]) -> None:
     """A running gc removes packs and empty folders from under whoever is saving."""
-    from dulwich.pack import PackFileDisappeared
-
     for _ in range(_SAVE_TRIES - 1):
-        with suppress(FileNotFoundError, PackFileDisappeared):
+        with suppress(FileNotFoundError):
             save()
             return
     save()
