@@ -161,7 +161,7 @@ class Objects:
     def save(self, objects: Mapping[str, ShaFile], *, packed: bool = False) -> None:
         """Write and fsync the objects. The caller holds the board's lock."""
         if packed or len(objects) >= _PACK_FROM:
-            self._packs.store.add_objects([(each, None) for each in objects.values()])
+            self._packs.add(objects.values())
         else:
             for object_id, each in objects.items():
                 self._save_loose(self._path(object_id), each)

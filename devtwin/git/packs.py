@@ -6,13 +6,14 @@ Anyone who can push can send a megabyte of pack that holds a gigabyte of zeros.
 import os
 import weakref
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
 from dulwich.object_format import ObjectFormat
 from dulwich.object_store import DiskObjectStore
-from dulwich.objects import ObjectID, RawObjectID
+from dulwich.objects import ObjectID, RawObjectID, ShaFile
 from dulwich.pack import OFS_DELTA, REF_DELTA, Pack, PackFileDisappeared, take_msb_bytes
 
 from devtwin import posix
@@ -41,7 +42,15 @@ class Packs:
         self._listed: list[_MeasuredPack] = []
 
     def has(self, object_id: str) -> bool:
-        return ObjectID(object_id.encode()) in self.store
+        with suppress(PackFileDisappeared):
+            return ObjectID(object_id.encode()) in self.store
+        return False
+
+    def add(self, objects: Iterable[ShaFile]) -> None:
+        try:
+            self.store.add_objects([(each, None) for each in objects])
+        except PackFileDisappeared as error:
+            raise FileNotFoundError(str(error)) from None
 
     def read(self, object_id: str, most_bytes: int, most_loose_bytes: int) -> tuple[int, bytes]:
         """The object's type and content."""

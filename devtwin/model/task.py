@@ -78,10 +78,10 @@ class TaskCard(NamedTuple):
     title: str
     status: TaskStatus
     priority: Priority
-    tags: Sequence[str]
+    tags: tuple[str, ...]
     assignee: str | None
     parent: str | None
-    blocked_by: Sequence[str]
+    blocked_by: tuple[str, ...]
     author: str
     created_at: str
     updated_at: str

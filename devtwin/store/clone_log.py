@@ -79,7 +79,7 @@ class CloneLog:
     def knows(self, tip: str) -> bool:
         """Whether what is new since that tip can be told."""
         git = self.git
-        if not _parts([tip]).git or git.own.recent().knows(tip):
+        if not _parts([tip]).git or git.own.noted_lately(tip):
             return True
         return git.objects.has(tip) or bool(git.own.tip_noting(tip))
 
@@ -90,7 +90,7 @@ class CloneLog:
         """
         now, then = _parts(tips), _parts(since)
         if not (now.own or then.own) and now.private == then.private:
-            files = self.git.own.recent().added(now.git, then.git)
+            files = self.git.own.added_lately(now.git, then.git)
             if files is not None and not any(layout.is_tombstone(file.path) for file in files):
                 self._lately = files
                 return list(files)

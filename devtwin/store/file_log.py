@@ -58,11 +58,26 @@ class FileLog(Log):
                     return ends[-1]._replace(offset=start + ends[-1].offset)
         return End(None, {}, 0)
 
-    def recent(self) -> "Recent":
+    def _recent(self) -> bytes:
         with suppress(OSError), open(posix.open_without_waiting(self.path), "rb") as file:
             file.seek(max(os.fstat(file.fileno()).st_size - _RECENT_BYTES, 0))
-            return Recent(file.read(), self.name)
-        return Recent(b"", self.name)
+            return file.read()
+        return b""
+
+    def noted_lately(self, git_tip: str) -> bool:
+        return any(git_tip in end.note.values() for end in _ends(self._recent(), git_tip))
+
+    def added_lately(self, tips: list[str], since: list[str]) -> dict[File, bytes] | None:
+        """What was added between those tips in git, if this copy's last writes tell."""
+        tail, files = self._recent(), {}
+        start, end = _end_noting(tail, since), _end_noting(tail, tips)
+        if not 0 < start <= end:
+            return None
+        for line in _file_lines(tail, start - 1, end):
+            if (data := _content(tail, line.end(), line[2].decode())) is None:
+                return None
+            files[File(line[1].decode(), self._id(line[2]))] = data
+        return files
 
     def tips(self) -> Tips:
         tip = self.end().tip
@@ -116,9 +131,8 @@ class FileLog(Log):
             self._load()
         if (start := self._places(file.path).get(file.id)) is None:
             return None
-        data = _unescaped(self._data[start : self._data.find(b"\n", start)])
-        is_sound = self._id(b"%08x" % crc32(data)) == file.id and len(data) <= limits.BLOB_BYTES
-        return data if is_sound else b""
+        data = _content(self._data, start, file.id.rpartition("-")[2])
+        return data if data and len(data) <= limits.BLOB_BYTES else b""
 
     def has(self, tip: str) -> bool:
         try:
@@ -129,7 +143,7 @@ class FileLog(Log):
     def tip_noting(self, git_tip: str) -> str | None:
         """The first tip whose note names that commit."""
         self._offset(self.tips().values())
-        return next((end.tip for end in _ends(self._data) if git_tip in end.note.values()), None)
+        return next((e.tip for e in _ends(self._data, git_tip) if git_tip in e.note.values()), None)
 
     def lock(self) -> AbstractContextManager[object]:
         return self._lock.held()
@@ -202,38 +216,26 @@ class FileLog(Log):
                     yield kept
 
 
-class Recent:
-    """The last writes of a safety copy, by the tips in git that their notes name."""
-
-    def __init__(self, tail: bytes, name: str) -> None:
-        self._tail, self._name = tail, name
-        self._ends = {frozenset(end.note.values()): end.offset for end in _ends(tail) if end.note}
-
-    def knows(self, git_tip: str) -> bool:
-        return any(git_tip in tips for tips in self._ends)
-
-    def added(self, tips: Collection[str], since: Collection[str]) -> dict[File, bytes] | None:
-        """None if it cannot tell."""
-        start, end = self._ends.get(frozenset(since)), self._ends.get(frozenset(tips))
-        if not (start and end and start <= end):
-            return None
-        files = {}
-        for line in _file_lines(self._tail, start - 1, end):
-            data = _unescaped(self._tail[line.end() : self._tail.find(b"\n", line.end())])
-            if b"%08x" % crc32(data) != line[2]:
-                return None
-            files[File(line[1].decode(), f"{self._name}-{line[2].decode()}")] = data
-        return files
-
-
 def _file_lines(data: bytes, start: int = 0, end: int = sys.maxsize) -> Iterator[re.Match[bytes]]:
     return re.compile(rb"\n\+(\S+) ([0-9a-f]{8}) ").finditer(data, start, end)
 
 
-def _ends(data: bytes) -> Iterator[End]:
+def _content(log: bytes, start: int, checksum: str) -> bytes | None:
+    data = _unescaped(log[start : log.find(b"\n", start)])
+    return data if f"{crc32(data):08x}" == checksum else None
+
+
+def _ends(data: bytes, mentioning: str = "") -> Iterator[End]:
+    wanted = mentioning.encode()
     for line in _END_LINE.finditer(data):
-        if b"%08x" % crc32(line[3]) == line[2]:
+        if wanted in line[3] and b"%08x" % crc32(line[3]) == line[2]:
             yield End(line[1].decode(), json.loads(line[3]), line.end() + 1)
+
+
+def _end_noting(data: bytes, tips: list[str]) -> int:
+    """Where the last write ends whose note has exactly those tips, or 0."""
+    ends = _ends(data, max(tips)) if tips else ()
+    return max((end.offset for end in ends if set(end.note.values()) == set(tips)), default=0)
 
 
 def _line(path: str, data: bytes) -> bytes:

@@ -86,7 +86,7 @@ class GitLog:
         return os.path.exists(self.repository.local_file(UNFINISHED))
 
     def _patiently(self, read: Callable[[], T]) -> T:
-        """`git gc --prune=now` can delete a write's objects. Wait while its writer restores them."""
+        """`git gc --prune=now` can delete a write's objects. Wait for it to restore them."""
         deadline = time.monotonic() + _MENDING_SECONDS
         while True:
             with suppress(DevtwinError, UnknownTipError):

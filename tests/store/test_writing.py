@@ -5,7 +5,8 @@ import json
 import pytest
 
 from devtwin.git import refs
-from tests.sync.scenes import LOG, assert_sound, left_long_ago, within_file_size
+from devtwin.git.packs import Packs
+from tests.sync.scenes import LOG, TRACKING, assert_sound, left_long_ago, within_file_size
 
 
 def test_eight_writers_at_once_each_get_their_own_number(repo):
@@ -57,3 +58,18 @@ def test_a_write_that_the_disk_cannot_hold_says_so_and_the_next_one_works(repo):
     repo.run("task", "add", "accepted")
     assert repo.titles() == ["accepted"]
     assert_sound(repo)
+
+
+def test_a_write_after_another_reads_no_pack_and_still_takes_in_what_is_fetched(team, monkeypatch):
+    ana, ben = team.clones(2)
+    ana.git("gc", "-q")
+    for title in ("one", "two"):
+        ana.store().create(title)
+    with monkeypatch.context() as patched:
+        patched.delattr(Packs, "read")
+        ana.store().create("three")
+    ben.store().create("fetched")
+    ben.store().share()
+    ana.git("fetch")
+    ana.store().create("four")
+    assert ana.git("diff", "--name-only", "--diff-filter=D", TRACKING, LOG) == ""
