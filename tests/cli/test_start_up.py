@@ -63,7 +63,7 @@ def test_a_hook_does_not_open_the_board_for_writes_to_the_tasks_of_others(busy):
 @pytest.mark.parametrize(
     ("command", "spared"),
     [
-        ("brief", {"click", "inspect", "hashlib", "devtwin.search.index"}),
+        ("brief", {"argparse", "inspect", "hashlib", "devtwin.search.index"}),
         ("check", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
         ("why src", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
     ],

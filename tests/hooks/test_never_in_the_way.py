@@ -65,6 +65,6 @@ def test_five_hundred_long_records_fit_every_hosts_cap_after_the_warnings(cited)
     for host in ("claude", "codex", "gemini", "cursor", "copilot"):
         answer = json.loads(cited.run("brief", "--hook", host, stdin="{}", env={"LC_ALL": "C"}))
         text = list(answer.get("hookSpecificOutput", answer).values())[-1]
-        assert len(text.encode()) <= 9000
+        assert 6000 < len(text.encode()) <= 9000
         assert text.split("\n")[2].startswith("Warning:") and "長い" in text
         assert " more: devtwin record list" in text

@@ -21,7 +21,7 @@ def with_hooks(team, board=True):
 def test_a_fresh_clone_joins_and_publishes_nothing(team, options):
     with_hooks(team)
     fresh, before = team.clone("ben", *options), team.remote.git("for-each-ref")
-    agent = Agent(fresh)
+    agent = Agent(fresh, real=True)
     assert "#1 port the tests" in agent.start()
     assert "that cite README.md" in agent.use("README.md")
     assert team.remote.git("for-each-ref") == before and fresh.git("status", "-s") == ""

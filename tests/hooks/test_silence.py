@@ -19,8 +19,8 @@ SILENT = ("", False)
 
 
 @pytest.fixture
-def agent(team):
-    (ana,) = team.clones(1)
+def agent(pair):
+    ana, _ = pair
     ana.write("LICENSE", "Free.\n")
     ana.commit()
     ana.git("push", "-q")
@@ -42,7 +42,8 @@ def test_commits_pushes_idle_fetches_and_others_writes_leave_the_board_closed(ag
         lambda: clone.git("fetch", "-q"),
     ):
         step()
-        assert reads(agent, "src/search.py") == reads(agent, "src/export.py") == SILENT
+        assert reads(agent, "src/search.py") == SILENT
+    assert reads(agent, "src/export.py") == SILENT
     assert clone.tip() == clone.git("rev-parse", "refs/devtwin-remotes/origin/log")
     assert "Is free" in agent.use("LICENSE")
     assert reads(agent, "LICENSE") == SILENT
@@ -61,13 +62,14 @@ def test_a_later_record_is_told_where_its_lines_have_moved(agent):
     assert "Exports" in agent.use("src/out.py")
 
 
-def test_a_known_failure_a_constraint_and_a_fetched_record_break_the_silence(agent, team):
+def test_a_known_failure_a_constraint_and_a_fetched_record_break_the_silence(agent, pair):
     store = agent.clone.store("cat")
     store.add_record("Wait for the backup", kind="environment", when="is locked")
     assert "Wait for the backup" in agent.shell("make", "database is locked")
     store.add_record("No new packages", kind="constraint")
     assert "No new packages" in agent.prompt()
-    ben = team.join("ben").store()
+    ben = pair[1].store()
+    pair[1].git("pull", "-q")
     ben.add_record("Is free", kind="fact", sources=["LICENSE"])
     ben.share()
     assert agent.use("LICENSE") is None

@@ -34,7 +34,8 @@ def with_news(repo, host="claude"):
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_whole_session_through_the_commands_that_setup_wrote(repo, host):
     repo.store().add_record("Search ignores case", kind="fact", sources=["src/search.py:6-7"])
-    agent = with_news(repo, host)
+    with_news(repo, host)
+    agent = Agent(repo, host, real=True)
     in_its_shell = repo.json("brief", "--peek", env={SHELL_VARIABLES[host]: "1"})["identity"]
 
     told = agent.start()
@@ -127,15 +128,6 @@ def test_a_brief_that_the_host_may_drop_comes_again_and_only_then_counts_as_read
 def test_cursor_names_the_workspace_when_the_hook_runs_elsewhere(repo, home):
     told = Clone(home).run("brief", "--hook", "cursor", stdin=Agent(repo, "cursor").payload(0))
     assert json.loads(told)["additional_context"].startswith("Brief for team.atlas")
-
-
-def test_a_large_board_fits_the_cap_and_counts_the_rest(repo):
-    store = repo.store()
-    with store.write():
-        for number in range(40):
-            store.add_record(f"記録 {number} " + "長" * 200, kind="fact", body="文章" * 900)
-    told = wired(repo, "codex").start()
-    assert 6000 < len(told.encode()) <= 9000 and "more: devtwin record list" in told
 
 
 @pytest.mark.parametrize("hook", [[], ["--stop"], ["--after-tool"]])

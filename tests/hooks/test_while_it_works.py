@@ -1,6 +1,8 @@
 """News, known failures and subagents, in the middle of a session."""
 
 import json
+import os
+from unittest.mock import patch
 
 import pytest
 
@@ -18,7 +20,8 @@ def agent(repo):
     repo.store().create("Page the search")
     agent = wired(repo)
     agent.start()
-    repo.run("task", "claim", "1", env=CLAUDE)
+    with patch.dict(os.environ, CLAUDE):
+        repo.store().claim(1)
     return agent
 
 
@@ -52,14 +55,15 @@ def test_in_a_worktree_that_it_enters_it_hears_what_is_new_and_nothing_twice(rep
 
 
 def test_after_a_clear_the_brief_still_shows_the_claim_as_its_own(repo, agent):
-    assert "#1 Page the search (you" in Agent(repo, session="s-2").start("clear")
+    Agent(repo, real=True).start()
+    assert "#1 Page the search (you" in Agent(repo, session="s-2", real=True).start("clear")
 
 
 def test_a_send_back_arrives_at_the_next_tool_call(repo, agent):
     repo.run("task", "edit", "1", "--status", "review", env=CLAUDE)
     assert agent.shell("true") is None
-    repo.run("task", "edit", "1", "--status", "in-progress")
-    repo.run("task", "comment", "1", "It lacks a test")
+    repo.store().edit(1, status="in-progress")
+    repo.store().comment(1, "It lacks a test")
     assert "> It lacks a test" in agent.shell("true")
 
 

@@ -1,7 +1,14 @@
 """Stand-ins for the hosts: they find a hook in the settings and send their documented payloads."""
 
 import json
+import os
 import re
+import tempfile
+from contextlib import chdir, redirect_stdout
+from io import StringIO
+from unittest.mock import patch
+
+from devtwin.hooks.run import ran_as_hook
 
 HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
 
@@ -36,10 +43,34 @@ def set_up(clone, host, **choices):
     return setup(SetupTarget.of(clone.store().git), host, **choices)
 
 
+def _in_this_process(clone, command, payload, env):
+    """What a hook's command prints, without the start-up that is most of its cost."""
+    options = re.search(r"devtwin brief (.*) \|\| true", command)[1].split()
+    saved = os.dup(0), os.dup(2)
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
+        os.pwrite(stdin.fileno(), payload.encode(), 0)
+        os.dup2(stdin.fileno(), 0), os.dup2(stderr.fileno(), 2)
+        try:
+            stdout = StringIO()
+            with chdir(clone.path), patch.dict(os.environ, env or {}), redirect_stdout(stdout):
+                assert ran_as_hook(options)
+        finally:
+            os.dup2(saved[0], 0), os.dup2(saved[1], 2)
+            os.close(saved[0]), os.close(saved[1])
+        return stdout.getvalue(), os.pread(stderr.fileno(), 10_000, 0).decode()
+
+
+def _in_a_shell(clone, command, payload, env):
+    done = clone.call("sh", "-c", command, stdin=payload, env=env)
+    return done.stdout, done.stderr
+
+
 class Agent:
     """One session of a host. With `settings_of` it runs another host's hooks."""
 
-    def __init__(self, clone, host="claude", session="s-1", settings_of=None):
+    def __init__(self, clone, host="claude", session="s-1", settings_of=None, *, real=False):
+        """With `real`, a shell runs each hook's command as the host would."""
+        self._run = _in_a_shell if real else _in_this_process
         self.clone, self.host, self.session = clone, host, session
         self.settings_of = settings_of or host
 
@@ -66,9 +97,9 @@ class Agent:
 
     def _answer(self, moment, tool="", env=None, **fields):
         payload = self.payload(moment, **fields)
-        done = self.clone.call("sh", "-c", self.command(moment, tool), stdin=payload, env=env)
-        assert done.stderr == ""
-        return json.loads(done.stdout) if done.stdout else None
+        out, err = self._run(self.clone, self.command(moment, tool), payload, env)
+        assert err == ""
+        return json.loads(out) if out else None
 
     def _context(self, moment, answer):
         """The text, from an answer that must have exactly the host's form."""
@@ -115,11 +146,11 @@ class Agent:
 
     def use(self, path, edit=False, **fields):
         tool, full = _TOOLS[self.host][edit], str(self.clone.path / path)
-        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-a\n+b\n*** End Patch"
+        diff = f"*** Begin Patch\n*** Update File: {path}\n@@\n-a\n+b\n*** End Patch"
         if self.host == "copilot":
             fields |= {"toolName": tool, "toolArgs": json.dumps({"path": full})}
         elif self.host == "codex":
-            command = patch if edit else f"sed -n '1,80p' {path}"
+            command = diff if edit else f"sed -n '1,80p' {path}"
             fields |= {"tool_name": tool, "tool_input": {"command": command}}
         else:
             fields |= {"tool_name": tool, "tool_input": {"file_path": full}}
