@@ -143,7 +143,9 @@ def draft(call: Call, **fields: Any) -> None:
     """Draft a verdict on a stale record, for a person to accept in `review`."""
     from devtwin.verbs.records.reviewing import draft_verdict
 
-    call.show(draft_verdict(call.session, **fields), partial(render.record_done, "Reviewed"))
+    call.show(
+        draft_verdict(call.session, **fields), partial(render.record_done, "Drafted a verdict on")
+    )
 
 
 @command("record retire", "record retire rec_9431")

@@ -170,12 +170,13 @@ class Files:
     def containing(self, word: str, path: str) -> list[str]:
         """Files like that one that hold a word, in the worktree as it stands."""
         if self._prefers_index() and self._searched(families(path)[0], None):
-            found = self.mentioning([word], path, None)
-            # A header is no kin of the file that includes it.
-            return found + (
-                self.mentioning([word], "*.h", None) if path.endswith(_INCLUDING) else []
-            )
+            return self.changed_containing(word, path, None)
         return self.worktree.files_containing(word, [families(path)[0], "*.h"])
+
+    def changed_containing(self, word: str, path: str, since: str | None) -> list[str]:
+        # A header is no kin of the file that includes it.
+        likes = (path, "*.h") if path.endswith(_INCLUDING) else (path,)
+        return [found for like in likes for found in self.mentioning([word], like, since)]
 
     def named(self, name: str) -> list[str]:
         """The files of that name, in any folder."""

@@ -46,16 +46,24 @@ def cited_code(files: Files, path: str, name: str) -> CodeHashes | None:
 
 
 def uses_of(files: Files | Snapshot, source: Source) -> Uses:
-    """Only citing searches the project. A check looks in the files found then, even if moved."""
+    """Only citing searches the project. A check looks where that led, and then at what changed."""
 
-    def homes(_: str = "") -> list[str]:
+    def homes() -> list[str]:
         return [
             home
             for path in source.imports
             for home in ([path] if files.text(path) else files.named(posixpath.basename(path)))
         ]
 
-    return Uses(files, homes, lambda name: [p for p in homes() if posixpath.basename(p) == name])
+    def containing(word: str) -> list[str]:
+        kept = [p for p in homes() if (text := files.text(p)) and word.encode() in text.data]
+        if kept or isinstance(files, Snapshot):
+            return kept
+        return files.changed_containing(word, source.path or "", source.commit)
+
+    return Uses(
+        files, containing, lambda name: [p for p in homes() if posixpath.basename(p) == name]
+    )
 
 
 def hashes(uses: Uses, symbol: Definition, like: CodeHashes | None = None) -> CodeHashes | None:

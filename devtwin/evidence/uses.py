@@ -54,6 +54,9 @@ class Uses:
     def reading(self, symbol: Definition, depth: Depth = Depth.ALL) -> Reading | None:
         if (key := (symbol, depth)) not in self._readings:
             parts = parts_of(tree, symbol.name) if (tree := self._tree(symbol.path)) else []
+            if tree and tree.language.compiled and depth != Depth.ALL:
+                # A field often shares its name with the method that sets it.
+                parts = [each for each in parts if each.declaration.kind != "function"] or parts
             self._readings[key] = Reading(parts, depth) if parts else None
         return self._readings[key]
 

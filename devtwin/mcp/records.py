@@ -20,7 +20,7 @@ _DONE = {
     "restore": "Restored",
     "promote": "Promoted",
     "share": "Shared",
-    "draft": "Reviewed",
+    "draft": "Drafted a verdict on",
     "supersede": "Kept",
 }
 _ACTIONS = {each: Adapter(f"record {each}", {"action": each}) for each in _DONE}

@@ -123,6 +123,7 @@ CONSTANTS = [
 ]
 # Here 111 becomes 222, and `f` names no constant that has it.
 NOT_CONSTANTS = [
+    ("a.java", "class A { int n = 1; void n(int m) { n = 111; } int f() { return n; } }"),
     ("a.py", "n = m = k = 111\ndef f(n):\n m = 1\n for k in n: g(n, m, k)\n"),
     ("a.py", "class A:\n n: int = 111\n def f(self, n: int): return n\n"),
     ("a.js", "const n = 111, m = 111\nfunction f(n) { const m = 1; return n.a + m }"),
@@ -210,6 +211,16 @@ def test_a_class_that_no_import_leads_to_is_followed_to_its_new_folder(scene):
     (change,) = scene.store.record(record.id).changes
     assert "Allow two" in change.cause
     assert "+class Limits { const int Most = 2; }" in change.diff
+
+
+def test_a_constant_is_followed_to_a_new_file_that_no_import_leads_to(scene):
+    user = "int f() { return MOST; }\n"
+    scene.commit({"a.c": "#define MOST 1\n" + user})
+    record = scene.cite("a.c#f")
+    scene.commit({"a.c": "#include <b.h>\n" + user, "inc/b.h": "#define MOST 1\n"})
+    assert scene.label(record) == "current"
+    scene.commit({"inc/b.h": "#define MOST 2\n"})
+    assert scene.label(record) == "needs-revalidation"
 
 
 def test_a_constant_is_known_by_its_value_wherever_it_stands():

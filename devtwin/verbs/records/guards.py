@@ -20,7 +20,7 @@ def live_record(session: Session, typed: str, expect_hash: str | None = None) ->
     if (record := find_record(session, typed)).live:
         return as_read(record, expect_hash)
     heirs = list(map(short, live_successors(session.state, record.id)))
-    fate = f"was superseded by {', '.join(heirs)}" if heirs else "is no longer current"
+    fate = f"was superseded by {', '.join(heirs)}" if heirs else "is no longer in force"
     raise DevtwinError(
         Code.SUPERSEDED,
         f"{short(record.id)} {fate}, so nothing was written",
