@@ -25,6 +25,7 @@ def agent(pair):
     ana.commit()
     ana.git("push", "-q")
     ana.store().add_record("Ignores case", kind="fact", sources=["src/search.py:6-7"])
+    ana.store().share()
     agent = wired(ana)
     agent.start()
     assert "Ignores case" in agent.use("src/search.py")
