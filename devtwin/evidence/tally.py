@@ -9,11 +9,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
-from devtwin.evidence.arrival.ledger import with_folders
 from devtwin.evidence.check import Checker
+from devtwin.evidence.verdict import CHANGED
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
-from devtwin.model.project import Project
+from devtwin.model.project import Project, with_folders
 from devtwin.model.record import Record
 from devtwin.model.values import Factory, frozen
 from devtwin.model.vocabulary import Freshness, RecordStatus, Word
@@ -100,7 +100,7 @@ def flagged(
     for record in filter(None, map(state.record, sorted(due))):
         if (group := group_of(checker, record)) != Group.CURRENT:
             found[record.id] = group
-        if paths := _further_paths(state, checker, record):
+        if paths := _further_paths(state, checker, record, group):
             also[record.id] = paths
     tally = _Tally(worktree.head, worktree.branch, dirty, checksum, found, also)
     if tally != kept or checksum is None:
@@ -137,17 +137,18 @@ def _changed_paths(worktree: Worktree, kept: _Tally, dirty: dict[str, str]) -> s
     return with_folders(files) | ({_ALWAYS, _ANY_CHANGE} if has_moved else {_ALWAYS})
 
 
-def _further_paths(state: State, checker: Checker, record: Record) -> list[str]:
+def _further_paths(state: State, checker: Checker, record: Record, group: Group) -> list[str]:
     paths: set[str | None] = set()
     for source, verdict in zip(record.sources, checker.verdicts(record), strict=True):
         paths.update(verdict.reads, [verdict.path or source.path])
         if source.path and not source.fingerprint:
             paths.add(_ALWAYS)
-        # What is lost, be it a constant, may turn up anywhere.
+        # What is lost, be it a constant, may turn up anywhere. A file that was edited is not lost.
         elif source.path and not verdict.path and (verdict.remarks or not verdict.lines):
-            paths.add(_ANY_CHANGE)
-    # Which of several bindings fits, and whether a limit holds, depends on the whole checkout.
-    variants = state.variants.get(record.id)
-    if (variants and variants.bindings[1:]) or record.applicability.level != "project":
+            paths.update(() if verdict == CHANGED and not source.lines else [_ANY_CHANGE])
+    # Another binding may come to fit, or to replace the one that does, with any change at all.
+    bindings = variants.bindings if (variants := state.variants.get(record.id)) else ()
+    may_switch = group != Group.CURRENT or any(binding.replaces for binding in bindings)
+    if (bindings[1:] and may_switch) or record.applicability.level != "project":
         paths.add(_ANY_CHANGE)
     return sorted(filter(None, paths - {source.path for source in record.sources}))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from devtwin.model import limits
 from devtwin.model.checks import HASH, check_path, require
 from devtwin.model.values import frozen
+from devtwin.model.vocabulary import Word
 
 #: How much of a change is noted. Any part of it shows that it has arrived.
 MOST_EDITS = 20
@@ -13,6 +14,22 @@ MOST_RUNS = 64
 #: Work that a clone has never had may only be unpushed or unfetched, until it is this old.
 UNSEEN_SECONDS = 14 * 24 * 3600
 _LAST_SECOND = 2**33
+
+
+class Action(Word):
+    """What a write did to a record."""
+
+    ADDED = "added"
+    REVALIDATED = "revalidated"
+    SUPERSEDED = "superseded"
+    RETIRED = "retired"
+    RESTORED = "restored"
+    REJECTED = "rejected"
+    # It gave the record one of these statuses.
+    CONFIRMED = "confirmed"
+    OBSERVED = "observed"
+    PROPOSED = "proposed"
+    DISPUTED = "disputed"
 
 
 def _storable(branch: str | None) -> str | None:
@@ -33,6 +50,8 @@ class Edit:
     runs: tuple[tuple[int, ...], ...] = ()
     #: Some of the seams that it took away.
     lost: tuple[int, ...] = ()
+    #: The same without what a formatter changes: first byte, length, checksums of start and all.
+    unspaced: tuple[tuple[int, ...], ...] = ()
 
 
 @frozen(kw_only=True)
@@ -66,8 +85,11 @@ class Basis:
         require(len(self.edits) <= MOST_EDITS, "number of edits", len(self.edits))
         for edit in self.edits:
             check_path(edit.path)
-            require(max(len(edit.runs), len(edit.lost)) <= MOST_RUNS, "edit", edit.path)
+            longest = max(map(len, (edit.runs, edit.lost, edit.unspaced)))
+            require(longest <= MOST_RUNS, "edit", edit.path)
             require(all(len(run) == 3 for run in edit.runs), "edit", edit.path)
+            for run in edit.unspaced:
+                require(len(run) == 4 and 0 <= run[0] < 256 and run[1] > 0, "edit", edit.path)
 
     @property
     def is_on_main(self) -> bool:
@@ -81,9 +103,9 @@ class Work(NamedTuple):
     sightings: tuple[Basis, ...]
     #: When the write was made, in seconds since 1970.
     made: int
-    #: Which record was `added`, `revalidated`, `superseded` and so on, and by whom.
+    #: What was done to which record, and by whom. The work of a task has no record.
     record: str = ""
-    action: str = ""
+    action: Action = Action.ADDED
     author: str = ""
 
     @property
@@ -115,7 +137,7 @@ class Work(NamedTuple):
     def rests_on_code(self) -> bool:
         """If not, it applies everywhere, and only says on which branch the write was made."""
         basis = self.basis
-        return bool(basis.edits or basis.fits or basis.outdates or not self.action)
+        return bool(basis.edits or basis.fits or basis.outdates or not self.record)
 
 
 class Absence(NamedTuple):
@@ -123,7 +145,7 @@ class Absence(NamedTuple):
 
     record: str
     work: str
-    action: str
+    action: Action
     author: str
     branch: str | None
     paths: Sequence[str]
@@ -133,7 +155,7 @@ class Absence(NamedTuple):
     #: No branch or worktree has it any more.
     is_dropped: bool
     #: Any move of a branch could change this row.
-    is_open: bool
+    follows_any_move: bool
     #: Those of its branch.
     tips: Sequence[str]
     #: Its lines have changed here too, which may be its own doing in a form that no clone has seen.

@@ -1,5 +1,6 @@
 """A project: one folder of the repository, bound in one scope."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 DEFAULT_SCOPE = "team"
@@ -32,3 +33,12 @@ class Project(NamedTuple):
 
 def is_within(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(folder + "/")
+
+
+def with_folders(paths: Collection[str]) -> set[str]:
+    """The paths, and every folder that holds one."""
+    found = set(paths)
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in found:
+            found.add(path)
+    return found

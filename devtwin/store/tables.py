@@ -79,6 +79,11 @@ class Table(Generic[T]):
         for names in (self._names[start::count] for start in range(count)):
             yield self._checksum_of(names), partial(self._values_on, names)
 
+    def pages(self) -> Iterator[tuple[int | None, Callable[[], Page]]]:
+        """Each page's checksum, and a function that gives the page as it is stored."""
+        kept = self._checkpoint
+        return ((kept.checksum(name), partial(kept.page, name)) for name in self._names)
+
     def _checksum_of(self, names: Sequence[str]) -> int | None:
         sums = list(map(self._checkpoint.checksum, names))
         return None if None in sums else crc32(b"%a" % sums)

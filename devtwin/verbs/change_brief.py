@@ -2,8 +2,8 @@
 
 from devtwin.briefing.context import NOTICE
 from devtwin.briefing.selection import current_cards
-from devtwin.evidence.arrival.ledger import with_folders
 from devtwin.model.events.undo import was_added_in_error
+from devtwin.model.project import with_folders
 from devtwin.model.record import Record, tied_path
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, Kind

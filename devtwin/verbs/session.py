@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from devtwin.briefing.tasks import Tasks
 from devtwin.evidence.arrival.branches import Branches
-from devtwin.evidence.arrival.checkout import Checkout, ledger_of
-from devtwin.evidence.arrival.ledger import Ledger
+from devtwin.evidence.arrival.cache import ArrivalCache
+from devtwin.evidence.arrival.checkout import Checkout
 from devtwin.git.repository import Repository, Status
 from devtwin.git.worktree import Worktree
 from devtwin.model import ids, times
@@ -76,14 +76,14 @@ class Session:
         if self.repository is None or not (stored.variants_checksum or stored.limited_records):
             return stored
         if self._checkout is None or self._checkout.stored is not stored:
-            self._checkout = Checkout(stored, lambda: self._ledger, self._matches)
+            self._checkout = Checkout(stored, lambda: self._arrivals, self._matches)
         return self._checkout
 
     @cached_property
-    def _ledger(self) -> Ledger:
+    def _arrivals(self) -> ArrivalCache:
         branches = self.branches  # Its query runs while git looks at the worktree.
         assert self.worktree
-        return ledger_of(self.worktree, branches, self.seconds)
+        return ArrivalCache(self.git.location.git_dir, self.worktree, branches, self.seconds)
 
     def _matches(self, record: Record) -> bool:
         verdicts = self.checker_of(record).verdicts(record)
@@ -99,7 +99,7 @@ class Session:
 
     @property
     def versions(self) -> "Versions":
-        return self._ledger.versions
+        return self._arrivals.versions
 
     @property
     def draft(self) -> "Draft":

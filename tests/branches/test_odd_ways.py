@@ -70,6 +70,24 @@ def test_a_formatter_runs_as_the_branch_is_merged(ana):
     assert seen(ana) == AFTER
 
 
+@pytest.mark.parametrize("source", ["a.py#limit", "a.py:4-5", "a.py"])
+def test_a_clone_that_never_had_the_branch_knows_its_lines_after_a_formatter(ana, source):
+    records = old_records(ana, source)
+    change(ana, "return 3", "return max(4, 'x')", branch="fix")
+    outdate(ana, records, source)
+    ana.git("checkout", "-q", "main")
+    ana.git("branch", "-D", "fix")
+    ana.git("reflog", "expire", "--expire=all", "--all")
+    ana.git("gc", "-q", "--prune=now")
+    change(ana, "    return 3", '  return max(\n    44,\n    "x",\n  )')
+    assert seen(ana) == {"old": STALE, "new": "pending", "retired": STALE}
+    change(ana, "44", "4")
+    assert seen(ana).keys() == {"new"} and seen(ana)["new"] != "pending"
+    change(ana, "4,", "5,")
+    ana.call("rm", "-r", ".git/devtwin/arrivals")
+    assert seen(ana) == {"new": STALE}
+
+
 def test_main_renames_the_file_before_the_merge(ana):
     fix(ana)
     ana.git("checkout", "-q", "main")

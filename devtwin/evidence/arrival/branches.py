@@ -142,8 +142,11 @@ class Branches:
         return None
 
     def _discard_note(self, work_id: str) -> str:
-        name = crc32(f"{self.repository.location.git_dir} {work_id}".encode(errors="replace"))
-        return self.repository.local_file("arrivals", f"{name:08x}.discarded")
+        return self.cache_path(f"{self.repository.location.git_dir} {work_id}", ".discarded")
+
+    def cache_path(self, name: str, ending: str) -> str:
+        checksum = crc32(name.encode(errors="replace"))
+        return self.repository.local_file("arrivals", f"{checksum:08x}{ending}")
 
     @cached_property
     def main(self) -> str | None:

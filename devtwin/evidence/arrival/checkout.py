@@ -3,38 +3,41 @@
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import Any
-from zlib import crc32
+from typing import TYPE_CHECKING, Any
 
-from devtwin.evidence.arrival.branches import Branches
-from devtwin.evidence.arrival.ledger import Ledger, all_of, with_folders
-from devtwin.git.worktree import Worktree
+from devtwin.evidence.arrival.cache import ArrivalCache
 from devtwin.model.basis import UNSEEN_SECONDS, Absence
-from devtwin.model.project import Project
+from devtwin.model.project import Project, with_folders
 from devtwin.model.record import Pending, Record, RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.model.values import evolve
 from devtwin.model.variants import Binding, Fate, Variants
-from devtwin.model.vocabulary import RecordStatus
+from devtwin.model.vocabulary import RecordStatus, Word
 from devtwin.store.state import State
 from devtwin.store.tables import ListTable, Table
 
-# Where a record belongs in a checkout.
-_LIVE, _PAST, _PENDING = "live", "past", "pending"
+if TYPE_CHECKING:
+    from devtwin.evidence.arrival.history import History
+
+#: From a record's id to its writes that have not arrived.
+_Absent = Callable[[str], Sequence[Absence]]
 
 
-def ledger_of(worktree: Worktree, branches: Branches, now: int) -> Ledger:
-    name = crc32(worktree.repository.location.git_dir.encode(errors="replace"))
-    return Ledger(f"{name:08x}", worktree, branches, now)
+class _Shelf(Word):
+    """Among which records one stands in a checkout."""
+
+    LIVE = "live"
+    PAST = "past"
+    PENDING = "pending"
 
 
 class Checkout(State):
     """Tasks are the same everywhere, so git is asked nothing until a record is."""
 
     def __init__(
-        self, stored: State, ledger: Callable[[], Ledger], matches: Callable[[Record], bool]
+        self, stored: State, cache: Callable[[], ArrivalCache], matches: Callable[[Record], bool]
     ) -> None:
-        self._stored, self._open_ledger, self._matches = stored, ledger, matches
+        self._stored, self._open_cache, self._matches = stored, cache, matches
         self._resolved: dict[str, Record] = {}
         self._absent: dict[str, list[Absence]] = {}
 
@@ -58,13 +61,13 @@ class Checkout(State):
         return self._stored.closed_tasks
 
     @cached_property
-    def ledger(self) -> Ledger:
-        return self._open_ledger()
+    def cache(self) -> ArrivalCache:
+        return self._open_cache()
 
     def absent(self, record_id: str) -> Sequence[Absence]:
         if record_id not in self._absent:
             has_variants = record_id in self.variant_checksums
-            at_head = self.ledger.absent(self._stored, record_id) if has_variants else ()
+            at_head = self.cache.absent(self._stored, record_id) if has_variants else ()
             self._absent[record_id] = [each for each in at_head if not self._is_on_disk(each)]
         return self._absent[record_id]
 
@@ -75,7 +78,7 @@ class Checkout(State):
 
     @cached_property
     def _absent_at_head(self) -> list[Absence]:
-        return all_of(self.ledger.absences) if self._shelves_at_head is not None else []
+        return self.cache.all_absences() if self._shelves_at_head is not None else []
 
     @cached_property
     def _on_disk(self) -> set[tuple[str, str]]:
@@ -84,18 +87,24 @@ class Checkout(State):
 
     @cached_property
     def _dirty(self) -> set[str]:
-        return with_folders(self.ledger.worktree.dirty)
+        return with_folders(self.cache.worktree.dirty)
 
     def _is_on_disk(self, absence: Absence) -> bool:
         """Whether uncommitted changes hold the work."""
-        ledger = self.ledger
+        cache = self.cache
         if not self._dirty.isdisjoint(absence.paths):
             work = next(w for w in self.works(absence.record) if w.basis.id == absence.work)
-            if ledger.history(self._stored, ledger.worktree.head or "").is_on_disk(work):
+            if self._history.is_on_disk(work):
                 return True
         if absence.is_dropped:
-            ledger.branches.note_discarded(absence.work)
+            cache.branches.note_discarded(absence.work)
         return False
+
+    @cached_property
+    def _history(self) -> "History":
+        from devtwin.evidence.arrival.history import History
+
+        return History(self.cache.versions, self.cache.worktree.head or "", self._stored)
 
     def record(self, record_id: str) -> Record | None:
         if record_id in self._resolved:
@@ -118,13 +127,13 @@ class Checkout(State):
     def fates(self, record_id: str) -> list[Fate]:
         return self._fates(record_id, self.absent)
 
-    def _fates(self, record_id: str, absent: Callable[[str], Sequence[Absence]]) -> list[Fate]:
+    def _fates(self, record_id: str, absent: _Absent) -> list[Fate]:
         variants = self.variants.get(record_id)
         if not (variants and variants.fates):
             return []
         return variants.in_effect(_ids(absent(record_id)), lambda i: self._exists(i, absent))
 
-    def _exists(self, record_id: str, absent: Callable[[str], Sequence[Absence]]) -> bool:
+    def _exists(self, record_id: str, absent: _Absent) -> bool:
         """Whether its add has arrived, or a later write that built on it, or a successor."""
         seen, waiting = {record_id}, [record_id]
         while waiting:
@@ -139,50 +148,48 @@ class Checkout(State):
             seen |= heirs
         return False
 
-    def _shelf(self, record_id: str, absent: Callable[[str], Sequence[Absence]]) -> str | None:
+    def _shelf(self, record_id: str, absent: _Absent) -> _Shelf | None:
         """None where that is the shelf that it has once everything has arrived."""
         record, variants = self._stored.record(record_id), self.variants.get(record_id)
         if record is None or variants is None:
             return None
         if not self._exists(record_id, absent):
-            return _PENDING if record.live else None
+            return _Shelf.PENDING if record.live else None
         here = variants.resolved(record, variants.bindings[0], self._fates(record_id, absent))
-        return None if here.live == record.live else _LIVE if here.live else _PAST
+        return None if here.live == record.live else _Shelf.LIVE if here.live else _Shelf.PAST
 
     @cached_property
-    def _shelves_at_head(self) -> Table[str] | None:
-        """The records that are on another shelf at HEAD. It is kept beside the ledger."""
+    def _shelves_at_head(self) -> Table[_Shelf] | None:
+        """The records that are on another shelf at HEAD. It is kept beside the cache."""
         if not self.variants_checksum:
             return None
-        ledger, stored = self.ledger, self._stored
-        touched = None if ledger.is_settled(stored) else ledger.settle(stored)
-        shelves = Table(ledger.memo, "shelf", 1, str)
+        cache, stored = self.cache, self._stored
+        touched = None if cache.is_settled(stored) else cache.settle(stored)
+        shelves = Table(cache.pages, "shelf", 1, _Shelf)
         if touched is not None:
-            at_head = ledger.absences.__getitem__
-            affected = self._with_predecessors(ledger.absences, ledger.absences)
-            for record_id in self._with_predecessors(touched, ledger.absences):
-                if record_id in affected and (shelf := self._shelf(record_id, at_head)):
-                    shelves.set(record_id, shelf)
-                else:
-                    shelves.discard(record_id)
+            at_head = cache.absences.__getitem__
+            affected = self._with_predecessors(cache.absences, cache.absences)
+            for record_id in self._with_predecessors(touched, cache.absences):
+                is_moved = record_id in affected
+                shelves.keep(record_id, self._shelf(record_id, at_head) if is_moved else None)
             for record_id in touched:
                 self._keep_status(record_id)
-            ledger.memo.save()
+            cache.pages.save()
         return shelves
 
     @property
     def _statuses_at_head(self) -> Table[RecordStatus]:
         """Of the records that have another at HEAD."""
-        return Table(self.ledger.memo, "status", 1, RecordStatus)
+        return Table(self.cache.pages, "status", 1, RecordStatus)
 
     def _keep_status(self, record_id: str) -> None:
-        ledger, statuses = self.ledger, self._statuses_at_head
+        cache, statuses = self.cache, self._statuses_at_head
         statuses.discard(record_id)
         record = self._stored.record(record_id) if record_id in self.unsettled else None
         if record and (variants := self.variants.get(record_id)):
-            absent, head = _ids(ledger.absences[record_id]), ledger.worktree.head
+            absent, head = _ids(cache.absences[record_id]), cache.worktree.head
             binding = _fitting(
-                record, variants, absent, lambda each: ledger.versions.matches(head, each.sources)
+                record, variants, absent, lambda each: cache.versions.matches(head, each.sources)
             )
             if (status := variants.resolved(record, binding, (), absent).status) != record.status:
                 statuses.set(record_id, status)
@@ -198,16 +205,16 @@ class Checkout(State):
         return found
 
     @cached_property
-    def _shelves(self) -> dict[str, str | None]:
+    def _shelves(self) -> dict[str, _Shelf | None]:
         if self._shelves_at_head is None:
             return {}
-        shelves: dict[str, str | None] = dict(self._shelves_at_head.items())
+        shelves: dict[str, _Shelf | None] = dict(self._shelves_at_head.items())
         on_disk = (record_id for record_id, _ in self._on_disk)
-        for record_id in self._with_predecessors(on_disk, self.ledger.absences):
+        for record_id in self._with_predecessors(on_disk, self.cache.absences):
             shelves[record_id] = self._shelf(record_id, self.absent)
         return shelves
 
-    def _cards(self, *shelves: str) -> list[RecordCard]:
+    def _cards(self, *shelves: _Shelf) -> list[RecordCard]:
         moved = (i for i, shelf in self._shelves.items() if shelf in shelves)
         return list(filter(None, map(self._card, moved)))
 
@@ -220,7 +227,7 @@ class Checkout(State):
 
     @cached_property
     def live_records(self) -> list[RecordCard]:
-        cards = self._staying(self._stored.live_records) + self._cards(_LIVE)
+        cards = self._staying(self._stored.live_records) + self._cards(_Shelf.LIVE)
         if not (statuses := self._statuses):
             return cards
         return [c._replace(status=statuses[c.id]) if c.id in statuses else c for c in cards]
@@ -237,22 +244,21 @@ class Checkout(State):
 
     @cached_property
     def limited_records(self) -> list[RecordCard]:
-        return self._staying(self._stored.limited_records) + [
-            c for c in self._cards(_LIVE) if c.branch
-        ]
+        returned = [card for card in self._cards(_Shelf.LIVE) if card.branch]
+        return self._staying(self._stored.limited_records) + returned
 
     def live_checksum(self, *more: object) -> int | None:
         moved, statuses = sorted(self._shelves.items()), sorted(self._statuses.items())
-        returned = sorted((card.id, card.version) for card in self._cards(_LIVE))
+        returned = sorted((card.id, card.version) for card in self._cards(_Shelf.LIVE))
         return self._stored.live_checksum(moved, statuses, returned, *more)
 
     @cached_property
     def past_records(self) -> list[RecordCard]:
-        return self._staying(self._stored.past_records) + self._cards(_PAST, _PENDING)
+        return self._staying(self._stored.past_records) + self._cards(_Shelf.PAST, _Shelf.PENDING)
 
     @cached_property
     def pending_records(self) -> list[RecordCard]:
-        return sorted(self._cards(_PENDING))
+        return sorted(self._cards(_Shelf.PENDING))
 
     @property
     def returned(self) -> list[str]:
@@ -262,7 +268,7 @@ class Checkout(State):
     @property
     def undone(self) -> list[str]:
         """Records with a write that outdated code which HEAD has again."""
-        return sorted(self.ledger.returned) if self._shelves_at_head is not None else []
+        return sorted(self.cache.returned) if self._shelves_at_head is not None else []
 
     def _is_only_outdated(self, record_id: str) -> bool:
         outdating = {work.basis.id for work in self.works(record_id) if work.basis.outdates}
@@ -270,16 +276,16 @@ class Checkout(State):
         return bool(fates) and all(not f.successor and f.work in outdating for f in fates)
 
     def has_outlived_its_branch(self, card: RecordCard) -> bool:
-        ledger, branch = self.ledger, card.branch
-        if branch is None or branch in (ledger.worktree.branch, ledger.branches.main):
+        cache, branch = self.cache, card.branch
+        if branch is None or branch in (cache.worktree.branch, cache.branches.main):
             return False
-        if not ledger.branches.tips(branch):
-            age = ledger.now - datetime.fromisoformat(card.created_at).timestamp()
+        if not cache.branches.tips(branch):
+            age = cache.now - datetime.fromisoformat(card.created_at).timestamp()
             record = self._stored.record(card.id)
-            is_old = age > UNSEEN_SECONDS and ledger.branches.sees_all
+            is_old = age > UNSEEN_SECONDS and cache.branches.sees_all
             if is_old or (record and record.branch_ended):
                 return True
-        return ledger.has_ended(branch)
+        return cache.has_ended(branch)
 
 
 def _fitting(

@@ -3,8 +3,9 @@
 A merge keeps the work's commit. A squash, a rebase and a cherry-pick keep only its content.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from devtwin.evidence.arrival.branches import Commit
@@ -14,9 +15,7 @@ from devtwin.evidence.arrival.versions import Versions, hashed
 from devtwin.model.basis import Basis, Edit, Work
 from devtwin.model.project import is_within
 from devtwin.model.source import Source
-
-#: The sources of a binding that the work names; None if the board has no such binding.
-SourcesOf = Callable[[Work, str], Sequence[Source] | None]
+from devtwin.store.state import State
 
 # Clocks differ, so a commit may bear an earlier date than its parent.
 _SKEW_SECONDS = 24 * 3600
@@ -31,7 +30,7 @@ class Arrival(NamedTuple):
     #: A commit that has the work: any history with it has the work too. None if that is unsure.
     witness: str | None = None
     #: Its place has changed here, so that news of its branch could show that it has arrived.
-    is_open: bool = False
+    has_changed: bool = False
     #: Where its files have moved here.
     paths: Sequence[str] = ()
 
@@ -39,9 +38,10 @@ class Arrival(NamedTuple):
 class History:
     """The history of one commit."""
 
-    def __init__(self, versions: Versions, tip: str, sources_of: SourcesOf = lambda *_: None):
+    def __init__(self, versions: Versions, tip: str, state: State | None = None) -> None:
+        """Without the board, no record's evidence is looked at."""
         self.tip, self._versions, self.branches = tip, versions, versions.branches
-        self._sources_of = sources_of
+        self._state = state
         self._changes: dict[str, list[tuple[Commit, str | None]]] = {}
         self._read_since: dict[str, int] = {}
         self._is_before = cache(self._is_before_base)
@@ -53,21 +53,19 @@ class History:
 
     def find(self, works: Sequence[Work]) -> list[Arrival]:
         """Many at once cost git hardly more than one."""
-        if any(map(self._began_here, works)):
-            found_for_rest = iter(self.find([w for w in works if not self._began_here(w)]))
-            return [Arrival(False) if self._began_here(w) else next(found_for_rest) for w in works]
-        commits = {each.commit for work in works for each in work.sightings if not each.worktree}
+        asked = (work for work in works if not self._began_here(work))
+        commits = {each.commit for work in asked for each in work.sightings if not each.worktree}
         held = self.branches.ancestors(commits, self.tip)
-        found = [
-            next((s.commit for s in work.sightings if s.commit in held and not s.worktree), None)
-            for work in works
-        ]
-        rest = [work for work, commit in zip(works, found, strict=True) if commit is None]
-        self._read_log(_starts(each for work in rest for each in work.sightings))
-        return [
-            Arrival(True, commit) if commit else self._by_content(work)
-            for work, commit in zip(works, found, strict=True)
-        ]
+
+        def by_history(work: Work) -> Arrival | None:
+            if self._began_here(work):
+                return Arrival(False)
+            kept = (s.commit for s in work.sightings if s.commit in held and not s.worktree)
+            return next((Arrival(True, commit) for commit in kept), None)
+
+        found = [(work, by_history(work)) for work in works]
+        self._read_log(_starts(each for work, at in found if not at for each in work.sightings))
+        return [arrival or self._by_content(work) for work, arrival in found]
 
     def _began_here(self, work: Work) -> bool:
         """Work cannot be in the very commit that it set out from."""
@@ -81,7 +79,9 @@ class History:
         if basis.edits and versions.lacks(None, work.latest.edits):
             return False
         is_telling = basis.fits or not basis.edits
-        return bool(is_telling and self.shows(None, work)) or self.trail.is_uncommitted_here(work)
+        return bool(is_telling and self.has_evidence(None, work)) or self.trail.is_uncommitted_here(
+            work
+        )
 
     def witness(self, basis: Basis) -> str | None:
         """The commit that shows one sighting to be here, if there is one."""
@@ -94,30 +94,29 @@ class History:
         for each in work.sightings:
             if commit := self._brought_by(each):
                 return Arrival(True, commit)
-        is_open = bool(basis.edits) and not versions.lacks(self.tip, work.latest.edits)
-        if is_open or not basis.edits:
-            if (basis.fits or not basis.edits) and self.shows(self.tip, work):
+        has_changed = bool(basis.edits) and not versions.lacks(self.tip, work.latest.edits)
+        if has_changed or not basis.edits:
+            if (basis.fits or not basis.edits) and self.has_evidence(self.tip, work):
                 return Arrival(True, self.tip if basis.fits else None)
-        if is_open and not basis.fits and self._has_same_symbols(work):
+        if has_changed and not basis.fits and self._has_same_symbols(work):
             return Arrival(True, self.tip)
-        if not basis.edits and basis.fits and (commit := self._showed(work)):
+        if not basis.edits and basis.fits and (commit := self._had_evidence(work)):
             return Arrival(True, commit)
-        if is_open or (basis.edits and self.trail.may_have_moved_on(work)):
+        if has_changed or (basis.edits and self.trail.may_have_moved_on(work)):
             for each in self.trail.later(work):
                 if commit := self.witness(each):
                     return Arrival(True, commit)
         if commit := self._rewritten_as(work):
             return Arrival(True, commit)
         moved = [path for edit in work.latest.edits for path in self._names(edit, basis.time)]
-        return Arrival(self._is_cut_off(work), None, is_open, moved)
+        return Arrival(self._is_cut_off(work), None, has_changed, moved)
 
     def _has_same_symbols(self, work: Work) -> bool:
         """Whether the outdated symbols are here as the work left them, but for their layout."""
         versions, latest = self._versions, work.latest
         if latest.worktree or not (latest.base and self.branches.known([latest.commit])):
             return False
-        outdated = (s for each in work.basis.outdates for s in self._sources_of(work, each) or ())
-        left = versions.symbols_at(latest.commit, outdated)
+        left = versions.symbols_at(latest.commit, chain(*self._outdated(work)))
         return not versions.matches(latest.base, left) and versions.matches(self.tip, left)
 
     def _rewritten_as(self, work: Work) -> str | None:
@@ -136,10 +135,10 @@ class History:
                 return fork
         return None
 
-    def shows(self, commit: str | None, work: Work) -> bool:
+    def has_evidence(self, commit: str | None, work: Work) -> bool:
         """Whether the records' own evidence there is as it was where the write was made."""
         basis = work.basis
-        fits = self._sources_of(work, basis.fits) if basis.fits else ()
+        fits = self._sources(work, basis.fits) if basis.fits else ()
         if fits is None or not (basis.fits or basis.outdates):
             return False
         versions = self._versions
@@ -149,29 +148,36 @@ class History:
         if not (fork and self.is_as_before(fork, work) and versions.matches(fork, fits)):
             return True
         # This branch outdated them by itself, perhaps in another way than the main line did.
-        outdated = (s for each in basis.outdates for s in self._sources_of(work, each) or ())
-        is_known = self.branches.known([basis.commit])
-        return bool(is_known) and versions.has(
-            commit, versions.edits_at(fork, basis.commit, outdated)
-        )
+        if not self.branches.known([basis.commit]):
+            return False
+        edits = versions.edits_at(fork, basis.commit, chain(*self._outdated(work)))
+        return versions.has(commit, edits)
 
     def is_as_before(self, commit: str | None, work: Work) -> bool:
-        outdated = filter(None, (self._sources_of(work, each) for each in work.basis.outdates))
-        return any(self._versions.matches(commit, sources) for sources in outdated)
+        return any(self._versions.matches(commit, sources) for sources in self._outdated(work))
 
-    def _showed(self, work: Work) -> str | None:
+    def _sources(self, work: Work, binding: str | None) -> Sequence[Source] | None:
+        """None if the board has no such binding."""
+        return bound_sources(self._state, work).get(binding) if self._state and binding else None
+
+    def _outdated(self, work: Work) -> list[Sequence[Source]]:
+        return list(filter(None, (self._sources(work, each) for each in work.basis.outdates)))
+
+    def _had_evidence(self, work: Work) -> str | None:
         """Evidence from the main line may have stood here until this branch changed it."""
         branches, basis = self.branches, work.basis
-        paths = [
-            source.path or "" for source in hashed(self._sources_of(work, basis.fits or "") or ())
+        paths = [source.path or "" for source in hashed(self._sources(work, basis.fits) or ())]
+        own = [
+            c.id
+            for c in self._own_commits
+            if any(is_within(p, s) for p in c.changes for s in paths)
         ]
-        own = [c.id for c in self._own if any(is_within(p, s) for p in c.changes for s in paths)]
         commits = [branches.fork(self.tip), *own[:_MOST_OWN_VERSIONS]]
         if branches.time_of(self.tip) > work.made and basis.commit not in self._ahead:
             # The main line may have been rewritten, which keeps the dates.
             commits += branches.commits("-1", f"--before=@{work.made} +0000", self.tip)
         others = (commit for commit in commits if commit and commit != self.tip)
-        return next((commit for commit in others if self.shows(commit, work)), None)
+        return next((commit for commit in others if self.has_evidence(commit, work)), None)
 
     @cached_property
     def _ahead(self) -> set[str]:
@@ -179,7 +185,7 @@ class History:
         return set(self.branches.commits(main, f"^{self.tip}") if main else ())
 
     @cached_property
-    def _own(self) -> list[Commit]:
+    def _own_commits(self) -> list[Commit]:
         fork = self.branches.fork(self.tip)
         span = [f"{fork}..{self.tip}"] if fork else [self.tip]
         return [] if fork == self.tip else self.branches.log(f"-{_MOST_VERSIONS}", *span)
@@ -254,6 +260,12 @@ class History:
             return True
         untouched = self._versions.lacks(self.tip, work.latest.edits)
         return not (untouched or self.is_as_before(self.tip, work))
+
+
+def bound_sources(state: State, work: Work) -> dict[str, Sequence[Source]]:
+    """Those of the bindings that the work names, by their hash."""
+    named = {work.basis.fits, *work.basis.outdates}
+    return {b.hash: b.sources for b in state.bindings_near(work.record) if b.hash in named}
 
 
 def _starts(sightings: Iterable[Basis]) -> dict[str, int]:

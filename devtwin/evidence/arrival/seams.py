@@ -1,8 +1,9 @@
 """Notes a change to a file without its text, and recognises it in another version of the file."""
 
+import re
 from collections import Counter
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, islice, pairwise
 from struct import pack
 from zlib import crc32
 
@@ -14,6 +15,10 @@ Lines = tuple[int, int]
 _MOST_LOST = 16
 # A larger file counts as one line.
 _SPLIT_BYTES = 2 * 1024 * 1024
+# What formatters add and take away.
+_LAYOUT = b" \t\r\n,;'\"()\\"
+_CONTEXT_BYTES = 12
+_MOST_STARTS = 256
 
 
 class Seams:
@@ -21,6 +26,7 @@ class Seams:
 
     def __init__(self, data: bytes) -> None:
         lines = data.splitlines() if len(data) <= _SPLIT_BYTES else [b"%d" % crc32(data)]
+        self._lines = lines
         edged = [b"\0", *map(bytes.rstrip, lines), b"\0"]
         self.all = [crc32(above + b"\n" + below) for above, below in pairwise(edged)]
 
@@ -38,6 +44,26 @@ class Seams:
     def has(self, run: tuple[int, ...]) -> bool:
         starts = self.places.get(run[0], ())[:MOST_RUNS]
         return run[1] > 0 and any(self.run(start, run[1]) == run for start in starts)
+
+    @cached_property
+    def unspaced(self) -> bytes:
+        return b"".join(self._lines).translate(None, _LAYOUT)
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        """Where each seam is in `unspaced`."""
+        return [0, *accumulate(len(line.translate(None, _LAYOUT)) for line in self._lines)]
+
+    def around(self, start: int, length: int) -> bytes:
+        """A stretch of seams without its layout, and a little on either side."""
+        first, last = self._offsets[start], self._offsets[start + length - 1]
+        return self.unspaced[max(first - _CONTEXT_BYTES, 0) : last + _CONTEXT_BYTES]
+
+    def has_unspaced(self, run: tuple[int, ...]) -> bool:
+        text, first, head = self.unspaced, run[0], min(run[1], _CONTEXT_BYTES)
+        places = (found.start() for found in re.finditer(re.escape(bytes([first])), text))
+        starts = (start for start in places if crc32(text[start : start + head]) == run[2])
+        return any(crc32(text[s : s + run[1]]) == run[3] for s in islice(starts, _MOST_STARTS))
 
 
 def edit_between(
@@ -64,13 +90,22 @@ def edit_between(
         for is_new, places in groupby(after, key=lambda place: new.all[place] not in known)
         if is_new
     )
-    runs = [new.run(places[0], len(places)) for places in stretches]
-    lost = [seam for seam in was if seam not in new.places]
-    if not runs and after and old:
+    spans = [(places[0], len(places)) for places in stretches][:MOST_RUNS]
+    if not spans and after and old and not old.has(new.run(after.start, len(after))):
         # Lines that stand elsewhere in the file too make no new seam, but the whole stretch is new.
-        whole = new.run(after.start, len(after))
-        runs = [] if old.has(whole) else [whole]
-    return Edit(path, tuple(runs[:MOST_RUNS]), _sample(lost)) if runs else None
+        spans = [(after.start, len(after))]
+    if not spans:
+        return None
+    lost = _sample([seam for seam in was if seam not in new.places])
+    unspaced = _unspaced(old, [new.around(*span) for span in spans])
+    return Edit(path, tuple(new.run(*span) for span in spans), lost, unspaced)
+
+
+def _unspaced(old: Seams | None, texts: list[bytes]) -> tuple[tuple[int, ...], ...]:
+    """Empty for a change of layout alone, which they could not tell from the old version."""
+    if not all(texts) or (old and all(text in old.unspaced for text in texts)):
+        return ()
+    return tuple((text[0], len(text), crc32(text[:_CONTEXT_BYTES]), crc32(text)) for text in texts)
 
 
 def lines_of(edit: Edit, old: Seams | None) -> Lines | None:
@@ -82,8 +117,11 @@ def lines_of(edit: Edit, old: Seams | None) -> Lines | None:
 def is_in(edit: Edit, version: Seams | None) -> bool:
     if version is None:
         return not edit.runs
-    is_whole = bool(edit.runs) and all(map(version.has, edit.runs))
-    return is_whole and not (edit.lost and is_untouched(edit, version))
+    if not edit.runs or (edit.lost and is_untouched(edit, version)):
+        return False
+    if all(map(version.has, edit.runs)):
+        return True
+    return bool(edit.unspaced) and all(map(version.has_unspaced, edit.unspaced))
 
 
 def is_partly_in(edit: Edit, version: Seams | None) -> bool:

@@ -23,7 +23,7 @@ class Trail:
         if work.is_on_main or not work.latest.edits:
             return []
         found, lines = [], work.lines
-        if self._is_mine(work.latest) and (committed := self._committed(work.latest)):
+        if self.is_mine(work.latest) and (committed := self._committed(work.latest)):
             found = lines = [committed]
         tips: dict[str, tuple[str, Basis]] = {}
         for line in lines:
@@ -38,7 +38,7 @@ class Trail:
     def is_uncommitted_here(self, work: Work) -> bool:
         """Whether it still lies in this worktree, perhaps edited again."""
         latest = work.latest
-        if not self._is_mine(latest) or self._versions.lacks(None, latest.edits):
+        if not self.is_mine(latest) or self._versions.lacks(None, latest.edits):
             return False
         if any(self._was_restored(edit, work.made) for edit in latest.edits):
             self._branches.note_discarded(latest.id)
@@ -55,7 +55,8 @@ class Trail:
             return False
         return is_untouched(edit, self._versions.blob(entry[1]))
 
-    def _is_mine(self, basis: Basis) -> bool:
+    def is_mine(self, basis: Basis) -> bool:
+        """Whether it is uncommitted work of this worktree."""
         return basis.worktree is not None and basis.worktree == self._versions.worktree_id
 
     def _moves_since(self, basis: Basis) -> list[Move]:
@@ -161,7 +162,7 @@ class Trail:
     def dropped(
         self, works: Sequence[Work], now: int, is_logged: Callable[[Work], bool]
     ) -> set[Work]:
-        """Those of these nameless works that no branch or worktree has left.
+        """Of works that are on no branch of their own, those that nothing else has either.
 
         A clone that sees too little to tell goes by whether a fuller one has logged that.
         """
@@ -175,10 +176,10 @@ class Trail:
 
         def is_dropped(work: Work, latest: Basis) -> bool:
             if latest.branch != branches.main and branches.tips(latest.branch):
-                return self._is_mine(latest) and not branches.has_stash_since(work.made)
+                return self.is_mine(latest) and not branches.has_stash_since(work.made)
             if latest.commit in known and not latest.worktree:
                 return latest.commit in unreachable
-            if self._is_mine(latest):
+            if self.is_mine(latest):
                 return not branches.has_stash_since(work.made)
             clone = (self._versions.worktree_id or "").partition("/")[0]
             if latest.branch not in (None, branches.main) and latest.worktree:
@@ -201,13 +202,13 @@ class Trail:
         has_changed = (
             tip and tip != work.latest.commit and not self._versions.has(tip, work.latest.edits)
         )
-        return bool(has_changed) or self.is_nameless(work)
+        return bool(has_changed) or self.is_on_no_branch(work)
 
-    def is_nameless(self, work: Work) -> bool:
+    def is_on_no_branch(self, work: Work) -> bool:
         """Whether it is off the main line, and on no branch that still exists."""
         latest, branches = work.latest, self._branches
         has_branch = latest.branch != branches.main and branches.tips(latest.branch)
-        return (self._is_mine(latest) or not has_branch) and not self.is_on_main(work)
+        return (self.is_mine(latest) or not has_branch) and not self.is_on_main(work)
 
 
 def _is_reset(move: Move) -> bool:

@@ -7,7 +7,7 @@ from datetime import datetime
 from attrs import Factory
 
 from devtwin.model import ids, limits
-from devtwin.model.basis import Basis, Work
+from devtwin.model.basis import Action, Basis, Work
 from devtwin.model.checks import HASH, check_ids, check_name, require
 from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent, check_ties
@@ -34,7 +34,7 @@ class RecordState:
     full_text: str = ""
     ties: tuple[str, ...] = ()
 
-    def rest_on(self, basis: Basis | None, action: str, logged: LoggedEvent) -> str | None:
+    def rest_on(self, basis: Basis | None, action: Action, logged: LoggedEvent) -> str | None:
         """Note a write's basis, and return the id of the work that the write waits for."""
         if basis is None:
             return None
@@ -93,7 +93,7 @@ class RecordAdd(BasedEvent):
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         """The first one begins the fold, and a later one adds nothing."""
         if not record.bindings:
-            work = record.rest_on(self.basis, "added", logged)
+            work = record.rest_on(self.basis, Action.ADDED, logged)
             record.bindings.append(Binding(hash=self.hash, work=work))
             record.confirmed |= {self.hash} if self.status == RecordStatus.CONFIRMED else set()
 
@@ -117,7 +117,7 @@ class RecordSetStatus(BasedEvent):
         return self.note
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        work = record.rest_on(self.basis, self.status.value, logged)
+        work = record.rest_on(self.basis, Action(self.status), logged)
         if work is None:
             record.standings.clear()
         record.standings.append(Standing(self.status, self.note, work))
@@ -142,7 +142,7 @@ class RecordRetire(BasedEvent):
         return self.note
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        work = record.rest_on(self.basis, self.words()[0], logged)
+        work = record.rest_on(self.basis, Action(self.words()[0]), logged)
         record.fates.append(Fate(work=work, rejects=self.rejects, note=self.note))
 
 
@@ -161,7 +161,7 @@ class RecordSupersede(BasedEvent):
         return ["superseded"]
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        work = record.rest_on(self.basis, "superseded", logged)
+        work = record.rest_on(self.basis, Action.SUPERSEDED, logged)
         record.fates.append(Fate(work=work, successor=self.successor))
 
 
@@ -184,7 +184,7 @@ class RecordRestore(BasedEvent):
         return self.note
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        work = record.rest_on(self.basis, "restored", logged)
+        work = record.rest_on(self.basis, Action.RESTORED, logged)
         record.fates.append(Fate(work=work, undoes=self.undoes))
 
 
@@ -209,7 +209,7 @@ class RecordRevalidate(BasedEvent):
         if latest in record.confirmed if self.confirmed is None else self.confirmed:
             record.confirmed.add(self.hash)
         replaces = (latest,) if self.replaces is None else self.replaces
-        work = record.rest_on(self.basis, "revalidated", logged)
+        work = record.rest_on(self.basis, Action.REVALIDATED, logged)
         record.bindings.append(
             Binding(
                 hash=self.hash, work=work, replaces=replaces, author=logged.author, when=logged.when

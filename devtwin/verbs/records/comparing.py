@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from devtwin.evidence.arrival.ledger import history_of
+from devtwin.evidence.arrival.history import History
 from devtwin.evidence.arrival.versions import hashed
-from devtwin.model.basis import Work
+from devtwin.model.basis import Action, Work
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
@@ -25,8 +25,7 @@ _HEAD_START_SECONDS = 30 * 24 * 3600
 @frozen
 class BranchWrite:
     record: Record
-    #: `added`, `proposed`, `revalidated`, `superseded`, `retired` or `restored`.
-    action: str
+    action: Action
     author: str
     successor: str | None = None
 
@@ -111,20 +110,20 @@ class Comparison:
 
     def _told(self, record: Record, work: Work) -> Iterator[BranchWrite]:
         session, state = self._session, self._session.state
-        is_proposal = work.action == "added" and record.status == RecordStatus.PROPOSED
+        is_proposal = work.action == Action.ADDED and record.status == RecordStatus.PROPOSED
         heirs = (f.successor for f in state.fates(record.id) if f.work == work.basis.id)
-        action = "proposed" if is_proposal else work.action
+        action = Action.PROPOSED if is_proposal else work.action
         yield BranchWrite(record, action, work.author, next(heirs, None))
         for old in filter(None, map(state.record, state.predecessors[record.id])):
             is_version = old.origin is not None and old.origin == record.origin
-            if work.action == "added" and (old.id in record.supersedes or is_version):
-                yield BranchWrite(labelled(session, old), "superseded", work.author, record.id)
+            if work.action == Action.ADDED and (old.id in record.supersedes or is_version):
+                yield BranchWrite(labelled(session, old), Action.SUPERSEDED, work.author, record.id)
 
     def _own(self, works: list[Work]) -> Iterator[Work]:
         """Those that rest on code which only this side has, or that were made on it."""
         state = self._session.state
         with_code = [work for work in works if work.basis.edits]
-        at_fork = history_of(self._versions, state.stored, self.fork).find(with_code)
+        at_fork = History(self._versions, self.fork, state.stored).find(with_code)
         for work, there in zip(with_code, at_fork, strict=True):
             if not there.arrived:
                 if all(each.work != work.basis.id for each in state.absent(work.record)):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from devtwin.evidence.arrival.basis import basis_of
 from devtwin.evidence.arrival.history import merged
 from devtwin.evidence.arrival.versions import Versions
-from devtwin.model.basis import Basis
+from devtwin.model.basis import Action, Basis
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import RecordContent
 from devtwin.model.ids import short
@@ -58,7 +58,7 @@ def bindings_here(session: Session, record: Record) -> list[Binding]:
 def _unmerged(session: Session, record: Record) -> Basis | None:
     """The work that the record waits for on the main line, if it does."""
     works = [work for work in session.state.works(record.id) if work.rests_on_code]
-    if not works or works[0].action != "added" or any(work.is_on_main for work in works):
+    if not works or works[0].action != Action.ADDED or any(work.is_on_main for work in works):
         return None
     latest = works[0].latest
     return latest if latest.edits and not merged(session.versions, latest) else None
