@@ -197,7 +197,7 @@ def test_work_that_was_squashed_into_another_branch_is_not_abandoned(ana):
     assert (seen(ana), suggestions(ana)) == (BEFORE, {("new", "abandoned")})
 
 
-@pytest.mark.parametrize("sources", [[], ["a.py#limit"]])
+@pytest.mark.parametrize("sources", [["none"], ["a.py#limit"]])
 def test_work_that_may_have_merged_in_an_unseen_form_can_be_taken_in(ana, sources):
     old = constraint(ana, "old", "a.py#limit")
     change(ana, "return 3", "return 4", branch="fix")

@@ -109,7 +109,7 @@ def test_each_lost_source_needs_a_new_place(ana):
     assert list(map(str, done.sources)) == ["src/search.py", "b.py#ONE", "b.py#TWO"]
 
 
-@pytest.mark.parametrize("sources", [[], ["a.py#limit"]])
+@pytest.mark.parametrize("sources", [["none"], ["a.py#limit"]])
 def test_after_a_revert_the_predecessor_is_offered_and_restored(ana, sources):
     old = constraint(ana, "It is 3", "a.py#limit")
     change(ana, "return 3", "return 4", branch="fix")
@@ -135,7 +135,7 @@ def test_a_brief_that_leaves_out_the_successor_still_offers_its_predecessor(ana,
     old = ana.store().add_record("It is 3", kind="fact", sources=["a.py#limit"])
     change(ana, "return 3", "return 4")
     if is_new:
-        new = ana.store().supersede("It is 4", targets=[old.id])
+        new = ana.store().supersede("It is 4", targets=[old.id], sources=["none"])
     else:
         new = ana.store().add_record("It is 4", kind="fact", sources=["a.py#limit"])
         ana.store().supersede(targets=[old.id], by=new.id)
@@ -224,7 +224,7 @@ def test_two_branches_that_supersede_one_record_conflict_only_once_both_have_mer
     old = constraint(ana, "old", "a.py#limit", "a.py#third")
     for branch, edit in (("one", ("return 3", "return 4")), ("two", ("[1, 2]", "[1]"))):
         change(ana, *edit, branch=branch)
-        ana.store().supersede(branch, targets=[old.id])
+        ana.store().supersede(branch, targets=[old.id], sources=["none"])
         ana.git("checkout", "-q", "main")
     for branch, conflicts in (("one", 0), ("two", 1)):
         merge(ana, branch, "squash")
@@ -234,7 +234,7 @@ def test_two_branches_that_supersede_one_record_conflict_only_once_both_have_mer
 def test_rewording_a_successor_on_its_branch_changes_nothing_on_main(ana):
     old = constraint(ana, "old", "a.py#limit")
     change(ana, "return 3", "return 4", branch="fix")
-    first = ana.store().supersede("first", targets=[old.id])
+    first = ana.store().supersede("first", targets=[old.id], sources=["none"])
     ana.store().supersede("second", targets=[first.id])
     ana.git("checkout", "-q", "main")
     assert seen(ana) == {"old": "current", "second": "pending"}

@@ -41,7 +41,7 @@ def write_everything(clone, *, commit=True, branch="fix"):
     constraint(clone, "about nothing")
     store.revalidate(old["revalidated"])
     store.supersede("successor", targets=[old["superseded"]], sources=["a.py#limit"])
-    store.supersede("bare successor", targets=[old["superseded too"]])
+    store.supersede("bare successor", targets=[old["superseded too"]], sources=["none"])
     store.retire(old["retired"])
     return old
 
