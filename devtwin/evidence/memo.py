@@ -14,7 +14,7 @@ from devtwin.store.tables import Table
 # Content that a commit took away is looked for in uncommitted files only if they are this few.
 _MOST_DIRTY_KIN = 200
 # Raise the number with any change to how a source is judged.
-_RULES = 9
+_RULES = 10
 
 
 class Kept(NamedTuple):
@@ -38,7 +38,8 @@ class Memo:
         dirty_below = self._worktree.dirty_below
         if not dirty_below(source.path):
             verdict = self._recalled(self._committed, source, key)
-            if not any(map(dirty_below, (verdict.path or source.path, *verdict.reads))):
+            paths = (verdict.path or source.path, *_bearing_on(self._files, source, verdict))
+            if not any(map(dirty_below, paths)):
                 if verdict.path or verdict.lines or not self._may_be_back(source, source.path):
                     return verdict
         return self._recalled(self._files, source, f"{key}+")
@@ -59,11 +60,8 @@ class Memo:
             ):
                 if kept.head == worktree.head:
                     return kept.verdict
-                # A lost constant may turn up in a file that the verdict knows nothing of.
-                kinds = [remark.kind for remark in kept.verdict.remarks]
-                if RemarkKind.CONSTANT not in kinds and not (
-                    kept.depth and _has_blob(files, source)
-                ):
+                has_gained_blob = kept.depth and _has_blob(files, source)
+                if not (_blames_a_constant(kept.verdict) or has_gained_blob):
                     return self._keep(key, kept._replace(head=worktree.head))
         from devtwin.evidence.locate import locate
 
@@ -141,7 +139,19 @@ def _versions(files: Files, source: Source, verdict: Verdict) -> str | None:
         text = files.text(path) if path in files.worktree.dirty else None
         return (text.digest if text else files.clean_id(path) or "")[:16]
 
-    return " ".join(map(version, (source.path, *verdict.reads)))
+    return " ".join(map(version, (source.path, *_bearing_on(files, source, verdict))))
+
+
+def _bearing_on(files: Files, source: Source, verdict: Verdict) -> list[str]:
+    """The other files that a verdict rests on, with uncommitted ones that could overturn it."""
+    kind, _ = families(source.path or "")
+    edited = sorted(files.dirty_families.get(kind, ())) if _blames_a_constant(verdict) else []
+    return [*verdict.reads, *edited[:_MOST_DIRTY_KIN]]
+
+
+def _blames_a_constant(verdict: Verdict) -> bool:
+    """A lost constant may turn up in a file that the verdict knows nothing of."""
+    return any(remark.kind == RemarkKind.CONSTANT for remark in verdict.remarks)
 
 
 def _is_final(files: Files, source: Source, verdict: Verdict) -> bool:

@@ -223,6 +223,17 @@ def test_a_constant_is_followed_to_a_new_file_that_no_import_leads_to(scene):
     assert scene.label(record) == "needs-revalidation"
 
 
+@pytest.mark.parametrize("how", ["edit", "commit"])
+def test_a_lost_constant_is_found_again_in_an_uncommitted_file(scene, how):
+    declared = "package p\nconst n = 1\n"
+    scene.commit({"a.go": "package p\nfunc f() int { return n }\n", "b.go": declared})
+    record = scene.cite("a.go#f")
+    getattr(scene, how)({"b.go": "package p\n"})
+    assert scene.label(record) == "needs-revalidation"
+    scene.edit({"c.go": declared})
+    assert scene.label(record) == "current"
+
+
 def test_a_constant_is_known_by_its_value_wherever_it_stands():
     source = Checkout({"a.py": "N = {'a': 1}\n" + PY("N")}).cite("a.py", "f")
     moved = {"a.py": "from b import N\n" + PY("N"), "b.py": 'N: Final = {\n  "a": 1,  # one\n}\n'}
