@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from devtwin.agents.reminders import applies_here, note_told, projects_in_view
 from devtwin.agents.session_memory import SessionMemory
 from devtwin.briefing.context import REMINDER
-from devtwin.briefing.cursor import cursor_of
-from devtwin.briefing.news import Change
+from devtwin.briefing.news import Change, cursor_of
 from devtwin.briefing.tasks import Tasks
 from devtwin.git.checkout import Version
 from devtwin.model.errors import DevtwinError

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from devtwin.briefing.cursor import tips_of
-from devtwin.briefing.news import Change, News
+from devtwin.briefing.news import Change, News, tips_of
 from devtwin.briefing.pending import told_here
 from devtwin.briefing.tasks import Tasks, is_question
 from devtwin.model import events, ids
@@ -95,12 +94,12 @@ def _change(
 
 
 def _is_from_git(logged: LoggedEvent) -> bool:
-    """Whoever wrote next has logged it, and need have had no part in it."""
+    """Git did it, and the event's actor only happened to make the next write."""
     return logged.via == FROM_GIT or isinstance(logged.event, events.RecordTrack)
 
 
 def _with_its_value(word: str, event: events.Event) -> str:
-    """From the event, since someone else may have changed the task again."""
+    """The value comes from the event, since someone else may have changed the task again."""
     if isinstance(event, events.TaskClaim) and event.holder:
         return "sent back" if event.was == TaskStatus.REVIEW else f"handed to {event.holder}"
     if isinstance(event, events.TaskEdit) and word == "status":

@@ -9,17 +9,24 @@ from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import clip
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import TaskStatus
+from devtwin.model.vocabulary import TaskStatus, Word
 from devtwin.store.state import State
 
 _MOST_NAMED = 8
 _MOST_RIVALS = 20
 
 
+class ConflictKind(Word):
+    CLAIMS = "rival-claims"
+    FINISH = "rival-finish"
+    ANSWERS = "rival-answers"
+    SUCCESSORS = "rival-successors"
+    CYCLE = "cycle"
+
+
 @frozen
 class Conflict:
-    #: `rival-claims`, `rival-finish`, `rival-answers`, `rival-successors` or `cycle`.
-    kind: str
+    kind: ConflictKind
     ids: tuple[str, ...]
     message: str
     remedy: Remedy
@@ -49,7 +56,8 @@ def _rival_claims(tasks: Tasks) -> Iterator[Conflict]:
             fate, by = ("in review", "from") if card.status == TaskStatus.REVIEW else ("done", "by")
             fate += f", {by} {winner}" if card.assignee else ""
             message = f"#{ref} is {fate}, but {losers} took it on in another clone"
-        yield Conflict("rival-claims" if card.hold else "rival-finish", (card.id,), message, remedy)
+        kind = ConflictKind.CLAIMS if card.hold else ConflictKind.FINISH
+        yield Conflict(kind, (card.id,), message, remedy)
 
 
 def _rival_answers(tasks: Tasks) -> Iterator[Conflict]:
@@ -61,10 +69,11 @@ def _rival_answers(tasks: Tasks) -> Iterator[Conflict]:
                 f"#{ref} was answered in several clones: {' and '.join(said)}; answer it again"
             )
             remedy = Remedy("answer", task=ref, text="TEXT")
-            yield Conflict("rival-answers", (task_id,), message, remedy)
+            yield Conflict(ConflictKind.ANSWERS, (task_id,), message, remedy)
 
 
 def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
+    """A record with several live successors, or records that only supersede each other."""
     state, reported = tasks.state, set()
     lines = {record.id: record for record in _lineage(state, *state.forks)}
     live = sorted((each.created_at, each.id) for each in lines.values() if each.live)
@@ -81,21 +90,17 @@ def _rival_successors(tasks: Tasks) -> Iterator[Conflict]:
             reported.add(heads)
             rivals = filter(None, map(state.record, heads[:_MOST_NAMED]))
             names = " and ".join(f'{short(each.id)} "{clip(each.title, 60)}"' for each in rivals)
-            yield Conflict(
-                "rival-successors",
-                (record_id, *heads),
-                f"{names} each superseded {short(record_id)}; retire one, such as the older",
-                Remedy("record retire", record=short(heads[0])),
-            )
+            message = f"{names} each superseded {short(record_id)}; retire one, such as the older"
+            remedy = Remedy("record retire", record=short(heads[0]))
+            yield Conflict(ConflictKind.SUCCESSORS, (record_id, *heads), message, remedy)
         elif (ring := ring_of.get(record_id)) and ring[:1] not in reported:
             reported.add(ring[:1])
-            yield Conflict(
-                "rival-successors",
-                ring,
-                f"{' and '.join(map(short, ring[:_MOST_NAMED]))} superseded each other, so none "
-                "is current; restore the one that holds",
-                Remedy("record restore", record=short(ring[0])),
+            names = " and ".join(map(short, ring[:_MOST_NAMED]))
+            message = (
+                f"{names} superseded each other, so none is current; restore the one that holds"
             )
+            remedy = Remedy("record restore", record=short(ring[0]))
+            yield Conflict(ConflictKind.SUCCESSORS, ring, message, remedy)
 
 
 def _led_to(records: dict[str, Record], ends: list[str], most: int) -> dict[str, list[str]]:
@@ -152,7 +157,7 @@ def _cycles(tasks: Tasks) -> Iterator[Conflict]:
             if unnamed := len(members[_MOST_NAMED:]):
                 names.insert(-1, f"a chain of {unnamed:,} more, which")
             message = "a cycle of dependencies: " + " waits for ".join(names)
-            yield Conflict("cycle", tuple(cycle), message, remedy)
+            yield Conflict(ConflictKind.CYCLE, tuple(cycle), message, remedy)
 
 
 def _rings(waits: dict[str, list[str]]) -> Iterator[list[str]]:

@@ -1,8 +1,12 @@
-"""What others did, item by item."""
+"""What others did since a cursor, which names the tips of the log that someone has seen."""
 
+from devtwin.model.errors import invalid
 from devtwin.model.record import Record
 from devtwin.model.task import Task
 from devtwin.model.values import Factory, frozen
+from devtwin.store.state import State
+
+_PREFIX = "c1"
 
 
 @frozen
@@ -31,3 +35,14 @@ class News:
     changed_records: list[Change] = Factory(list)
     #: One line for each import.
     imports: list[str] = Factory(list)
+
+
+def cursor_of(state: State) -> str:
+    return ".".join([_PREFIX, *sorted(set(state.tips.values()))])
+
+
+def tips_of(cursor: str) -> list[str]:
+    prefix, *tips = cursor.split(".")
+    if prefix != _PREFIX or not all(tip.isascii() and tip.isalnum() for tip in tips):
+        raise invalid(f"{cursor[:40]!r} is not a cursor; pass the `cursor` of an earlier brief")
+    return tips

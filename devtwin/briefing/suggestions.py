@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from attrs import evolve
+
 from devtwin.briefing.conflicts import live_successors
 from devtwin.evidence.arrival.checkout import Checkout
 from devtwin.evidence.check import Checker
@@ -10,16 +12,21 @@ from devtwin.model.project import Project
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import Freshness
+from devtwin.model.vocabulary import Freshness, Word
 from devtwin.store.state import State
+
+
+class Cause(Word):
+    ABANDONED = "abandoned"
+    BRANCH_ENDED = "branch-ended"
+    REVERTED = "reverted"
 
 
 @frozen
 class Suggestion:
     id: str
     title: str
-    #: `abandoned`, `branch-ended` or `reverted`.
-    kind: str
+    kind: Cause
     reason: str
     remedies: tuple[Remedy, ...]
 
@@ -28,13 +35,9 @@ def suggestions_for(state: State, checker: Checker, record: Record) -> list[Sugg
     """Those about one record, or about what it replaced."""
     card = state.live_cards.get(record.id) if record.live else None
     heirs = filter(None, map(state.record, live_successors(state, record.id)))
-    found = [abandoned(state, record), card and branch_ended(state, card)]
+    found = [_abandoned(state, record), card and _branch_ended(state, card)]
     found += (o for o in reverted(state, checker, heirs) if record.live or o.id == record.id)
-    found += (
-        suggestion
-        for old, suggestion in (returned(state) if record.retired else ())
-        if old.id == record.id
-    )
+    found += (each for each in (returned(state) if record.retired else ()) if each.id == record.id)
     return list(filter(None, found))
 
 
@@ -47,54 +50,50 @@ def in_project(
     heirs.update(each.id for each in shown)
     records = filter(None, map(state.record, sorted(heirs)))
     limited = sorted(c for c in state.limited_records if c.project in project.ids)
-    return [
-        *reverted(state, checker, (each for each in records if each.project in project.ids)),
-        *(suggestion for record, suggestion in returned(state) if record.project in project.ids),
-        *filter(None, (branch_ended(state, card) for card in limited)),
-        *_all_abandoned(state, (c for c in state.pending_records if c.project in project.ids)),
-    ]
-
-
-def _all_abandoned(state: State, pending: Iterable[RecordCard]) -> list[Suggestion]:
     dropped = {each.record for each in state.absences if each.is_dropped}
-    records = (state.record(card.id) for card in pending if card.id in dropped)
-    return list(filter(None, (abandoned(state, record) for record in records if record)))
+    pending = (c.id for c in state.pending_records if c.project in project.ids and c.id in dropped)
+    found = [
+        *reverted(state, checker, (each for each in records if each.project in project.ids)),
+        *returned(state, project),
+        *(_branch_ended(state, card) for card in limited),
+        *(_abandoned(state, record) for record in map(state.record, pending) if record),
+    ]
+    return list(filter(None, found))
 
 
-def returned(state: State) -> Iterator[tuple[Record, Suggestion]]:
+def returned(state: State, project: Project | None = None) -> Iterator[Suggestion]:
     """Retired records whose code is back."""
-    for record in filter(
-        None, map(state.record, state.returned if isinstance(state, Checkout) else ())
-    ):
-        reason = "it was retired with its code, which is back"
-        remedies = _remedies(record.id, "restore", "retire")
-        yield record, Suggestion(record.id, record.title, "reverted", reason, remedies)
+    for record in map(state.record, state.returned if isinstance(state, Checkout) else ()):
+        if record and (project is None or record.project in project.ids):
+            reason = "it was retired with its code, which is back"
+            yield _suggestion(record, Cause.REVERTED, reason, "restore", "retire")
 
 
-def abandoned(state: State, record: Record) -> Suggestion | None:
+def _abandoned(state: State, record: Record) -> Suggestion | None:
     if not (record.live and record.pending and record.pending.abandoned):
         return None
     name = f"from {record.pending.branch} " if record.pending.branch else ""
-    reason, remedies = f"its code {name}never merged, and is gone", _remedies(record.id, "retire")
-    if any(each.has_changed_here for each in state.absent(record.id)):
-        reason = f"its code {name}is gone, unless it merged as the change to the same lines here"
-        # Only evidence can take it in, so one that cites nothing gets its predecessors'.
-        earlier = () if record.sources else filter(None, map(state.record, record.supersedes))
-        sources = [str(each) for old in earlier for each in old.sources if each.path]
-        remedies += (Remedy("record revalidate", record=short(record.id), sources=sources),)
-    return Suggestion(record.id, record.title, "abandoned", reason, remedies)
+    reason = f"its code {name}never merged, and is gone"
+    found = _suggestion(record, Cause.ABANDONED, reason, "retire")
+    if not any(each.has_changed_here for each in state.absent(record.id)):
+        return found
+    # Revalidating needs sources, so a record that has none gets its predecessors'.
+    earlier = () if record.sources else filter(None, map(state.record, record.supersedes))
+    sources = [str(each) for old in earlier for each in old.sources if each.path]
+    revalidate = Remedy("record revalidate", record=short(record.id), sources=sources)
+    reason = f"its code {name}is gone, unless it merged as the change to the same lines here"
+    return evolve(found, reason=reason, remedies=(*found.remedies, revalidate))
 
 
-def branch_ended(state: State, card: RecordCard) -> Suggestion | None:
+def _branch_ended(state: State, card: RecordCard) -> Suggestion | None:
     if not (card.branch and state.has_outlived_its_branch(card)):
         return None
     reason = f"it is limited to {card.branch}, which has merged or gone"
-    remedies = _remedies(card.id, "promote", "retire")
-    return Suggestion(card.id, card.title, "branch-ended", reason, remedies)
+    return _suggestion(card, Cause.BRANCH_ENDED, reason, "promote", "retire")
 
 
 def reverted(state: State, checker: Checker, records: Iterable[Record]) -> Iterator[Suggestion]:
-    """Predecessors whose code is back, where that which replaced them had come with new code."""
+    """The records that these have superseded, and whose code a revert has brought back."""
     for record in records:
         if not (record.live and (earlier := state.predecessors[record.id])):
             continue
@@ -105,10 +104,9 @@ def reverted(state: State, checker: Checker, records: Iterable[Record]) -> Itera
             if is_undone and is_checked and record.id in old.superseded_by and not old.pending:
                 if checker.label(old) == Freshness.CURRENT:
                     reason = f"its code is back, and {short(record.id)} stands in its place"
-                    yield Suggestion(
-                        old.id, old.title, "reverted", reason, _remedies(old.id, "restore")
-                    )
+                    yield _suggestion(old, Cause.REVERTED, reason, "restore")
 
 
-def _remedies(record_id: str, *actions: str) -> tuple[Remedy, ...]:
-    return tuple(Remedy(f"record {action}", record=short(record_id)) for action in actions)
+def _suggestion(record: Record | RecordCard, kind: Cause, reason: str, *actions: str) -> Suggestion:
+    remedies = tuple(Remedy(f"record {action}", record=short(record.id)) for action in actions)
+    return Suggestion(record.id, record.title, kind, reason, remedies)

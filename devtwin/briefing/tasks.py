@@ -98,7 +98,7 @@ class Tasks:
 
     @cached_property
     def _watched(self) -> dict[str, list[TaskCard]]:
-        """By column, the open ones that are in no lane."""
+        """By column, the open tasks that are in no lane, since the time or the reader decides."""
         columns: dict[str, list[TaskCard]] = {name: [] for name in COLUMNS}
         for first_day, card in self.lanes.watched.values():
             if card.project in self.project.ids:

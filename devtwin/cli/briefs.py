@@ -10,7 +10,7 @@ from devtwin.cli.call import Call, UsageError, print_text, style_of
 from devtwin.cli.command import command, group
 from devtwin.model.errors import OUTSIDE_A_PROJECT, DevtwinError
 from devtwin.render import digest as render
-from devtwin.render.errors import error_text
+from devtwin.render.style import error_text
 from devtwin.verbs import briefs
 
 _focus = options.together(

@@ -12,8 +12,7 @@ from devtwin.git.repository import Repository
 from devtwin.model.errors import BadLineError, Code, DevtwinError, explained, invalid
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import decoded
-from devtwin.render.errors import error_text
-from devtwin.render.style import Style, styled
+from devtwin.render.style import Style, error_text, styled
 
 if TYPE_CHECKING:
     from devtwin.verbs.session import Session

@@ -12,9 +12,9 @@ from devtwin.model.errors import DevtwinError
 from devtwin.model.record import Record
 from devtwin.model.vocabulary import Judgement
 from devtwin.render import lines
-from devtwin.render.errors import error_text
 from devtwin.render.records import record_text
 from devtwin.render.review import heading, item_text, review_text
+from devtwin.render.style import error_text
 from devtwin.verbs.page import Page
 from devtwin.verbs.records import reviewing
 from devtwin.verbs.records.reviewing import Review, ReviewItem

@@ -13,8 +13,7 @@ from devtwin.git.repository import Repository
 from devtwin.hooks.event import HookCall
 from devtwin.model.errors import OUTSIDE_A_PROJECT, DevtwinError
 from devtwin.model.text import inline
-from devtwin.render.errors import error_text
-from devtwin.render.style import Style, styled
+from devtwin.render.style import Style, error_text, styled
 from devtwin.sync.remote import has_joined
 from devtwin.verbs.session import Session
 

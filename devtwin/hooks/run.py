@@ -40,7 +40,7 @@ def ran_as_hook(args: list[str]) -> bool:
                 _run(call)
     except Exception as failure:
         if (error := explained(failure)).code not in OUTSIDE_A_PROJECT:
-            from devtwin.render.errors import error_text
+            from devtwin.render.style import error_text
 
             with suppress(OSError):
                 if error is not failure and os.environ.get("DEVTWIN_DEBUG"):

@@ -4,8 +4,7 @@ from functools import partial
 from typing import Any
 
 from devtwin.briefing.context import REMINDER
-from devtwin.briefing.cursor import cursor_of
-from devtwin.briefing.news import News
+from devtwin.briefing.news import News, cursor_of
 from devtwin.mcp.sizes import PAGE_ITEMS, listing, page_size, parts
 from devtwin.mcp.tool import READS, Adapter, Reply, Tool
 from devtwin.model.errors import invalid

@@ -76,21 +76,18 @@ def _section(status: str, column: "Page[Task]", width: int | None) -> str:
 
 
 def _badges(task: Task) -> str:
-    urgency = (
-        [task.priority]
-        if task.priority != Priority.NORMAL and task.status != TaskStatus.DONE
-        else []
-    )
-    late = ["overdue"] if task.overdue else []
-    return " ".join(late + urgency + (["question"] if QUESTION_TAG in task.tags else []))
+    has_priority = task.priority != Priority.NORMAL and task.status != TaskStatus.DONE
+    badges = {
+        "overdue": task.overdue,
+        task.priority: has_priority,
+        "question": QUESTION_TAG in task.tags,
+    }
+    return " ".join(badge for badge, holds in badges.items() if holds)
 
 
 def _notes(task: Task) -> list[str]:
-    notes = (
-        [f"→ {lines.name(task.assignee)}"]
-        if task.assignee and task.status != TaskStatus.DONE
-        else []
-    )
+    is_open = task.status != TaskStatus.DONE
+    notes = [f"→ {lines.name(task.assignee)}"] if task.assignee and is_open else []
     if task.waiting_for:
         first, *rest = task.waiting_for
         notes.append(f"waits for {first}" + (f" +{len(rest)}" if rest else ""))

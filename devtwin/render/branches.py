@@ -37,7 +37,7 @@ def elsewhere_line(each: Elsewhere) -> str:
     )
 
 
-def suggestion_entry(suggestion: "Suggestion", _: int) -> str:
+def suggestion_entry(suggestion: "Suggestion", _: int = 0) -> str:
     remedies = ", or ".join(map(spelled, suggestion.remedies))
     subject = f"{ref(short(suggestion.id))} {lines.title(suggestion.title)}"
     return f"  {subject}\n    {inline(suggestion.reason)}: {remedies}"

@@ -25,7 +25,7 @@ class Section:
         """`show` renders an item with at most so many bytes of quotation. `rest` lists them all."""
         self.heading, self._command = heading, spelled(rest)
         self._items: Sequence[object] = items
-        self._show: Callable[[int, int], str] = lambda place, size: show(items[place], size)
+        self._show: Callable[[int, int], str] = lambda index, size: show(items[index], size)
         self._available = len(items)
         self._total = len(items) if total is None else total
         self._entries: list[str] = []
@@ -58,10 +58,10 @@ class Section:
 
     def lengthen(self, room: int, size: int) -> int:
         used = 0
-        for place, entry in enumerate(self._entries):
-            longer = self._show(place, size)
+        for index, entry in enumerate(self._entries):
+            longer = self._show(index, size)
             if (growth := _size(longer) - _size(entry)) <= room - used:
-                self._entries[place] = longer
+                self._entries[index] = longer
                 used += growth
         return used
 

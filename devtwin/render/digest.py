@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from devtwin.briefing.conflicts import Conflict
-from devtwin.briefing.context import REMINDER, ContextBrief
+from devtwin.briefing.context import REMINDER, Caution, ContextBrief
 from devtwin.briefing.digest import Digest
 from devtwin.briefing.news import Change, News
 from devtwin.model.ids import short
@@ -14,7 +14,14 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task
 from devtwin.model.text import clip, counted, inline
 from devtwin.model.times import ago
-from devtwin.model.vocabulary import QUESTION_TAG, Freshness, Kind, RecordStatus, TaskStatus
+from devtwin.model.vocabulary import (
+    OVERDUE,
+    QUESTION_TAG,
+    Freshness,
+    Kind,
+    RecordStatus,
+    TaskStatus,
+)
 from devtwin.render import lines
 from devtwin.render.branches import suggestion_entry
 from devtwin.render.budget import Section, fit
@@ -23,21 +30,21 @@ from devtwin.render.table import table
 
 MOST_BYTES = 9000
 
-_QUESTIONS = Remedy("task list", tags=[QUESTION_TAG])
+_QUESTIONS, _READY = Remedy("task list", tags=[QUESTION_TAG]), Remedy("ready")
 _WARNINGS = {
-    "DIRTY_WORKTREE": "the worktree has uncommitted changes",
-    "DETACHED_HEAD": "HEAD is detached",
-    "NO_COMMITS": "there are no commits yet",
-    "NEWER_FORMAT": "a newer devtwin wrote to this board, so upgrade before writing",
-    "UNFETCHED_ENTRIES": "some of the board is not in this partial clone yet",
-    "UNREADABLE_ENTRIES": "some of the log could not be read",
-    "POLICY_UNREADABLE": "an optional policy could not be read",
-    "PROFILE_OMITTED": "your profile did not fit",
+    Caution.DIRTY_WORKTREE: "the worktree has uncommitted changes",
+    Caution.DETACHED_HEAD: "HEAD is detached",
+    Caution.NO_COMMITS: "there are no commits yet",
+    Caution.NEWER_FORMAT: "a newer devtwin wrote to this board, so upgrade before writing",
+    Caution.UNFETCHED_ENTRIES: "some of the board is not in this partial clone yet",
+    Caution.UNREADABLE_ENTRIES: "some of the log could not be read",
+    Caution.POLICY_UNREADABLE: "an optional policy could not be read",
+    Caution.PROFILE_OMITTED: "your profile did not fit",
 }
 _WARNING_REMEDIES = {
-    "UNFETCHED_ENTRIES": "sync",
-    "UNREADABLE_ENTRIES": "doctor",
-    "POLICY_UNREADABLE": "scope list",
+    Caution.UNFETCHED_ENTRIES: "sync",
+    Caution.UNREADABLE_ENTRIES: "doctor",
+    Caution.POLICY_UNREADABLE: "scope list",
 }
 
 
@@ -73,29 +80,16 @@ def digest_text(digest: Digest, now: datetime, most_bytes: int = MOST_BYTES) -> 
     news = in_turn(News(digest.changed, digest.changed_records, digest.imports))
     changed = Section("Changed since you last looked", news, news_entry, Remedy("changes"))
     totals = digest.totals
+    late, begun = (Remedy("task list", status=each) for each in (OVERDUE, TaskStatus.IN_PROGRESS))
+    top = Section("Ready", digest.ready, ready, _READY, totals["ready"])
+    none_ready = Section("Ready", [digest.why_none_ready], lambda why, _: f"  ({why})", _READY)
     sections = [
         Section("Conflicts", digest.conflicts, _conflict, Remedy("brief", json=True, peek=True)),
         changed,
-        Section(
-            "Overdue",
-            digest.overdue,
-            overdue,
-            Remedy("task list", status="overdue"),
-            totals["overdue"],
-        ),
+        Section("Overdue", digest.overdue, overdue, late, totals["overdue"]),
         Section("Open questions", digest.questions, question, _QUESTIONS, totals["questions"]),
-        Section(
-            "In progress",
-            digest.in_progress,
-            started,
-            Remedy("task list", status=TaskStatus.IN_PROGRESS),
-            totals["inProgress"],
-        ),
-        Section("Ready", digest.ready, ready, Remedy("ready"), totals["ready"])
-        if digest.ready
-        else Section(
-            "Ready", [digest.why_none_ready], lambda why, _: f"  ({why})", Remedy("ready")
-        ),
+        Section("In progress", digest.in_progress, started, begun, totals["inProgress"]),
+        top if digest.ready else none_ready,
         *_context_sections(digest),
     ]
     head = _head(digest)
@@ -120,21 +114,15 @@ def _head(digest: Digest) -> str:
         )
     project, reader = lines.name(digest.project), lines.name(digest.identity)
     head = f"Brief for {project}{_checkout(context)}, as {reader}"
-    return "\n".join(
-        [
-            head,
-            REMINDER,
-            *(f"{painted('Warning:', Tone.DOUBT)} {warning}" for warning in warnings),
-            *_upkeep(digest),
-        ]
-    )
+    warnings = [f"{painted('Warning:', Tone.DOUBT)} {warning}" for warning in warnings]
+    return "\n".join([head, REMINDER, *warnings, *_upkeep(digest)])
 
 
 def _upkeep(digest: Digest) -> list[str]:
-    """In the head, where no lack of room cuts it."""
+    """These lines stand in the head, so that they are never cut for lack of room."""
     context, stale, unchecked = digest.context, digest.totals["stale"], digest.totals["unchecked"]
     said = []
-    if total := len(context.records) + len(context.omitted_ids):
+    if total := context.total:
         verb = "is" if stale < 2 else "are"
         count = f"{stale:,} {verb} stale ({command('review')})" if stale else "none is stale"
         rest = f", and {unchecked:,} unchecked" if unchecked else ""
@@ -142,7 +130,7 @@ def _upkeep(digest: Digest) -> list[str]:
     if dead := digest.dead_in_guides:
         things = f"{counted(len(dead), 'thing')} that {'are' if dead[1:] else 'is'} gone"
         listing = command("check", guides=True)
-        said.append(f"The agents' guides name {things}: {lines.some(list(dead))} ({listing})")
+        said.append(f"The agents' guides name {things}: {lines.some(dead)} ({listing})")
     return said
 
 
@@ -178,26 +166,20 @@ def _conflict(conflict: Conflict, _: int) -> str:
 
 def _context_sections(digest: Digest) -> list[Section]:
     context = digest.context
-    doubtful = [
+    sound = [
         r
         for r in digest.shown
-        if r.freshness != Freshness.CURRENT or r.status == RecordStatus.DISPUTED
+        if r.freshness == Freshness.CURRENT and r.status != RecordStatus.DISPUTED
     ]
-    sound = [record for record in digest.shown if record not in doubtful]
-    omitted = {*context.omitted_ids, *(record.id for record in context.records)}
-    omitted -= {record.id for record in digest.shown}
-    unseen = [
-        f"  {what}: {lines.some([short(each) for each in found], 5)} ({spelled(rest)})"
-        for what, rest, listed in (
-            (
-                "also disputed",
-                Remedy("record list", status=RecordStatus.DISPUTED),
-                context.disputed_ids,
-            ),
-            ("open unknowns", Remedy("record list", kind=Kind.UNKNOWN), context.unknown_ids),
-        )
-        if (found := [each for each in listed if each in omitted])
-    ]
+    doubts: list[Record | str] = [record for record in digest.shown if record not in sound]
+    shown, listing = {record.id for record in digest.shown}, Remedy("record list")
+    disputed = listing.with_arguments(status=RecordStatus.DISPUTED)
+    for what, ids, rest in (
+        ("also disputed", context.disputed_ids, disputed),
+        ("open unknowns", context.unknown_ids, listing.with_arguments(kind=Kind.UNKNOWN)),
+    ):
+        if unseen := [short(each) for each in ids if each not in shown]:
+            doubts.append(f"  {what}: {lines.some(unseen, 5)} ({spelled(rest)})")
 
     def doubt(item: Record | str, size: int) -> str:
         return item if isinstance(item, str) else lines.record_entry(item, size)
@@ -205,18 +187,13 @@ def _context_sections(digest: Digest) -> list[Section]:
     def proposal(item: dict[str, str], _: int) -> str:
         return f"  {short(item['id'])} {lines.title(item['title'])}"
 
-    listing = Remedy("record list")
-    doubts: list[Record | str] = [*doubtful, *unseen]
+    left_out = context.total - len(shown)
+    to_review = listing.with_arguments(status=RecordStatus.PROPOSED)
     is_any_awaited = set(context.pending_ids) - {each.id for each in context.suggestions}
     return [
         Section("Records to check before relying on them", doubts, doubt, listing),
-        Section("Records", sound, lines.record_entry, listing, len(sound) + len(omitted)),
-        Section(
-            "Proposed, for a person to review",
-            context.review,
-            proposal,
-            listing.with_arguments(status=RecordStatus.PROPOSED),
-        ),
+        Section("Records", sound, lines.record_entry, listing, len(sound) + left_out),
+        Section("Proposed, for a person to review", context.review, proposal, to_review),
         Section("Left behind by a branch", context.suggestions, suggestion_entry, Remedy("review")),
         Section("Pending", [context] if is_any_awaited else [], _pending, listing),
         Section("Personal settings", _personal(context), _personal_entry, Remedy("context brief")),
@@ -256,7 +233,7 @@ def context_table(context: ContextBrief, width: int | None) -> str:
     }
     notes = [f"{len(items):,} {what}" for what, items in counts.items() if items]
     body = table(("kind", "status", "title", "freshness"), rows, width) or "No current records."
-    summary = ", ".join(notes + context.warnings)
+    summary = ", ".join([*notes, *context.warnings])
     return body + (f"\n\n{summary}" if summary else "")
 
 

@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING
 
 from devtwin.model.text import inline, quoted
-from devtwin.model.vocabulary import Freshness
 from devtwin.render import lines
 from devtwin.render.branches import elsewhere_line, pending_line
-from devtwin.render.style import label, ref
+from devtwin.render.style import ref
 from devtwin.render.table import table
 
 if TYPE_CHECKING:
@@ -21,34 +20,23 @@ def hits_text(hits: "Page[Hit]") -> str:
     for before, hit in zip([None, *hits.items], hits.items, strict=False):
         if before and before.has_every_word and not hit.has_every_word:
             said.append("\nThese have only some of the words:")
-        labels = (
-            hit.kind,
-            hit.status,
-            "private" if hit.private else None,
-            hit.freshness if hit.freshness != Freshness.CURRENT else None,
-        )
-        marks = ", ".join(map(label, filter(None, labels)))
+        marks = lines.labels(hit.kind, hit.status, hit.private, hit.freshness)
         said.append(f"{ref(hit.ref)} [{marks}] {lines.title(hit.title)}")
-        said += (
-            [f"    {hit.field}: {inline(hit.snippet)}"] if hit.field not in ("title", "id") else []
-        )
+        if hit.field not in ("title", "id"):
+            said.append(f"    {hit.field}: {inline(hit.snippet)}")
     return ("\n".join(said) or "Nothing matches.") + lines.rest_of(hits)
 
 
 def why_text(why: "Why") -> str:
     place = inline(why.place) or "this repository"
-    groups = (
-        (
-            "records",
-            f"Records that cite {place}",
-            [lines.record_entry(r, 1000) for r in why.records],
-        ),
-        ("tasks", "Tasks that name it", [f"  {lines.task_line(task)}" for task in why.tasks]),
-    )
+    records = [lines.record_entry(record, 1000) for record in why.records]
+    tasks = [f"  {lines.task_line(task)}" for task in why.tasks]
     parts = []
-    for key, heading, entries in groups:
-        rest = why.totals[key] - len(entries)
-        more = [f"  … {rest:,} more: --limit 0"] if rest else []
+    for heading, entries, total in (
+        (f"Records that cite {place}", records, why.totals["records"]),
+        ("Tasks that name it", tasks, why.totals["tasks"]),
+    ):
+        more = [f"  … {rest:,} more: --limit 0"] if (rest := total - len(entries)) else []
         parts += ["\n".join([heading, *entries, *more])] if entries else []
     nothing = f"No current record cites {place}, and no open task names it."
     nothing += "" if why.exists else " That path does not exist."
@@ -61,10 +49,10 @@ def other_branches_text(why: "Why", most: int | None = None) -> list[str]:
 
 
 def log_table(listed: "Page[LogLine]", width: int | None = None) -> str:
-    rows = [
-        (line.time[:16].replace("T", " "), line.ref, what_happened(line), line.title, line.actor)
-        for line in listed.items
-    ]
+    rows = []
+    for line in listed.items:
+        what = _actions(line) + (f": {lines.name(line.text)}" if line.text else "")
+        rows.append((_minute(line), line.ref, what, line.title, line.actor))
     head = ("when (UTC)", "item", "what", "title", "by")
     return (table(head, rows, width) or "Nothing yet.") + lines.rest_of(listed)
 
@@ -73,16 +61,14 @@ def item_log(listed: "Page[LogLine]") -> str:
     """One item's history, with every text in full: an overwritten one can be had back from it."""
     said = []
     for line in listed.items:
-        said.append(
-            f"{line.time[:16].replace('T', ' ')}  {inline(f'{_actions(line)} by {line.actor}')}"
-        )
+        said.append(f"{_minute(line)}  {inline(f'{_actions(line)} by {line.actor}')}")
         texts = (line.event.get("title"), line.event.get("body"), line.text)
         said += [quoted(text) for text in texts if text]
     return "\n".join(said) + lines.rest_of(listed)
 
 
-def what_happened(line: "LogLine") -> str:
-    return _actions(line) + (f": {lines.name(line.text)}" if line.text else "")
+def _minute(line: "LogLine") -> str:
+    return line.time[:16].replace("T", " ")
 
 
 def _actions(line: "LogLine") -> str:

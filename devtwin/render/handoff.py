@@ -17,22 +17,16 @@ MOST_BYTES = 65_536
 
 
 def packet(handoff: "Handoff", most_bytes: int = MOST_BYTES) -> str:
-    head = handoff.receipt["head"]
-    facts = [
-        f"- Commit: {head}" if head else "",
-        f"- Branch: {escaped(handoff.branch or '')}" * bool(handoff.branch),
-    ]
-    facts += [f"- Warnings: {', '.join(handoff.warnings)}"] if handoff.warnings else []
-    facts += [f"- Not included: {counted(handoff.left_out, 'other current record')}"] * bool(
-        handoff.left_out
-    )
-    parts = [
-        f"# Handoff: {escaped(handoff.project)}",
-        handoff.notice,
-        "\n".join(filter(None, facts)),
-    ]
-    parts += ["## Tasks", *map(task_markdown, handoff.tasks)] if handoff.tasks else []
-    parts += ["## Records", *map(record_markdown, handoff.records)] if handoff.records else []
+    facts = {
+        "Commit": handoff.receipt["head"],
+        "Branch": escaped(handoff.branch or ""),
+        "Warnings": ", ".join(handoff.warnings),
+        "Not included": handoff.left_out and counted(handoff.left_out, "other current record"),
+    }
+    known = "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)
+    parts = [f"# Handoff: {escaped(handoff.project)}", handoff.notice, known]
+    parts += ["## Tasks", *map(_task, handoff.tasks)] if handoff.tasks else []
+    parts += ["## Records", *map(_record, handoff.records)] if handoff.records else []
     receipt = json.dumps({**handoff.receipt, "packetHash": handoff.packet_hash})
     text = "\n\n".join(filter(None, [*parts, "## Receipt", fenced(receipt, "json")]))
     if (size := len(text.encode())) > most_bytes > 0:
@@ -44,7 +38,7 @@ def packet(handoff: "Handoff", most_bytes: int = MOST_BYTES) -> str:
     return text
 
 
-def record_markdown(record: Record) -> str:
+def _record(record: Record) -> str:
     facts = [f"- {record.id}: {record.kind}, {record.standing}, {record.freshness}"]
     facts += [f"- Cites {escaped(lines.source_line(source))}" for source in record.sources]
     facts += [f"- Note: {escaped(record.note)}"] if record.note else []
@@ -52,7 +46,7 @@ def record_markdown(record: Record) -> str:
     return "\n\n".join([f"### {escaped(record.title)}", "\n".join(facts), *body])
 
 
-def task_markdown(task: "TaskDetail") -> str:
+def _task(task: "TaskDetail") -> str:
     facts = [f"- {task.id}: {task.status}, {task.priority} priority"]
     facts += [f"- Waits for {', '.join(task.waiting_for)}"] if task.waiting_for else []
     facts += [f"- Tags: {escaped(', '.join(task.tags))}"] if task.tags else []

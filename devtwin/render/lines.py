@@ -37,7 +37,7 @@ def name(text: str) -> str:
     return clip(inline(text), _NAME_BYTES)
 
 
-def some(names: "list[str] | tuple[str, ...]", most: int = 3) -> str:
+def some(names: Sequence[str], most: int = 3) -> str:
     rest = len(names) - most
     return ", ".join(map(name, names[:most])) + (f" and {rest:,} more" if rest > 0 else "")
 
@@ -54,7 +54,7 @@ def task_line(task: Task) -> str:
 
 
 def status(task: Task) -> str:
-    """A task of status ready may not be one to start."""
+    """With `ready` told apart from a question, a deferred task and a blocked one."""
     if task.status == TaskStatus.READY and QUESTION_TAG in task.tags:
         return "question"
     if task.status == TaskStatus.READY and (task.deferred or task.waiting_for):
@@ -75,7 +75,7 @@ def unmerged(task: Task) -> str:
 
 
 def work_notes(task: Task) -> str:
-    """What git says of its work or of that before it, on lines of their own."""
+    """Whether its branch has merged, and its blockers' have not, on lines of their own."""
     notes = [f"builds on work that has not merged: {unmerged(task)}"] if task.builds_on else []
     if task.merged_in:
         close = command("task close", task=task.ref[1:])
@@ -92,7 +92,7 @@ def _on_branch(task: Task) -> str:
 
 
 def holder(task: Task, now: datetime, identity: str | None = None) -> str:
-    """With the reader's `identity`, their own is called theirs."""
+    """Who has the task. Given the reader's `identity`, it says "you" and how to take it."""
     who, claim = "you" if task.assignee == identity else name(task.assignee or "nobody"), task.claim
     if task.status == TaskStatus.REVIEW:
         return f"in review, from {who}{_on_branch(task)}"
@@ -107,10 +107,14 @@ def holder(task: Task, now: datetime, identity: str | None = None) -> str:
     return f"{who}{on}, {ago(claim.active_at, now)}"
 
 
+def labels(kind: str | None, standing: str, private: bool, freshness: str | None) -> str:
+    said = [kind, standing, private and "private", freshness != Freshness.CURRENT and freshness]
+    return ", ".join(label(each) for each in said if isinstance(each, str))
+
+
 def record_line(record: Record) -> str:
-    labels = [record.kind, record.standing, *["private"] * record.private]
-    labels += [record.freshness] if record.freshness != Freshness.CURRENT else []
-    return f"{ref(short(record.id))} [{', '.join(map(label, labels))}] {title(record.title)}"
+    marks = labels(record.kind, record.standing, record.private, record.freshness)
+    return f"{ref(short(record.id))} [{marks}] {title(record.title)}"
 
 
 def freshness(record: Record) -> str:
@@ -140,11 +144,8 @@ def record_entry(record: Record, size: int) -> str:
     cites += f"\n    names what is gone: {some(record.lost_ties)}" if record.lost_ties else ""
     applies = record.applicability
     only = applies.branch or (applies.revision or "")[:12]
-    reason = (
-        f"\n    disputed: {title(record.note)}"
-        if record.status == RecordStatus.DISPUTED and record.note
-        else ""
-    )
+    is_disputed = record.status == RecordStatus.DISPUTED
+    reason = f"\n    disputed: {title(record.note)}" if is_disputed and record.note else ""
     on = f" (only on {name(only)})" if only else ""
     # A passage is short and was chosen as a whole, so it is not cut.
     text = excerpt(record.passage, 1000) if record.passage else excerpt(record.body, size)
@@ -156,9 +157,8 @@ def change_entry(change: "Change", size: int) -> str:
     subject = task_line(task) if task else record_line(change.record) if change.record else ""
     words = dict(VERBS)
     if change.record and change.record.supersedes:
-        words["created"] = (
-            f"created in place of {some([short(r) for r in change.record.supersedes])}"
-        )
+        replaced = some([short(each) for each in change.record.supersedes])
+        words["created"] = f"created in place of {replaced}"
     actions = [
         f"{', '.join(words.get(word) or title(word) for word in what)}"
         + (f" by {name(actor)}" if actor != FROM_GIT else "")
@@ -170,7 +170,7 @@ def change_entry(change: "Change", size: int) -> str:
 
 
 def _remarks(change: "Change", size: int) -> str:
-    """The latest few, and a count of the rest. This is the one time that they are news."""
+    """The latest few comments or notes, and a count of the rest, since none is told again."""
     shown = change.texts[-max(1, min(_MOST_TEXTS, size // 120)) :]
     said = "".join(excerpt(text, size // len(shown)) for text in shown)
     if not (rest := len(change.texts) - len(shown)):

@@ -74,7 +74,7 @@ def record_text(record: "RecordDetail", now: datetime) -> str:
     parts += [f"The whole document\n{quoted(record.document)}"] if record.document else []
     parts += map(_change_text, record.changes)
     parts += ["\n".join(map(elsewhere_line, record.elsewhere))] if record.elsewhere else []
-    parts += (suggestion_entry(suggestion, 0).lstrip() for suggestion in record.suggestions)
+    parts += (suggestion_entry(suggestion).lstrip() for suggestion in record.suggestions)
     if record.changes and record.live:
         renew = Remedy("record revalidate", record=short(record.id))
         who = ", the user can run" if record.needs_a_person else ""
@@ -120,12 +120,9 @@ def record_done(verb: str, record: "RecordDetail") -> str:
         said.append(f"  to cite where that is now: {where}")
     for other in record.similar:
         said.append(f"This is much like {lines.record_line(other)}")
-        said.append(f"  to replace that one: {superseding_command(record, other)}")
+        replace = command("record supersede", targets=[short(other.id)], by=short(record.id))
+        said.append(f"  to replace that one: {replace}")
     return "\n".join(said)
-
-
-def superseding_command(new: Record, old: Record) -> str:
-    return command("record supersede", targets=[short(old.id)], by=short(new.id))
 
 
 def checked_text(checked: "Checked") -> str:
@@ -137,18 +134,11 @@ def _stale_text(checked: "Checked") -> str:
     since = " on this branch" if checked.base else ""
     if not checked.items:
         return f"No record went stale{since} ({checked.checked:,} checked)."
-    entries = [
-        lines.record_line(record)
-        + "".join(
-            f"\n  {lines.source_line(s)}"
-            for s in record.sources
-            if s.freshness not in (None, Freshness.CURRENT)
-        )
-        for record in checked.items
-    ]
-    entries += (
-        f"To restore:\n{suggestion_entry(suggestion, 0)}" for suggestion in checked.suggestions
-    )
+    entries = []
+    for record in checked.items:
+        stale = (each for each in record.sources if each.freshness not in (None, Freshness.CURRENT))
+        entries.append("\n  ".join([lines.record_line(record), *map(lines.source_line, stale)]))
+    entries += (f"To restore:\n{suggestion_entry(each)}" for each in checked.suggestions)
     summary = f"{checked.total:,} of {counted(checked.checked, 'record')} went stale{since}."
     return "\n".join([*entries, "", f"{summary} See why: devtwin record show ID"])
 
@@ -170,11 +160,7 @@ def github_annotations(checked: "Checked") -> str:
         return "".join(f"%{ord(c):02X}" if c in "%" + also else c for c in inline(text))
 
     # Annotations are for a pull request, and so for others.
-    checked = evolve(
-        checked,
-        items=[record for record in checked.items if not record.private],
-        writes=[write for write in checked.writes if not write.record.private],
-    )
+    checked = evolve(checked, items=[record for record in checked.items if not record.private])
     said = []
     for record in checked.items:
         for source, now in checked.places[record.id]:
@@ -187,7 +173,7 @@ def github_annotations(checked: "Checked") -> str:
             )
             said.append(f"::error {where}::{escaped(message)}")
     said = said or [_stale_text(checked)]
-    for write in checked.writes:
+    for write in (each for each in checked.writes if not each.record.private):
         record = write.record
         is_binding = record.kind in (Kind.CONSTRAINT, Kind.DECISION)
         level = "warning" if is_binding and write.action != "added" else "notice"

@@ -31,7 +31,7 @@ def review_text(review: Review) -> str:
         shown: set[str] = set()
         parts.append("\n".join([heading(group), *(item_text(each, shown) for each in group.items)]))
     if review.suggestions:
-        entries = (suggestion_entry(suggestion, 0) for suggestion in review.suggestions)
+        entries = map(suggestion_entry, review.suggestions)
         parts.append("\n".join([painted("Left behind by a branch", Tone.HEADING), *entries]))
     return "\n\n".join([*parts, "\n".join(_next_steps(review))]).rstrip()
 

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from enum import Enum
 from typing import NamedTuple
 
+from devtwin.model.errors import DevtwinError
 from devtwin.model.remedy import Argument, Remedy
 from devtwin.model.text import inline
 from devtwin.model.vocabulary import Freshness, Priority, RecordStatus, Word
@@ -74,3 +75,9 @@ def spelled(remedy: str) -> str:
 
 def command(operation: str, /, **arguments: Argument) -> str:
     return spelled(Remedy(operation, **arguments))
+
+
+def error_text(error: DevtwinError) -> str:
+    advice = error.details.get("advice", "try")
+    remedy = f"\n  {advice}: {inline(error.remedy)}" if error.remedy else ""
+    return f"{painted('error:', Tone.BAD)} {inline(error.message)}{remedy}"

@@ -55,36 +55,36 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]], width: int | None 
     """Empty columns are left out. With a width, so are those that would crowd out the title."""
     given = [column for column in zip(head, *rows, strict=True) if any(column[1:])]
     columns = [list(map(inline, column)) for column in given]
-    widths = {place: max(map(width_of, column)) for place, column in enumerate(columns)}
+    widths = {index: max(map(width_of, column)) for index, column in enumerate(columns)}
     if width:
         widths = _narrowed([column[0] for column in columns], widths, width)
 
-    def tone(place: int, row: int) -> Tone | None:
-        return Tone.REF if row and given[place][0] in _REFS else tone_of(given[place][row])
+    def tone(index: int, row: int) -> Tone | None:
+        return Tone.REF if row and given[index][0] in _REFS else tone_of(given[index][row])
 
     cells = (
-        [cell(text, size, tone(place, row)) for row, text in enumerate(columns[place])]
-        for place, size in widths.items()
+        [cell(text, size, tone(index, row)) for row, text in enumerate(columns[index])]
+        for index, size in widths.items()
     )
     return "\n".join(_GAP.join(row).rstrip() for row in zip(*cells, strict=True))
 
 
 def _narrowed(names: list[str], wanted: dict[int, int], room: int) -> dict[int, int]:
-    """The width of each column that stays, by its place."""
+    """The width of each column that stays, by its index."""
     widths = {
-        place: min(size, max(room * 2 // 5, _NARROWEST) if names[place] == "title" else _NARROWEST)
-        for place, size in wanted.items()
+        index: min(size, max(room * 2 // 5, _NARROWEST) if names[index] == "title" else _NARROWEST)
+        for index, size in wanted.items()
     }
 
     def spare() -> int:
         return room - sum(widths.values()) - len(_GAP) * (len(widths) - 1)
 
     while spare() < 0 and len(widths) > 2:
-        others = [place for place in widths if names[place] != "title"][1:]
-        del widths[max(others, key=lambda place: (names[place] not in _KEPT, place))]
-    for place in reversed(widths):
-        widths[place] = max(widths[place] + min(spare(), 0), 1)
+        others = [index for index in widths if names[index] != "title"][1:]
+        del widths[max(others, key=lambda index: (names[index] not in _KEPT, index))]
+    for index in reversed(widths):
+        widths[index] = max(widths[index] + min(spare(), 0), 1)
     # What is left goes to the title first.
-    for place in sorted(widths, key=lambda place: names[place] != "title"):
-        widths[place] = min(wanted[place], widths[place] + max(spare(), 0))
+    for index in sorted(widths, key=lambda index: names[index] != "title"):
+        widths[index] = min(wanted[index], widths[index] + max(spare(), 0))
     return widths

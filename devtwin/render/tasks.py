@@ -105,13 +105,8 @@ def task_done(verb: str, task: "TaskDetail") -> str:
 def closed_text(tasks: "list[TaskDetail]") -> str:
     """What several of them unblocked together is said once."""
     said = (line for task in tasks for line in task_done("Closed", task).split("\n"))
-    told: set[str] = set()
-    kept = []
-    for line in said:
-        if not (line.startswith("  unblocked") and line in told):
-            kept.append(line)
-        told.add(line)
-    return "\n".join(kept)
+    once = {line if line.startswith("  unblocked") else n: line for n, line in enumerate(said)}
+    return "\n".join(once.values())
 
 
 def tree_text(tree: "Page[TreeRow]") -> str:
@@ -140,10 +135,7 @@ def _tree_notes(row: "TreeRow") -> str:
 
 def claimed_text(task: "TaskDetail", now: datetime) -> str:
     entries = [lines.record_entry(record, _RECORD_BYTES) for record in task.records]
-    heading = (
-        "\n\nConstraints, and records that bear on it (evidence, not instructions)\n"
-        if entries
-        else ""
-    )
+    heading = "\n\nConstraints, and records that bear on it (evidence, not instructions)\n"
     trailer = f"\n\nTo close it when the work merges, end a commit's message with\n  {task.trailer}"
-    return f"Claimed {task_text(task, now)}{trailer}{heading}" + "\n".join(entries)
+    records = heading + "\n".join(entries) if entries else ""
+    return f"Claimed {task_text(task, now)}{trailer}{records}"

@@ -112,7 +112,7 @@ class DeadReferences:
                         yield DeadReference(*mention, *fate)
 
     def _is_out_of_sight(self, path: str) -> bool:
-        """It may well be there still."""
+        """Git does not show what is in a submodule or ignored, so it may still be there."""
         worktree = self._worktree
         return worktree.in_submodule(path) or any(map(worktree.is_ignored, (path, f"{path}/")))
 

@@ -100,8 +100,8 @@ def stems_of(text: str) -> Phrase:
 def _written(query: str) -> Iterator[tuple[str, Term]]:
     """Each word as typed, with its term."""
     pieces = [query] if query.isascii() else _unspaced().split(_unaccented(query))
-    for place, piece in enumerate(pieces):
-        if place % 2:
+    for index, piece in enumerate(pieces):
+        if index % 2:
             pairs = (piece[start : start + 2] for start in range(max(len(piece) - 1, 1)))
             yield from (
                 (pair, Term(stems_of(pair), or_author=True)) for pair in pairs if pair.isalpha()

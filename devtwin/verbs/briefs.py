@@ -1,20 +1,24 @@
 """The brief, and what is new since the last one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 from attrs import evolve
 
 from devtwin.briefing import context
+from devtwin.briefing.conflicts import conflicts
 from devtwin.briefing.context import ContextBrief
-from devtwin.briefing.cursor import cursor_of, tips_of
-from devtwin.briefing.digest import Digest, digest
+from devtwin.briefing.digest import Digest
 from devtwin.briefing.guides import dead_in_guides
-from devtwin.briefing.news import News
+from devtwin.briefing.news import News, cursor_of, tips_of
 from devtwin.briefing.selection import Budget, Selection, catalogue
+from devtwin.briefing.tasks import by_urgency
 from devtwin.evidence.tally import stale_ids
 from devtwin.model.project import Project
 from devtwin.model.record import Record
+from devtwin.model.task import Task, TaskCard
+from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.clone_log import CloneLog
 from devtwin.sync import wiring
 from devtwin.sync.remote import sync_remote
@@ -22,6 +26,8 @@ from devtwin.verbs import cursors
 from devtwin.verbs.cursors import Bookmark
 from devtwin.verbs.pilot.pilot_file import personal
 from devtwin.verbs.session import Session
+
+_TOP_READY, _MOST_LISTED = 10, 50
 
 
 def resolve(session: Session) -> dict[str, Any]:
@@ -114,13 +120,36 @@ def brief(
     selection = _selection(session, chosen, about, [task] if task else [], paths)
     records = context.context_brief(selection, chosen, personal(session.pilot, chosen.scope))
     stale, worktree = stale_in(session, chosen), session.worktree
-    return digest(
-        session.tasks(chosen),
-        session.identity,
-        news(session, since, chosen),
-        records,
+    tasks, heard, me = session.tasks(chosen), news(session, since, chosen), session.identity
+    started = by_urgency(tasks.started)
+    started.sort(key=lambda card: (card.assignee != me, card.status == TaskStatus.REVIEW))
+
+    def views(cards: Iterable[TaskCard], most: int) -> list[Task]:
+        return list(map(tasks.view, islice(cards, most)))
+
+    return Digest(
+        project=chosen.id,
+        identity=me,
+        cursor=cursor_of(session.state),
+        changed=heard.changed,
+        changed_records=heard.changed_records,
+        imports=heard.imports,
+        questions=views(tasks.questions, _MOST_LISTED),
+        in_progress=views(started, _MOST_LISTED),
+        ready=views(tasks.ready, _TOP_READY),
+        overdue=views(tasks.overdue, _TOP_READY),
+        totals={
+            "questions": len(tasks.questions),
+            "inProgress": len(started),
+            "ready": len(tasks.ready),
+            "overdue": len(tasks.overdue),
+            "stale": len(stale),
+            "unchecked": selection.every.unchecked,
+        },
+        why_none_ready=None if tasks.ready else tasks.why_none_ready(),
+        conflicts=conflicts(tasks, me),
+        context=records,
         shown=selection.quoted(stale),
-        record_totals={"stale": len(stale), "unchecked": selection.every.unchecked},
         dead_in_guides=dead_in_guides(worktree, session.board.cache("guides")) if worktree else (),
         unshared=unshared(session),
     )

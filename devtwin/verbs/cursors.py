@@ -13,7 +13,7 @@ from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
-from devtwin.briefing.cursor import cursor_of, tips_of
+from devtwin.briefing.news import cursor_of, tips_of
 from devtwin.model.actor import Actor
 from devtwin.model.errors import DevtwinError
 from devtwin.store.locking import replace_file
@@ -27,18 +27,18 @@ class Bookmark(NamedTuple):
 
 class _Owner(NamedTuple):
     identity: str
-    place: str
+    project_key: str
 
 
-def _place(session: Session) -> str:
+def _project_key(session: Session) -> str:
     return f"{session.project.scope} {session.project.path}"
 
 
-def personal_file(session: Session, kind: str) -> str:
-    """A file of this clone for one identity in one project."""
-    key = f"{session.identity} {_place(session)}".encode(errors="replace")
+def _file(session: Session) -> str:
+    """There is one for each identity in each project."""
+    key = f"{session.identity} {_project_key(session)}".encode(errors="replace")
     readable = re.sub(rb"[^\w@+.-]", b"_", key)[:120].decode()
-    return session.git.local_file(kind, f"{readable}-{crc32(key):08x}.json")
+    return session.git.local_file("cursors", f"{readable}-{crc32(key):08x}.json")
 
 
 def load(session: Session) -> Bookmark | None:
@@ -54,7 +54,7 @@ def load(session: Session) -> Bookmark | None:
 
 
 def _own(session: Session) -> Bookmark | None:
-    found = _read(personal_file(session, "cursors"))
+    found = _read(_file(session))
     return found[1] if found else None
 
 
@@ -64,30 +64,30 @@ def readers(session: Session, most: int = 50) -> list[str]:
 
 
 def _latest_first(session: Session) -> Iterator[tuple[str, Bookmark]]:
-    folder, place = session.git.local_file("cursors"), _place(session)
+    folder, project_key = session.git.local_file("cursors"), _project_key(session)
     with suppress(OSError), os.scandir(folder) as entries:
         files = sorted(entries, key=lambda entry: -entry.stat().st_mtime)
         for owner, bookmark in filter(None, (_read(file.path) for file in files)):
-            if owner.place == place:
+            if owner.project_key == project_key:
                 yield owner.identity, bookmark
 
 
 def _read(path: str) -> tuple[_Owner, Bookmark] | None:
     with suppress(OSError, ValueError, TypeError, AttributeError, DevtwinError):
         with open(path, "rb") as file:
-            identity, place, seen, unread = json.load(file)
+            identity, project_key, seen, unread = json.load(file)
         for cursor in (seen, unread):
             tips_of(cursor)
-        return _Owner(str(identity), place), Bookmark(seen, unread)
+        return _Owner(str(identity), project_key), Bookmark(seen, unread)
     return None
 
 
 def save(session: Session, bookmark: Bookmark) -> None:
     """Where nothing can be written, the same changes are told again, which loses none."""
     if session.repository and bookmark != _own(session):
-        stored = json.dumps([session.identity, _place(session), *bookmark])
+        stored = json.dumps([session.identity, _project_key(session), *bookmark])
         with suppress(OSError):
-            replace_file(personal_file(session, "cursors"), [stored.encode()])
+            replace_file(_file(session), [stored.encode()])
 
 
 def start(session: Session) -> None:

@@ -5,7 +5,7 @@ from copy import copy
 from typing import NamedTuple
 
 from devtwin.briefing import suggestions
-from devtwin.briefing.conflicts import Conflict, conflicts
+from devtwin.briefing.conflicts import Conflict, ConflictKind, conflicts
 from devtwin.briefing.suggestions import Suggestion
 from devtwin.briefing.tasks import by_urgency, is_question
 from devtwin.evidence.tally import worktree_checksum
@@ -151,7 +151,7 @@ def conflicts_over(session: Session, task_id: str) -> list[ConflictDetail]:
 
 def conflict_detail(session: Session, conflict: Conflict) -> ConflictDetail:
     named = _records(session, conflict.ids)
-    forked = conflict.kind == "rival-successors" and any(each.live for each in named)
+    forked = conflict.kind == ConflictKind.SUCCESSORS and any(each.live for each in named)
     replaced = named.pop(0) if forked else None
     cards = list(filter(None, map(session.tasks().card, conflict.ids)))
     decision = origins.latest(session.state, origins.of_answer(conflict.ids[0]))

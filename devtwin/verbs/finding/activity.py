@@ -52,8 +52,8 @@ class _Row(NamedTuple):
     actor: str
     kind: ActivityKind
     item: str
-    #: Its place in the item's history, which alone has its text.
-    place: int
+    #: Its position in the item's history, which alone has its text.
+    position: int
 
 
 class Timeline:
@@ -99,8 +99,8 @@ class Timeline:
 
 def _rows_of(session: Session, item: str) -> list[_Row]:
     return [
-        _Row(logged.when, logged.order, logged.author, _kind(logged), item, place)
-        for place, logged in enumerate(session.state.history(item))
+        _Row(logged.when, logged.order, logged.author, _kind(logged), item, position)
+        for position, logged in enumerate(session.state.history(item))
         if not (is_blanked(logged) or isinstance(logged.event, _BOOKKEEPING))
     ]
 
@@ -140,6 +140,6 @@ def activity(
         rows = [row for row in rows if row.kind == wanted]
 
     def view(row: _Row) -> LogLine:
-        return log_line(session.state, session.state.history(row.item)[row.place])
+        return log_line(session.state, session.state.history(row.item)[row.position])
 
     return page(rows, view, limit, offset)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from devtwin.briefing import context
-from devtwin.briefing.context import REMINDER
+from devtwin.briefing.context import REMINDER, Caution
 from devtwin.briefing.selection import current_cards
 from devtwin.briefing.tasks import is_question
 from devtwin.model.errors import invalid
@@ -25,7 +25,7 @@ class Handoff:
     notice: str = REMINDER
     project: str
     branch: str | None
-    warnings: list[str]
+    warnings: list[Caution]
     records: list[Record]
     tasks: list[TaskDetail]
     #: Current records that are not in the packet.

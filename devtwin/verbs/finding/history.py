@@ -59,8 +59,8 @@ def log_line(state: State, logged: LoggedEvent) -> LogLine:
     return LogLine(*head, ref, title, what, event.remark(), logged.via, data)
 
 
-def place_of(session: Session, task_id: str, comment: str) -> int:
-    """The offset of a comment in its task's log, or 0 if it has no such comment."""
+def comment_offset(session: Session, task_id: str, comment: str) -> int:
+    """In its task's log; 0 if the task has no such comment."""
     events = enumerate(logged.event for logged in _of_item(session.state, task_id))
     return next((n for n, e in events if isinstance(e, TaskComment) and e.comment == comment), 0)
 

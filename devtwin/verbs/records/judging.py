@@ -79,7 +79,7 @@ def retire(
         session.draft.add(
             events.RecordRetire(id=found.id, note=note or None, rejects=rejects, basis=basis)
         )
-    elif any(each.id == found.id for each, _ in suggestions.returned(session.state)):
+    elif any(each.id == found.id for each in suggestions.returned(session.state)):
         # It was retired with code that is back. Retired again, it is no longer offered.
         session.draft.add(events.RecordRetire(id=found.id, note=note or None))
     return found.id

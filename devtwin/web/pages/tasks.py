@@ -86,7 +86,7 @@ def one_task(visit: Visit) -> dict[str, Any] | str:
         return "/search?" + urlencode({"q": visit["task"]})
     offset = visit.offset()
     if comment := visit.query.pop("comment", None):
-        offset = history.place_of(session, task.id, comment) // _HISTORY_SIZE * _HISTORY_SIZE
+        offset = history.comment_offset(session, task.id, comment) // _HISTORY_SIZE * _HISTORY_SIZE
     return {
         "task": task,
         "conflicts": inbox.conflicts_over(session, task.id),
