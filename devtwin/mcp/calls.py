@@ -92,8 +92,8 @@ def _error_text(error: DevtwinError, cwd: str | None) -> str:
         return message
     if error.code != Code.NEEDS_A_PERSON and (call := as_call(error.remedy, cwd)):
         return f"{message}\n  {error.details.get('advice', 'try')}: {call}"
-    place = f" in {shlex.quote(cwd)}" if cwd else ""
-    return f"{message}\n  {inline(f'the user can run{place}: {error.remedy}')}"
+    where = f" in {shlex.quote(cwd)}" if cwd else ""
+    return f"{message}\n  {inline(f'the user can run{where}: {error.remedy}')}"
 
 
 def _fit_to_send(text: str) -> str:

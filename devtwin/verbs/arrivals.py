@@ -38,13 +38,12 @@ def log_for_tasks(session: Session) -> bool:
         return False
     # A sync with nothing to log has no other use for the events, which are slow to load.
     from devtwin.verbs.tasks.following import unlogged
-    from devtwin.verbs.tasks.transitions import transition
 
     if not unlogged(session, tip):
         return False
     with session.write(via=FROM_GIT, in_a_project=False):
-        for task_id, wish in unlogged(session, tip):
-            transition(session, task_id, wish)
+        for task_id, transition in unlogged(session, tip):
+            transition(session, task_id)
     return True
 
 

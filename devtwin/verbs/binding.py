@@ -74,8 +74,8 @@ def default_id(repository: Repository, scope: str, path: str) -> str:
 
     remote = sync_remote(repository)
     url = remote and repository.setting(f"remote.{remote.name}.url")
-    places = filter(None, (url, repository.location.common_dir))
-    names = [re.split("[/:]", p.rstrip("/").removesuffix(".git").rstrip("/"))[-1] for p in places]
+    urls = filter(None, (url, repository.location.common_dir))
+    names = [re.split("[/:]", p.rstrip("/").removesuffix(".git").rstrip("/"))[-1] for p in urls]
     name = names[-1] if names[0] in _NO_NAMES else names[0]
     slug = re.sub(r"[^\w.-]+", "-", f"{name}/{path}").strip("-.")
     return f"{scope}.{slug or 'project'}"[:200]

@@ -174,49 +174,45 @@ def accept_verdicts(
     if session.is_agent:
         remedy = Remedy("review", accept=True, records=records)
         raise for_a_person("only a person accepts a verdict", remedy)
-    with session.write():
-        items = _items(session, records, seen)
-        if idle := next((item for item in items if not item.has_verdict), None):
-            message = f"{ids.short(idle.record.id)} has no verdict on the code as it is now"
-            raise invalid(f"{message}, so nothing was written", remedy=Remedy("review"))
-        done = dict.fromkeys(_accept(session, item) for item in items)
-    return Page([show_record(session, each) for each in done], len(done))
+    return _settle(session, records, seen, None)
 
 
 def judge(
     session: Session, records: Sequence[str], *, verdict: str, seen: Sequence[str] = ()
 ) -> Page[RecordDetail]:
     """Give one verdict on them all, whatever was drafted. `seen` is as for `accept_verdicts`."""
-    judgement = Judgement.parse(verdict)
+    return _settle(session, records, seen, Judgement.parse(verdict))
+
+
+def _settle(
+    session: Session, records: Sequence[str], seen: Sequence[str], verdict: Judgement | None
+) -> Page[RecordDetail]:
+    if isinstance(records, str) or not records:
+        raise invalid("name the records, as a list", remedy=Remedy("review"))
     with session.write():
-        items = _items(session, records, seen)
-        done = [_carry_out(session, item.record, judgement) for item in items]
+        successors = proposed_successors(session)
+        chosen = dict.fromkeys(live_record(session, each).id for each in records)
+        items = [_item(session, each, successors) for each in chosen]
+        for item in items:
+            name = ids.short(item.record.id)
+            if seen and item.seen not in seen:
+                message = f"{name} or its code changed in the meantime, so nothing was written"
+                raise DevtwinError(Code.OUTDATED, message, remedy=Remedy("review"))
+            if not (verdict or item.has_verdict):
+                message = f"{name} has no verdict on the code as it is now, so nothing was written"
+                raise invalid(message, remedy=Remedy("review"))
+        done = dict.fromkeys(_carry_out(session, item, verdict) for item in items)
     return Page([show_record(session, each) for each in done], len(done))
 
 
-def _items(session: Session, records: Sequence[str], seen: Sequence[str]) -> list[ReviewItem]:
-    if isinstance(records, str) or not records:
-        raise invalid("name the records, as a list", remedy=Remedy("review"))
-    successors = proposed_successors(session)
-    chosen = dict.fromkeys(live_record(session, each).id for each in records)
-    items = [_item(session, each, successors) for each in chosen]
-    if seen and (changed := [item.record.id for item in items if item.seen not in seen]):
-        name = ids.short(changed[0])
-        message = f"{name} or its code changed in the meantime, so nothing was written"
-        raise DevtwinError(Code.OUTDATED, message, remedy=Remedy("review"))
-    return items
-
-
-def _accept(session: Session, item: ReviewItem) -> str:
-    if item.successor:
-        return judging.confirm(session, item.successor.id).id
-    verdict, note = (item.draft.verdict, item.draft.note) if item.draft else (Judgement.HOLDS, None)
-    return _carry_out(session, item.record, verdict, note)
-
-
-def _carry_out(
-    session: Session, record: Record, verdict: Judgement, note: str | None = None
-) -> str:
+def _carry_out(session: Session, item: ReviewItem, verdict: Judgement | None) -> str:
+    """With no verdict, the one that it has."""
+    record: Record = item.record
+    note = None
+    if item.successor and not verdict:
+        record = item.successor
+    elif item.draft and not verdict:
+        verdict, note = item.draft.verdict, item.draft.note
     if verdict == Judgement.OBSOLETE:
         return judging.retire(session, record.id, note=note).id
     if record.status == RecordStatus.PROPOSED:

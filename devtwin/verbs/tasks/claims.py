@@ -11,9 +11,9 @@ from devtwin.model.vocabulary import Kind
 from devtwin.verbs.briefs import records_for
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
+from devtwin.verbs.tasks import transitions
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
 from devtwin.verbs.tasks.next_task import next_task
-from devtwin.verbs.tasks.transitions import Release, Settle, Take, claimed_error, transition
 from devtwin.verbs.writing import writes
 
 if TYPE_CHECKING:
@@ -69,8 +69,8 @@ def _claim(
     passed_over = doubts.claim_on if doubts else lambda card: None
     card = next_task(session, tags, passed_over) if task is None else find_task(session, task)
     if not take and (hold := passed_over(card)):
-        raise claimed_error(session, card, hold)
-    transition(session, card.id, Take(force=take, synced=doubts is not None))
+        raise transitions.claimed_error(session, card, hold)
+    transitions.take(session, card.id, force=take, synced=doubts is not None)
     return card.id
 
 
@@ -111,6 +111,8 @@ def release_task(
     `rivals` ends all claims but the holder's, and `keep` all but the one that it names.
     """
     card = find_task(session, task)
-    kept = session.actor.spelled_out(keep) if keep else None
-    transition(session, card.id, Settle(kept) if rivals or keep else Release(force))
+    if rivals or keep:
+        transitions.settle(session, card.id, session.actor.spelled_out(keep) if keep else None)
+    else:
+        transitions.release(session, card.id, force)
     return card.id

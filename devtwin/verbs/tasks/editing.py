@@ -17,15 +17,15 @@ from devtwin.verbs.page import Page
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task, show_tasks
 from devtwin.verbs.tasks.fields import Fields, stored_fields, task_fields, task_ids
-from devtwin.verbs.tasks.transitions import Follow, Move, transition
+from devtwin.verbs.tasks.transitions import follow, move
 from devtwin.verbs.writing import writes
 
 
 def new_task(session: Session, title: str, **fields: Unpack[Fields]) -> str:
     given = {name: value for name, value in stored_fields(session, fields).items() if value}
-    status = given.get("status")
-    has_rules = status == TaskStatus.IN_PROGRESS or (status and "blocked_by" in given)
-    move = Move(given.pop("status")) if has_rules else None
+    # These are set by a move, since they have rules to obey.
+    has_rules = given.get("status") == TaskStatus.IN_PROGRESS or "blocked_by" in given
+    status = given.pop("status", None) if has_rules else None
     create = TaskCreate(
         id=ids.random_id(ids.TASK),
         num=session.state.highest_num + 1,
@@ -37,8 +37,8 @@ def new_task(session: Session, title: str, **fields: Unpack[Fields]) -> str:
     if create.parent:
         _check_depth(session.state, create.id)
         _refuse_cycles(session.state, create.id, create.blocked_by, None, called="the new task")
-    if move:
-        transition(session, create.id, move)
+    if status:
+        move(session, create.id, status)
     return create.id
 
 
@@ -65,7 +65,8 @@ def edit_task(
             remedy=Remedy("task show", task=state.typed_ref(card)),
         )
     given = stored_fields(session, fields)
-    move = Move(given.pop("status", None), given.pop("assignee", None))
+    status, assignee = given.pop("status", None), given.pop("assignee", None)
+    is_moved = status or assignee is not None
     edit = TaskEdit(
         id=card.id,
         title=None if title is None else one_line(title),
@@ -77,14 +78,14 @@ def edit_task(
     )
     if edit != TaskEdit(id=card.id):
         session.draft.add(edit)
-    elif move == Move():
+    elif not is_moved:
         raise invalid("nothing to change was given", remedy=Remedy("task edit", help=True))
     # Against the board with the edit in it, since one edit may drop a link and add another.
     _refuse_cycles(session.state, card.id, edit.add_blockers, edit.parent)
     if edit.parent:
         _check_depth(session.state, card.id)
-    if move != Move():
-        transition(session, card.id, move)
+    if is_moved:
+        move(session, card.id, status, assignee)
     return card.id
 
 
@@ -92,7 +93,7 @@ def edit_task(
 def comment(session: Session, task: str | int, text: str) -> str:
     card = find_task(session, task)
     if card.hold and card.hold.is_of(session.actor):
-        transition(session, card.id, Follow())
+        follow(session, card.id)
     session.draft.add(new_comment(card.id, text))
     return card.id
 
@@ -116,7 +117,7 @@ def close_tasks(
 def _close(session: Session, task_id: str, comment: str | None, along_with: Collection[str]) -> str:
     if comment:
         session.draft.add(new_comment(task_id, comment))
-    transition(session, task_id, Move(TaskStatus.DONE, along_with=along_with))
+    move(session, task_id, TaskStatus.DONE, along_with=along_with)
     return task_id
 
 
@@ -124,7 +125,7 @@ def _close(session: Session, task_id: str, comment: str | None, along_with: Coll
 def reopen_task(session: Session, task: str | int) -> str:
     card = find_task(session, task)
     if card.status == TaskStatus.DONE:
-        transition(session, card.id, Move(TaskStatus.READY))
+        move(session, card.id, TaskStatus.READY)
     return card.id
 
 

@@ -1,6 +1,6 @@
 """Lists of tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypedDict, Unpack
 
 from devtwin.briefing.tasks import COLUMNS, by_urgency
@@ -11,6 +11,7 @@ from devtwin.store.lanes import BLOCKED, place_of
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import PAGE_SIZE, Page, Rows, page
 from devtwin.verbs.session import Session
+from devtwin.verbs.tasks import labels
 from devtwin.verbs.tasks.fields import TaskFields, task_fields
 
 
@@ -42,19 +43,26 @@ def filtered_tasks(session: Session, **filters: Unpack[Filters]) -> list[TaskCar
     priority = filters.get("priority")
     wanted = task_fields(filters.get("tags", ()), status=status or None, priority=priority)
     tasks = session.tasks(session.named_project(wanted.project))
-    closed = wanted.status == TaskStatus.DONE if wanted.status else filters.get("closed")
+    closed = wanted.status == TaskStatus.DONE if wanted.status else filters.get("closed", False)
+    name = session.actor.spelled_out(filters.get("assignee") or "")
+
+    def is_meant(assignee: str | None) -> bool:
+        return bool(assignee and (means(name, assignee) or means(assignee, name)))
+
+    def among(task_ids: Iterable[str]) -> list[TaskCard]:
+        found = filter(None, map(tasks.card, dict.fromkeys(task_ids)))
+        own = (card for card in found if card.project in tasks.project.ids)
+        return [card for card in own if closed or card.status != TaskStatus.DONE]
+
     if parent := filters.get("parent"):
-        children = filter(
-            None, map(tasks.card, tasks.state.children[find_task(session, parent).id])
-        )
-        own = (card for card in children if card.project in tasks.project.ids)
-        cards = [card for card in own if closed or card.status != TaskStatus.DONE]
+        cards = among(tasks.state.children[find_task(session, parent).id])
+    elif name:
+        cards = among(labels.ids_with(session, labels.assignees, is_meant, closed))
+    elif wanted.tags:
+        cards = among(labels.ids_with(session, labels.tags, wanted.tags[0].__eq__, closed))
     else:
         cards = tasks.open + tasks.closed if closed else tasks.open
-    if assignee := filters.get("assignee"):
-        name, names = session.actor.spelled_out(assignee), {card.assignee for card in cards}
-        meant = {each for each in names if each and (means(name, each) or means(each, name))}
-        cards = [card for card in cards if card.assignee in meant]
+    cards = [card for card in cards if is_meant(card.assignee)] if name else cards
 
     def is_overdue(card: TaskCard) -> bool:
         return bool(card.due and card.due < tasks.today and card.status != TaskStatus.DONE)
@@ -88,13 +96,12 @@ def ready(
 
 def ready_cards(session: Session, tags: Sequence[str]) -> tuple[Rows[TaskCard], str | None]:
     """The ready tasks that have those tags, or else why there are none."""
-    wanted = task_fields(tags)
-    tasks = session.tasks(session.named_project(wanted.project))
+    tasks = session.tasks(session.named_project(task_fields(tags).project))
     if not tasks.ready:
         return [], tasks.why_none_ready()
     if not tags:
         return tasks.ready, None
-    cards = by_urgency(filter(tasks.is_ready, matching(tasks.open, wanted)))
+    cards = by_urgency(filter(tasks.is_ready, filtered_tasks(session, tags=tags)))
     return cards, None if cards else f"no ready task is tagged {', '.join(tags)}"
 
 

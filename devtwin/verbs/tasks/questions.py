@@ -18,7 +18,7 @@ from devtwin.verbs.records import origins
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.detail import TaskDetail, show_task
 from devtwin.verbs.tasks.editing import new_comment, new_task
-from devtwin.verbs.tasks.transitions import Move, transition
+from devtwin.verbs.tasks.transitions import move
 from devtwin.verbs.writing import writes
 
 
@@ -73,7 +73,7 @@ def answer(
     folded = fold_task(session.state.history(card.id))
     assert folded
     session.draft.add(new_comment(card.id, text, corrects=tuple(folded.answers)))
-    transition(session, card.id, Move(TaskStatus.DONE))
+    move(session, card.id, TaskStatus.DONE)
     if decision is None:
         earlier = origins.latest(session.state, origins.of_answer(card.id))
         decision = earlier is not None and earlier.live

@@ -1,5 +1,7 @@
 """Tasks, their links, and which of them are ready."""
 
+from datetime import timedelta
+
 import pytest
 
 from devtwin import DevtwinError, MemoryLog, Store
@@ -176,3 +178,22 @@ def test_the_log_of_a_task_gives_an_overwritten_text_back(repo):
     repo.store().create("t", body="the long\nspecification")
     repo.store("ben").edit(1, body="short")
     assert "  > the long\n  > specification" in repo.run("log", "1")
+
+
+def test_a_filter_by_tag_or_assignee_follows_every_change_and_a_lapsed_claim(repo):
+    def listed(store, **filters):
+        return [task.num for task in store.list_tasks(**filters).items]
+
+    store = repo.store()
+    for tag in "aab":
+        store.create("t", tags=[tag], assignee="ben")
+    assert (listed(store, tags=["a"]), listed(store, assignee="ben")) == ([1, 2], [1, 2, 3])
+    store.edit(1, untag=["a"])
+    store.claim(2)
+    with store.write():
+        store.close(store.edit(3, tags=["a"]).id)
+        assert listed(store, tags=["a"], closed=True) == [2, 3]
+    later = repo.store()
+    assert (listed(later, tags=["a"]), listed(later, assignee="ben")) == ([2], [1])
+    later.clock = lambda: store.clock() + timedelta(days=2)
+    assert (listed(later, assignee="me"), listed(later, assignee="ben")) == ([], [1, 2])
