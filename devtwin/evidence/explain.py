@@ -16,7 +16,6 @@ from devtwin.evidence.uses import Definition, Uses
 from devtwin.model.project import is_within
 from devtwin.model.source import Remark, RemarkKind, Source
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import Freshness
 
 _DIFF_LINES = 400
 # A longer stretch is compared line by line, and one longer still is not compared.
@@ -50,7 +49,7 @@ class SourceChange:
 
 
 def explain(files: Files, source: Source, folder: str) -> SourceChange:
-    """Of a labelled source. For one that is current, the diff is that of the functions it calls."""
+    """Of a source that is labelled as stale."""
     assert source.path and source.freshness
     now = follow(files, source)
     if not all(is_within(each.path or "", folder) for each in (source, now) if each):
@@ -149,7 +148,7 @@ class _Folder(_Content):
 
 
 class _Symbol(_Content):
-    """With the constants and functions that the source's remarks name."""
+    """With the constants that the source's remarks name."""
 
     @cached_property
     def _symbol(self) -> Definition:
@@ -168,23 +167,13 @@ class _Symbol(_Content):
     def _uses(self) -> Uses:
         return meaning.uses_of(self.files, self.source)
 
-    def _remarked(self, kind: RemarkKind) -> list[str]:
-        """The names as the code has them."""
-        names = {remark.name for remark in self.source.remarks if remark.kind == kind}
-        reading = self._uses.reading(self._today) if names and self._today else None
-        return (
-            [name for name in reading.beginnings if meaning.plainly(name) in names]
-            if reading
-            else []
-        )
-
     @cached_property
     def _constants(self) -> list[str]:
-        return self._remarked(RemarkKind.CONSTANT)
-
-    @cached_property
-    def _callees(self) -> list[str]:
-        return self._remarked(RemarkKind.CALLEE)
+        """Those that changed, by the names that the code has for them."""
+        names = {each.name for each in self.source.remarks if each.kind == RemarkKind.CONSTANT}
+        reading = self._uses.reading(self._today) if names and self._today else None
+        used = reading.beginnings if reading else ()
+        return [name for name in used if meaning.plainly(name) in names]
 
     @property
     def paths(self) -> list[str]:
@@ -219,12 +208,9 @@ class _Symbol(_Content):
         if self.now is None:
             # Of what is gone, only its going matters.
             return ["there"]
-        callees = (uses.callee(symbol, name) for name in self._callees)
-        bodies = (callee and uses.reading(callee) for callee in callees)
         only_types = Remark(RemarkKind.TYPES) in self.source.remarks
         own = reading.typed if only_types else reading.untyped
         digests = [own, *(uses.value(symbol, name) for name in self._constants)]
-        digests += (body.untyped if body else None for body in bodies)
         return [symbol.name, *(digest and digest[:16] for digest in digests)]
 
     def diff(self) -> list[str] | None:
@@ -233,26 +219,25 @@ class _Symbol(_Content):
         new = today and _declared(self._uses, today)
         if not (then and today and old and new):
             return super().diff()
-        others = [line for pair in self._others(then, today) for line in diff_of(*pair)]
-        has_other_cause = bool(self._constants) or self.source.freshness == Freshness.CURRENT
-        return diff_of(old, new, or_text=not has_other_cause) + others
+        others = [line for pair in self._changed_constants(then, today) for line in diff_of(*pair)]
+        return diff_of(old, new, or_text=not self._constants) + others
 
-    def _others(self, then: Uses, today: Definition) -> Iterator[tuple[Version, Version]]:
-        """Both versions of each constant and function that differs."""
+    def _changed_constants(
+        self, then: Uses, today: Definition
+    ) -> Iterator[tuple[Version, Version]]:
+        """Both versions of each constant that differs."""
         code = self.source.fingerprint and self.source.fingerprint.code
         stored = dict(code.constants) if code else {}
-        before: list[Definition | None] = []
-        after: list[Definition | None] = []
+        before: list[Definition] = []
+        after: list[Definition] = []
         for name in self._constants:
             # A stored blob id must not bring in a file that the record did not hash.
             if name not in stored or alike(stored[name], then.value(self._symbol, name)):
                 before += then.constants(self._symbol, name)
                 after += self._uses.constants(today, name)
-        before += (then.callee(self._symbol, name) for name in self._callees)
-        after += (self._uses.callee(today, name) for name in self._callees)
-        by_name = {each.name: each for each in after if each}
+        by_name = {each.name: each for each in after}
         pairs: list[tuple[Definition | None, Definition | None]] = []
-        for each in dict.fromkeys(filter(None, before)):
+        for each in dict.fromkeys(before):
             new = each if each in after else by_name.get(each.name)
             pairs.append((each, new or (after[0] if each == before[0] and after else None)))
         paired = {new for _, new in pairs}

@@ -1,5 +1,6 @@
 """The constants that a symbol names and the functions that it calls."""
 
+import builtins
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -25,6 +26,7 @@ _PARENTS = ("super", "parent", "base")
 _ARITHMETIC = frozenset(
     "abs Duration float float64 int int64 len max min pow round sum timedelta".split()
 )
+_BUILT_IN = frozenset(dir(builtins))
 # Java and Kotlin use each other's classes.
 _ALSO_ENDING = {".java": ".kt", ".kt": ".java"}
 
@@ -259,8 +261,10 @@ def _constants_in(tree: Tree, scope: str, name: str) -> list[str]:
     if tree.language.data:
         return [f"&{name}"] if f"&{name}" in tree.by_name else []
     words, found, is_function = name.split(".")[:12], list[str](), False
+    # A field such as `date` or `type` hides no import or built-in, where methods must say `self`.
+    in_classes = tree.language.implicit_self or not (imports(tree, name) or words[0] in _BUILT_IN)
     for cut in range(len(words), 0, -1):
-        for each in _meanings(tree, scope, ".".join(words[:cut]), in_classes=True):
+        for each in _meanings(tree, scope, ".".join(words[:cut]), in_classes=in_classes):
             kinds = {d.kind for d in tree.by_name.get(each, ())}
             found += [each] if "constant" in kinds else []
             # The rest of an object is nothing to one who calls a function of it.

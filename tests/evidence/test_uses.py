@@ -123,6 +123,12 @@ CONSTANTS = [
 ]
 # Here 111 becomes 222, and `f` names no constant that has it.
 NOT_CONSTANTS = [
+    ("a.py", "import time\nclass A:\n time = type = 111\n def f(self): type(time.time())\n"),
+    ("a.py", "n = m = k = 111\ndef f(*n):\n m, _ = n\n with m as k: g(k)\n"),
+    ("a.js", "const n = 111\nfunction f() { for (const n of a) g(n) }"),
+    ("a.java", "class A { int n = 111, m = 111; void f() { for (int n : a) g(m -> n + m); } }"),
+    ("a.kt", "val n = 111\nfun f() = g(n = 1)\n"),
+    ("a.cs", "class A { int n = 111; B f() => new B(n: 1) { n = 1 }; }"),
     ("a.java", "class A { int n = 1; void n(int m) { n = 111; } int f() { return n; } }"),
     ("a.py", "n = m = k = 111\ndef f(n):\n m = 1\n for k in n: g(n, m, k)\n"),
     ("a.py", "class A:\n n: int = 111\n def f(self, n: int): return n\n"),

@@ -43,6 +43,7 @@
 [(identifier) "this" "base"] @reference
 [(method_declaration (parameter_list (parameter name: (_) @variable)) @binding) (constructor_declaration (parameter_list (parameter name: (_) @variable)) @binding)]
 (local_declaration_statement (variable_declaration (variable_declarator name: (_) @variable))) @binding
+[(argument name: (_) @label) (initializer_expression (assignment_expression left: (identifier) @label))]
 (enum_member_declaration name: (_) @label)
 (invocation_expression function: [(identifier) @call (generic_name (identifier) @call) (member_access_expression name: (identifier) @call)])
 (using_directive !name [(qualified_name) (identifier)] @from)

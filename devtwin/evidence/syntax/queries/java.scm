@@ -37,6 +37,8 @@
 
 [(identifier) (this) (super)] @reference
 (formal_parameters (formal_parameter name: (_) @variable)) @binding
+(enhanced_for_statement name: (_) @variable value: (_) @binding)
+(lambda_expression parameters: (identifier) @variable @binding)
 (local_variable_declaration (variable_declarator name: (_) @variable)) @binding
 (method_invocation name: (_) @call)
 (method_invocation name: (_) @counting (#any-of? @counting "ordinal" "compareTo"))

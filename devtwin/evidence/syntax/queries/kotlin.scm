@@ -35,6 +35,7 @@
 [(multiline_string_literal) (character_literal)] @verbatim
 
 [(identifier) "this"] @reference
+(value_argument . (identifier) @label . "=")
 (function_value_parameters (parameter . (identifier) @variable)) @binding
 (block (property_declaration (variable_declaration . (identifier) @variable)) @binding)
 (navigation_expression (identifier) @counting . (#any-of? @counting "ordinal" "compareTo"))

@@ -46,8 +46,9 @@
 [(integer) (float)] @number
 
 (identifier) @reference
-(parameters [(identifier) @variable (typed_parameter (identifier) @variable) (default_parameter name: (_) @variable) (typed_default_parameter name: (_) @variable)]) @binding
-(function_definition body: (block (expression_statement (assignment left: (identifier) @variable)) @binding))
+(parameters [(identifier) @variable (list_splat_pattern (_) @variable) (typed_parameter (identifier) @variable) (default_parameter name: (_) @variable) (typed_default_parameter name: (_) @variable)]) @binding
+(function_definition body: (block (expression_statement (assignment left: [(identifier) @variable (pattern_list (identifier) @variable)])) @binding))
+(with_clause (with_item (as_pattern (as_pattern_target (identifier) @variable)))) @binding
 (for_statement left: [(identifier) @variable (pattern_list (identifier) @variable)] right: (_) @binding)
 (keyword_argument name: (_) @label)
 ; `type(self).size` and `self.__class__.size` name `self.size`.

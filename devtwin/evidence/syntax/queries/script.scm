@@ -53,6 +53,7 @@
 
 [(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier) (this) (super)] @reference
 (formal_parameters) @binding
+(for_in_statement kind: _ left: (identifier) @variable right: (_) @binding)
 (arrow_function parameter: (_) @variable @binding)
 ((statement_block (lexical_declaration (variable_declarator name: [(identifier) @variable (object_pattern (shorthand_property_identifier_pattern) @variable)])) @binding) (#not-match? @binding "require\\("))
 (pair key: (_) @label)
