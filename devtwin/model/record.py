@@ -41,14 +41,14 @@ class Record:
     applicability: Applicability
     author: str
     created_at: str
-    supersedes: tuple[str, ...]
-    superseded_by: tuple[str, ...]
-    retired: bool
+    supersedes: tuple[str, ...] = ()
+    superseded_by: tuple[str, ...] = ()
+    retired: bool = False
     #: The reason given with the latest dispute, confirmation or retirement.
-    note: str | None
-    revalidated_by: str | None
-    revalidated_at: str | None
-    origin: str | None
+    note: str | None = None
+    revalidated_by: str | None = None
+    revalidated_at: str | None = None
+    origin: str | None = None
     freshness: Freshness = Freshness.CURRENT
     #: An agent is told the record when a command's output holds this text.
     when: str | None = None

@@ -90,19 +90,18 @@ class Board:
         from devtwin.store.catch_up import RefoldError, fold_files, note_rest
         from devtwin.store.reader import Reader
 
-        before = dict(state.facts)
-        state.facts.pop("own_writes", None)
+        before, state.own_writes = dict(state.checkpoint.facts), {}
         try:
             fold_files(state, Reader(self.log, tips, added), added, at_once=at_once)
         except RefoldError:
             return False
         note_rest(state, self.log, tips, added)
-        if (state.facts | {"tips": tips}) != before:
+        if state.tips != tips or state.checkpoint.facts != before:
             self._save(state, tips)
         return True
 
     def _save(self, state: State, tips: Tips) -> None:
-        state.facts["tips"] = tips
+        state.tips = tips
         state.checkpoint.save()
         state.checkpoint.rebuild = lambda: self.fold_from_nothing(tips, self.log.checkpoint_path)
 
@@ -128,11 +127,10 @@ class Board:
         if self.log.keep(tips) != tips or (state := self._opened()).tips != before:
             return False
         reader.tips = tips
-        state.facts["unshared"] = state.unshared + sum(map(layout.is_entry, files))
-        writer, earlier = state.facts.pop("own_writes", ("", []))
-        if not draft.is_news_to_its_writer:
-            earlier = earlier[-_OWN_WRITES:] if writer == draft.actor else []
-            state.facts["own_writes"] = draft.actor, [*earlier, sorted(set(before.values()))]
+        state.unshared += sum(map(layout.is_entry, files))
+        earlier = state.own_writes.get(draft.actor, [])[-_OWN_WRITES:]
+        run = [*earlier, sorted(set(before.values()))]
+        state.own_writes = {} if draft.is_news_to_its_writer else {draft.actor: run}
         try:
             fold_files(state, reader, [File(path, "") for path in reader.entries])
         except RefoldError:

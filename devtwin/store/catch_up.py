@@ -17,7 +17,7 @@ from devtwin.store.state import State
 # do: an entry just below it would leave no room for the next.
 _CLOCK_SLACK = 1_000_000
 # Decoded events take far more memory than what the fold makes of them.
-_MOST_HELD = 2000
+_MOST_HELD = 1000
 
 
 class RefoldError(Exception):
@@ -26,67 +26,65 @@ class RefoldError(Exception):
 
 def fold_files(state: State, reader: Reader, added: list[File], *, at_once: bool = False) -> None:
     """A fold from nothing never fails `at_once`."""
-    facts = state.facts
     entries = [file for file in added if layout.is_entry(file.path)]
-    facts["entries"] = facts.get("entries", 0) + len(entries)
-    entries += map(File._make, facts.get("waiting", []))
+    state.entry_count += len(entries)
+    entries += map(File._make, state.waiting)
     entries += (file for file in added if file.path.startswith(f"{layout.PRIVATE}log/"))
-    facts["waiting"], facts["unfetched"] = [], 0
-    readings, held, is_first = [], 0, not facts.get("tips")
+    readings, waiting, state.unfetched = [], [], 0
+    held, is_first = 0, not state.tips
     for file in entries:
         readings.append(reading := _read(state, reader, file))
+        if reading.waits and not layout.is_private(file.path):
+            waiting.append(list(file))
+            state.unfetched += reading.unfetched
         if (held := held + len(reading.events)) > _MOST_HELD and not at_once:
             _fold(state, reader, readings, is_first=is_first)
             if not reader.entries:
                 reader.contents.clear()
             readings, held, is_first = [], 0, False
     _fold(state, reader, readings, is_first=is_first)
-    facts["waiting"].sort()
+    state.waiting = sorted(waiting)
     Lanes(state).brought_up_to_date()
 
 
 def note_rest(state: State, log: Log, tips: Tips, added: list[File]) -> None:
     """What the log says apart from its entries."""
-    if tombstones := [file for file in added if file.path.startswith(layout.TOMBSTONES)]:
+    if tombstones := [file for file in added if file.path.startswith(layout.TOMBSTONES + "/")]:
         from devtwin.store.tombstones import Erased
 
         for path in Erased((file.path, log.read(file)) for file in tombstones):
             state.erased.set(path, True)
     formats = (log.read(file) or b"" for file in log.find(tips, layout.FORMAT_PATH))
-    state.facts["format"] = max((layout.format_version(data) or 0 for data in formats), default=0)
+    state.format_version = max((layout.format_version(data) or 0 for data in formats), default=0)
     unshared = log.unshared(tips)
-    state.facts["unshared"] = state.facts["entries"] if unshared is None else unshared
+    state.unshared = state.entry_count if unshared is None else unshared
 
 
 def _read(state: State, reader: Reader, file: File) -> Reading:
-    facts = state.facts
     clock, _ = layout.entry_name(file.path) or (0, "")
-    if clock > facts["entries"] + _CLOCK_SLACK:
+    if clock > state.entry_count + _CLOCK_SLACK:
         reading = Reading([], "its clock is far ahead of the log", waits=True)
     else:
         reading = reader.entry(file)
-        facts["clock"] = max(state.clock, clock)
+        state.clock = max(state.clock, clock)
     state.problems.keep(f"{file.path} ({file.id[:7]})", reading.problem)
     if layout.is_private(file.path):
         for logged in reading.events:
             state.private_ids.set(logged.event.id, True)
-            facts["private_clock"] = max(logged.clock, facts.get("private_clock", 0))
-    elif reading.waits:
-        facts["waiting"].append(list(file))
-        facts["unfetched"] += reading.unfetched
+            state.private_clock = max(logged.clock, state.private_clock)
     return reading
 
 
 def _fold(state: State, reader: Reader, readings: list[Reading], *, is_first: bool) -> None:
     events = list(chain.from_iterable(reading.events for reading in readings))
-    if "clashes" in state.facts or any(type(each.event) is ProjectBind for each in events):
+    if state.clashes or any(type(each.event) is ProjectBind for each in events):
         from devtwin.store.scopes import Scopes, clashes_in
 
         if clashes := clashes_in(state, events):
             if not is_first:
                 raise RefoldError
-            state.facts["clashes"] = clashes
-        scopes = Scopes(state.facts.get("clashes", {}))
+            state.clashes = clashes
+        scopes = Scopes(state.clashes)
         events = list(chain.from_iterable(map(scopes.separated, readings)))
     Fold(state, reader.content).apply(_within_bounds(state, reader, events))
 

@@ -1,7 +1,7 @@
 """A disposable copy of the fold, so that a command reads only the pages that it needs.
 
 The file is JSON Lines and only ever appended to or replaced whole, so readers need no lock. A
-page is one JSON object. The last line is a manifest that gives each page's place and checksum.
+page is one JSON object. The last line is a manifest that gives each page's extent and checksum.
 """
 
 import json
@@ -21,11 +21,11 @@ from devtwin.store.locking import replace_file
 T = TypeVar("T")
 Page = dict[str, Any]
 #: Offset, length and CRC-32 as one number, since every command parses thousands of them.
-Place = int
+Extent = int
 _SPAN = 2**32
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{VERSION}/23"
+_VERSION = f"{VERSION}/24"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=stored_fields).encode
@@ -41,7 +41,7 @@ class Checkpoint:
         #: The values of texts that were stored a moment ago. A first brief reads them all again.
         self.just_packed: dict[str, Any] = {}
         self._file: int | None = None
-        self._places: dict[str, Place] = {}
+        self._extents: dict[str, Extent] = {}
         self._pages: dict[str, Page] = {}
         self._loaded: dict[str, Sequence[Any]] = {}
         self._changed: set[str] = set()
@@ -54,11 +54,11 @@ class Checkpoint:
         with suppress(OSError, ValueError):
             file = self._hold(path)
             with mmap.mmap(file, 0, access=mmap.ACCESS_READ) as data:
-                self.facts, self._places = _last_manifest(data)
+                self.facts, self._extents = _last_manifest(data)
             self._file = file
         if earlier:
             for name, page in earlier._pages.items():
-                old, new = earlier._places.get(name), self._places.get(name)
+                old, new = earlier._extents.get(name), self._extents.get(name)
                 if old and new and (old - new) % _SPAN**2 == 0 and name not in earlier._changed:
                     self._pages[name] = page
             self._loaded = {n: v for n, v in earlier._loaded.items() if n in self._pages}
@@ -97,17 +97,17 @@ class Checkpoint:
         def digest(page: Page) -> str:
             return sha256(_dumps(sorted(page.items())).encode()).hexdigest()
 
-        names = {*self._places, *self._pages}
+        names = {*self._extents, *self._pages}
         pages = ((n, self._pages[n] if n in self._pages else self._load(n)) for n in names)
         # Who wrote last says how the checkpoint came about, and nothing of the log.
-        facts = json.loads(_dumps(self.facts | {"own_writes": None}))
+        facts = {key: value for key, value in self.facts.items() if value and key != "own_writes"}
         return facts, {name: digest(page) for name, page in pages if page}
 
     def checksum(self, name: str) -> int | None:
         """The same for as long as the page is. None for one that has not been saved."""
         if name in self._changed:
             return None
-        return self._parent.checksum(name) if self._parent else self._places.get(name, 0) % _SPAN
+        return self._parent.checksum(name) if self._parent else self._extents.get(name, 0) % _SPAN
 
     def page_to_change(self, name: str) -> Page:
         """A page to set keys in. Its values may be shared: replace them, never mutate them."""
@@ -120,11 +120,11 @@ class Checkpoint:
     def _load(self, name: str) -> Page:
         if self._parent:
             return self._parent.page(name)
-        if name not in self._places:
+        if name not in self._extents:
             return {}
         with suppress(OSError):
             data = self._read(name)
-            if crc32(data) == self._places[name] % _SPAN:
+            if crc32(data) == self._extents[name] % _SPAN:
                 page: Page = json.loads(data)
                 return page
         self._parent = self.rebuild()
@@ -132,7 +132,7 @@ class Checkpoint:
 
     def _read(self, name: str) -> bytes:
         assert self._file is not None
-        offset, length = divmod(self._places[name] // _SPAN, _SPAN)
+        offset, length = divmod(self._extents[name] // _SPAN, _SPAN)
         return posix.read_at(self._file, length, offset)
 
     def save(self) -> None:
@@ -143,7 +143,7 @@ class Checkpoint:
             if self._file is None:
                 self._rewrite(self.path)
             elif os.path.samestat(status := os.fstat(self._file), os.stat(self.path)):
-                in_use = sum(place // _SPAN % _SPAN for place in self._places.values())
+                in_use = sum(each // _SPAN % _SPAN for each in self._extents.values())
                 if status.st_size > 2 * in_use + _SLACK_BYTES:
                     self._rewrite(self.path)
                 else:
@@ -151,16 +151,16 @@ class Checkpoint:
 
     def _encode(self, name: str) -> tuple[bytes, int]:
         if name not in self._changed:
-            return self._read(name), self._places[name] % _SPAN
+            return self._read(name), self._extents[name] % _SPAN
         data = b"\n" + _dumps(self._pages[name]).encode()
         return data, crc32(data)
 
-    def _manifest(self, places: dict[str, Place]) -> bytes:
-        body = _dumps([_VERSION, self.facts, places]).encode()
+    def _manifest(self, extents: dict[str, Extent]) -> bytes:
+        body = _dumps([_VERSION, self.facts, extents]).encode()
         return b"%s%d,%s]\n" % (_MANIFEST, crc32(body), body)
 
     def _append(self, path: str, held: int) -> None:
-        places = dict(self._places)
+        extents = dict(self._extents)
         with open(os.open(path, os.O_WRONLY | os.O_APPEND), "ab", buffering=0) as file:
             if not os.path.samestat(os.fstat(file.fileno()), os.fstat(held)):
                 return
@@ -168,41 +168,41 @@ class Checkpoint:
                 data, checksum = self._encode(name)
                 if file.write(data) != len(data):
                     return
-                # Others append too, so the place is known only after the write.
-                places[name] = _place(file.tell() - len(data), len(data), checksum)
-            file.write(self._manifest(places))
-        self._places, self._changed = places, set()
+                # Others append too, so the offset is known only after the write.
+                extents[name] = _extent(file.tell() - len(data), len(data), checksum)
+            file.write(self._manifest(extents))
+        self._extents, self._changed = extents, set()
 
     def _rewrite(self, path: str) -> None:
-        places: dict[str, Place] = {}
+        extents: dict[str, Extent] = {}
 
         def lines() -> Iterator[bytes]:
             offset = 0
-            for name in sorted(self._changed | self._places.keys()):
+            for name in sorted(self._changed | self._extents.keys()):
                 data, checksum = self._encode(name)
-                places[name] = _place(offset, len(data), checksum)
+                extents[name] = _extent(offset, len(data), checksum)
                 offset += len(data)
                 yield data
-            yield self._manifest(places)
+            yield self._manifest(extents)
 
         replace_file(path, lines())
         # Should a rival have replaced the file just now, the checksums will tell.
-        self._file, self._places, self._changed = self._hold(path), places, set()
+        self._file, self._extents, self._changed = self._hold(path), extents, set()
 
 
-def _place(offset: int, length: int, checksum: int) -> Place:
+def _extent(offset: int, length: int, checksum: int) -> Extent:
     return (offset * _SPAN + length) * _SPAN + checksum
 
 
-def _last_manifest(data: mmap.mmap) -> tuple[dict[str, Any], dict[str, Place]]:
+def _last_manifest(data: mmap.mmap) -> tuple[dict[str, Any], dict[str, Extent]]:
     end = len(data)
     while (start := data.rfind(_MANIFEST, 0, end)) >= 0:
         line = data[start + len(_MANIFEST) : data.find(b"\n", start + 1)]
         checksum, _, body = line.removesuffix(b"]").partition(b",")
         if checksum == b"%d" % crc32(body):
-            version, facts, places = json.loads(body)
+            version, facts, extents = json.loads(body)
             if version == _VERSION:
-                return facts, places
+                return facts, extents
             break
         end = start
     raise ValueError("no usable manifest")

@@ -56,13 +56,13 @@ class Draft:
         self.reader = Reader(log, base.tips)
         self._events: list[_Added] = []
         self._private = set(base.private_ids)
-        self._private_clock = max(base.clock, base.facts.get("private_clock", 0)) + 1
+        self._private_clock = max(base.clock, base.private_clock) + 1
         self._files: dict[str, bytes] = {}
         self._start_folding()
 
     def _start_folding(self) -> None:
         self._state = State(self.base.checkpoint.fork())
-        self._fold = Fold(self._state, self.content)
+        self._fold = Fold(self._state, self.reader.content)
         self._folded = 0
 
     @contextmanager
@@ -92,11 +92,11 @@ class Draft:
         ]
         blobs = {}
         for content in contents:
-            digest = sha256(data := _checked(content) + b"\n")
-            naming = [each for each in added if digest.encode() in each.data] or added
+            name = sha256(data := _checked(content) + b"\n")
+            naming = [each for each in added if name.encode() in each.data] or added
             for is_private in {each.private for each in naming} or {private}:
-                blobs[(layout.PRIVATE if is_private else "") + layout.record_path(digest)] = data
-            self.reader.contents[digest] = content
+                blobs[(layout.PRIVATE if is_private else "") + layout.record_path(name)] = data
+            self.reader.contents[name] = content
         if any(map(self.was_purged, blobs)):
             raise invalid("exactly this text was purged from the board, and cannot be added again")
         for data in (each.data for each in added if not each.private):
@@ -127,9 +127,6 @@ class Draft:
         """Add a file of another log as it is, unless it was purged."""
         if not self.was_purged(path):
             self._files[path] = data
-
-    def content(self, record_hash: str) -> RecordContent:
-        return self.reader.content(record_hash)
 
     @property
     def state(self) -> State:
@@ -174,7 +171,7 @@ class Draft:
     def _refuse_overuse(self) -> None:
         named = Counter(e.hash for e in self.events if isinstance(e, RecordAdd | RecordRevalidate))
         for name, count in named.items():
-            most = most_uses(self.content(name))
+            most = most_uses(self.reader.content(name))
             if most and count + len(self.base.uses[name]) > most:
                 raise limits.too_large(
                     f"the board takes {most:,} exact copies of a record this large"

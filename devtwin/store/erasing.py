@@ -18,9 +18,10 @@ from devtwin.git.repository import LOG_REF, TRACKING_PREFIX
 from devtwin.model.errors import DevtwinError
 from devtwin.store import identity, layout
 from devtwin.store.git_log import COMMIT_PREFIX, UNFINISHED, GitLog
+from devtwin.store.layout import TOMBSTONES, is_tombstone
 from devtwin.store.locking import replace_file
 from devtwin.store.log import File, Tips
-from devtwin.store.tombstones import FOLDER, Erased, is_tombstone
+from devtwin.store.tombstones import Erased
 
 if TYPE_CHECKING:
     from devtwin.git.objects import NewObjects
@@ -33,7 +34,7 @@ _CACHES = ("*.jsonl", "*.tmp", "freshness/*", "arrivals/*.jsonl", "sessions/*.wa
 
 def erased_at(log: GitLog, tips: Tips) -> Erased:
     boards = filter(log.is_board, set(tips.values()))
-    files = {file for tip in boards for file in identity.files_in(log, tip, FOLDER)}
+    files = {file for tip in boards for file in identity.files_in(log, tip, TOMBSTONES)}
     return Erased((file.path, log.read(file)) for file in files)
 
 

@@ -63,13 +63,13 @@ class Fold:
         self._store_shared()
 
     def _store_shared(self) -> None:
-        state, facts = self._state, self._state.facts
+        state = self._state
         for table, changes in self._members.items():
             for key, members in changes.items():
                 before, after = table.change(key, members)
                 if table is state.names and after > before and key.isdecimal():
-                    facts["num"] = max(int(key), facts.get("num", 0))
-                    facts["nums"] = facts.get("nums", 0) + after - before
+                    state.top_num = max(int(key), state.top_num)
+                    state.num_count += after - before
                     # Also a second import's number: its clone has shown it, and may type it again.
                     if after > 1:
                         state.shared_nums.set(key, table[key])
@@ -194,7 +194,7 @@ class Fold:
         state.variants.set(name, variants)
         checksum = crc32(f"{name} {has_branch} {state.variants.text(name)}".encode()) + 1
         state.variant_checksums.set(name, checksum)
-        self._add_to("variants", checksum)
+        state.variants_checksum += checksum
         self._note_successors(name, variants, True)
         if variants.status_can_differ:
             state.unsettled.set(name, True)
@@ -203,7 +203,7 @@ class Fold:
         unlanded = sum(work.rests_on_code and not work.is_on_main for work in variants.works)
         if unlanded or has_branch:
             state.unlanded.set(name, unlanded)
-            self._add_to("unlanded", checksum)
+            state.unlanded_checksum += checksum
 
     def _forget_record(self, name: str) -> None:
         state = self._state
@@ -211,8 +211,8 @@ class Fold:
         tables += [state.forks]
         if variants := state.variants.get(name):
             checksum = state.variant_checksums.get(name) or 0
-            self._add_to("variants", -checksum)
-            self._add_to("unlanded", -checksum if name in state.unlanded else 0)
+            state.variants_checksum -= checksum
+            state.unlanded_checksum -= checksum if name in state.unlanded else 0
             self._note_successors(name, variants, False)
             tables += [state.variants, state.variant_checksums, state.unlanded, state.unsettled]
             tables += [state.written_off_main]
@@ -223,11 +223,6 @@ class Fold:
         for fate in variants.fates:
             if fate.successor:
                 self._members[self._state.predecessors][fate.successor][name] = has_them
-
-    def _add_to(self, fact: str, amount: int) -> None:
-        facts = self._state.checkpoint.facts
-        if total := facts.pop(fact, 0) + amount:
-            facts[fact] = total
 
 
 def _in_order(events: list[LoggedEvent]) -> list[LoggedEvent]:

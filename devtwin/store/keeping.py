@@ -12,8 +12,9 @@ from devtwin.model.errors import DevtwinError
 from devtwin.store import erasing, identity, layout, repair
 from devtwin.store.file_log import End
 from devtwin.store.git_log import GitLog
+from devtwin.store.layout import is_tombstone
 from devtwin.store.log import File, Tips, UnknownTipError
-from devtwin.store.tombstones import Erased, is_tombstone
+from devtwin.store.tombstones import Erased
 
 
 def keep(log: GitLog, tips: Tips, wait: float | None) -> Tips:

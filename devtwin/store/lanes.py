@@ -126,7 +126,7 @@ class Lanes:
     def _sort(self, unsorted: ListTable[TaskCard]) -> None:
         state, waits, changed = self._state, Waits(self._state), set[_Bucket]()
         # Every task has a number, so with as many tasks as numbers there is no other.
-        has_all = len(unsorted) >= state.facts.get("nums", 0)
+        has_all = len(unsorted) >= state.num_count
         others = map(state.open_cards.get, () if has_all else self._affected(unsorted))
         for card in filter(None, chain(map(state.task, unsorted), others)):
             is_open = card.status != TaskStatus.DONE

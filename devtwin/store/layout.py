@@ -12,7 +12,7 @@ FORMAT_FILE = b'{"version":%d}\n' % FORMAT_VERSION
 
 #: What comes before the path of a file that stays in this clone. No commit has such a path.
 PRIVATE = "private/"
-TOMBSTONES = "erased/"
+TOMBSTONES = "erased"
 
 _ENTRY = r"log/(?:.*/)?([0-9]{1,100})-([0-9a-f]{32})\.json"
 
@@ -37,7 +37,7 @@ def is_private(path: str) -> bool:
 
 
 def is_tombstone(path: str) -> bool:
-    return path.removeprefix(PRIVATE).startswith(TOMBSTONES)
+    return path.removeprefix(PRIVATE).startswith(TOMBSTONES + "/")
 
 
 def is_entry(path: str) -> bool:

@@ -28,7 +28,7 @@ def clashes_in(state: State, events: list[LoggedEvent]) -> dict[str, list[list[s
         project: list(map(list, pairs))
         for project, pairs in found.items()
         if len({scope for scope, _ in pairs} | {each.scope for each in state.folders[project]}) > 1
-        or project in state.facts.get("clashes", {})
+        or project in state.clashes
     }
 
 

@@ -1,11 +1,11 @@
 """The board at one set of tips, for reading. `fold` fills these tables."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain, groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 from devtwin.model.basis import Absence, Work
@@ -22,32 +22,24 @@ if TYPE_CHECKING:
     from devtwin.model.events import LoggedEvent
     from devtwin.store.histories import Histories
 
+T = TypeVar("T")
 _NUM_SLACK = 100_000
 
 
-class Facts(TypedDict, total=False):
-    """What is known of the log as a whole."""
+class _Fact(Generic[T]):
+    """A value in the checkpoint's manifest. It reads as a copy, and is empty until it is set."""
 
-    tips: Tips
-    format: int
-    clock: int
-    entries: int
-    #: Apart, since a gap in the shared clocks would betray a private write.
-    private_clock: int
-    #: The highest task number, and how many numbers have been given out.
-    num: int
-    nums: int
-    #: The path and blob of each entry that may yet become readable.
-    waiting: list[list[str]]
-    unfetched: int
-    #: The ids that are bound in several scopes; see `scopes`.
-    clashes: dict[str, list[list[str]]]
-    unshared: int
-    #: The tips before each of the latest writes, while all of those were made here by one actor.
-    own_writes: tuple[str, list[list[str]]]
-    #: The sums of `variant_checksums`, over all records and over those in `unlanded`.
-    variants: int
-    unlanded: int
+    def __init__(self, kind: Callable[..., T]) -> None:
+        self._kind = kind
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, state: "State", owner: type) -> T:
+        return self._kind(state.checkpoint.facts.get(self._name) or self._kind())
+
+    def __set__(self, state: "State", value: T) -> None:
+        state.checkpoint.facts[self._name] = value
 
 
 class FolderBinding(NamedTuple):
@@ -64,9 +56,30 @@ class OriginVersion(NamedTuple):
 
 
 class State:
+    tips: _Fact[Tips] = _Fact(dict)
+    format_version = _Fact(int)
+    clock = _Fact(int)
+    #: Apart, since a gap in the shared clocks would betray a private write.
+    private_clock = _Fact(int)
+    entry_count = _Fact(int)
+    #: How many local writes the remote is not known to have.
+    unshared = _Fact(int)
+    #: The path and blob of each entry that may yet become readable; how many lack only blobs.
+    waiting: _Fact[list[list[str]]] = _Fact(list)
+    unfetched = _Fact(int)
+    #: The highest number that a task has, and how many numbers have been given out.
+    top_num = _Fact(int)
+    num_count = _Fact(int)
+    #: The ids that are bound in several scopes; see `scopes`.
+    clashes: _Fact[dict[str, list[list[str]]]] = _Fact(dict)
+    #: One actor to the tips before each of the latest writes, while all are theirs and made here.
+    own_writes: _Fact[dict[str, list[list[str]]]] = _Fact(dict)
+    #: The sums of `variant_checksums`, over all records and over those in `unlanded`.
+    variants_checksum = _Fact(int)
+    unlanded_checksum = _Fact(int)
+
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
-        self.facts = cast(Facts, checkpoint.facts)
         self._records: dict[str, Record] = {}
         # What a brief loads whole is in few pages; what is looked up one by one is in many.
         self.open_cards = Table(checkpoint, "open", 512, TaskCard)
@@ -100,7 +113,7 @@ class State:
         #: Records that were superseded more than once, or by one that was already there.
         self.forks = Table(checkpoint, "fork", 1, bool)
         #: A checksum of each record's `variants`, and the records that it has ever replaced.
-        self.variant_checksums = Table(checkpoint, "mark", 32, int)
+        self.variant_checksums = Table(checkpoint, "variant-sum", 32, int)
         self.predecessors = SetTable(checkpoint, "predecessor", 4)
         #: Records that wait to hear of a branch, to how many of their writes are off the main line.
         self.unlanded = Table(checkpoint, "unlanded", 1, int)
@@ -126,38 +139,14 @@ class State:
 
         return Histories(self.checkpoint)
 
-    @property
-    def tips(self) -> Tips:
-        return dict(self.facts.get("tips", {}))
-
     def has_only_writes_of(self, actor: str, since: Iterable[str]) -> bool:
         """Whether it is known, without a look at the log, that nothing is news to that actor."""
-        writer, earlier = self.facts.get("own_writes", ("", []))
-        return writer == actor and sorted(set(since)) in earlier
-
-    @property
-    def clock(self) -> int:
-        return self.facts.get("clock", 0)
+        return sorted(set(since)) in self.own_writes.get(actor, ())
 
     @property
     def highest_num(self) -> int:
-        highest, minted = self.facts.get("num", 0), self.facts.get("nums", 0)
         # No honest number exceeds the count of them, and an absurd one must not drag up the rest.
-        return highest if highest <= minted + _NUM_SLACK else minted
-
-    @property
-    def format_version(self) -> int:
-        return self.facts.get("format", 0)
-
-    @property
-    def unshared(self) -> int:
-        """How many local writes the remote is not known to have."""
-        return self.facts.get("unshared", 0)
-
-    @property
-    def unfetched(self) -> int:
-        """How many entries wait for blobs that this clone lacks."""
-        return self.facts.get("unfetched", 0)
+        return self.top_num if self.top_num <= self.num_count + _NUM_SLACK else self.num_count
 
     @cached_property
     def projects(self) -> list[Project]:
@@ -230,14 +219,6 @@ class State:
     def stored(self) -> "State":
         """The board where every write has arrived, which is the same in every checkout."""
         return self
-
-    @property
-    def variants_checksum(self) -> int:
-        return self.facts.get("variants", 0)
-
-    @property
-    def unlanded_checksum(self) -> int:
-        return self.facts.get("unlanded", 0)
 
     def works(self, record_id: str) -> Sequence[Work]:
         variants = self.variants.get(record_id)

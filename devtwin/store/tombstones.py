@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from devtwin.model.ids import sha256
 from devtwin.store import layout
+from devtwin.store.layout import is_tombstone as is_tombstone
 
-FOLDER = "erased"
 _ERASABLE = ("log/", "records/", "restores/")
 _FILES_PER_TOMBSTONE = 20_000
 
@@ -21,10 +21,6 @@ class Tombstone(NamedTuple):
     items: frozenset[str] = frozenset()
     #: The SHA-256 of a `format.json` that was raised by mistake.
     format: str | None = None
-
-
-def is_tombstone(path: str) -> bool:
-    return path.removeprefix(layout.PRIVATE).startswith(FOLDER + "/")
 
 
 def tombstone_files(gone: Gone, **said: object) -> dict[str, bytes]:
@@ -41,7 +37,7 @@ def tombstone_files(gone: Gone, **said: object) -> dict[str, bytes]:
 
 def tombstone_file(**said: object) -> tuple[str, bytes]:
     data = json.dumps(said, separators=(",", ":")).encode() + b"\n"
-    return f"{FOLDER}/{sha256(data)}.json", data
+    return f"{layout.TOMBSTONES}/{sha256(data)}.json", data
 
 
 def _parse(path: str, data: bytes) -> Tombstone:

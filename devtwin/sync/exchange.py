@@ -10,8 +10,8 @@ from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.store import erasing, layout
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
+from devtwin.store.layout import is_tombstone
 from devtwin.store.log import Tips
-from devtwin.store.tombstones import is_tombstone
 from devtwin.sync import offers, wiring
 from devtwin.sync.belonging import Belonging, Consent, identify
 from devtwin.sync.leftovers import Leftovers

@@ -6,7 +6,7 @@ from contextlib import suppress
 from devtwin.git.repository import LOG_REF, Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
-from devtwin.store import erasing, identity, layout, tombstones
+from devtwin.store import erasing, identity, layout
 from devtwin.store.git_log import GitLog
 from devtwin.store.log import File
 from devtwin.sync import urls
@@ -45,7 +45,7 @@ def fetch(transport: Transport, pattern: str) -> dict[str, str]:
 def push(log: GitLog, transport: Transport, remote: str, branch: str, writes: list[File]) -> None:
     transport, local = _to_branches_of(log, transport, remote), log.tips()[LOG_REF]
     # The tombstones are not taken in. They tell which purges the writes were made to obey.
-    folders = (identity.REMOTES, identity.ROOTS, tombstones.FOLDER)
+    folders = (identity.REMOTES, identity.ROOTS, layout.TOMBSTONES)
     labels = [file for folder in folders for file in identity.files_in(log, local, folder)]
     files = contents(log, [*writes, *labels, *log.find({LOG_REF: local}, layout.FORMAT_PATH)])
     # Noted first, since a push that is cut off may have arrived.

@@ -11,9 +11,9 @@ from devtwin.model.project import Project
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
 from devtwin.store import layout
+from devtwin.store.layout import is_tombstone
 from devtwin.store.log import File
 from devtwin.store.reader import parse_stored
-from devtwin.store.tombstones import is_tombstone
 from devtwin.transfer.readers import export_file
 from devtwin.verbs.session import Session
 
@@ -86,7 +86,7 @@ def _project_of(session: Session, event: dict[str, Any]) -> str | None:
     if event.get("type") == ProjectBind.type:
         # Where another scope bound that id first, this one goes by a longer name.
         renamed = f"{event.get('scope')}.{item_id}"
-        is_renamed = item_id in state.facts.get("clashes", {}) and renamed in state.folders
+        is_renamed = item_id in state.clashes and renamed in state.folders
         return renamed if is_renamed else item_id
     item = state.task(item_id) if item_id.startswith(ids.TASK) else state.record(item_id)
     return item.project if item else None

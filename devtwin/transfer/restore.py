@@ -7,12 +7,13 @@ from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import Event
 from devtwin.model.text import counted
 from devtwin.store import layout
+from devtwin.store.layout import is_tombstone
 from devtwin.store.log import File
 from devtwin.store.memory_log import MemoryLog
 from devtwin.store.reader import Reader
 from devtwin.store.restores import VIA, restore_files
 from devtwin.store.state import State
-from devtwin.store.tombstones import Erased, is_tombstone
+from devtwin.store.tombstones import Erased
 from devtwin.transfer.readers import export_file
 from devtwin.transfer.readers.export_file import LogFile
 from devtwin.transfer.readers.files import SourcePath

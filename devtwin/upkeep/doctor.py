@@ -14,6 +14,7 @@ from devtwin.model.fault import FIX, Fault
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import counted
 from devtwin.model.values import frozen
+from devtwin.model.vocabulary import Word
 from devtwin.store import layout, repair
 from devtwin.store.git_log import PRIVATE
 from devtwin.store.state import State
@@ -37,11 +38,17 @@ _SHARED_LOCKS = ("packed-refs.lock", "reftable/tables.list.lock", "config.lock")
 Check = Callable[[Session], Iterator[Fault]]
 
 
+class Outcome(Word):
+    OK = "ok"
+    NOTE = "note"
+    FIXED = "fixed"
+    PROBLEM = "problem"
+
+
 @frozen
 class Finding:
     check: str
-    #: `ok`, `note`, `fixed` or `problem`.
-    status: str
+    status: Outcome
     message: str | None = None
     remedy: str | None = None
 
@@ -65,20 +72,21 @@ def doctor(
                 try:
                     _ = fault.repair and fault.repair()
                 except DevtwinError as error:
-                    found.append(Finding(name, "note", error.message, error.remedy))
+                    found.append(Finding(name, Outcome.NOTE, error.message, error.remedy))
                 except OSError as error:
-                    found.append(Finding(name, "note", f"{error.filename}: {error.strerror}"))
+                    found.append(Finding(name, Outcome.NOTE, f"{error.filename}: {error.strerror}"))
             before, faults = faults, _faults(check, session)
             left = {fault.message for fault in faults}
-            found += [Finding(name, "fixed", f.message) for f in before if f.message not in left]
+            fixed = (fault.message for fault in before if fault.message not in left)
+            found += (Finding(name, Outcome.FIXED, message) for message in fixed)
         for fault in faults:
-            status = "note" if fault.harmless else "problem"
+            status = Outcome.NOTE if fault.harmless else Outcome.PROBLEM
             found.append(Finding(name, status, fault.message, fault.remedy))
-        findings += found or [Finding(name, "ok")]
+        findings += found or [Finding(name, Outcome.OK)]
         # The other checks read the board, or would wire up a clone that never asked for it.
         if check is _refs and faults:
             break
-    return Health(all(finding.status != "problem" for finding in findings), findings)
+    return Health(all(finding.status != Outcome.PROBLEM for finding in findings), findings)
 
 
 def _faults(check: Check, session: Session) -> list[Fault]:

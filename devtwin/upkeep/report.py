@@ -3,10 +3,10 @@
 from devtwin.model.text import inline
 from devtwin.render.sharing import onboarded_text, readable_by
 from devtwin.render.style import Tone, painted
-from devtwin.upkeep.doctor import Health
+from devtwin.upkeep.doctor import Health, Outcome
 from devtwin.upkeep.initialise import Initialised
 
-_TONES = {"problem": Tone.BAD, "note": Tone.DOUBT}
+_TONES = {Outcome.PROBLEM: Tone.BAD, Outcome.NOTE: Tone.DOUBT}
 
 
 def initialised_text(done: Initialised) -> str:

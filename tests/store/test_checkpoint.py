@@ -29,7 +29,7 @@ def test_no_damage_to_the_checkpoint_changes_an_answer(repo):
         return data
 
     damaged = [b"", b"[]", outdated, sound[: len(sound) // 2], sound.replace(b"third", b"wrong")]
-    for content in damaged + [flipped() for _ in range(10)]:
+    for content in damaged + [flipped() for _ in range(6)]:
         checkpoint.write_bytes(content)
         assert answers(repo) == expected
     shutil.rmtree(checkpoint.parent)

@@ -26,10 +26,9 @@ from tests.sync.scenes import (
 
 
 @pytest.fixture
-def ana(team):
-    (ana,) = team.clones(1)
+def ana(team, alone):
     team.shared_task("before")
-    return ana
+    return alone
 
 
 def carry_on(team, ana, *strangers):

@@ -25,8 +25,8 @@ def code(language):
     return re.search(rf"(?s)```{language}\n(.*?)```", PAGE)[1]
 
 
-def test_the_pages_own_program_reads_a_merged_board_with_git_alone(team):
-    ana, ben = team.clones(2)
+def test_the_pages_own_program_reads_a_merged_board_with_git_alone(team, pair):
+    ana, ben = pair
     task = team.shared_task("port the tests")
     old = ana.store().add_record("use tabs", kind="decision")
     ana.store().supersede("use spaces", targets=[old.id])

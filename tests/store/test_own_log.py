@@ -19,8 +19,8 @@ REWRITES = {
 
 
 @pytest.mark.parametrize("rewrite", REWRITES)
-def test_filter_repo_costs_no_write_and_no_news(team, rewrite):
-    ana, ben = team.clones(2)
+def test_filter_repo_costs_no_write_and_no_news(team, pair, rewrite):
+    ana, ben = pair
     ana.run("brief")
     ben.store().create("shared")
     team.sync_all()
@@ -36,8 +36,8 @@ def test_filter_repo_costs_no_write_and_no_news(team, rewrite):
 
 
 @pytest.mark.parametrize("fetch", [["fetch"], ["fetch", "--prune"]])
-def test_a_fetch_in_a_mirror_clone_costs_no_write(team, fetch):
-    (ana,) = team.clones(1)
+def test_a_fetch_in_a_mirror_clone_costs_no_write(team, alone, fetch):
+    ana = alone
     Clone(team.folder).git("clone", "-q", "--mirror", team.url, "mirror.git")
     Clone(team.folder / "mirror.git").git("worktree", "add", "-q", "--detach", "../work", "main")
     work = Clone(team.folder / "work").known_as("ben")
@@ -51,12 +51,13 @@ def test_a_fetch_in_a_mirror_clone_costs_no_write(team, fetch):
     assert ana.titles() == work.titles() == ["shared", "unshared"]
 
 
-def rewound(team):
+@pytest.fixture
+def ben(team, pair):
     """Ben has shown a task that now stands in no ref and no object, anywhere he can reach."""
-    _, ben = team.clones(2)
+    ana, ben = pair
     before = team.remote.tip()
-    team.members[0].store().create("shown")
-    team.members[0].store().share()
+    ana.store().create("shown")
+    ana.store().share()
     ben.git("fetch")
     assert ben.titles() == ["shown"]
     team.remote.git("update-ref", LOG, before)
@@ -66,23 +67,21 @@ def rewound(team):
     return ben
 
 
-def test_what_was_shown_outlives_a_rewound_remote_a_gc_and_the_checkpoint(team):
-    ben = rewound(team)
+def test_what_was_shown_outlives_a_rewound_remote_a_gc_and_the_checkpoint(team, ben):
     ben.commit()
     ben.git("push")
     assert team.join("cat").titles() == ben.titles() == ["shown"]
 
 
-def test_a_clone_that_cannot_be_written_to_still_shows_it(team):
-    ben = rewound(team)
+def test_a_clone_that_cannot_be_written_to_still_shows_it(ben):
     ben.paste("chmod -R a-w .git")
     shown = ben.call(*unprivileged(), "devtwin", "task", "list").stdout
     ben.paste("chmod -R u+w .git")
     assert "shown" in shown
 
 
-def test_a_read_heals_a_ref_that_git_prune_left_dangling(team):
-    (ana,) = team.clones(1)
+def test_a_read_heals_a_ref_that_git_prune_left_dangling(pair):
+    ana, _ = pair
     ana.store().create("pruned")
     tip = ana.tip()
     ana.git("update-ref", LOG, TRACKING)
@@ -94,8 +93,8 @@ def test_a_read_heals_a_ref_that_git_prune_left_dangling(team):
     assert_sound(ana)
 
 
-def test_healing_does_not_mix_in_a_board_that_was_fetched_by_mistake(team, tmp_path):
-    (ana,) = team.clones(1)
+def test_healing_does_not_mix_in_a_board_that_was_fetched_by_mistake(pair, tmp_path):
+    ana, _ = pair
     ana.store().create("ours")
     other = released_board(tmp_path / "other")
     ana.git("fetch", other.path, f"+{LOG}:{TRACKING}")
@@ -138,8 +137,7 @@ def test_a_board_that_the_released_version_kept_local_loses_its_ref(tmp_path):
     assert ana.store().doctor().healthy
 
 
-def test_the_copy_reads_no_blob_twice_and_a_warm_read_does_not_open_it(team, monkeypatch):
-    team.clones(1)
+def test_the_copy_reads_no_blob_twice_and_a_warm_read_does_not_open_it(team, alone, monkeypatch):
     team.shared_task("shared")
     ben = team.clone("ben")
     ben.git("fetch", "origin", f"{LOG}:{TRACKING}")

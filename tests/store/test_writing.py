@@ -16,8 +16,8 @@ def test_eight_writers_at_once_each_get_their_own_number(repo):
     assert_sound(repo)
 
 
-def test_a_ref_lock_that_a_killed_git_left_does_not_stop_a_write_or_a_sync(team):
-    ana, ben = team.clones(2)
+def test_a_ref_lock_that_a_killed_git_left_does_not_stop_a_write_or_a_sync(team, pair):
+    ana, ben = pair
     ben.store().create("one")
     ben.store().share()
     for ref in (LOG, "refs/devtwin-remotes/origin/log"):
@@ -60,8 +60,8 @@ def test_a_write_that_the_disk_cannot_hold_says_so_and_the_next_one_works(repo):
     assert_sound(repo)
 
 
-def test_a_write_after_another_reads_no_pack_and_still_takes_in_what_is_fetched(team, monkeypatch):
-    ana, ben = team.clones(2)
+def test_a_write_after_another_reads_no_pack_and_still_takes_in_what_is_fetched(pair, monkeypatch):
+    ana, ben = pair
     ana.git("gc", "-q")
     for title in ("one", "two"):
         ana.store().create(title)

@@ -22,11 +22,11 @@ NOWHERE = "1" * 40
 
 
 @pytest.fixture
-def ana(team):
-    (ana,) = team.clones(1)
+def ana(team, pair):
+    shutil.rmtree(team.members.pop().path)
     team.shared_task("shared")
-    ana.store().create("unshared")
-    return ana
+    pair[0].store().create("unshared")
+    return pair[0]
 
 
 def problems(clone, **options):
