@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from devtwin.git.repository import Repository
 
 _LOOK_AT_THE_WORKTREE = {"brief", "check", "context", "handoff", "record", "search", "why", "claim"}
+_LOOK_AT_BRANCHES = {"task", "ask", "answer"}
 _NEED_NO_REPOSITORY = {"--help", "-h", "--version", "--complete", "completion", "profile"}
 # They would never wait for the early queries, which would linger as zombies.
 _SERVERS = {"mcp", "web"}
@@ -68,5 +69,6 @@ def _early_repository(args: list[str]) -> "Repository | None":
         return None
     with suppress(DevtwinError, OSError):
         cwd = _option_value(args, "--cwd") or os.curdir
-        return Repository(cwd, status=not _LOOK_AT_THE_WORKTREE.isdisjoint(args[:2]))
+        status = not _LOOK_AT_THE_WORKTREE.isdisjoint(args[:2])
+        return Repository(cwd, status=status, branches=args[0] in _LOOK_AT_BRANCHES)
     return None

@@ -47,7 +47,12 @@ class Repository:
     """Starts its queries at once, so git works while Python is still importing."""
 
     def __init__(
-        self, cwd: str | os.PathLike[str], *, status: bool = False, location: Location | None = None
+        self,
+        cwd: str | os.PathLike[str],
+        *,
+        status: bool = False,
+        branches: bool = False,
+        location: Location | None = None,
     ) -> None:
         """A server that stays in one worktree knows its `location` from the start."""
         self.cwd = os.path.realpath(cwd)
@@ -61,7 +66,7 @@ class Repository:
         self._refs: GitProcess | None = self.start(*_REFS)
         self._config = self.start("config", "--list", "-z")
         # Whoever judges the worktree also asks which work has reached it.
-        self._branches = self.start(*_BRANCHES) if status else None
+        self._branches = self.start(*_BRANCHES) if status or branches else None
 
     def start(
         self, *args: str, interactive: bool = False, env: Mapping[str, str] | None = None

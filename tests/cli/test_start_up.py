@@ -63,7 +63,10 @@ def test_a_hook_does_not_open_the_board_for_writes_to_the_tasks_of_others(busy):
 @pytest.mark.parametrize(
     ("command", "spared"),
     [
-        ("brief", {"argparse", "inspect", "hashlib", "devtwin.search.index"}),
+        (
+            "brief",
+            {"argparse", "subprocess", "shutil", "inspect", "hashlib", "devtwin.search.index"},
+        ),
         ("check", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
         ("why src", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
     ],
