@@ -131,7 +131,6 @@ def _task_entry(session: Session, task: Task) -> str:
 def search(session: Session, *, limit: int = PAGE_ITEMS, offset: int = 0, **arguments: Any) -> str:
     """Search records, tasks and comments, best match first. all adds closed and superseded."""
     hits = _SEARCH.run(session, arguments | {"limit": page_size(limit), "offset": offset})
-    hits = evolve(hits, reason=hits.reason and hits.reason.replace("--all", "all: true"))
     return listing(hits, offset, "matches", lambda hit: "  " + hits_text(Page([hit], 1))).text
 
 

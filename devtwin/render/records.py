@@ -150,6 +150,8 @@ def dead_references_text(found: "DeadInGuides") -> str:
         cause = lines.title(each.commit or "uncommitted changes")
         said.append(inline(f"{each.file}:{each.line}: {each.name} {fate} in {cause}"))
     nothing = f"No guide or decision names what is gone ({found.checked:,} checked)."
+    if found.shallow and found.checked:
+        said.append("This clone is shallow, so it cannot tell of most names: git fetch --unshallow")
     return "\n".join(said) or nothing
 
 

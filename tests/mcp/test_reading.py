@@ -152,7 +152,7 @@ def test_filters_choose_and_an_empty_list_says_why(atlas, agent):
     assert refs(what="tasks", assignee="me") == refs(what="tasks", priority="high") == ["#1"]
     assert refs(what="tasks", all=True) == ["#1", "#2", "#3"]
     assert agent.call("list", what="records", freshness="stale") == "No records."
-    assert agent.call("search", text="excel").endswith("all: true looks in the rest too.")
+    assert agent.call("search", text="excel").endswith("`all` looks in the rest too.")
     assert "#3 [done] Export to Excel" in agent.call("search", text="excel", all=True, type="task")
 
 

@@ -140,5 +140,5 @@ def test_the_command_shows_where_a_word_was_found_and_a_stale_label(repo):
         f"    body: {body}\n"
     )
     assert repo.run("search", "zebra") == (
-        "No open task or current record matches; --all looks in the rest too.\n"
+        "No open task or current record matches; the option `all` looks in the rest too.\n"
     )

@@ -14,6 +14,8 @@ class DeadInGuides:
     total: int
     #: How many documents were read.
     checked: int
+    #: The clone lacks the history to tell of most names whether they were ever there.
+    shallow: bool
 
 
 def check_guides(session: Session) -> DeadInGuides:
@@ -26,4 +28,5 @@ def check_guides(session: Session) -> DeadInGuides:
     decisions = {source.path for record in imported for source in record.sources[:1] if source.path}
     guides, decisions = guides_in(worktree), set(filter(worktree.sees, decisions))
     found = DeadReferences(worktree, History(worktree)).find(guides, decisions)
-    return DeadInGuides(found, len(found), len({*guides, *decisions}))
+    is_shallow = bool(session.branches.shallow_checksum)
+    return DeadInGuides(found, len(found), len({*guides, *decisions}), is_shallow)

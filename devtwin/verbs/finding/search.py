@@ -19,6 +19,7 @@ from devtwin.verbs.lookup import tasks_named
 from devtwin.verbs.page import Page, page
 from devtwin.verbs.session import Session
 
+_NOTHING_OPEN = "no open task or current record matches; the option `all` looks in the rest too"
 _SNIPPET = 160
 _PROSE = (FieldName.BODY, FieldName.COMMENT, FieldName.NOTE)
 
@@ -70,7 +71,7 @@ def search(
     has_records = only != "task" and not tags and status not in set(TaskStatus)
 
     named = [] if kind or status or tags else _named(session, text, only)
-    hint = None if past else "no open task or current record matches; --all looks in the rest too"
+    hint = None if past else _NOTHING_OPEN
 
     def hits_in(index: Index) -> Page[Hit]:
         tasks = _tasks(session, index, status, tags, past) if has_tasks else []
