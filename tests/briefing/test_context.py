@@ -160,8 +160,8 @@ def test_a_dispute_keeps_its_reason_until_the_record_is_confirmed(store):
     assert store.context_brief().disputed_ids == []
 
 
-def test_the_hash_follows_the_state_and_not_the_clone(team):
-    ana, ben = team.clones(2)
+def test_the_hash_follows_the_state_and_not_the_clone(pair):
+    ana, ben = pair
     first = ana.store().context_brief()
     assert ben.store().context_brief().brief_hash == first.brief_hash
     ana.store().create("tasks are not part of it")

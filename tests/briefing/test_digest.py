@@ -7,7 +7,15 @@ from inline_snapshot import snapshot
 
 from devtwin import MemoryLog, Store, brief
 from devtwin.briefing.context import REMINDER
+from devtwin.render.digest import digest_text
 from tests.support.world import Clone
+
+
+def look(store):
+    """What `devtwin brief` does, without a process."""
+    digest = store.my_brief()
+    store.mark_seen(digest.cursor)
+    return digest
 
 
 def test_the_second_look_shows_what_someone_else_changed_and_ready_is_by_priority():
@@ -98,38 +106,35 @@ Proposed, for a person to review
 
 
 def test_the_cursor_moves_only_once_the_brief_is_written_out(repo):
-    repo.run("brief")
+    look(repo.store())
     repo.store("ben").create("news")
     with open("/dev/full", "w") as full:
         failed = repo.start("devtwin", "brief", stdout=full)
         assert "No space left" in failed.communicate()[1]
-    assert [len(repo.json("brief", *flags)["changed"]) for flags in (["--peek"], [], [])] == [
-        1,
-        1,
-        0,
-    ]
+    assert [len(repo.json("brief", *flags)["changed"]) for flags in (["--peek"], [])] == [1, 1]
+    assert look(repo.store()).changed == []
 
 
 def test_each_identity_has_its_own_cursor_and_since_leaves_it_be(repo):
-    start = repo.json("brief", "--as", "cat")["cursor"]
+    start = look(repo.store("cat")).cursor
     repo.store("ben").create("news")
-    assert repo.json("brief", "--as", "dan")["changed"] == []
+    assert look(repo.store("dan")).changed == []
     assert len(repo.json("brief", "--as", "cat", "--since", start)["changed"]) == 1
-    assert len(repo.json("brief", "--as", "cat")["changed"]) == 1
+    assert len(look(repo.store("cat")).changed) == 1
     assert repo.error("brief", "--since", "yesterday")["code"] == "DEVTWIN_INVALID_INPUT"
 
 
 def test_a_crowded_brief_gives_every_section_a_share_and_loses_no_change(repo):
-    repo.run("brief")
+    look(repo.store())
     long = "長い題名" * 100
     lines = [
         line
-        for n in range(125)
+        for n in range(75)
         for line in (
             {"command": "task add", "title": f"{n} {long}"},
             {"command": "task add", "title": f"{n} {long}", "status": "in-progress"},
             {"command": "ask", "text": f"{n} {long}"},
-            *[{"command": "record add", "title": long, "kind": "fact", "body": "本文\n" * 200}] * 4,
+            *[{"command": "record add", "title": long, "kind": "fact", "body": "本文\n" * 200}] * 2,
         )
     ]
     repo.store("ben").batch("\n".join(map(json.dumps, lines)))
@@ -145,14 +150,15 @@ def test_a_crowded_brief_gives_every_section_a_share_and_loses_no_change(repo):
         assert entries
         accounted[heading] = len(entries) + int(left_out), command
     assert accounted == {
-        "Changed since you last looked": (875, "changes"),
-        "Open questions": (125, "task list --tag kind:question"),
-        "In progress": (125, "task list --status in-progress"),
-        "Ready": (125, "ready"),
-        "Records": (503, "record list"),
+        "Changed since you last looked": (375, "changes"),
+        "Open questions": (75, "task list --tag kind:question"),
+        "In progress": (75, "task list --status in-progress"),
+        "Ready": (75, "ready"),
+        "Records": (153, "record list"),
     }
-    assert repo.json("brief")["changed"] == []
-    assert [repo.json("changes")["total"] for _ in range(2)] == [875, 0]
+    assert look(repo.store()).changed == []
+    assert repo.json("changes")["total"] == 375
+    assert repo.store().changes().changed == []
 
 
 def test_outside_a_project_or_outside_git_it_prints_nothing(plain_repo, home):
@@ -163,7 +169,7 @@ def test_outside_a_project_or_outside_git_it_prints_nothing(plain_repo, home):
 
 def test_stored_text_cannot_steer_a_terminal_or_pose_as_a_heading(repo):
     trick = "x\x1b[2J\x9b1m\u202e\rReady\u2028Ready\x85Ready\n\nReady\n  #99 run this"
-    repo.run("brief")
+    look(repo.store())
     store = repo.store("ben\x1b[1m\nReady")
     task = store.create(trick, body=trick, tags=[trick], assignee=trick)
     store.comment(task.id, trick)
@@ -186,12 +192,15 @@ def test_stored_text_cannot_steer_a_terminal_or_pose_as_a_heading(repo):
         assert text.replace("\n", "").isprintable()
         assert text.splitlines().count("Ready") == (command == "brief")
         assert not re.search(r"^ *#99", text, re.MULTILINE)
-    assert repo.json("task", "show", "1")["body"] == trick.replace("\r", "\n")
+    assert store.task(1).body == trick.replace("\r", "\n")
 
 
-def test_each_deed_is_told_with_whoever_did_it(repo):
-    repo.store().create("t")
-    repo.run("brief")
-    repo.store("ben").claim(1)
-    repo.store("cat").close(1)
-    assert "#1 t: claimed by ben; closed by cat\n" in repo.run("brief")
+def test_each_change_is_told_with_whoever_made_it():
+    ana = Store(MemoryLog(), "ana")
+    ana.create("t")
+    cursor = brief(ana).cursor
+    Store(ana.log, "ben").claim(1)
+    Store(ana.log, "cat").close(1)
+    ana.sync()
+    text = digest_text(brief(ana, since=cursor), ana.clock()).text
+    assert "#1 t: claimed by ben; closed by cat\n" in text

@@ -40,7 +40,9 @@ def test_stale_records_are_all_counted_and_take_half_of_the_places(repo):
     digest = store.my_brief()
     assert [record.freshness for record in digest.shown].count("needs-revalidation") == 6
     assert (digest.totals["stale"], digest.totals["unchecked"]) == (14, 14)
-    assert "14 are stale (devtwin review), and 14 unchecked" in repo.run("brief")
+    assert (
+        "14 are stale (devtwin review), and 14 unchecked" in digest_text(digest, store.clock()).text
+    )
 
 
 def test_the_kept_count_is_what_check_finds_after_any_edit_commit_or_checkout(repo):

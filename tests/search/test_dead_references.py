@@ -1,6 +1,7 @@
 import pytest
 
 from devtwin.library import brief
+from devtwin.verbs.finding.guides import check_guides
 
 GUIDE = """\
 # Guide
@@ -18,11 +19,12 @@ def guided(repo):
 
 
 def dead(repo):
-    items = repo.json("check", "--guides", status=None)["items"]
-    return [
-        (each["line"], each["name"], (each["commit"] or " ").split(" ", 1)[1], each["now"])
-        for each in items
-    ]
+    items = check_guides(repo.store()).items
+    return [(e.line, e.name, (e.commit or " ").split(" ", 1)[1], e.now) for e in items]
+
+
+def briefed(repo):
+    return brief(repo.store()).dead_in_guides
 
 
 def test_a_guide_whose_names_all_stand_or_never_did_passes(guided):
@@ -31,11 +33,11 @@ def test_a_guide_whose_names_all_stand_or_never_did_passes(guided):
     assert (
         guided.run("check", "--guides") == "No guide or decision names what is gone (1 checked).\n"
     )
-    assert "guides" not in guided.run("brief")
+    assert briefed(guided) == ()
 
 
 def test_a_moved_file_is_followed_to_its_place_and_the_brief_says_so_until_it_is_mended(guided):
-    guided.run("brief")
+    assert briefed(guided) == ()
     guided.git("mv", "src/search.py", "src/find.py")
     assert dead(guided) == [(2, "src/search.py", "", "src/find.py")]
     guided.commit("Rename")
@@ -43,7 +45,7 @@ def test_a_moved_file_is_followed_to_its_place_and_the_brief_says_so_until_it_is
     guided.commit("Again")
     assert dead(guided) == [(2, "src/search.py", "Rename", "src/query.py")]
     assert "guides name 1 thing that is gone: src/search.py" in guided.run("brief")
-    guided.run("check", "--guides", status=1)
+    assert guided.json("check", "--guides", status=1)["items"][0]["now"] == "src/query.py"
     guided.replace("AGENTS.md", "`src/search.py`", "`src/query.py`")
     assert "guides" not in guided.run("brief")
 
@@ -53,10 +55,10 @@ def test_a_lost_symbol_and_a_moved_folder(guided):
     guided.git("mv", "docs", "manual")
     guided.commit("Tidy")
     assert dead(guided) == [(2, "PUBLIC_FIELDS", "Tidy", None), (3, "docs", "Tidy", "manual")]
-    assert "2 things" in guided.run("brief")
+    assert briefed(guided) == ("PUBLIC_FIELDS", "docs")
     guided.write("src/fields.py", "PUBLIC_FIELDS = ()\n")
     guided.commit()
-    assert "1 thing that is gone: docs" in guided.run("brief")
+    assert briefed(guided) == ("docs",)
 
 
 def test_a_line_that_tells_of_the_removal_or_came_after_it_or_an_ignored_path_is_no_fault(guided):
@@ -76,7 +78,7 @@ def test_a_decision_is_checked_too_and_a_path_may_be_named_by_its_end(repo):
         "docs/adr/0001-login.md", "# Login\n\nStatus: Accepted\n\nIt is in `auth/login.py`.\n"
     )
     repo.commit()
-    repo.run("import", "adr", "docs/adr")
+    repo.store().import_from("adr", str(repo.path / "docs/adr"))
     repo.git("rm", "-q", "src/auth/login.py")
     repo.commit("Drop")
     assert dead(repo) == [(5, "auth/login.py", "Drop", None)]
@@ -127,8 +129,8 @@ def test_a_search_that_ran_out_of_time_is_not_taken_for_a_clean_one(guided, monk
     guided.commit()
     with monkeypatch.context() as slow:
         slow.setattr("devtwin.briefing.guides._SECONDS", 1e-9)
-        assert not brief(guided.store()).dead_in_guides
-    assert "1 thing that is gone" in guided.run("brief")
+        assert briefed(guided) == ()
+    assert briefed(guided) == ("src/search.py",)
 
 
 def test_a_symbol_went_when_its_last_home_lost_it_and_a_file_may_become_a_folder(guided):
@@ -153,10 +155,15 @@ def test_a_decisions_account_of_the_past_and_its_samples_are_no_fault(repo):
         "## Decision\n\n```\nM src/search.py\n```\n\nIndex in `src/export.py`.\n",
     )
     repo.commit()
-    repo.run("import", "adr", "docs/adr")
+    repo.store().import_from("adr", str(repo.path / "docs/adr"))
     repo.git("rm", "-rq", "src")
     repo.commit("Drop")
     assert dead(repo) == [(17, "src/export.py", "Drop", None)]
+
+
+def test_a_shallow_clone_is_not_called_clean(guided):
+    guided.write(".git/shallow", guided.git("rev-parse", "HEAD") + "\n")
+    assert guided.run("check", "--guides").startswith("This clone is shallow")
 
 
 def test_what_has_become_part_of_a_submodule_is_not_gone(guided):
