@@ -3,9 +3,11 @@
 import os
 import re
 
+from attrs import evolve
+
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import FOLDER_GUIDES, RULE_FOLDERS, RULE_SUFFIXES
-from devtwin.model.values import evolve, frozen
+from devtwin.model.values import frozen
 from devtwin.posix import file_stamp
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.tables import Table

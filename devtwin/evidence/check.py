@@ -3,6 +3,8 @@
 import os
 from functools import cached_property
 
+from attrs import evolve
+
 from devtwin.evidence.files import Files
 from devtwin.evidence.memo import Memo
 from devtwin.evidence.ties import NO_MOVES, Moves, lost_ties
@@ -11,7 +13,6 @@ from devtwin.git.worktree import Worktree
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
 from devtwin.model.source import Source
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import STALE, Freshness
 
 

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from itertools import islice
 
+from attrs import evolve
+
 from devtwin.evidence.files import Files, is_kin
 from devtwin.evidence.lines import Span, Text, digest, numbered
 from devtwin.evidence.locate import places
@@ -16,7 +18,6 @@ from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.limits import too_large
 from devtwin.model.project import is_within
 from devtwin.model.source import Fingerprint, Source
-from devtwin.model.values import evolve
 
 _MOST_TWINS = 8
 _LINES_FOR_A_PATTERN = 10_000

@@ -2,6 +2,8 @@
 
 from posixpath import basename
 
+from attrs import evolve
+
 from devtwin.evidence.files import Files, is_kin
 from devtwin.evidence.lines import Span, Text, nearest, numbered
 from devtwin.evidence.meaning import symbol_verdict
@@ -9,7 +11,6 @@ from devtwin.evidence.ranges import copies_in, range_verdict, rewritten_in
 from devtwin.evidence.syntax.symbols import spans_of
 from devtwin.evidence.verdict import CHANGED, MISSING, Verdict
 from devtwin.model.source import RemarkKind, Source
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import Freshness
 
 #: Of the files that mention a lost symbol, no more than this are parsed.

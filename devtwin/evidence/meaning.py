@@ -2,6 +2,8 @@
 
 import posixpath
 
+from attrs import evolve
+
 from devtwin.evidence.files import Files
 from devtwin.evidence.lines import Text, nearest, numbered
 from devtwin.evidence.ranges import range_verdict
@@ -11,7 +13,6 @@ from devtwin.evidence.syntax.symbols import main_span, spans_of, tree_of
 from devtwin.evidence.uses import Definition, Uses
 from devtwin.evidence.verdict import CHANGED, Verdict
 from devtwin.model.source import CodeHashes, Remark, RemarkKind, Source
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import Freshness
 
 # Of the names in one symbol, so many are followed.

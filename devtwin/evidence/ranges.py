@@ -1,10 +1,11 @@
 """Cited lines are judged by their text. The symbols around them tell one copy from another."""
 
+from attrs import evolve
+
 from devtwin.evidence.lines import Span, Text, digest, inside, nearest, numbered
 from devtwin.evidence.syntax.symbols import Extent, declared, extents, scope_at, spans_of
 from devtwin.evidence.verdict import CHANGED, Verdict
 from devtwin.model.source import Fingerprint, Source
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import Freshness
 
 # With more copies than this, their text and the lines around them must do.

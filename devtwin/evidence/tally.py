@@ -9,13 +9,15 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
+from attrs import Factory
+
 from devtwin.evidence.check import Checker
 from devtwin.evidence.verdict import CHANGED
 from devtwin.git.repository import Status
 from devtwin.git.worktree import Worktree
 from devtwin.model.project import Project, with_folders
 from devtwin.model.record import Record
-from devtwin.model.values import Factory, frozen
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, RecordStatus, Word
 from devtwin.posix import file_stamp
 from devtwin.store.checkpoint import Checkpoint

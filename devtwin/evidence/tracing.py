@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
+from attrs import evolve
+
 from devtwin.evidence.diff import edits
 from devtwin.evidence.files import Files
 from devtwin.evidence.lines import Span, Text, nearest, numbered
@@ -11,7 +13,6 @@ from devtwin.evidence.locate import MOST_SUSPECTS, locate, places
 from devtwin.evidence.ranges import range_verdict
 from devtwin.evidence.syntax.symbols import declared, extents, spans_of
 from devtwin.model.source import Source
-from devtwin.model.values import evolve
 
 #: How many of a file's latest commits are searched for the content that was cited.
 LOOK_BACK = 100

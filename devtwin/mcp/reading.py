@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from attrs import evolve
+
 from devtwin.briefing.context import REMINDER
 from devtwin.briefing.news import News, cursor_of
 from devtwin.mcp.sizes import PAGE_ITEMS, listing, page_size, parts
@@ -10,7 +12,6 @@ from devtwin.mcp.tool import READS, Adapter, Reply, Tool
 from devtwin.model.errors import invalid
 from devtwin.model.record import Record
 from devtwin.model.task import Task
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import one_of
 from devtwin.render import lines
 from devtwin.render.change_brief import change_text

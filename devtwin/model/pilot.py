@@ -1,6 +1,8 @@
 """The pilot: one person's settings. They stay in a local file and never enter a ref."""
 
-from devtwin.model.values import Factory, frozen
+from attrs import Factory
+
+from devtwin.model.values import frozen
 
 
 @frozen

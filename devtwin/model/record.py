@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from attrs import field
+
 from devtwin.model.plain import INTERNAL
 from devtwin.model.source import Source
-from devtwin.model.values import field, frozen
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, Kind, RecordStatus, Standing
 
 

@@ -2,9 +2,11 @@
 
 import re
 
+from attrs import field
+
 from devtwin.model.checks import HASH, check_path, require
 from devtwin.model.plain import INTERNAL
-from devtwin.model.values import field, frozen
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, Word
 
 #: Names, each with a hash.

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from attrs import evolve
+
 from devtwin.model.basis import Work
 from devtwin.model.record import Record
 from devtwin.model.source import Source
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import RecordStatus
 
 #: What a restore calls a retirement that rests on no work.

@@ -3,12 +3,13 @@
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from devtwin.model.ids import short
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import counted, inline, quoted
 from devtwin.model.times import ago
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import Freshness, Kind, RecordStatus
 from devtwin.render import lines
 from devtwin.render.branches import (

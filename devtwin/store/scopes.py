@@ -7,9 +7,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import cast
 
+from attrs import evolve
+
 from devtwin.model import limits
 from devtwin.model.events import LoggedEvent, ProjectBind
-from devtwin.model.values import evolve
 from devtwin.store.reader import Reading
 from devtwin.store.state import State
 

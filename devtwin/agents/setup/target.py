@@ -5,12 +5,14 @@ import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from attrs import field
+
 from devtwin.agents.hosts import Hook, Host, Layout
 from devtwin.agents.setup.entries import SERVER, JsonSettings, PluginFile, Settings, TomlSettings
 from devtwin.environment import pilot_path
 from devtwin.git.repository import Repository
 from devtwin.model.errors import Code, DevtwinError
-from devtwin.model.values import field, frozen
+from devtwin.model.values import frozen
 from devtwin.store.locking import replace_file
 
 MOST_BYTES = 64 * 1024 * 1024

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from attrs import evolve
+
 from devtwin.evidence.arrival.seams import edit_between
 from devtwin.evidence.arrival.versions import Versions, hashed
 from devtwin.evidence.files import Files
@@ -14,7 +16,6 @@ from devtwin.git.worktree import Worktree
 from devtwin.model.basis import MOST_EDITS, Basis, Edit
 from devtwin.model.project import is_within
 from devtwin.model.source import Source
-from devtwin.model.values import evolve
 from devtwin.model.variants import Binding
 
 _MOST_FILES_TRIED = 200

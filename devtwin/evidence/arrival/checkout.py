@@ -5,12 +5,13 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from attrs import evolve
+
 from devtwin.evidence.arrival.cache import ArrivalCache
 from devtwin.model.basis import UNSEEN_SECONDS, Absence
 from devtwin.model.project import Project, with_folders
 from devtwin.model.record import Pending, Record, RecordCard
 from devtwin.model.task import TaskCard
-from devtwin.model.values import evolve
 from devtwin.model.variants import Binding, Fate, Variants
 from devtwin.model.vocabulary import RecordStatus, Word
 from devtwin.store.state import State

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import islice
 
+from attrs import evolve
+
 from devtwin.evidence.arrival.branches import Move
 from devtwin.evidence.arrival.seams import is_partly_in, is_untouched
 from devtwin.evidence.arrival.versions import Versions
 from devtwin.model.basis import UNSEEN_SECONDS, Basis, Edit, Work
-from devtwin.model.values import evolve
 
 _MOST_COMMITS_TRIED = 20
 

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import PurePath
 
+from attrs import evolve
+
 from devtwin.evidence.check import Checker
 from devtwin.evidence.cite import Citer
 from devtwin.git.worktree import Worktree
@@ -13,7 +15,7 @@ from devtwin.model.events import RecordContent, RecordRetire, RecordSetStatus
 from devtwin.model.project import Project
 from devtwin.model.record import Record
 from devtwin.model.source import Source
-from devtwin.model.values import evolve, frozen
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, RecordStatus
 from devtwin.verbs.records import following, origins
 from devtwin.verbs.records.guards import leave_to_a_person, needs_a_person

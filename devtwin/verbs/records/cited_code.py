@@ -2,12 +2,14 @@
 
 import os
 
+from attrs import evolve
+
 from devtwin.evidence.lines import is_binary
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.project import is_within
 from devtwin.model.record import Record
 from devtwin.model.text import clip
-from devtwin.model.values import evolve, frozen
+from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness
 from devtwin.verbs.records.sources import place_today
 from devtwin.verbs.session import Session

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from attrs import evolve
+
 from devtwin.briefing.suggestions import Suggestion
 from devtwin.model.errors import DevtwinError
 from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.model.text import counted
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import Judgement, TaskStatus
 from devtwin.render.sharing import synced_text
 from devtwin.verbs import inbox
