@@ -22,7 +22,6 @@ from dulwich.objects import (
     ObjectID,
     ShaFile,
     Tree,
-    hex_to_filename,
     parse_tree,
     valid_hexsha,
 )
@@ -83,15 +82,16 @@ class Objects:
         """Where the object is if it is loose."""
         if not valid_hexsha(object_id):
             raise ValueError(f"{object_id!r} is not an object's id")
-        return hex_to_filename(self._folder, object_id)
+        return f"{self._folder}/{object_id[:2]}/{object_id[2:]}"
 
     def _read(self, object_id: str, most_bytes: int) -> tuple[int, bytes]:
         most_loose = most_bytes + _LOOSE_HEADER_BYTES
         try:
-            with suppress(FileNotFoundError):
-                path = self._path(object_id)
-                found = ShaFile.from_path(path, object_format=self.format, max_size=most_loose)
-                return found.type_num, found.as_raw_string()
+            # A first brief reads thousands of packed objects, and a failed open is slow.
+            if os.access(path := self._path(object_id), os.F_OK):
+                with suppress(FileNotFoundError):
+                    found = ShaFile.from_path(path, object_format=self.format, max_size=most_loose)
+                    return found.type_num, found.as_raw_string()
             return self._packs.read(object_id, most_bytes, most_loose)
         except zlib.error as error:
             if "exceeds maximum size" in str(error):

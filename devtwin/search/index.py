@@ -15,7 +15,7 @@ from devtwin.model.task import TaskCard
 from devtwin.search.segments import MOST_ITEMS, Card, Header, Segment, unpacked
 from devtwin.store.board import Board
 from devtwin.store.checkpoint import Checkpoint
-from devtwin.store.lanes import place_of
+from devtwin.store.lanes import sort_key
 from devtwin.store.state import State
 from devtwin.store.tables import Table
 
@@ -127,7 +127,7 @@ def _should_merge_last(segments: list[Segment], due: int) -> bool:
 
 def _urgency(entry: tuple[Card, int]) -> tuple[object, ...]:
     card, _ = entry
-    return place_of(card) if isinstance(card, TaskCard) else ()
+    return sort_key(card) if isinstance(card, TaskCard) else ()
 
 
 def narrowed(segments: list[Segment], ids: Collection[str]) -> list[Segment]:

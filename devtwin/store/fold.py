@@ -64,15 +64,17 @@ class Fold:
 
     def _store_shared(self) -> None:
         state = self._state
+        nums: list[int] = []
         for table, changes in self._members.items():
             for key, members in changes.items():
                 before, after = table.change(key, members)
                 if table is state.names and after > before and key.isdecimal():
-                    state.top_num = max(int(key), state.top_num)
-                    state.num_count += after - before
+                    nums += [int(key)] * (after - before)
                     # Also a second import's number: its clone has shown it, and may type it again.
                     if after > 1:
                         state.shared_nums.set(key, table[key])
+        state.top_num = max([state.top_num, *nums])
+        state.num_count += len(nums)
         for project, count in self._counts.items():
             state.event_counts.keep(project, (state.event_counts.get(project) or 0) + count)
         self._members.clear()

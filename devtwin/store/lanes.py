@@ -24,7 +24,7 @@ _ONLY_DIGITS = str.maketrans("", "", "-T:.Z")
 _AFTER_EVERY_TIME = 10**21
 
 
-class Place(NamedTuple):
+class SortKey(NamedTuple):
     """Sorts open tasks by priority and then oldest, and after them closed ones, latest first."""
 
     rank: int
@@ -33,11 +33,11 @@ class Place(NamedTuple):
     id: str
 
 
-def place_of(card: TaskCard) -> Place:
+def sort_key(card: TaskCard) -> SortKey:
     if card.status != TaskStatus.DONE:
-        return Place(_RANKS[card.priority], card.created_at, card.num, card.id)
+        return SortKey(_RANKS[card.priority], card.created_at, card.num, card.id)
     latest_first = _AFTER_EVERY_TIME - int(card.updated_at.translate(_ONLY_DIGITS))
-    return Place(latest_first, "", -card.num, card.id)
+    return SortKey(latest_first, "", -card.num, card.id)
 
 
 def column_of(card: TaskCard, must_wait: bool) -> str:
@@ -51,7 +51,7 @@ class Watched(NamedTuple):
 
 class _Head(NamedTuple):
     size: int
-    first: Place
+    first: SortKey
 
 
 #: Its lane, its project and its number.
@@ -59,30 +59,30 @@ _Bucket = tuple[str, str, int]
 
 
 class Line:
-    """Cards in the order of their places. Only those that the reader gets to are loaded."""
+    """Cards in the order of their sort keys. Only those that the reader gets to are loaded."""
 
     def __init__(
         self,
         card: Callable[[str], TaskCard | None],
-        places: Sequence[Place],
-        buckets: Sequence[tuple[_Head, Table[Place]]],
+        keys: Sequence[SortKey],
+        buckets: Sequence[tuple[_Head, Table[SortKey]]],
     ) -> None:
-        self._card, self._places, self._buckets = card, places, buckets
+        self._card, self._keys, self._buckets = card, keys, buckets
 
     def __len__(self) -> int:
-        return len(self._places) + sum(head.size for head, _ in self._buckets)
+        return len(self._keys) + sum(head.size for head, _ in self._buckets)
 
     def __iter__(self) -> Iterator[TaskCard]:
-        return filter(None, (self._card(place.id) for place in self.places()))
+        return filter(None, (self._card(key.id) for key in self.sort_keys()))
 
-    def places(self) -> Iterator[Place]:
-        heap = [(place, -1) for place in self._places]
+    def sort_keys(self) -> Iterator[SortKey]:
+        heap = [(key, -1) for key in self._keys]
         heap += ((head.first, number) for number, (head, _) in enumerate(self._buckets))
         heapify(heap)
         while heap:
-            place, number = heappop(heap)
+            key, number = heappop(heap)
             if number < 0:
-                yield place
+                yield key
             else:
                 for each in self._buckets[number][1].values():
                     heappush(heap, (each, -1))
@@ -95,7 +95,7 @@ class Lanes:
         self.watched = Table(checkpoint, "watched", 4, Watched)
         #: Every cycle of waits can be reached from one of these.
         self.cycle_starts = Table(checkpoint, "cycle", 1, bool)
-        self._buckets: dict[_Bucket, Table[Place]] = {}
+        self._buckets: dict[_Bucket, Table[SortKey]] = {}
 
     def brought_up_to_date(self) -> "Lanes":
         """The fold leaves this to the reader, so that a batch pays once and not for each step."""
@@ -106,21 +106,21 @@ class Lanes:
 
     def line(self, projects: Iterable[str], lanes: Sequence[str], also: list[TaskCard]) -> Line:
         buckets = [
-            (head, self._places((lane, project, int(number))))
+            (head, self._bucket((lane, project, int(number))))
             for project in projects
             for lane in lanes
             for number, head in self._heads(lane, project).items()
         ]
         at_hand, stored = {card.id: card for card in also}, self._state.task
-        return Line(lambda i: at_hand.get(i) or stored(i), list(map(place_of, also)), buckets)
+        return Line(lambda i: at_hand.get(i) or stored(i), list(map(sort_key, also)), buckets)
 
     def _heads(self, lane: str, project: str) -> Table[_Head]:
         return Table(self._state.checkpoint, f"heads {lane} {project} ", 1, _Head)
 
-    def _places(self, bucket: _Bucket) -> Table[Place]:
+    def _bucket(self, bucket: _Bucket) -> Table[SortKey]:
         if bucket not in self._buckets:
             name = "lane {} {} {} ".format(*bucket)
-            self._buckets[bucket] = Table(self._state.checkpoint, name, 1, Place)
+            self._buckets[bucket] = Table(self._state.checkpoint, name, 1, SortKey)
         return self._buckets[bucket]
 
     def _sort(self, unsorted: ListTable[TaskCard]) -> None:
@@ -143,8 +143,8 @@ class Lanes:
             elif earlier:
                 self.cycle_starts.discard(card.id)
         for lane, project, number in changed:
-            places = self._places((lane, project, number)).values()
-            head = _Head(len(places), min(places)) if places else None
+            keys = self._bucket((lane, project, number)).values()
+            head = _Head(len(keys), min(keys)) if keys else None
             self._heads(lane, project).keep(str(number), head)
 
     def _affected(self, earlier: ListTable[TaskCard]) -> set[str]:
@@ -165,13 +165,13 @@ class Lanes:
         for old in earlier:
             for each in [old.status] if old.status == TaskStatus.DONE else _OPEN_LANES:
                 left = (each, old.project, old.num // _BUCKET_SIZE)
-                if left != bucket and card.id in self._places(left):
-                    self._places(left).discard(card.id)
+                if left != bucket and card.id in self._bucket(left):
+                    self._bucket(left).discard(card.id)
                     yield left
         if bucket:
-            places, place = self._places(bucket), place_of(card)
-            if not earlier or places.get(card.id) != place:
-                places.set(card.id, place)
+            keys, key = self._bucket(bucket), sort_key(card)
+            if not earlier or keys.get(card.id) != key:
+                keys.set(card.id, key)
                 yield bucket
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from devtwin.model.ids import sha256
 from devtwin.store import layout
-from devtwin.store.layout import is_tombstone as is_tombstone
 
 _ERASABLE = ("log/", "records/", "restores/")
 _FILES_PER_TOMBSTONE = 20_000
@@ -67,7 +66,7 @@ class Erased:
 
     def add(self, files: Iterable[tuple[str, bytes | None]]) -> None:
         for path, data in files:
-            if data and is_tombstone(path) and layout.is_genuine(path, data):
+            if data and layout.is_tombstone(path) and layout.is_genuine(path, data):
                 tombstone = self.tombstones[path] = _parse(path, data)
                 for old, new in tombstone.files.items():
                     self._next.setdefault(old, set()).update([new] if new else [])

@@ -11,7 +11,7 @@ from devtwin.briefing import conflicts
 from devtwin.briefing.tasks import COLUMNS
 from devtwin.model.events import TaskClaim, TaskCreate, TaskEdit
 from devtwin.model.vocabulary import Priority, TaskStatus
-from devtwin.store.lanes import place_of
+from devtwin.store.lanes import sort_key
 from devtwin.store.tables import Table
 
 START = datetime(2027, 3, 1, 12).astimezone()
@@ -40,7 +40,7 @@ def any_event(chance, project):
 
 
 def assert_agrees_with_each_task(tasks):
-    every = sorted(tasks.open + tasks.closed, key=place_of)
+    every = sorted(tasks.open + tasks.closed, key=sort_key)
     for name in COLUMNS:
         expected = [card for card in every if tasks.column(card) == name]
         assert (list(line := tasks.in_columns(name)), len(line)) == (expected, len(expected))

@@ -22,9 +22,9 @@ from devtwin.model.record import Record, RecordCard
 from devtwin.model.task import TaskCard
 from devtwin.model.vocabulary import Word
 from devtwin.store import layout
+from devtwin.store.layout import is_tombstone
 from devtwin.store.log import Tips, UnknownTipError
 from devtwin.store.reader import Reader
-from devtwin.store.tombstones import is_tombstone
 from devtwin.verbs.finding.history import LogLine, log_line
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.page import PAGE_SIZE, Page, page

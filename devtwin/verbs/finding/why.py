@@ -13,7 +13,7 @@ from devtwin.model.values import frozen
 from devtwin.search.index import Index, cited_in, with_index
 from devtwin.search.places import citing, may_cite, may_lead_to
 from devtwin.search.ties import tasks_tied
-from devtwin.store.lanes import place_of
+from devtwin.store.lanes import sort_key
 from devtwin.verbs.page import PAGE_SIZE, page
 from devtwin.verbs.records.typed_places import split_place
 from devtwin.verbs.records.viewing import labelled
@@ -80,5 +80,5 @@ def _tasks_naming(
     ]
     by_segment = with_index(session.board, state, naming)
     first = {*tied, *(each for named in by_segment for each in named[: limit or None])}
-    cards = sorted(filter(None, map(tasks.card, first)), key=place_of)
+    cards = sorted(filter(None, map(tasks.card, first)), key=sort_key)
     return list(map(tasks.view, cards[: limit or None])), len(set(tied).union(*by_segment))

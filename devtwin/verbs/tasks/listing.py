@@ -7,7 +7,7 @@ from devtwin.briefing.tasks import COLUMNS, by_urgency
 from devtwin.model.actor import means
 from devtwin.model.task import Task, TaskCard
 from devtwin.model.vocabulary import DEFERRED, OVERDUE, TaskStatus
-from devtwin.store.lanes import BLOCKED, place_of
+from devtwin.store.lanes import BLOCKED, sort_key
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.page import PAGE_SIZE, Page, Rows, page
 from devtwin.verbs.session import Session
@@ -78,7 +78,7 @@ def list_tasks(
     is_narrower = any(value for name, value in filters.items() if name not in ("status", "closed"))
     cards: Rows[TaskCard]
     if is_narrower or status not in (None, *COLUMNS):
-        cards = sorted(filtered_tasks(session, **filters), key=place_of)
+        cards = sorted(filtered_tasks(session, **filters), key=sort_key)
     elif status:
         cards = tasks.in_columns(status, *[BLOCKED] * (status == TaskStatus.READY))
     else:
@@ -119,6 +119,6 @@ def columns(
         return {name: page(tasks.in_columns(name), tasks.view, limit, 0) for name in COLUMNS}
     cards = filtered_tasks(session, priority=priority, tags=tags, assignee=assignee, closed=True)
     by_column: dict[str, list[TaskCard]] = {name: [] for name in COLUMNS}
-    for card in sorted(cards, key=place_of):
+    for card in sorted(cards, key=sort_key):
         by_column[tasks.column(card)].append(card)
     return {name: page(each, tasks.view, limit, 0) for name, each in by_column.items()}

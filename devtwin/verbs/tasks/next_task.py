@@ -11,7 +11,7 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard, is_free_for
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.checkpoint import Checkpoint
-from devtwin.store.lanes import Place, place_of
+from devtwin.store.lanes import SortKey, sort_key
 from devtwin.store.state import State
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks.fields import task_fields
@@ -22,13 +22,13 @@ class _Queue:
     """Holds every ready task, and some that no longer are."""
 
     def __init__(self, tasks: Tasks, seen: int) -> None:
-        self._rest, self._seen = tasks.ready.places(), seen
-        self._heap: list[Place] = []
+        self._rest, self._seen = tasks.ready.sort_keys(), seen
+        self._heap: list[SortKey] = []
 
-    def pop(self) -> Place | None:
+    def pop(self) -> SortKey | None:
         # One more each time, so the heap always holds one that comes before all the rest.
-        if place := next(self._rest, None):
-            heappush(self._heap, place)
+        if key := next(self._rest, None):
+            heappush(self._heap, key)
         return heappop(self._heap) if self._heap else None
 
     def catch_up(self, session: Session) -> None:
@@ -37,7 +37,7 @@ class _Queue:
         self._seen += len(events)
         for event in events:
             for card in _freed(state, event):
-                heappush(self._heap, place_of(card))
+                heappush(self._heap, sort_key(card))
 
 
 def _freed(state: State, event: Event) -> Iterator[TaskCard]:
@@ -75,9 +75,9 @@ def next_task(
     tasks = session.tasks(session.named_project(wanted.project))
     queue = queues[tuple(tags)] = queues.get(tuple(tags)) or _Queue(tasks, session.draft.size)
     queue.catch_up(session)
-    while place := queue.pop():
-        card = tasks.card(place.id)
-        if card and place_of(card) == place and matching([card], wanted) and tasks.is_ready(card):
+    while key := queue.pop():
+        card = tasks.card(key.id)
+        if card and sort_key(card) == key and matching([card], wanted) and tasks.is_ready(card):
             if is_free_for(card, session.identity) and not passed_over(card):
                 return card
     raise DevtwinError(
