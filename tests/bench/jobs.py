@@ -80,6 +80,12 @@ def _own_write(scene):
     scene.clone.store().create("One more")
 
 
+def _push_a_write(scene):
+    scene.task()
+    scene.commit()
+    scene.clone.git("push", "-q")
+
+
 def _change_cited_code(scene):
     sources = (source for each in scene.store.context_brief().records for source in each.sources)
     path = next(source.path for source in sources if source.lines)
@@ -194,6 +200,7 @@ COMMANDS = {
     "File hook, after another's write to a task": _after(Scene.task, _silent_hook),
     "File hook, after a new record": _after(Scene.record, _silent_hook),
     "File hook, after a commit": _after(Scene.commit, _silent_hook),
+    "File hook, after a push": _after(_push_a_write, _silent_hook),
     "task edit": lambda scene, run: scene.run(
         "task", "edit", scene.tasks[50], "--title", f"Take {run}"
     ),

@@ -45,7 +45,13 @@ class Target(NamedTuple):
     beside: str | None = None
 
 
-_SILENT = ("File hook, nothing to say", "File hook, after another's write to a task")
+_SILENT = (
+    "File hook, nothing to say",
+    "File hook, after another's write to a task",
+    "File hook, after a new record",
+    "File hook, after a commit",
+    "File hook, after a push",
+)
 _LANES = ("brief", "ready", "task claim --next", "board", "Start hook", "Stop hook")
 TARGETS = [
     *(Target(job, board, 0.5) for job in _SILENT for board in ("10k", "100k")),
