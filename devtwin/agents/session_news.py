@@ -11,7 +11,7 @@ from devtwin.git.checkout import Version
 from devtwin.model.errors import DevtwinError
 from devtwin.model.project import is_within
 from devtwin.model.remedy import Remedy
-from devtwin.model.vocabulary import Kind
+from devtwin.model.vocabulary import Did, Kind, RecordStatus
 from devtwin.render import lines
 from devtwin.render.style import spelled
 from devtwin.verbs import briefs, cursors
@@ -95,7 +95,7 @@ def _constrains(change: Change, folder: str, used: set[str]) -> bool:
     record = change.record
     if not (record and record.kind == Kind.CONSTRAINT and applies_here(record)):
         return False
-    if {"created", "confirmed", "restored"}.isdisjoint(change.what):
+    if {Did.CREATED, RecordStatus.CONFIRMED, Did.RESTORED}.isdisjoint(change.what):
         return False
     # One that cites no file holds for all of its project.
     cited = [source.path for source in record.sources if source.path] or [folder]

@@ -17,7 +17,7 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task, TaskCard
 from devtwin.model.text import counted
 from devtwin.model.values import evolve
-from devtwin.model.vocabulary import RecordStatus, TaskStatus
+from devtwin.model.vocabulary import Did, RecordStatus, TaskStatus
 from devtwin.store import layout, restores
 from devtwin.store.clone_log import CloneLog
 from devtwin.store.log import FROM_GIT, Log, UnknownTipError
@@ -71,7 +71,7 @@ def news_since(
                 continue
             record = evolve(record, body="") if record.status == RecordStatus.PROPOSED else record
             # The successor is the news; it says what it replaces.
-            if (change := _change(None, label(record), history, False)).what != ["superseded"]:
+            if (change := _change(None, label(record), history, False)).what != [Did.SUPERSEDED]:
                 of_records.append(change)
     of_tasks.sort(key=_importance)
     summaries = (_import_summary(tasks, *key, items) for key, items in imported.items())

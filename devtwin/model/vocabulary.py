@@ -81,6 +81,30 @@ class Priority(Word):
     LOW = "low"
 
 
+class Did(Word):
+    """What an event did, in the news and the log. An edit is told by its fields' names instead."""
+
+    ONBOARDED = "onboarded"
+    CREATED = "created"
+    CLAIMED = "claimed"
+    HANDED_OVER = "handed over"
+    RELEASED = "released"
+    BRANCHED = "branched"
+    CLOSED = "closed"
+    COMMENTED = "commented"
+    ANSWERED = "answered"
+    REJECTED = "rejected"
+    RETIRED = "retired"
+    SUPERSEDED = "superseded"
+    RESTORED = "restored"
+    REVALIDATED = "revalidated"
+    REVIEWED = "reviewed"
+    DOCUMENT = "document"
+    TRACKED = "tracked"
+    MERGED = "merged"
+    BRANCH_ENDED = "branch ended"
+
+
 class Judgement(Word):
     """A verdict on a stale record."""
 

@@ -10,7 +10,14 @@ from devtwin.model.source import Remark, Source
 from devtwin.model.task import Task
 from devtwin.model.text import clip, inline, quoted
 from devtwin.model.times import ago
-from devtwin.model.vocabulary import QUESTION_TAG, Freshness, Priority, RecordStatus, TaskStatus
+from devtwin.model.vocabulary import (
+    QUESTION_TAG,
+    Did,
+    Freshness,
+    Priority,
+    RecordStatus,
+    TaskStatus,
+)
 from devtwin.render.style import Tone, command, label, painted, ref
 from devtwin.store.log import FROM_GIT
 
@@ -158,7 +165,7 @@ def change_entry(change: "Change", size: int) -> str:
     words = dict(VERBS)
     if change.record and change.record.supersedes:
         replaced = some([short(each) for each in change.record.supersedes])
-        words["created"] = f"created in place of {replaced}"
+        words[Did.CREATED] = f"created in place of {replaced}"
     actions = [
         f"{', '.join(words.get(word) or title(word) for word in what)}"
         + (f" by {name(actor)}" if actor != FROM_GIT else "")

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from devtwin.model.ids import short
 from devtwin.model.text import inline
-from devtwin.model.vocabulary import QUESTION_TAG
+from devtwin.model.vocabulary import QUESTION_TAG, Did
 from devtwin.render.board import status_name
 from devtwin.verbs.finding.history import LogLine
 
-_VERBS = {
-    "commented": "commented on",
+_VERBS: dict[str, str] = {
+    Did.COMMENTED: "commented on",
     "observed": "marked as observed",
-    "document": "imported the document of",
-    "tracked": "saw a commit of the code for",
-    "merged": "saw the main line get the code for",
-    "branch ended": "saw the end of the branch of",
+    Did.DOCUMENT: "imported the document of",
+    Did.TRACKED: "saw a commit of the code for",
+    Did.MERGED: "saw the main line get the code for",
+    Did.BRANCH_ENDED: "saw the end of the branch of",
 }
 _TAKING_BACK = {"undo": "undid a change to", "erase": "purged text of"}
 _FIELDS = {
@@ -39,9 +39,9 @@ def predicate(line: LogLine) -> Predicate:
     match line.what:
         case ("status",):
             return Predicate("moved", f"to {status_name(event['status'])}")
-        case ("reviewed",):
+        case (Did.REVIEWED,):
             return Predicate("drafted a verdict on", f"({event['verdict']})")
-        case ("handed over",):
+        case (Did.HANDED_OVER,):
             return Predicate("handed", f"to {event['holder']}")
         case ("title",):
             return Predicate("retitled", f"“{event['title']}”")
@@ -50,19 +50,19 @@ def predicate(line: LogLine) -> Predicate:
         case ("assignee",):
             name = event["assignee"]
             return Predicate("assigned", f"to {name}") if name else Predicate("unassigned")
-        case ("superseded",):
+        case (Did.SUPERSEDED,):
             return Predicate("superseded", f"with {short(event['successor'])}")
-        case ("created",) if event.get("status") == "proposed":
+        case (Did.CREATED,) if event.get("status") == "proposed":
             return Predicate("proposed")
-        case ("created",) if QUESTION_TAG in event.get("tags", ()):
+        case (Did.CREATED,) if QUESTION_TAG in event.get("tags", ()):
             return Predicate("asked")
-        case ("created",) if line.type == "record.add":
+        case (Did.CREATED,) if line.type == "record.add":
             return Predicate("recorded")
         case ("dependencies",) if not event.get("removeBlockers"):
             return Predicate("added a blocker to")
         case ("dependencies",) if not event.get("addBlockers"):
             return Predicate("removed a blocker from")
-        case (word,) if word == "closed" or line.type != "task.edit":
+        case (word,) if word == Did.CLOSED or line.type != "task.edit":
             return Predicate(_VERBS.get(word, word))
     return Predicate("edited", _listed(line.what))
 

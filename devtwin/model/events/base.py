@@ -9,6 +9,7 @@ from devtwin.model.position import PRIVATE_ENTRY, Position
 from devtwin.model.record import tied_path
 from devtwin.model.times import check_stamp
 from devtwin.model.values import frozen
+from devtwin.model.vocabulary import Did
 
 
 @frozen(kw_only=True)
@@ -62,7 +63,7 @@ class ProjectBind(Event):
             check_path(path)
 
     def words(self) -> list[str]:
-        return ["onboarded"]
+        return [Did.ONBOARDED]
 
 
 def check_ties(ties: tuple[str, ...]) -> None:

@@ -13,7 +13,7 @@ from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent, check_ties
 from devtwin.model.values import define, frozen
 from devtwin.model.variants import Binding, Fate, Standing
-from devtwin.model.vocabulary import Judgement, RecordStatus
+from devtwin.model.vocabulary import Did, Judgement, RecordStatus
 
 _MOST_SIGHTINGS = 8
 
@@ -88,7 +88,7 @@ class RecordAdd(BasedEvent):
         limits.check_names("origin", [self.origin or ""], limits.REFERENCE_CHARACTERS)
 
     def words(self) -> list[str]:
-        return ["created"]
+        return [Did.CREATED]
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         """The first one begins the fold, and a later one adds nothing."""
@@ -136,7 +136,7 @@ class RecordRetire(BasedEvent):
         limits.check_body(self.note or "")
 
     def words(self) -> list[str]:
-        return ["rejected" if self.rejects else "retired"]
+        return [Did.REJECTED if self.rejects else Did.RETIRED]
 
     def remark(self) -> str | None:
         return self.note
@@ -158,7 +158,7 @@ class RecordSupersede(BasedEvent):
         require(self.successor != self.id, "successor", self.successor)
 
     def words(self) -> list[str]:
-        return ["superseded"]
+        return [Did.SUPERSEDED]
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         work = record.rest_on(self.basis, Action.SUPERSEDED, logged)
@@ -178,7 +178,7 @@ class RecordRestore(BasedEvent):
         limits.check_body(self.note or "")
 
     def words(self) -> list[str]:
-        return ["restored"]
+        return [Did.RESTORED]
 
     def remark(self) -> str | None:
         return self.note
@@ -202,7 +202,7 @@ class RecordRevalidate(BasedEvent):
             require(HASH.fullmatch(name), "hash", name)
 
     def words(self) -> list[str]:
-        return ["revalidated"]
+        return [Did.REVALIDATED]
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         latest = record.bindings[-1].hash
@@ -230,8 +230,8 @@ class RecordTrack(RecordEvent):
 
     def words(self) -> list[str]:
         if self.sighting is None:
-            return ["branch ended"]
-        return ["merged" if self.sighting.is_on_main else "tracked"]
+            return [Did.BRANCH_ENDED]
+        return [Did.MERGED if self.sighting.is_on_main else Did.TRACKED]
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         if self.sighting:
@@ -253,7 +253,7 @@ class RecordDocument(RecordEvent):
         check_ties(self.ties)
 
     def words(self) -> list[str]:
-        return ["document"]
+        return [Did.DOCUMENT]
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         record.full_text, record.ties = self.text, self.ties
@@ -276,7 +276,7 @@ class RecordDraft(RecordEvent):
         limits.check_body(self.note)
 
     def words(self) -> list[str]:
-        return ["reviewed"]
+        return [Did.REVIEWED]
 
     def remark(self) -> str:
         return self.note

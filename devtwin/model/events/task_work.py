@@ -7,7 +7,7 @@ from devtwin.model.events.tasks import TaskEvent, no_earlier
 from devtwin.model.task import FINISHED, Hold
 from devtwin.model.task_state import TaskState
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import TaskStatus
+from devtwin.model.vocabulary import Did, TaskStatus
 
 _MOST_CLAIMS = 40
 
@@ -33,7 +33,7 @@ class TaskClaim(TaskEvent):
             check_name(key, "key")
 
     def words(self) -> list[str]:
-        return ["handed over" if self.holder else "claimed"]
+        return [Did.HANDED_OVER if self.holder else Did.CLAIMED]
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         if task.status == TaskStatus.DONE and self.was is None:
@@ -65,7 +65,7 @@ class TaskRelease(TaskEvent):
         limits.check_names("claimant", self.claimants)
 
     def words(self) -> list[str]:
-        return ["released"]
+        return [Did.RELEASED]
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         if task.claims or task.assignee in self.claimants:
@@ -85,7 +85,7 @@ class TaskBranch(TaskEvent):
         limits.check_names("branch", [self.branch], limits.REFERENCE_CHARACTERS)
 
     def words(self) -> list[str]:
-        return ["branched"]
+        return [Did.BRANCHED]
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         task.claims = [
@@ -105,7 +105,7 @@ class TaskMerge(TaskEvent):
         require(HASH.fullmatch(self.commit), "commit", self.commit)
 
     def words(self) -> list[str]:
-        return ["merged"] if self.keeps_status else ["merged", "closed"]
+        return [Did.MERGED] if self.keeps_status else [Did.MERGED, Did.CLOSED]
 
     def remark(self) -> str:
         return f"commit {self.commit[:12]}"

@@ -16,7 +16,7 @@ from devtwin.model.task import FINISHED, MOST_SKEW, PLAIN_FIELDS, Comment, Hold,
 from devtwin.model.task_state import TaskState
 from devtwin.model.times import check_stamp
 from devtwin.model.values import frozen
-from devtwin.model.vocabulary import Priority, TaskStatus
+from devtwin.model.vocabulary import Did, Priority, TaskStatus
 
 
 @frozen(kw_only=True)
@@ -79,7 +79,7 @@ class TaskCreate(_SetsFields):
             check_stamp(self.updated_at)
 
     def words(self) -> list[str]:
-        return ["created"]
+        return [Did.CREATED]
 
     @property
     def other_names(self) -> list[str]:
@@ -149,7 +149,7 @@ class TaskEdit(_SetsFields):
         fields = (*PLAIN_FIELDS, "body", "assignee")
         words = [field for field in fields if getattr(self, field) is not None]
         if self.status:
-            words.append("closed" if self.status == TaskStatus.DONE else "status")
+            words.append(Did.CLOSED if self.status == TaskStatus.DONE else "status")
         words += ["tags"] if self.add_tags or self.remove_tags else []
         return words + (["dependencies"] if self.add_blockers or self.remove_blockers else [])
 
@@ -219,7 +219,7 @@ class TaskComment(TaskEvent):
         limits.check_body(self.text)
 
     def words(self) -> list[str]:
-        return ["answered" if self.answer else "commented"]
+        return [Did.ANSWERED if self.answer else Did.COMMENTED]
 
     def remark(self) -> str:
         return self.text
