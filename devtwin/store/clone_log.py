@@ -52,14 +52,8 @@ class CloneLog:
         self._lately: dict[File, bytes] = {}
 
     def tips(self) -> Tips:
-        git = self.git
-        try:
-            tips = git.tips()
-        except DevtwinError as error:
-            if error.code != Code.STORE_DAMAGED or not git.own.tips():
-                raise
-            return self.keep({})
-        return self._with_own_logs(tips)
+        tips = self.git.tips_unless_damaged()
+        return self.keep({}) if tips is None else self._with_own_logs(tips)
 
     def _with_own_logs(self, tips: Tips) -> Tips:
         git = self.git
@@ -107,28 +101,23 @@ class CloneLog:
 
     def _shared(self, now: _Parts, then: _Parts) -> list[File]:
         git, own = self.git, self.git.own
+        # The bare name stands for an own log that does not exist yet.
+        own_tips = [tip for tip in now.own if tip != OWN]
         if not (now.own or then.own):
             with suppress(UnknownTipError):
                 files = [f for f in git.added(now.git, then.git) if not layout.is_private(f.path)]
-                return self._without_rewritten(files, then.git)
+                if not (then.git and any(layout.is_tombstone(file.path) for file in files)):
+                    return files
         elif not (now.git or then.git):
-            return own.added(self._own_tips(now.own), list(filter(own.has, then.own)))
-        had = self._paths(then)
+            return own.added(own_tips, list(filter(own.has, then.own)))
         files = git.added(now.git, ())
         there = {file.path for file in files}
-        files += [f for f in own.added(self._own_tips(now.own), ()) if f.path not in there]
-        erased = self._erased(files)
+        files += [file for file in own.added(own_tips, ()) if file.path not in there]
+        erased, had = self._erased(files), self._paths(then)
+        # A replacement is no news to one who had its original.
         had |= {heir for path in had if path in erased for heir in erased.replacements(path)}
-        return [
-            file
-            for file in files
-            if not (file.path in had or file.path in erased or layout.is_private(file.path))
-        ]
-
-    @staticmethod
-    def _own_tips(tips: list[str]) -> list[str]:
-        """The bare name stands for an own log that does not exist yet."""
-        return [tip for tip in tips if tip != OWN]
+        had.update(erased)
+        return [file for file in files if not (file.path in had or layout.is_private(file.path))]
 
     def _paths(self, at: _Parts) -> set[str]:
         """Git may have lost a tip. The own log still knows which files it had."""
@@ -147,15 +136,6 @@ class CloneLog:
         from devtwin.store.tombstones import Erased
 
         return Erased((f.path, self.read(f)) for f in files if layout.is_tombstone(f.path))
-
-    def _without_rewritten(self, files: list[File], since: list[str]) -> list[File]:
-        """A replacement is no news to one who had its original."""
-        if not (since and any(layout.is_tombstone(file.path) for file in files)):
-            return files
-        erased, then = self._erased(files), {tip: tip for tip in since}
-        had = (path for path in erased if self.git.find(then, path))
-        heirs = {heir for path in had for heir in erased.replacements(path)}
-        return [file for file in files if file.path not in heirs]
 
     def find(self, tips: Tips, path: str) -> list[File]:
         git = self.git

@@ -119,15 +119,18 @@ class GitLog:
 
         return keep(self, tips, wait)
 
-    def kept_tips(self) -> Tips:
-        """The tips, after any repair: the only ones that may be merged or pushed."""
+    def tips_unless_damaged(self) -> Tips | None:
+        """None if the refs are damaged, and the own log can put them back."""
         try:
-            tips = self.tips()
+            return self.tips()
         except DevtwinError as error:
             if error.code != Code.STORE_DAMAGED or not self.own.tips():
                 raise
-            tips = {}
-        return self.keep(tips)
+        return None
+
+    def kept_tips(self) -> Tips:
+        """The tips, after any repair: the only ones that may be merged or pushed."""
+        return self.keep(self.tips_unless_damaged() or {})
 
     def _trees(self, tips: Collection[str]) -> set[str]:
         from devtwin.store.trees import board_tree
