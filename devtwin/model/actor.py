@@ -59,6 +59,7 @@ def short_name(full_name: str, reader: str = "") -> str:
     return _handle(full_name) if _is_address(full_name) else full_name
 
 
+@lru_cache(1024)
 def in_any_worktree(full_name: str) -> str:
     """`ana+claude` for ana+claude@auth-fix-3f2a. Any other name stays as it is."""
     agent = _AGENT.fullmatch(full_name)
