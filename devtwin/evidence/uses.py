@@ -194,7 +194,12 @@ class Uses:
         return tuple(found) if len(found) == 1 else ()
 
     def _search(
-        self, path: str, scope: str, name: str, seen: set[tuple[str, str]]
+        self,
+        path: str,
+        scope: str,
+        name: str,
+        seen: set[tuple[str, str]],
+        is_inherited: bool = False,
     ) -> list[Definition]:
         if (path, name) in seen or len(seen) >= _MOST_FILES or (tree := self._tree(path)) is None:
             return []
@@ -204,15 +209,15 @@ class Uses:
         # What `require` gives is a module, and the name may go on into it.
         is_module = any(name.startswith(f"{each.get('alias')}.") for each in tree.imports)
         here = [Definition(path, e) for e in _constants_in(tree, scope, name) if not is_module]
-        for inherited in () if here else _through_bases(tree, scope, name):
-            if more := self._search(path, scope, inherited, seen):
+        for inherited in () if here else _through_bases(tree, scope, name, is_inherited):
+            if more := self._search(path, scope, inherited, seen, is_inherited=True):
                 return more
         # What is imported may also be added to here, or have a fallback.
         if tree.language.data or name.startswith(f"{SELF}.") or (here and not imports(tree, name)):
             return here
         origins = self._modules.origins(path, tree, name)
         for other, there in chain(origins, () if here else self._by_class(path, tree, name)):
-            if other != path and (more := self._search(other, scope, there, seen)):
+            if other != path and (more := self._search(other, scope, there, seen, is_inherited)):
                 self.files.add(other)
                 return here + more
         return here
@@ -226,7 +231,7 @@ class Uses:
             yield from ((other, name) for other in likeliest(found, path, tree))
 
 
-def _through_bases(tree: Tree, scope: str, name: str) -> Iterator[str]:
+def _through_bases(tree: Tree, scope: str, name: str, is_inherited: bool) -> Iterator[str]:
     """`Base.size` for `self.size` and `Child.size`, and for `size` where a class needs no self."""
     first, _, rest = name.partition(".")
     is_own = first in (SELF, *_PARENTS)
@@ -234,11 +239,9 @@ def _through_bases(tree: Tree, scope: str, name: str) -> Iterator[str]:
         for heir in _meanings(tree, scope, first, in_classes=True):
             yield from (f"{base}.{rest}" for base in tree.bases.get(heir, ()))
     member = rest if is_own else name if tree.language.implicit_self else ""
-    while scope and member:
-        bases = tree.bases.get(scope, ())
-        # A name that already begins with a base is on its way there.
-        if not any(_within(name, base) for base in bases):
-            yield from (f"{base}.{member}" for base in bases)
+    # A name that already begins with a base is on its way there.
+    while scope and member and not is_inherited:
+        yield from (f"{base}.{member}" for base in tree.bases.get(scope, ()))
         scope = scope.rpartition(".")[0]
 
 

@@ -120,6 +120,8 @@ CONSTANTS = [
            "B.php": "<?php class B { protected $n = 111; }"}),
     ("E.n", {"a.cc": '#include "a.h"\nusing namespace x;\nint f() { return g(E::n); }\n',
              "a.h": "namespace x { enum class E { n = 111 }; enum class F { n = 333 }; }\n"}),
+    ("n", {"A.java": "class A extends X { class I extends Y { int f() { return n; } } }",
+           "X.java": "class X { static int n = 111; }", "Y.java": "class Y {}"}),
 ]
 # Here 111 becomes 222, and `f` names no constant that has it.
 NOT_CONSTANTS = [
