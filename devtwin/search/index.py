@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn, TypeVar
 
 from devtwin.model.record import RecordCard
 from devtwin.model.task import TaskCard
-from devtwin.search.segments import MOST_ITEMS, Card, Header, Segment, unpacked
+from devtwin.search.segments import MOST_ITEMS, Card, Header, Segment, stamp_of, unpacked
 from devtwin.store.board import Board
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.lanes import sort_key
@@ -21,7 +21,7 @@ from devtwin.store.tables import Table
 
 T = TypeVar("T")
 # Raise it with any change to what a segment holds.
-_LAYOUT = 6
+_LAYOUT = 7
 # A table's cards are read in so many parts, and only those parts whose checksum has changed.
 _PARTS = 64
 
@@ -88,11 +88,9 @@ class Index:
             _sort_out(segment, changed, due)
         while _should_merge_last(segments, len(due)):
             last = segments.pop()
-            for number, (item, part) in enumerate(
-                zip(last.items.ids, last.items.parts, strict=True)
-            ):
+            for number, item in enumerate(last.items.ids):
                 if number not in last.hidden and (card := table.get(item)):
-                    due[item] = card, part
+                    due[item] = card, last.items.parts[number]
             last.clear()
         ordered = sorted(due.values(), key=_urgency)
         for start in range(0, len(ordered), MOST_ITEMS):
@@ -114,7 +112,7 @@ def _sort_out(segment: Segment, parts: set[int], due: dict[str, tuple[Card, int]
     for number in compress(count(), map(parts.__contains__, items.parts)):
         if number not in segment.hidden:
             item = items.ids[number]
-            if item in due and due[item][0].version == items.versions[number]:
+            if item in due and stamp_of(due[item][0]) == items.stamps[number]:
                 del due[item]
             else:
                 segment.hidden.add(number)
@@ -134,10 +132,8 @@ def narrowed(segments: list[Segment], ids: Collection[str]) -> list[Segment]:
     """The segments, with every other item hidden."""
     wanted = set(ids)
     for segment in segments:
-        if not wanted.issuperset(segment.items.ids):
-            segment.hidden.update(
-                n for n, each in enumerate(segment.items.ids) if each not in wanted
-            )
+        if not wanted.issuperset(held := segment.items.ids):
+            segment.hidden.update(n for n, each in enumerate(held) if each not in wanted)
     return segments
 
 

@@ -21,6 +21,7 @@ from devtwin.search.segments import (
     Segment,
     Zone,
     packed,
+    stamp_of,
 )
 from devtwin.search.words import stems_of
 from devtwin.store.checkpoint import Checkpoint
@@ -100,11 +101,8 @@ class _Words(dict[str, list[Callable[[int], None]]]):
 def new_segment(
     cache: Checkpoint, name: str, state: State, cards: Sequence[Card], parts: Sequence[int]
 ) -> Segment:
-    paths, by_project, citations = (
-        _new_lists(),
-        _new_lists(),
-        defaultdict[CitedPath, list[int]](list),
-    )
+    paths, by_project = _new_lists(), _new_lists()
+    citations = defaultdict[CitedPath, list[int]](list)
     title, text, author, lengths = _Words(), _Words(paths), _Words(), []
     fields = [fields_of(state, card) for card in cards]
     for number, card in enumerate(cards):
@@ -117,10 +115,10 @@ def new_segment(
             citations[place].append(number)
     pages = min(1 + sum(lengths) // _WORDS_PER_PAGE, _MOST_PAGES)
     segment = Segment(cache, name, Header(pages, len(cards), sum(lengths)))
-    ids, versions = [card.id for card in cards], [card.version for card in cards]
+    ids, stamps = [card.id for card in cards], list(map(stamp_of, cards))
     zones = {Zone.TITLE: title.lists, Zone.TEXT: text.lists, Zone.AUTHOR: author.lists}
     segment.store(
-        Items(ids, versions, parts, lengths, packed(by_project)),
+        Items(ids, stamps, parts, lengths, packed(by_project)),
         {zone: packed(lists) for zone, lists in (zones | {Zone.PATH: paths}).items()},
         [Citation(*place, numbers) for place, numbers in citations.items()],
         fields,

@@ -103,7 +103,7 @@ def _counts(segment: Segment, term: Term) -> _Counts:
         counts = dict.fromkeys(segment.holders(Zone.AUTHOR, term.phrase), _LOOSE)
     if term.parts or term.start:
         by_parts = partial(segment.holders, phrase=term.parts)
-        by_start = partial(segment.holders_by_start, start=term.start)
+        by_start = partial(segment.holders_by_start, start=term.start, but=term.phrase[0])
         loose = _tally(by_parts if term.parts else by_start, _TITLE_BONUS // 2)
         counts.update((item, _LOOSE * count) for item, count in loose.items())
     counts.update(_tally(partial(segment.holders, phrase=term.phrase), _TITLE_BONUS))

@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import chain, repeat
 from operator import add, rshift
 from typing import NamedTuple
+from zlib import crc32
 
 from devtwin.model.record import RecordCard
 from devtwin.model.task import TaskCard
@@ -59,7 +60,7 @@ class Items(NamedTuple):
     """By column, which loads quicker than by row."""
 
     ids: Sequence[str]
-    versions: Sequence[int]
+    stamps: Sequence[int]
     #: The part of its table that each one's card is in.
     parts: Sequence[int]
     #: How many words each has.
@@ -111,10 +112,10 @@ class Segment:
             found = set(map(add, found, repeat(1))).intersection(following) if following else ()
         return _item_numbers(found)
 
-    def holders_by_start(self, zone: Zone, start: str) -> Iterator[int]:
-        """The same for every word that starts with those two or more letters."""
+    def holders_by_start(self, zone: Zone, start: str, but: str = "") -> Iterator[int]:
+        """The same for every word that starts with those two or more letters, but for one."""
         group = self._groups.get(_group_of(zone, start)) or {}
-        found = (unpacked(each) for word, each in group.items() if word.startswith(start))
+        found = (unpacked(group[word]) for word in group if word.startswith(start) and word != but)
         return _item_numbers(chain.from_iterable(found))
 
     def naming(self, path: str) -> list[str]:
@@ -160,6 +161,12 @@ class Segment:
             self.fields.set(item, texts)
         for key, group in groups.items():
             self._groups.set(key, group)
+
+
+def stamp_of(card: Card) -> int:
+    """The same while its texts are. Its version is not enough, since a write can be taken back."""
+    time = card.updated_at if isinstance(card, TaskCard) else card.created_at
+    return crc32(f"{card.version} {card.project} {time} {card.title}".encode(errors="replace"))
 
 
 def _group_of(zone: Zone, word: str) -> str:

@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from Stemmer import Stemmer
@@ -93,6 +93,7 @@ def _words(text: str) -> list[str]:
     return _folded(words).split()
 
 
+@lru_cache(maxsize=1 << 14)
 def stems_of(text: str) -> Phrase:
     return tuple(_stems(_words(text)))
 

@@ -47,9 +47,9 @@ def test_an_index_that_has_followed_every_write_answers_as_a_new_one_does(repo, 
     with store.write():
         for _ in range(16):
             add()
-    for _ in range(10):
+    for _ in range(7):
         with store.write():
-            for step in chance.choices(steps, k=chance.randint(1, 7)):
+            for step in chance.choices(steps, k=chance.randint(1, 9)):
                 step()
         followed, kept = answers(repo), cache_of(repo).read_bytes()
         cache_of(repo).unlink()
@@ -87,6 +87,15 @@ def test_an_index_that_was_saved_again_after_a_purge_is_not_used(repo):
     cache_of(repo).write_bytes(before)
     assert "swordfish" not in repo.run("search", "vault")
     assert b"swordfish" not in cache_of(repo).read_bytes()
+
+
+def test_a_write_that_was_taken_back_is_not_found(board):
+    task = board.create("Slow page")
+    with board.write(dry_run=True):
+        board.edit(task.id, title="A deadlock")
+        assert board.search("deadlock").total == 1
+    board.edit(task.id, title="A leak")
+    assert [board.search(word).total for word in ("deadlock", "leak")] == [0, 1]
 
 
 def test_a_search_works_where_the_index_cannot_be_saved(repo):
