@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from devtwin import environment
-from devtwin.briefing.stop import stop_reason
 from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError
 from devtwin.store.git_log import GitLog
@@ -26,6 +25,7 @@ from devtwin.verbs.records import (
     viewing,
 )
 from devtwin.verbs.session import Session
+from devtwin.verbs.stopping import stop_reason
 from devtwin.verbs.tasks import claims, detail, editing, listing, questions, tree
 
 __all__ = ["DevtwinError", "MemoryLog", "Store", "brief", "stop_reason"]

@@ -3,16 +3,16 @@
 from devtwin.agents import own_changes
 from devtwin.agents.session_memory import SessionMemory
 from devtwin.agents.unpushed import unpushed_commits
-from devtwin.briefing import stop
 from devtwin.git.repository import Repository
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.ids import short
 from devtwin.model.text import is_off
 from devtwin.render.style import command
 from devtwin.sync.remote import remote_names
+from devtwin.verbs import stopping
 from devtwin.verbs.session import Session
 
-CHECKS = (*stop.CHECKS, "stale", "notes")
+CHECKS = (*stopping.CHECKS, "stale", "notes")
 _MOST_MENTIONS = 3
 
 
@@ -30,11 +30,11 @@ def my_stop_reason(session: Session, memory: SessionMemory) -> str | None:
     }
     unheard = memory.unheard(mentions)
     due = [key for key in mentions if key in unheard][:_MOST_MENTIONS]
-    reason = stop.stop_reason(
+    reason = stopping.stop_reason(
         session,
         uncommitted=dirty,
         unpushed=unpushed,
-        checks=checks.intersection(stop.CHECKS),
+        checks=checks.intersection(stopping.CHECKS),
         first=[mentions[key] for key in due],
     )
     if reason:

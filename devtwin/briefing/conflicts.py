@@ -32,13 +32,9 @@ class Conflict:
     remedy: Remedy
 
 
-def conflicts(tasks: Tasks, identity: str) -> list[Conflict]:
-    return [
-        *_rival_claims(tasks),
-        *_rival_answers(tasks),
-        *_rival_successors(tasks),
-        *_cycles(tasks),
-    ]
+def conflicts(tasks: Tasks) -> list[Conflict]:
+    kinds = _rival_claims, _rival_answers, _rival_successors, _cycles
+    return [conflict for find in kinds for conflict in find(tasks)]
 
 
 def _rival_claims(tasks: Tasks) -> Iterator[Conflict]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from devtwin.model.actor import Actor
@@ -22,7 +21,7 @@ from devtwin.model.task import (
     without_lapsed,
 )
 from devtwin.model.times import day_of, seconds, stamp
-from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
+from devtwin.model.vocabulary import QUESTION_TAG, TaskStatus
 from devtwin.store.lanes import BLOCKED, Lanes, Line, column_of
 from devtwin.store.state import State
 from devtwin.store.waiting import Waits, ancestors
@@ -31,15 +30,11 @@ if TYPE_CHECKING:
     from devtwin.evidence.arrival.task_branches import Fate, Merges
 
 COLUMNS = (TaskStatus.BACKLOG, BLOCKED, *list(TaskStatus)[1:])
-_AGE = itemgetter(*map(TaskCard._fields.index, ("created_at", "num", "id")))
 
 
 def by_urgency(cards: Iterable[TaskCard]) -> list[TaskCard]:
     """By priority, then oldest."""
-    ranks: dict[str, list[TaskCard]] = {priority: [] for priority in Priority}
-    for card in cards:
-        ranks[card.priority].append(card)
-    return [card for same in ranks.values() for card in sorted(same, key=_AGE)]
+    return sorted(cards, key=lambda card: (card.priority.rank, card.created_at, card.num, card.id))
 
 
 def is_question(card: TaskCard) -> bool:

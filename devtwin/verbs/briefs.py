@@ -147,7 +147,7 @@ def brief(
             "unchecked": selection.every.unchecked,
         },
         why_none_ready=None if tasks.ready else tasks.why_none_ready(),
-        conflicts=conflicts(tasks, me),
+        conflicts=conflicts(tasks),
         context=records,
         shown=selection.quoted(stale),
         dead_in_guides=dead_in_guides(worktree, session.board.cache("guides")) if worktree else (),

@@ -84,7 +84,7 @@ def waiting(session: Session) -> Waiting:
     heirs = (whole(session, card) for card in state.live_records if state.predecessors[card.id])
     leftovers = suggestions.in_project(state, session.checker(), session.project, heirs)
     return Waiting(
-        conflicts(tasks, session.identity),
+        conflicts(tasks),
         tasks.questions,
         by_urgency(in_review),
         proposals,
@@ -145,7 +145,7 @@ def proposed_successors(session: Session, record_id: str) -> list[Record]:
 
 
 def conflicts_over(session: Session, task_id: str) -> list[ConflictDetail]:
-    found = conflicts(session.tasks(), session.identity)
+    found = conflicts(session.tasks())
     return [conflict_detail(session, each) for each in found if task_id in each.ids]
 
 

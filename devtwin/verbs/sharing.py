@@ -116,7 +116,7 @@ def _count_conflicts(session: Session) -> int:
     from devtwin.briefing.conflicts import conflicts
 
     try:
-        return len(conflicts(session.tasks(), session.identity))
+        return len(conflicts(session.tasks()))
     except DevtwinError:  # The board syncs whole, also from a folder that is in no project.
         return 0
 

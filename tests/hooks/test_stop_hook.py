@@ -5,7 +5,7 @@ import pytest
 
 from devtwin import DevtwinError, MemoryLog, Store
 from devtwin.agents import own_changes
-from devtwin.briefing.stop import stop_reason
+from devtwin.verbs.stopping import stop_reason
 from tests.support.agents import Agent, memory_of, wired
 
 

@@ -56,7 +56,7 @@ def assert_agrees_with_each_task(tasks):
 
     in_cycles = {task for task in waits if task in reached(waits[task])}
     assert in_cycles <= reached(tasks.lanes.cycle_starts)
-    assert bool(in_cycles) == any(each.kind == "cycle" for each in conflicts.conflicts(tasks, ""))
+    assert bool(in_cycles) == any(each.kind == "cycle" for each in conflicts.conflicts(tasks))
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -2,33 +2,26 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from typing import Protocol
 
 from devtwin.briefing.tasks import Tasks
 from devtwin.model.errors import invalid
-from devtwin.model.project import Project
 from devtwin.model.task import is_free_for
 from devtwin.model.text import clip, counted, inline
 from devtwin.model.times import stamp
+from devtwin.verbs.session import Session
 
 CHECKS = ("uncommitted", "unpushed", "ready")
 QUESTION_MINUTES = 30
 _MOST_NAMED = 5
-
-
-class Viewpoint(Protocol):
-    """One identity's view of a board at one time, such as a Store."""
-
-    @property
-    def identity(self) -> str: ...
-
-    def clock(self) -> datetime: ...
-    def named_project(self, name: str | None) -> Project: ...
-    def tasks(self, project: Project | None = None) -> Tasks: ...
+_OPENING = "devtwin: work is left. Carry on, so far as the repository's and the user's rules allow:"
+_CLOSING = (
+    "If you are answering the user or waiting on them, or the rules forbid a step, say so and "
+    "stop. This is asked only once a turn."
+)
 
 
 def stop_reason(
-    store: Viewpoint,
+    store: Session,
     *,
     project: str | None = None,
     uncommitted: Collection[str] = (),
@@ -56,15 +49,7 @@ def stop_reason(
         steps.append(step)
     if not steps or _has_just_asked(tasks, store.identity, store.clock()):
         return None
-    return "\n".join(
-        [
-            "devtwin: work is left. Carry on, so far as the repository's and the user's rules "
-            "allow:",
-            *(f"- {step}" for step in steps),
-            "If you are answering the user or waiting on them, or the rules forbid a step, say so "
-            "and stop. This is asked only once a turn.",
-        ]
-    )
+    return "\n".join([_OPENING, *(f"- {step}" for step in steps), _CLOSING])
 
 
 def _commit_step(paths: list[str], *, and_push: bool) -> str:
