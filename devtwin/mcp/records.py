@@ -34,6 +34,7 @@ _ADD_NOTES: Notes = {
     "title": "The claim, in one line",
     "kind": Kind,
     "sources": "path#Symbol, path:10-40, path, commit:, task:, url:",
+    "supersedes": "With no sources it cites their code",
     "status": _STATUSES,
     "private": "Stays in this clone",
     "when": "Error text that recalls it",

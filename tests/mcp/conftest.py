@@ -1,10 +1,13 @@
 import json
+import os
 import re
+import shutil
+from unittest.mock import patch
 
 import pytest
 
 from devtwin.mcp import calls, sessions
-from tests.support.world import ROOT
+from tests.support.world import ROOT, Clone, isolated_environment
 
 
 class Caller:
@@ -36,10 +39,18 @@ class Caller:
         return self.call(tool, **json.loads(arguments))
 
 
+@pytest.fixture(scope="session")
+def planned(templates):
+    folder = shutil.copytree(templates / "onboarded", templates / "planned")
+    with patch.dict(os.environ, isolated_environment(templates / "home"), clear=True):
+        Clone(folder / "atlas").store().batch((ROOT / "fixtures" / "atlas-plan.jsonl").read_text())
+    return folder / "atlas"
+
+
 @pytest.fixture
-def atlas(repo):
-    repo.store().batch((ROOT / "fixtures" / "atlas-plan.jsonl").read_text())
-    return repo
+def atlas(planned, tmp_path):
+    """Atlas with three tasks and two records of its own."""
+    return Clone(shutil.copytree(planned, tmp_path / "atlas"))
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """Which folder a call acts in, and what happens where that has no board."""
 
-import pytest
-
 from tests.support.agents import set_up
 from tests.support.mcp_client import connect
 from tests.support.world import new_repository
@@ -23,11 +21,9 @@ def test_the_server_follows_its_client_into_a_worktree_and_never_guesses(repo, t
     assert record.sources[0].blob == other.git("hash-object", "src/search.py")
 
 
-@pytest.mark.parametrize("mode", ["legacy", "auto"])
-def test_a_server_started_in_the_home_folder_finds_the_workspace_if_it_can_ask(repo, home, mode):
-    with connect(home, mode=mode, roots=[repo.path]) as agent:
-        text = agent.result("brief").content[0].text
-    assert ("Brief for team.atlas" if mode == "legacy" else "pass cwd") in text
+def test_a_server_started_in_the_home_folder_finds_the_workspace_if_it_can_ask(repo, home):
+    with connect(home, mode="legacy", roots=[repo.path]) as agent:
+        assert "Brief for team.atlas" in agent.call("brief")
 
 
 def test_in_a_folder_of_repositories_the_brief_names_each_with_its_call(repo, caller):

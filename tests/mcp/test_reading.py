@@ -156,9 +156,11 @@ def test_filters_choose_and_an_empty_list_says_why(atlas, agent):
     assert "#3 [done] Export to Excel" in agent.call("search", text="excel", all=True, type="task")
 
 
-def test_a_brief_for_a_change(repo, agent):
-    repo.store().add_record("Pages hold 50", kind="constraint", sources=["src/search.py#PAGE_SIZE"])
-    repo.replace("src/search.py", "50", "25")
+def test_a_brief_for_a_change(atlas, agent):
+    atlas.store().add_record(
+        "Pages hold 50", kind="constraint", sources=["src/search.py#PAGE_SIZE"]
+    )
+    atlas.replace("src/search.py", "50", "25")
     stale = agent.call("brief", base="main").partition("Made stale by this branch")[2]
     assert "needs-revalidation] Pages hold 50" in stale
 

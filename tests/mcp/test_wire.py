@@ -48,8 +48,9 @@ def test_a_working_session_in_each_generation_of_the_protocol(atlas, mode):
     assert "lost" not in atlas.titles()
 
 
-def test_the_tools_are_small_strict_and_annotated_even_outside_a_repository(home):
-    with connect(home) as agent:
+def test_the_tools_are_small_strict_and_annotated_even_outside_a_repository(home, repo):
+    # The newest protocol has no way to ask for those roots.
+    with connect(home, roots=[repo.path]) as agent:
         tools, instructions = agent.tools(), agent.client.instructions
         refusal = agent.error("brief")
     assert refusal.endswith("pass cwd, the absolute path of the folder that you work in")

@@ -1,7 +1,9 @@
 """One task, one holder."""
 
 import json
+import os
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import pytest
 
@@ -86,7 +88,8 @@ def test_moving_a_task_to_in_progress_claims_it_and_closing_keeps_who_did_it(at)
 
 def test_an_agent_is_neither_its_person_nor_the_agent_of_another_worktree(repo):
     def who(place, **env):
-        return place.json("brief", env=env)["identity"]
+        with patch.dict(os.environ, env):
+            return place.store().identity
 
     second = repo.worktree("auth-fix")
     agents = [
