@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from devtwin.model import codec, limits
 from devtwin.model.credentials import refuse_credentials
@@ -30,6 +30,7 @@ from devtwin.store.reader import EVENTS_END, EVENTS_START, EntryHead, Reader, Re
 from devtwin.store.record_fold import most_uses
 from devtwin.store.state import State
 
+Stored = TypeVar("Stored", Event, RecordContent)
 _ENTRY_BYTES = 1024 * 1024
 
 
@@ -54,7 +55,8 @@ class Draft:
         self._head = EntryHead(clock=base.clock + 1, actor=actor, time=time, via=via, scope=scope)
         #: It knows what the draft adds, and so need not read that back.
         self.reader = Reader(log, base.tips)
-        self._events: list[_Added] = []
+        self.events: list[Event] = []
+        self._added: list[_Added] = []
         self._private = set(base.private_ids)
         self._private_clock = max(base.clock, base.private_clock) + 1
         self._files: dict[str, bytes] = {}
@@ -68,14 +70,14 @@ class Draft:
     @contextmanager
     def savepoint(self, *, keep: bool) -> Iterator[None]:
         """Takes back what the block added if it raises, or is not to be kept."""
-        events, files, kept = len(self._events), len(self._files), False
+        events, files, kept = len(self._added), len(self._files), False
         private = set(self._private)
         try:
             yield
             kept = keep
         finally:
             if not kept:
-                del self._events[events:]
+                del self.events[events:], self._added[events:]
                 self._private = private
                 self._files = dict(islice(self._files.items(), files))
                 self._start_folding()
@@ -87,12 +89,10 @@ class Draft:
 
         With `private` they stay in this clone, as do all later events of the same record.
         """
-        added = [
-            _Added(each, _checked(each), private or each.id in self._private) for each in events
-        ]
+        added = [_Added(*_checked(each), private or each.id in self._private) for each in events]
         blobs = {}
-        for content in contents:
-            name = sha256(data := _checked(content) + b"\n")
+        for content, text in map(_checked, contents):
+            name = sha256(data := text + b"\n")
             naming = [each for each in added if name.encode() in each.data] or added
             for is_private in {each.private for each in naming} or {private}:
                 blobs[(layout.PRIVATE if is_private else "") + layout.record_path(name)] = data
@@ -104,7 +104,8 @@ class Draft:
         for data in (data for path, data in blobs.items() if not layout.is_private(path)):
             self._refuse_naming_private(data)
         self._private.update(each.event.id for each in added if each.private)
-        self._events += added
+        self.events += (each.event for each in added)
+        self._added += added
         self._files |= blobs
 
     def _refuse_naming_private(self, data: bytes) -> None:
@@ -131,14 +132,14 @@ class Draft:
     @property
     def state(self) -> State:
         """The board as it will be, so that later steps of a batch see earlier ones."""
-        if self._folded < len(self._events):
+        if self._folded < len(self._added):
             self._fold.apply(
                 self._logged(
                     self._private_clock if each.private else self._head.clock, "", position, each
                 )
-                for position, each in enumerate(self._events[self._folded :], self._folded)
+                for position, each in enumerate(self._added[self._folded :], self._folded)
             )
-            self._folded = len(self._events)
+            self._folded = len(self._added)
             self._state = State(self._state.checkpoint)
         return self._state
 
@@ -148,24 +149,13 @@ class Draft:
         return LoggedEvent(clock, entry, position, *write, added.event, added.data.decode())
 
     @property
-    def events(self) -> list[Event]:
-        return [each.event for each in self._events]
-
-    @property
-    def size(self) -> int:
-        return len(self._events)
-
-    def events_from(self, start: int) -> list[Event]:
-        return [event for event, *_ in self._events[start:]]
-
-    @property
     def summary(self) -> str:
-        shared = {each.event.type for each in self._events if not each.private}
+        shared = {each.event.type for each in self._added if not each.private}
         return self._head.via or ", ".join(sorted(shared))
 
     @property
     def is_news_to_its_writer(self) -> bool:
-        """What devtwin notes of git's doings is."""
+        """Whether it notes what git did, which its writer has not been told either."""
         return self._head.via == FROM_GIT or any(type(e) is RecordTrack for e in self.events)
 
     def _refuse_overuse(self) -> None:
@@ -181,7 +171,7 @@ class Draft:
         files, head = dict(self._files), self._head
         self._refuse_overuse()
         by_record: dict[str, list[_Added]] = {}
-        for each in self._events:
+        for each in self._added:
             by_record.setdefault(each.event.id if each.private else "", []).append(each)
         # A private record has entries of its own, so that sharing it can take them away whole.
         for record, events in by_record.items():
@@ -215,16 +205,15 @@ def content_hash(content: RecordContent) -> str:
     return sha256(codec.serialise(content) + b"\n")
 
 
-def _checked(model: Event | RecordContent) -> bytes:
+def _checked(model: Stored) -> tuple[Stored, bytes]:
+    """The model as other clones will read it, and its JSON. A caller may have passed any type."""
     stored = codec.parse(data := codec.serialise(model))
-    # A caller of the library may pass a value of a type that no other clone would read.
-    codec.decode_stored(stored, type(model))
     # These hold only names that the log already has, and one of those must not block them.
     if not isinstance(model, TaskClaim | TaskRelease):
         refuse_credentials("\n".join(texts_in(stored)))
     if len(data) > limits.BLOB_BYTES // 2:
         raise limits.too_large("the item is over 4 MiB as JSON; split it")
-    return data
+    return codec.decode_stored(stored, type(model)), data
 
 
 def texts_in(data: Any) -> Iterator[str]:

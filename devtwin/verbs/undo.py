@@ -23,9 +23,9 @@ def undoable(session: Session) -> Iterator[dict[str, int]]:
     """A write. Once the block has ended, it has yielded the version of each item that changed."""
     with session.write() as draft:
         versions: dict[str, int] = {}
-        start = draft.size
+        start = len(draft.events)
         yield versions
-        for event in draft.events_from(start):
+        for event in draft.events[start:]:
             versions[event.id] = len(session.state.history(event.id))
 
 

@@ -57,6 +57,13 @@ def test_what_no_other_clone_would_read_is_not_written(wrong):
         draft.add(event)
 
 
+def test_a_word_passed_as_plain_text_is_folded_as_the_word():
+    board = Board(MemoryLog())
+    with board.write("ana", TIME) as draft:
+        draft.add(TaskCreate(id=CREATE["id"], num=1, project="p", title="t", status="done"))
+    assert (board.state.open_tasks, len(board.state.closed_tasks)) == ([], 1)
+
+
 OTHER = "tsk_" + "b" * 24
 OPTIONAL = {
     "status": st.sampled_from(["backlog", "in-progress", "review", "done"]),

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from devtwin.model import limits
 from devtwin.model.events.base import Event, LoggedEvent
-from devtwin.model.events.records import RecordEvent, RecordState
+from devtwin.model.events.records import RecordEvent
 from devtwin.model.events.tasks import TaskEvent
-from devtwin.model.task_state import TaskState
 from devtwin.model.values import frozen
 
 
@@ -21,6 +20,9 @@ class Erase(Event):
     def words(self) -> list[str]:
         return [f"purged {word}" for word in self.what] or ["purged"]
 
+    def apply(self, item: object, logged: LoggedEvent) -> None:
+        """The earlier events were rewritten."""
+
 
 def purged_fields(history: Iterable[LoggedEvent]) -> set[str]:
     return {word for each in history if isinstance(each.event, Erase) for word in each.event.what}
@@ -30,13 +32,7 @@ def purged_fields(history: Iterable[LoggedEvent]) -> set[str]:
 class TaskErase(Erase, TaskEvent):
     type = "task.erase"
 
-    def apply(self, task: TaskState, logged: LoggedEvent) -> None:
-        """The earlier events were rewritten."""
-
 
 @frozen(kw_only=True)
 class RecordErase(Erase, RecordEvent):
     type = "record.erase"
-
-    def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        """The earlier events were rewritten."""

@@ -2,7 +2,6 @@
 
 import re
 from abc import abstractmethod
-from datetime import datetime
 
 from attrs import Factory
 
@@ -11,6 +10,7 @@ from devtwin.model.basis import Action, Basis, Work
 from devtwin.model.checks import HASH, check_ids, check_name, require
 from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent, check_ties
+from devtwin.model.times import seconds
 from devtwin.model.values import define, frozen
 from devtwin.model.variants import Binding, Fate, Standing
 from devtwin.model.vocabulary import Did, Judgement, RecordStatus
@@ -38,14 +38,8 @@ class RecordState:
         """Note a write's basis, and return the id of the work that the write waits for."""
         if basis is None:
             return None
-        made = max(int(datetime.fromisoformat(logged.time).timestamp()), 0)
-        work = Work(
-            sightings=(basis,),
-            made=made,
-            record=logged.event.id,
-            action=action,
-            author=logged.author,
-        )
+        made = max(seconds(logged.time), 0)
+        work = Work((basis,), made, logged.event.id, action, logged.author)
         return basis.id if self.works.setdefault(basis.id, work).rests_on_code else None
 
     def tracked_works(self) -> tuple[Work, ...]:
@@ -74,6 +68,17 @@ class BasedEvent(RecordEvent):
 
 
 @frozen(kw_only=True)
+class _NotedEvent(BasedEvent):
+    note: str | None = None
+
+    def check(self) -> None:
+        limits.check_body(self.note or "")
+
+    def remark(self) -> str | None:
+        return self.note
+
+
+@frozen(kw_only=True)
 class RecordAdd(BasedEvent):
     type = "record.add"
     project: str
@@ -99,22 +104,18 @@ class RecordAdd(BasedEvent):
 
 
 @frozen(kw_only=True)
-class RecordSetStatus(BasedEvent):
+class RecordSetStatus(_NotedEvent):
     type = "record.status"
     status: RecordStatus
-    note: str | None = None
     #: Of a confirmation: the binding that the person saw. Without it, the latest.
     hash: str | None = None
 
     def check(self) -> None:
         require(self.hash is None or HASH.fullmatch(self.hash), "hash", self.hash)
-        limits.check_body(self.note or "")
+        super().check()
 
     def words(self) -> list[str]:
         return [self.status]
-
-    def remark(self) -> str | None:
-        return self.note
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         work = record.rest_on(self.basis, Action(self.status), logged)
@@ -126,20 +127,13 @@ class RecordSetStatus(BasedEvent):
 
 
 @frozen(kw_only=True)
-class RecordRetire(BasedEvent):
+class RecordRetire(_NotedEvent):
     type = "record.retire"
-    note: str | None = None
     #: It turns down a proposal, and so yields to a confirmation made in another clone.
     rejects: bool = False
 
-    def check(self) -> None:
-        limits.check_body(self.note or "")
-
     def words(self) -> list[str]:
         return [Did.REJECTED if self.rejects else Did.RETIRED]
-
-    def remark(self) -> str | None:
-        return self.note
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         work = record.rest_on(self.basis, Action(self.words()[0]), logged)
@@ -166,22 +160,18 @@ class RecordSupersede(BasedEvent):
 
 
 @frozen(kw_only=True)
-class RecordRestore(BasedEvent):
+class RecordRestore(_NotedEvent):
     type = "record.restore"
     #: What had taken the record out in the writer's checkout: each `Fate.name`.
     undoes: tuple[str, ...]
-    note: str | None = None
 
     def check(self) -> None:
         require(self.undoes, "list of what it undoes", self.undoes)
         limits.check_names("successor", self.undoes)
-        limits.check_body(self.note or "")
+        super().check()
 
     def words(self) -> list[str]:
         return [Did.RESTORED]
-
-    def remark(self) -> str | None:
-        return self.note
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
         work = record.rest_on(self.basis, Action.RESTORED, logged)

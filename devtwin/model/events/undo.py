@@ -7,9 +7,8 @@ from collections.abc import Sequence
 
 from devtwin.model import limits
 from devtwin.model.events.base import Event, LoggedEvent
-from devtwin.model.events.records import RecordAdd, RecordEvent, RecordState, RecordTrack
+from devtwin.model.events.records import RecordAdd, RecordEvent, RecordTrack
 from devtwin.model.events.tasks import TaskCreate, TaskEvent
-from devtwin.model.task_state import TaskState
 from devtwin.model.values import frozen
 
 #: Its clock, time and actor.
@@ -30,21 +29,18 @@ class Undo(Event):
     def words(self) -> list[str]:
         return [f"undid {word}" for word in self.what] or ["undid"]
 
+    def apply(self, item: object, logged: LoggedEvent) -> None:
+        """Its effect is the absence of other events; see `with_undone_blanked`."""
+
 
 @frozen(kw_only=True)
 class TaskUndo(Undo, TaskEvent):
     type = "task.undo"
 
-    def apply(self, task: TaskState, logged: LoggedEvent) -> None:
-        """Its effect is the absence of other events; see `with_undone_blanked`."""
-
 
 @frozen(kw_only=True)
 class RecordUndo(Undo, RecordEvent):
     type = "record.undo"
-
-    def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        """Its effect is the absence of other events; see `with_undone_blanked`."""
 
 
 def with_undone_blanked(history: list[LoggedEvent]) -> list[LoggedEvent]:

@@ -33,7 +33,7 @@ class _Queue:
 
     def catch_up(self, session: Session) -> None:
         """Take in what the write has done since."""
-        state, events = session.state, session.draft.events_from(self._seen)
+        state, events = session.state, session.draft.events[self._seen :]
         self._seen += len(events)
         for event in events:
             for card in _freed(state, event):
@@ -73,7 +73,8 @@ def next_task(
     """The top ready one that has the tags, and is not assigned to someone else."""
     wanted, queues = task_fields(tags), _queues.setdefault(session.state.checkpoint, {})
     tasks = session.tasks(session.named_project(wanted.project))
-    queue = queues[tuple(tags)] = queues.get(tuple(tags)) or _Queue(tasks, session.draft.size)
+    if (queue := queues.get(tuple(tags))) is None:
+        queue = queues[tuple(tags)] = _Queue(tasks, len(session.draft.events))
     queue.catch_up(session)
     while key := queue.pop():
         card = tasks.card(key.id)
