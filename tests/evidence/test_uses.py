@@ -125,6 +125,7 @@ CONSTANTS = [
 ]
 # Here 111 becomes 222, and `f` names no constant that has it.
 NOT_CONSTANTS = [
+    ("a.go", "package p\nvar _ T = g(111)\nfunc f() { _ = h() }\n"),
     ("a.py", "import time\nclass A:\n time = type = 111\n def f(self): type(time.time())\n"),
     ("a.py", "n = m = k = 111\ndef f(*n):\n m, _ = n\n with m as k: g(k)\n"),
     ("a.js", "const n = 111\nfunction f() { for (const n of a) g(n) }"),

@@ -36,6 +36,7 @@
 (_ parameters: (parameter_list (parameter_declaration (identifier) @variable)) @binding)
 (short_var_declaration left: (expression_list (identifier) @variable)) @binding
 (range_clause left: (expression_list (identifier) @variable) ":=") @binding
+((identifier) @label (#eq? @label "_"))
 (const_spec (identifier) @label)
 (method_declaration receiver: (parameter_list (parameter_declaration name: (_) @self)))
 (call_expression function: [(identifier) @call (selector_expression field: (_) @call)])
