@@ -18,7 +18,13 @@ from devtwin.evidence.syntax.declarations import (
 )
 from devtwin.evidence.syntax.directives import conditions
 from devtwin.evidence.syntax.disguises import DISGUISES
-from devtwin.evidence.syntax.languages import Language, grammar_of, language_of, patterns_of
+from devtwin.evidence.syntax.languages import (
+    MARKDOWN,
+    Language,
+    grammar_of,
+    language_of,
+    patterns_of,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query
@@ -168,7 +174,7 @@ def _query(language: Language, is_outline: bool) -> "Query":
 
 def warm_up(path: str) -> None:
     """Load the grammar and the queries that such a file will need."""
-    if language := language_of(path):
+    if (language := language_of(path)) and language != MARKDOWN:
         _query(language, True)
         _query(language, False)
 
