@@ -12,9 +12,8 @@ from devtwin.store.git_log import GitLog
 from devtwin.store.memory_log import MemoryLog
 from devtwin.transfer import export, imports
 from devtwin.upkeep import doctor, initialise
-from devtwin.verbs import batch, briefs, change_brief, joining, offering, purging, sharing
+from devtwin.verbs import batch, briefs, change_brief, joining, offering, projects, purging, sharing
 from devtwin.verbs.finding import guides, handoff, history, search, why
-from devtwin.verbs.projects import folders
 from devtwin.verbs.records import (
     judging,
     private,
@@ -78,8 +77,8 @@ class Store(Session):
         self.board.refresh()
 
     init = _afresh(initialise.init)
-    onboard = _afresh(folders.onboard)
-    projects = _afresh(folders.list_projects)
+    onboard = _afresh(projects.onboard)
+    projects = _afresh(projects.list_projects)
     resolve = _afresh(briefs.resolve)
     context_brief = _afresh(briefs.context_brief)
     my_brief = _afresh(briefs.my_brief)

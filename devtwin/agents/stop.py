@@ -52,8 +52,7 @@ def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> di
     if not any(place.path in around for card in watched_cards(session) for place in card.places):
         return {}
     from devtwin.render import lines
-    from devtwin.verbs.records.comparing import Comparison
-    from devtwin.verbs.records.staleness import went_stale
+    from devtwin.verbs.records.staleness import Comparison, went_stale
 
     try:
         checked = went_stale(session, Comparison(session, memory.latest("head") or "HEAD"))

@@ -13,8 +13,8 @@ from devtwin.model.pilot import PolicyFile
 from devtwin.render.personal import profile_text, scope_text
 from devtwin.render.sharing import onboarded_text
 from devtwin.render.table import table
+from devtwin.verbs import projects
 from devtwin.verbs.pilot import personal
-from devtwin.verbs.projects import folders
 
 group("scope", "Give a scope your own hubs and policies.", "scope list")
 group("profile", "Say who you are, for your own briefs.", "profile show")
@@ -103,14 +103,14 @@ def onboard(
         for d, p in zip(docs, in_folder, strict=True)
     ]
     call.cwd = folder if repo else call.cwd
-    done = folders.onboard(call.session, project=name, docs=paths, dry_run=dry_run)
+    done = projects.onboard(call.session, project=name, docs=paths, dry_run=dry_run)
     call.show(done, onboarded_text)
 
 
 @command("project list", "project list")
 def list_projects(call: Call) -> None:
     """List this repository's projects."""
-    listed = folders.list_projects(call.session)
+    listed = projects.list_projects(call.session)
     rows = [(each["id"], each["scope"], each["path"]) for each in listed.items]
     text = table(("project", "scope", "folder"), rows, call.width)
     call.show(listed, lambda _: text or "No project yet: devtwin init")

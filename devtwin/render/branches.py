@@ -11,7 +11,7 @@ from devtwin.render.style import ref, spelled
 
 if TYPE_CHECKING:
     from devtwin.briefing.suggestions import Suggestion
-    from devtwin.verbs.records.comparing import BranchWrite
+    from devtwin.verbs.records.staleness import BranchWrite
 
 
 def pending_place(pending: Pending) -> str:

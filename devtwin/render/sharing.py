@@ -10,7 +10,7 @@ from devtwin.render.style import command
 from devtwin.sync.wiring import Pushes, Reach
 
 if TYPE_CHECKING:
-    from devtwin.verbs.projects.onboarding import Onboarded
+    from devtwin.verbs.projects import Onboarded
     from devtwin.verbs.sharing import Synced
 
 

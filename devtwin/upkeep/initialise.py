@@ -14,8 +14,7 @@ from devtwin.transfer.readers.discovery import import_commands
 from devtwin.verbs import binding
 from devtwin.verbs.joining import fetch_board, name_clone
 from devtwin.verbs.pilot.personal import set_preferences
-from devtwin.verbs.projects.folders import onboard
-from devtwin.verbs.projects.onboarding import Onboarded
+from devtwin.verbs.projects import Onboarded, onboard
 from devtwin.verbs.session import Session
 
 

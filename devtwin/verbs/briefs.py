@@ -85,7 +85,7 @@ def _selection(
         from devtwin.search.focus import Focus
         from devtwin.search.indexing import fields_of
         from devtwin.verbs.lookup import find_task
-        from devtwin.verbs.records.typed_places import split_place
+        from devtwin.verbs.records.sources import split_place
 
         texts = [about or ""]
         for card in (find_task(session, task) for task in tasks):

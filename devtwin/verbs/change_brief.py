@@ -7,8 +7,7 @@ from devtwin.model.project import with_folders
 from devtwin.model.record import Record, tied_path
 from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Freshness, Kind
-from devtwin.verbs.records.comparing import BranchWrite, Comparison
-from devtwin.verbs.records.staleness import went_stale
+from devtwin.verbs.records.staleness import BranchWrite, Comparison, went_stale
 from devtwin.verbs.session import Session
 
 _BINDING_KINDS = (Kind.CONSTRAINT, Kind.DECISION)

@@ -15,7 +15,7 @@ from devtwin.search.places import citing, may_cite, may_lead_to
 from devtwin.search.ties import tasks_tied
 from devtwin.store.lanes import sort_key
 from devtwin.verbs.page import PAGE_SIZE, page
-from devtwin.verbs.records.typed_places import split_place
+from devtwin.verbs.records.sources import split_place
 from devtwin.verbs.records.viewing import labelled
 from devtwin.verbs.session import Session
 

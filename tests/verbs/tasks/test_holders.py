@@ -90,7 +90,7 @@ def succeeds(host, command):
     return host.stdout.readline() == "0\n"
 
 
-@pytest.mark.parametrize("variable", ["GEMINI_CLI", "OPENCODE"])
+@pytest.mark.parametrize("variable", ["GEMINI_CLI", "OPENCODE", "CURSOR_AGENT", "AI_AGENT"])
 def test_sessions_with_no_id_are_told_apart_by_their_hosts_process(repo, variable):
     repo.store().create("t")
     start = partial(repo.start, sys.executable, "-c", HOST, variable)

@@ -1,1 +1,0 @@
-"""Binding folders to projects, and recording what their files say."""
