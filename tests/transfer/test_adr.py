@@ -116,10 +116,10 @@ def test_what_no_longer_holds_is_kept_but_never_current_nor_a_conflict(repo):
     adr(repo, "0005-right", "Accepted\n\nPartially supersedes 4")
     adr(repo, "0006-use-template", "Accepted", f"Use {TOKEN}")
     done = run(repo)
-    brief = repo.json("brief")
+    brief = repo.store().my_brief()
 
-    current = [r["title"] for r in brief["context"]["records"] if r["kind"] == "decision"]
-    assert (sorted(current), brief["conflicts"]) == (["left", "right"], [])
+    current = [r.title for r in brief.context.records if r.kind == "decision"]
+    assert (sorted(current), brief.conflicts) == (["left", "right"], [])
     assert decisions(repo)["lost"].note == "Superseded by 99"
     assert [(link.name, link.target) for link in done.broken_links] == [("0002-lost", "99")]
     assert [place for place, _ in failures(done)] == ["docs/adr/0006-use-template.md:9"]
@@ -169,7 +169,7 @@ def test_files_outside_the_repository_leave_no_path_on_the_board(repo):
     done = bring(repo, "adr", EXAMPLES / "docs/adr")
 
     assert done.notes[0].startswith("3 decisions came from outside this repository")
-    assert str(EXAMPLES) not in repo.run("export")
+    assert str(EXAMPLES) not in "".join(repo.store().export().lines())
 
 
 def test_an_accepted_decision_is_nobody_s_confirmation_until_a_person_gives_it(repo):
@@ -186,7 +186,7 @@ def test_an_accepted_decision_is_nobody_s_confirmation_until_a_person_gives_it(r
     refused = repo.error("record", "retire", name, env={"CODEX_THREAD_ID": "1"})
     assert "its document accepts it" in refused["message"]
 
-    assert repo.json("record", "list", "--status", "accepted")["total"] == 1
+    assert repo.store().list_records(status="accepted").total == 1
     confirmed = repo.store().confirm(name)
     assert repo.store().list_records(status="accepted").total == 0
     assert (confirmed.standing, confirmed.confirmed_by) == ("confirmed", "ana@example.com")

@@ -116,8 +116,8 @@ def test_each_project_gets_its_own_copy(repo):
     assert (repo / "src").titles() == repo.titles() == ["about a-1"]
 
 
-def test_two_clones_end_with_one_copy_and_a_third_hears_of_it_in_a_line(team):
-    ana, ben, cat = team.clones(3)
+def test_two_clones_end_with_one_copy_and_a_third_hears_of_it_in_a_line(team, pair):
+    (ana, ben), cat = pair, team.join("cat")
     cat.run("brief")
     for clone in (ana, ben):
         shutil.copytree(EXAMPLES, clone.path, dirs_exist_ok=True)
@@ -138,4 +138,4 @@ def test_two_clones_end_with_one_copy_and_a_third_hears_of_it_in_a_line(team):
     assert (
         len(decisions(ben)) == len(ben.store().list_records(kind="decision", past=True).items) == 3
     )
-    assert ben.json("brief")["conflicts"] == []
+    assert ben.store().my_brief().conflicts == []

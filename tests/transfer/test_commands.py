@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from devtwin.cli.transfer import imports
+from devtwin.cli.command import DECLARED
 from devtwin.model.errors import DevtwinError
 from devtwin.transfer.readers import github
 from devtwin.transfer.readers.discovery import import_commands
@@ -35,14 +35,12 @@ def test_the_report_accounts_for_every_item_and_the_status_tells_of_a_failure(mo
 
 
 def test_every_example_runs(moving_in):
-    said = [
-        moving_in.paste(example).split()[0]
-        for command in imports.commands.values()
-        for example in reference.examples(command)
-    ]
+    importers = [each for each in reference.commands() if each.name.startswith("import ")]
+    examples = (f"devtwin {example}" for each in importers for example in each.examples)
+    said = [moving_in.paste(example).split()[0] for example in examples]
 
     assert said == ["Imported"] * 5
-    assert github.FIELDS in imports.commands["github"].help
+    assert github.FIELDS in DECLARED["import github"].text
 
 
 def test_a_terminal_shows_progress(moving_in):

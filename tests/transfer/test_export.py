@@ -8,7 +8,9 @@ from devtwin import Store
 from devtwin.model import codec
 from devtwin.model.events import RecordContent
 from devtwin.store import layout
+from devtwin.transfer.board_markdown import board_markdown
 from devtwin.transfer.export import export
+from devtwin.verbs.finding import history
 from devtwin.verbs.records import origins
 from tests.support.importing import EXAMPLES, TOKEN, bring, counts, failures
 from tests.support.world import ROOT, Clone, new_repository
@@ -45,10 +47,11 @@ def test_a_restore_has_the_same_ids_history_and_brief(busy):
     text = busy.run("export")
     other.run("import", "devtwin", "-", stdin=text)
 
-    assert text.isascii() and other.run("export") == text
-    assert other.json("log", "--limit", "0") == busy.json("log", "--limit", "0")
+    assert text.isascii() and "".join(exported(other)) == text
+    assert history.log(other.store(), limit=0) == history.log(busy.store(), limit=0)
+    restored, original = (clone.json("brief", "--peek") for clone in (other, busy))
     for part in ("ready", "inProgress", "questions", "conflicts"):
-        assert other.json("brief", "--peek")[part] == busy.json("brief", "--peek")[part]
+        assert restored[part] == original[part]
     assert other.store().context_brief().records == busy.store().context_brief().records
     assert other.store().init().joined
 
@@ -70,8 +73,8 @@ def test_a_restore_into_a_fresh_board_doubles_nothing_and_can_be_repeated(busy, 
     assert [(i.name, i.reason) for i in later.items if i.outcome == "updated"] == [("#3", "closed")]
 
 
-def test_a_teammate_hears_of_a_restore_in_one_line(busy, team):
-    ana, ben = team.clones(2)
+def test_a_teammate_hears_of_a_restore_in_one_line(busy, team, pair):
+    ana, ben = pair
     ben.run("brief")
     restore(ana, exported(busy))
     team.sync_all()
@@ -123,17 +126,19 @@ def test_a_crafted_line_writes_nothing(repo):
 
 
 def test_another_scope_and_personal_settings_stay_behind(repo):
-    repo.run("init", "--preference", "tone=whispered")
+    repo.store().init(preferences={"tone": "whispered"})
     repo.store().create("for the team")
     private = Store.open(repo.path, scope="private")
     private.onboard()
     private.create("for myself")
 
     assert repo.error("export")["code"] == "DEVTWIN_SCOPE_AMBIGUOUS"
+    ours = repo.run("export", "--scope", "team")
+    ours += board_markdown(Store.open(repo.path, scope="team"))
+    assert ours.count('"for the team"') == ours.count("| for the team |") == 1
+    assert "myself" not in ours and "private" not in ours
     for form in ("jsonl", "markdown"):
-        text = repo.run("export", "--scope", "team", "--format", form)
         everything = repo.run("export", "--all-scopes", "--format", form)
-        assert "for the team" in text and "myself" not in text and "private" not in text
         assert "for myself" in everything and "whispered" not in everything
 
 
@@ -185,8 +190,8 @@ def test_no_export_holds_a_private_record(repo):
     with repo.store().write() as draft:
         draft.add(add, contents=(content,), private=True)
 
-    assert "my eyes" in repo.run("record", "list")
-    assert "my eyes" not in repo.run("export") + repo.run("export", "--format", "markdown")
+    assert "For my eyes" in [record.title for record in repo.store().list_records().items]
+    assert "my eyes" not in "".join(exported(repo)) + board_markdown(repo.store())
 
 
 @pytest.mark.parametrize("order", ["before, after", "after, before"])
@@ -199,7 +204,7 @@ def test_a_purge_holds_whichever_export_is_restored_first(repo, order):
         assert failures(restore(other, exports[name])) == []
 
     assert other.store().task(1).body == "with [erased] please"
-    assert "swordfish" not in other.run("export") + other.git("log", "-p", "refs/devtwin/log")
+    assert "swordfish" not in "".join(exported(other)) + other.git("log", "-p", "refs/devtwin/log")
 
 
 def test_a_purge_is_not_restored_by_an_agent_or_without_what_stays(repo):
@@ -210,7 +215,7 @@ def test_a_purge_is_not_restored_by_an_agent_or_without_what_stays(repo):
     done = restore(other, [line for line in exported(repo) if "please" not in line])
     assert "lacks what stays" in str(failures(done))
 
-    (other.path.parent / "board.jsonl").write_text(repo.run("export"))
+    (other.path.parent / "board.jsonl").write_text("".join(exported(repo)))
     refused = other.error("import", "devtwin", "../board.jsonl", env={"CODEX_THREAD_ID": "1"})
     assert "a person imports it" in refused["message"]
     assert other.store().task(1).body == "with swordfish-77 please"

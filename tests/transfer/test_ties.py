@@ -161,8 +161,8 @@ def test_a_tie_follows_its_symbol_into_another_file(code, left):
 
 def test_search_tells_accepted_decisions_from_confirmed_records(code):
     bring(code, "adr", "docs/adr")
-    code.run("record", "add", "Wait no longer", "--kind", "decision", "--status", "confirmed")
-    code.run("task", "add", "Wait longer")
+    code.store().add_record("Wait no longer", kind="decision", status="confirmed")
+    code.store().create("Wait longer")
 
     hits = code.json("search", "longer", "--status", "accepted")["items"]
     assert [(hit["title"], hit["status"]) for hit in hits] == [("Back off", "accepted")]
@@ -171,4 +171,4 @@ def test_search_tells_accepted_decisions_from_confirmed_records(code):
 def test_a_hit_on_a_decisions_title_shows_what_it_chose(code):
     bring(code, "adr", "docs/adr")
 
-    assert code.json("search", "back off")["items"][0]["snippet"].startswith("We wait longer")
+    assert code.store().search("back off").items[0].snippet.startswith("We wait longer")

@@ -88,8 +88,8 @@ def test_a_purge_erases_what_its_preview_showed_and_nothing_else(repo, serve, pa
     assert "swordfish" not in page.content() + " ".join(repo.titles())
 
 
-def test_a_private_record_is_marked_followed_live_and_shared(team, serve, page):
-    ana, ben = team.clones(2)
+def test_a_private_record_is_marked_followed_live_and_shared(team, pair, serve, page):
+    ana, ben = pair
     page.goto(serve(ana).url + "records/new")
     page.get_by_label("Title").fill("My proxy is on 8118")
     page.get_by_label("Private").check()

@@ -73,8 +73,8 @@ def test_stale_records_show_their_diff_and_are_revalidated_or_superseded(repo, s
     assert repo.store().check().items == []
 
 
-def test_sync_brings_conflicts_and_each_is_settled_with_a_click(team, serve, page):
-    ana, ben = team.clones(2)
+def test_sync_brings_conflicts_and_each_is_settled_with_a_click(team, pair, serve, page):
+    ana, ben = pair
     store = ana.store()
     old = store.add_record("Use tabs", kind="decision")
     for title in ("Claimed", "Hen", "Egg"):

@@ -59,8 +59,8 @@ def test_a_proposal_whose_diff_was_seen_is_approved_once(repo, serve):
     assert repo.store().record(record.id).status == "confirmed"
 
 
-def test_what_two_clones_did_apart_is_all_shown(team, serve):
-    ana, ben = team.clones(2)
+def test_what_two_clones_did_apart_is_all_shown(team, pair, serve):
+    ana, ben = pair
     ana.store().create("Fix the race")
     team.sync_all()
     for clone, body in ((ana, "<b>Ana</b>"), (ben, "Ben")):
