@@ -42,6 +42,7 @@ class Waits:
     def __init__(self, state: State) -> None:
         self._state = state
         self._inherited: dict[str | None, Inherited] = {None: Inherited()}
+        self._passed: dict[str, list[str]] = {}
 
     def first_day(self, card: TaskCard) -> str:
         """From when nothing holds it back."""
@@ -62,8 +63,11 @@ class Waits:
 
     def _passed_down(self, whole: TaskCard) -> list[str]:
         """Its open blockers, but for its own parts: those would wait for themselves."""
-        blockers = filter(None, map(self._state.open_cards.get, whole.blocked_by))
-        return [each.id for each in blockers if not is_part_of(self._state, each, whole.id)]
+        if whole.id not in self._passed:
+            blockers = filter(None, map(self._state.open_cards.get, whole.blocked_by))
+            outside = (each for each in blockers if not is_part_of(self._state, each, whole.id))
+            self._passed[whole.id] = [each.id for each in outside]
+        return self._passed[whole.id]
 
     def may_close_a_cycle(self, card: TaskCard) -> bool:
         """Whether it waits against the order of `_position`. Some wait in every cycle does."""

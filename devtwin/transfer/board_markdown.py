@@ -12,7 +12,7 @@ from devtwin.render import lines
 from devtwin.render.markdown import escaped, fenced
 from devtwin.transfer.export import exported_projects
 from devtwin.verbs.session import Session
-from devtwin.verbs.tasks.detail import TaskDetail, show_task
+from devtwin.verbs.tasks.detail import TaskDetail, show_tasks
 
 _COLUMNS = {
     TaskStatus.IN_PROGRESS: "In progress",
@@ -39,7 +39,7 @@ def _tasks_of(session: Session, project: Project) -> list[TaskDetail]:
     # Tasks are looked up within a scope, and this project may be in another.
     there = Session(session.board, session.identity, clock=session.clock)
     there.project = project
-    return [show_task(there, card.id) for card in by_urgency(tasks.open) + closed]
+    return show_tasks(there, [card.id for card in by_urgency(tasks.open) + closed])
 
 
 def _records_of(session: Session, project: Project) -> Iterator[Record]:

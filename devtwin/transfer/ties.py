@@ -44,11 +44,11 @@ class Ties:
             return tuple(earlier)
         paths = paths_named(text)
         symbols = symbols_named(text) if "`" in text or "()" in text else ()
-        if not (paths or symbols):
-            return ()
         found = {name: self._place(name, document) for name in paths}
         files = [place for place in found.values() if place]
         found |= {name: self._definition(name, files) for name in symbols}
+        if not (found and (earlier or any(found.values()))):
+            return ()
         unfound = tuple(re.sub(r"^[./]+", "", n).replace("::", ".") for n in found if not found[n])
         lost = [t for t in earlier if _ends_in(t, unfound) and is_lost(self._worktree, t)]
         # What it names first or most often is what it is about.

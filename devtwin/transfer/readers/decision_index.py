@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -40,6 +41,8 @@ class DecisionIndex:
     def __init__(self, records: list[RecordItem]) -> None:
         self._by_name: dict[str | int, list[RecordItem]] = {}
         self._by_path = {record.key: record for record in records}
+        # Files that are named by their date all have one number, the year.
+        self._best = cache(self._best_of)
         for record in records:
             for name in {letters(record.name), letters(record.title), number_of(record.name)}:
                 if name is not None:
@@ -89,8 +92,12 @@ class DecisionIndex:
         name = os.path.basename(name) if " " not in name else name
         name = os.path.splitext(name)[0] if name.endswith((*DOCUMENTS, ".html")) else name
         bare = _BARE.fullmatch(name)
-        records = self._by_name.get(int(bare[1]) if bare else letters(name), []) if name else []
-        beside = [r for r in records if os.path.dirname(r.key) == os.path.dirname(origin.key)]
+        key = int(bare[1]) if bare else letters(name)
+        return self._best(key, os.path.dirname(origin.key)) if name else None
+
+    def _best_of(self, key: str | int, folder: str) -> RecordItem | None:
+        records = self._by_name.get(key, [])
+        beside = [each for each in records if os.path.dirname(each.key) == folder]
         # An addendum or a translation shares its record's number, under a longer name.
         first = [r for r in beside if all(other.name.startswith(r.name) for other in beside)]
         return next((each[0] for each in (first, records) if len(each) == 1), None)

@@ -136,7 +136,9 @@ def text_at(row: Row, key: str) -> str:
 
 
 def line_at(row: Row, key: str) -> str:
-    return one_line(text_at(row, key)) if key in row else ""
+    if (value := row.get(key)) is None:
+        return ""
+    return one_line(value if type(value) is str else text_at(row, key))
 
 
 def list_at(row: Row, key: str, *kinds: type) -> list[Any]:
