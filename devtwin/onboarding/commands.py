@@ -81,11 +81,11 @@ def in_readme(document: Sequence[Block]) -> Iterator[str]:
 
 def in_ci(text: str) -> Iterator[str]:
     """What GitHub Actions runs for a change, or what GitLab or CircleCI run."""
-    import yaml
+    from devtwin.model.yaml_text import parse_yaml
 
     try:
-        config = yaml.load(text, yaml.BaseLoader)
-    except yaml.YAMLError:
+        config = parse_yaml(text)
+    except ValueError:
         raise invalid("it is not valid YAML") from None
     events = table_at(config).get("on", "push")
     names = events if isinstance(events, list | dict) else [events]

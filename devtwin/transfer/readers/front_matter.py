@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import yaml
-
 from devtwin.model.errors import BadLineError
 from devtwin.model.limits import too_large
 from devtwin.model.text import one_line
+from devtwin.model.yaml_text import parse_yaml
 from devtwin.transfer.readers.fields import letters
 
 _MOST_CHARACTERS = 64 * 1024
@@ -79,10 +78,9 @@ def split(text: str) -> tuple[Settings, str]:
 
 
 def _load(text: str) -> Any:
-    # This loader leaves all as text: the id 4.10 is not the number 4.1, and `no` is a word.
     try:
-        return yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError, ValueError):
+        return parse_yaml(text)
+    except (RecursionError, ValueError):
         return None
 
 
