@@ -1,6 +1,5 @@
 """No key or drag is lost, and every page fits a phone."""
 
-
 import pytest
 from playwright.sync_api import expect
 
