@@ -6,7 +6,14 @@ from unittest.mock import patch
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.world import Clone, Team, git_version, isolated_environment, new_repository
+from tests.support.world import (
+    Clone,
+    CopiedTeam,
+    Team,
+    git_version,
+    isolated_environment,
+    new_repository,
+)
 
 settings.register_profile(
     "seeded",
@@ -54,28 +61,24 @@ def repo(templates, tmp_path):
     return Clone(shutil.copytree(templates / "onboarded" / "atlas", tmp_path / "atlas"))
 
 
-@pytest.fixture
-def team(tmp_path):
-    return Team(tmp_path / "team")
-
-
 @pytest.fixture(scope="session")
-def joined_team(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("joined")
+def model_teams(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("teams")
     with patch.dict(os.environ, isolated_environment(folder / "home"), clear=True):
-        (team := Team(folder / "team")).clones(2)
-    return team
+        joined = Team(folder / "joined")
+        begun = shutil.copytree(joined.folder, folder / "begun")
+        joined.clones(len(Team.NAMES))
+    return begun, joined
 
 
 @pytest.fixture
-def pair(team, joined_team):
-    """What `team.clones(2)` gives, at a tenth of the cost."""
-    shutil.rmtree(team.folder)
-    shutil.copytree(joined_team.folder, team.folder)
-    team.members = [Clone(team.folder / each.path.name) for each in joined_team.members]
-    for clone in team.members:
-        clone.replace(".git/config", str(joined_team.folder), str(team.folder))
-    return tuple(team.members)
+def team(tmp_path, model_teams):
+    return CopiedTeam(tmp_path / "team", model_teams)
+
+
+@pytest.fixture
+def pair(team):
+    return tuple(team.clones(2))
 
 
 @pytest.fixture

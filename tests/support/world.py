@@ -177,3 +177,34 @@ class Team:
         task = self.members[0].store().create(title, **fields)
         self.sync_all()
         return task
+
+
+class CopiedTeam(Team):
+    """The same, made at a tenth of the cost by copying a model team, as it began or has joined.
+
+    A member is copied only while the remote is just as it was when the model's member joined.
+    """
+
+    def __init__(self, folder, models):
+        begun, self._joined = models
+        self.folder, self.members = Path(shutil.copytree(begun, folder)), []
+        self.url = self.folder / "atlas.git"
+        self.remote, self._before_the_first = Clone(self.url), _settings_and_refs(self.url)
+
+    def join(self, name, *options):
+        model = self._joined
+        then = self._before_the_first if name == self.NAMES[0] else _settings_and_refs(model.url)
+        if options or name not in self.NAMES or _settings_and_refs(self.url) != then:
+            return super().join(name, *options)
+        if name == self.NAMES[0]:
+            shutil.rmtree(self.url)
+            shutil.copytree(model.url, self.url)
+        clone = Clone(shutil.copytree(model.folder / name, self.folder / name))
+        self.members.append(clone)
+        clone.replace(".git/config", str(model.folder), str(self.folder))
+        return clone
+
+
+def _settings_and_refs(bare):
+    paths = (path for name in ("config", "hooks/*", "refs/**/*") for path in bare.glob(name))
+    return {path.relative_to(bare): path.read_bytes() for path in paths if path.is_file()}
