@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from devtwin.sync.belonging import identify
 from tests.sync.scenes import LOG, assert_sound, script
 
 NEW_COMMITS = "read old new ref; for c in $(git rev-list $new --not --glob=refs/*); do {}; done"
@@ -14,6 +15,7 @@ NEW_COMMITS = "read old new ref; for c in $(git rev-list $new --not --glob=refs/
 def ana(team):
     (ana,) = team.clones(1)
     ana.store().create("unshared")
+    identify(ana.store().git_log, "origin")
     return ana
 
 
