@@ -99,29 +99,25 @@ def erase(log: GitLog, tips: Tips) -> bool:
     begin(log, doomed)
     files = {path: data for path, data in (files | added).items() if path not in erased}
     # The local ref is first: until it has the replay's files, the originals are still needed.
-    if (
-        not log.is_local
-        and (added or tainted)
-        and not _move_local(log, tips, tainted, erased, added)
-    ):
-        return True
+    if (added or tainted) and not log.is_local:
+        if not _move_local(log, tips, tainted, erased, added):
+            return True
     for ref in sorted(tainted if log.is_local else tainted - {LOG_REF}):
         _stand_in(log, ref, tips[ref], listed.get(ref, []), stored, erased)
     if erased.tombstones:
-        had = {file.path for file in copies}
-        new = {path: data for path, data in files.items() if path not in had or is_tombstone(path)}
-        new |= {
-            heir: files[heir]
-            for old in erased
-            for heir in erased.replacements(old)
-            if heir in files
-        }
-        if erased.takes_back(new.setdefault(layout.FORMAT_PATH, layout.FORMAT_FILE)):
-            new[layout.FORMAT_PATH] = layout.FORMAT_FILE
-        while own.append(own.tips(), new) is None:
-            continue
+        _rewrite_own_log(log, {file.path for file in copies}, files, erased)
     _finish(log, erased, drop=is_new or bool(added))
     return True
+
+
+def _rewrite_own_log(log: GitLog, had: set[str], files: dict[str, bytes], erased: Erased) -> None:
+    """Given tombstones and replacements, it drops what they name."""
+    heirs = {heir for old in erased for heir in erased.replacements(old)}
+    new = {p: data for p, data in files.items() if p not in had or p in heirs or is_tombstone(p)}
+    if erased.takes_back(new.setdefault(layout.FORMAT_PATH, layout.FORMAT_FILE)):
+        new[layout.FORMAT_PATH] = layout.FORMAT_FILE
+    while log.own.append(log.own.tips(), new) is None:
+        continue
 
 
 def _contents(
@@ -148,9 +144,7 @@ def _replay(
     for name, tombstone in erased.tombstones.items():
         if not any(path in files or erased.replacements(path)[1:] for path in tombstone.files):
             continue
-        aware = [
-            each for each in paths.values() if name in each and each.isdisjoint(tombstone.files)
-        ]
+        aware = [has for has in paths.values() if name in has and has.isdisjoint(tombstone.files)]
         if name in written_here:
             aware.append(paths.get(LOG_REF, set()))
         aware = aware or [_last_aware(log, tips, name, tombstone.files)]
@@ -210,9 +204,7 @@ def subject_of(log: GitLog, commit: str) -> str | None:
 def _stand_in(
     log: GitLog, ref: str, tip: str, files: list[File], stored: set[File], erased: Erased
 ) -> None:
-    heirs = {
-        heir for file in files if file.path in erased for heir in erased.replacements(file.path)
-    }
+    heirs = {heir for path, _ in files if path in erased for heir in erased.replacements(path)}
     new = log.new_objects()
     blobs = _blobs(log, new, {*files, *(file for file in stored if file.path in heirs)}, erased)
     commit = log.commit(new, [], blobs, [], f"{subject_of(log, tip) or 'erase'}\n\nFor {tip}")

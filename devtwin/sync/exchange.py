@@ -10,7 +10,6 @@ from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.store import erasing, layout
 from devtwin.store.git_log import COMMIT_PREFIX, GitLog
-from devtwin.store.layout import is_tombstone
 from devtwin.store.log import Tips
 from devtwin.sync import offers, wiring
 from devtwin.sync.belonging import Belonging, Consent, identify
@@ -152,9 +151,8 @@ class Exchange:
         self.transport.fetch_objects(*likely)
         for ref in likely:
             root = run("ls-tree", "--full-tree", "--name-only", tips[ref]).out.split("\n")
-            if {layout.FORMAT_PATH, "log"} <= set(root) and not offers.is_offer(
-                self._log, tips[ref]
-            ):
+            is_board = {layout.FORMAT_PATH, "log"} <= set(root)
+            if is_board and not offers.is_offer(self._log, tips[ref]):
                 return ref
         return None
 
@@ -162,7 +160,7 @@ class Exchange:
         self._belonging.require_home()
         seen = (known or self._log.tips()).get(self.remote.tracking_ref)
         going = self._log.added([commit], [seen] if seen else [])
-        if any(is_tombstone(file.path) for file in going):
+        if any(layout.is_tombstone(file.path) for file in going):
             self._leftovers.note_purge()
         self._push(self.remote, commit, seen)
         self.sent.update(file.path for file in going if layout.is_entry(file.path))

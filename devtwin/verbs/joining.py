@@ -1,6 +1,5 @@
 """Brings the board that a remote already has into a clone that has none."""
 
-import json
 import os
 import time
 from contextlib import suppress
@@ -9,7 +8,7 @@ from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import DevtwinError, explained
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
-from devtwin.store.locking import replace_file
+from devtwin.store.erasing import read_notes, save_notes
 from devtwin.sync import urls, wiring
 from devtwin.sync.exchange import Exchange
 from devtwin.sync.remote import Remote, has_joined, is_carried, remote_names, sync_remote
@@ -31,23 +30,20 @@ class Joined:
     remedy: str | None = None
 
 
-def candidates(session: Session) -> list[Remote]:
+def _candidates(session: Session) -> list[Remote]:
     """The board's remote and, in a clone of a fork that has no board yet, `upstream`."""
-    repository = session.git
-    first = sync_remote(repository)
+    repository, remotes = session.git, [sync_remote(session.git)]
     is_free = not repository.setting("devtwin.remote") and not session.git_log.tips()
-    has_upstream = "upstream" in remote_names(repository) and not (
-        first and first.name == "upstream"
-    )
-    second = sync_remote(repository, "upstream") if is_free and has_upstream else None
-    return list(filter(None, [first, second]))
+    if is_free and "upstream" in remote_names(repository):
+        remotes.append(sync_remote(repository, "upstream"))
+    return list(dict.fromkeys(filter(None, remotes)))
 
 
 def fetch_board(session: Session, *, seconds: float | None = None) -> bool:
     """Fetch from the first remote that has a board, and say whether one has."""
     repository, log = session.git, session.git_log
     end = seconds and time.monotonic() + seconds
-    for remote in candidates(session):
+    for remote in _candidates(session):
         left = end - time.monotonic() if end else None
         exchange = Exchange(
             log, remote, seconds=left, prompt=session.interactive, unattended=bool(seconds)
@@ -72,10 +68,11 @@ def join(session: Session, seconds: float = 5) -> Joined:
     repository, log = session.git, session.git_log
     if not is_carried(repository) or (LOG_REF in log.tips() and has_joined(repository)):
         return Joined()
-    places = [urls.fetch_place(repository, remote.name) for remote in candidates(session)]
-    path = repository.local_file(_LAST_LOOK)
-    if answer := _earlier_answer(path, places) if places else Joined():
-        return answer
+    places = [urls.fetch_place(repository, remote.name) for remote in _candidates(session)]
+    last = read_notes(log, _LAST_LOOK)
+    is_due = last.get("problem") and abs(time.time() - last.get("time", 0)) >= _RETRY_SECONDS
+    if not places or (last.get("places") == places and not is_due):
+        return _not_joined(last.get("problem") if places else None)
     patience, log.lock_wait = log.lock_wait, seconds
     try:
         if fetch_board(session, seconds=seconds):
@@ -89,20 +86,12 @@ def join(session: Session, seconds: float = 5) -> Joined:
     finally:
         log.lock_wait = patience
     with suppress(OSError):
-        replace_file(path, [json.dumps({"places": places, "problem": problem}).encode()])
+        save_notes(log, _LAST_LOOK, {"places": places, "problem": problem, "time": time.time()})
     return _not_joined(problem)
 
 
 def _not_joined(problem: str | None) -> Joined:
     return Joined(problem=problem, remedy=Remedy("init") if problem else None)
-
-
-def _earlier_answer(path: str, places: list[str]) -> Joined | None:
-    with suppress(OSError, ValueError, LookupError, TypeError), open(path, "rb") as file:
-        look, age = json.load(file), abs(time.time() - os.fstat(file.fileno()).st_mtime)
-        if look["places"] == places and (not look["problem"] or age < _RETRY_SECONDS):
-            return _not_joined(look["problem"])
-    return None
 
 
 def _settle_in(session: Session) -> None:

@@ -118,14 +118,9 @@ def _plan(
         scrub = redaction.occurrences(spellings := _spellings(text))
         rewriter.scrub(before, lambda _: scrub)
         _drop_damaged(rewriter, spellings)
-        names = (
-            name
-            for each in session.state.projects
-            for name in (each.scope, each.path, *each.docs, *each.ids)
-        )
-        left_in += ["a project's id, scope or paths"] * any(
-            s in n for n in names for s in spellings
-        )
+        names = (n for p in session.state.projects for n in (p.scope, p.path, *p.docs, *p.ids))
+        if any(spelling in name for name in names for spelling in spellings):
+            left_in.append("a project's id, scope or paths")
     if not rewriter.gone:
         found = f"only {left_in[0]}, which cannot be erased," if left_in else "nothing on the board"
         raise DevtwinError(Code.NOT_FOUND, f"{found} holds that text, so nothing was erased")

@@ -9,6 +9,7 @@ from zlib import crc32
 
 from devtwin.git.repository import Repository
 from devtwin.store.locking import replace_file
+from devtwin.sync.remote import remote_names
 
 _CHECKOUT = "checkout: moving from "
 _IDS_PER_CALL = 5000
@@ -63,7 +64,7 @@ class Branches:
 
     @cached_property
     def _remotes(self) -> list[str]:
-        names = (key[7:-4] for key in self.repository.config if _is_remote_url(key))
+        names = remote_names(self.repository)
         first = (self.repository.setting("devtwin.remote"), "origin")
         return sorted(names, key=lambda name: (name != first[0], name != first[1], name))
 
@@ -76,9 +77,8 @@ class Branches:
 
     def _tips(self, branch: str | None) -> list[str]:
         """Its local tip, then those on remotes. Empty if there is no such branch."""
-        return list(
-            dict.fromkeys(filter(None, [self.local_tip(branch), *self.remote_tips(branch)]))
-        )
+        tips = [self.local_tip(branch), *self.remote_tips(branch)]
+        return list(dict.fromkeys(filter(None, tips)))
 
     def names_at(self, commit: str | None) -> set[str]:
         """The branches that point at a commit, for when HEAD is detached."""
@@ -88,7 +88,12 @@ class Branches:
 
     @cached_property
     def current(self) -> str | None:
-        return self.repository.run("branch", "--show-current").out.strip() or None
+        with open(os.path.join(self.repository.location.git_dir, "HEAD"), "rb") as file:
+            branch = os.fsdecode(file.read()).strip().partition("ref: refs/heads/")[2]
+        # With reftable, the file holds only this placeholder.
+        if branch == ".invalid":
+            branch = self.repository.run("branch", "--show-current").out.strip()
+        return branch or None
 
     def holding(self, commit: str) -> set[str]:
         """The local branches that have a commit which is not on the main line."""
@@ -117,10 +122,8 @@ class Branches:
     @cached_property
     def sees_all(self) -> bool:
         """If not, a branch that is missing here may be alive, or may have merged long ago."""
-        config = self.repository.config
-        fetched = [
-            each for name in self._remotes for each in config.get(f"remote.{name}.fetch", [])
-        ]
+        keys = (f"remote.{name}.fetch" for name in self._remotes)
+        fetched = (each for key in keys for each in self.repository.config.get(key, []))
         has_every = not self._remotes or any("refs/heads/*:" in each for each in fetched)
         return has_every and not self.shallow_checksum
 
@@ -243,10 +246,6 @@ class Branches:
         words = self.repository.run(*command).out.split("\0")
         return dict(zip(words[1::3], words[2::3], strict=False))
 
-    def changed(self, old: str, new: str) -> list[str]:
-        options = ("diff-tree", "-r", "--name-only", "--no-renames", "-z", old, new)
-        return self.repository.run("-C", self.repository.root, *options).out.split("\0")[:-1]
-
     @cached_property
     def shallow_checksum(self) -> int:
         """Zero in a full clone. It changes when a shallow one is deepened."""
@@ -282,10 +281,6 @@ def _last_life(moves: Iterator[Move]) -> Iterator[Move]:
         if later and later.subject.startswith(_CHECKOUT) and later.commit != move.commit:
             return
         yield (later := move)
-
-
-def _is_remote_url(key: str) -> bool:
-    return key.startswith("remote.") and key.endswith(".url")
 
 
 def _chunks(commits: Collection[str]) -> Iterator[list[str]]:

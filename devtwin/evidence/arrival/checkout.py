@@ -11,7 +11,6 @@ from devtwin.evidence.arrival.cache import ArrivalCache
 from devtwin.model.basis import UNSEEN_SECONDS, Absence
 from devtwin.model.project import Project, with_folders
 from devtwin.model.record import Pending, Record, RecordCard
-from devtwin.model.task import TaskCard
 from devtwin.model.variants import Binding, Fate, Variants
 from devtwin.model.vocabulary import RecordStatus, Word
 from devtwin.store.state import State
@@ -54,14 +53,6 @@ class Checkout(State):
         return self._stored.projects
 
     @cached_property
-    def open_tasks(self) -> list[TaskCard]:
-        return self._stored.open_tasks
-
-    @cached_property
-    def closed_tasks(self) -> list[TaskCard]:
-        return self._stored.closed_tasks
-
-    @cached_property
     def cache(self) -> ArrivalCache:
         return self._open_cache()
 
@@ -83,8 +74,7 @@ class Checkout(State):
 
     @cached_property
     def _on_disk(self) -> set[tuple[str, str]]:
-        near = self._absent_at_head if self.variants_checksum else ()
-        return {(each.record, each.work) for each in near if self._is_on_disk(each)}
+        return {(each.record, each.work) for each in self._absent_at_head if self._is_on_disk(each)}
 
     @cached_property
     def _dirty(self) -> set[str]:
@@ -161,7 +151,7 @@ class Checkout(State):
 
     @cached_property
     def _shelves_at_head(self) -> Table[_Shelf] | None:
-        """The records that are on another shelf at HEAD. It is kept beside the cache."""
+        """The records that are on another shelf at HEAD. It is kept in the cache."""
         if not self.variants_checksum:
             return None
         cache, stored = self.cache, self._stored
@@ -294,9 +284,9 @@ def _fitting(
 ) -> Binding:
     """The binding that matches, one that a person saw before others; else the newest."""
     candidates = variants.candidates(absent)
-    vouched_first = (
-        sorted(candidates, key=lambda each: not each.confirmed) if candidates[1:] else ()
-    )
+    if len(candidates) == 1:
+        return candidates[0]
+    vouched_first = sorted(candidates, key=lambda each: not each.confirmed)
     fitting = (each for each in vouched_first if matches(variants.resolved(record, each, ())))
     return next(fitting, candidates[0])
 

@@ -76,23 +76,17 @@ class Trail:
 
     def _committed(self, basis: Basis) -> Basis | None:
         """The first commit made here since that changed the places of uncommitted work."""
-        versions, moves = self._versions, self._moves_since(basis)
+        versions, moves, edits = self._versions, self._moves_since(basis), basis.edits
         made_here = [n for n, move in enumerate(moves) if move.subject.startswith("commit")]
         for place in made_here[:_MOST_COMMITS_TRIED]:
             commit, branch = moves[place].commit, moves[place].branch
             before = moves[place - 1].commit if place else basis.commit
-            if versions.lacks(commit, basis.edits) or not versions.redone(
-                before, commit, basis.edits
-            ):
+            if versions.lacks(commit, edits) or not versions.redone(before, commit, edits):
                 continue
             if not self._survives(commit, basis, moves[:place]):
                 return None
-            is_same = versions.has(commit, basis.edits)
-            edits = (
-                basis.edits
-                if is_same
-                else versions.redone(basis.base or before, commit, basis.edits)
-            )
+            if not versions.has(commit, edits):
+                edits = versions.redone(basis.base or before, commit, edits)
             return evolve(
                 basis, branch=branch, commit=commit, worktree=None, after=None, edits=edits
             )

@@ -1,8 +1,6 @@
 """Whether the branch of a task has reached the main line. Answers are kept until that moves."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -39,20 +37,11 @@ class Merges:
         self.work_of = cache(self._work_of)
         self._known: dict[TaskWork, Fate] = {}
 
-    @cached_property
+    @property
     def current_branch(self) -> str | None:
         """None on the main line, where work has nothing to wait for."""
-        repository, head = self.branches.repository, ""
-        with (
-            suppress(OSError),
-            open(os.path.join(repository.location.git_dir, "HEAD"), "rb") as file,
-        ):
-            head = os.fsdecode(file.read()).strip()
-        branch = head.partition("ref: refs/heads/")[2]
-        # With reftable, the file holds only this placeholder.
-        if branch == ".invalid":
-            branch = repository.run("branch", "--show-current").out.strip()
-        return branch if branch and branch != self.branches.main else None
+        branch = self.branches.current
+        return branch if branch != self.branches.main else None
 
     @cached_property
     def _versions(self) -> "Versions":

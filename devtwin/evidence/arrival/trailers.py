@@ -1,15 +1,13 @@
 """The `Devtwin-Closes` lines in the main line's commits. Each commit is read once."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from devtwin.git.repository import Repository
-from devtwin.model.checks import HASH
 from devtwin.model.task import TRAILER
-from devtwin.store.locking import replace_file
+from devtwin.store.checkpoint import Checkpoint
+from devtwin.store.tables import ListTable
 
 # A squash quotes its commits' messages, so the line may be anywhere, indented or in a list.
 _LINE = rf"(?im)^[ \t]*(?:[*-] )?{TRAILER}[ \t]*:(.*)$"
@@ -31,24 +29,18 @@ class Trailers:
 
     def __init__(self, repository: Repository, tip: str) -> None:
         self._repository, self._tip = repository, tip
-        self._path = repository.local_file("arrivals", "trailers.json")
-        read_to, kept = self._saved = self._load()
-        self.pending = kept if read_to == tip else self._still_there(kept) + self._new(read_to)
-        self.keep_only(self.pending)
+        self._pages = Checkpoint.open(repository.local_file("arrivals", "trailers.json"))
+        self._kept = ListTable(self._pages, "closing", 1, Closing)
+        self.pending = list(self._kept[""])
+        if (read_to := self._pages.facts.get("tip")) != tip:
+            self.pending = self._still_there(self.pending) + self._new(read_to)
+            self.keep_only(self.pending)
 
     def keep_only(self, closings: list[Closing]) -> None:
-        if (now := (self._tip, closings[-_MOST_KEPT:])) != self._saved:
-            self._saved = now
-            with suppress(OSError):
-                replace_file(self._path, [json.dumps(now).encode()])
-
-    def _load(self) -> tuple[str | None, list[Closing]]:
-        with suppress(OSError, ValueError, TypeError), open(self._path, "rb") as file:
-            tip, rows = json.load(file)
-            kept = [Closing(str(c), int(time), str(by), str(task)) for c, time, by, task in rows]
-            if all(map(HASH.fullmatch, [tip, *(each.commit for each in kept)])):
-                return tip, kept
-        return None, []
+        if (self._tip, closings) != (self._pages.facts.get("tip"), list(self._kept[""])):
+            self._pages.facts["tip"] = self._tip
+            self._kept.keep("", closings[-_MOST_KEPT:])
+            self._pages.save()
 
     def _still_there(self, kept: list[Closing]) -> list[Closing]:
         """A push that failed, or a forced one, takes commits off the main line again."""

@@ -67,9 +67,9 @@ class Versions:
         return all(self.locate(commit, source).path for source in hashed(sources))
 
     def changed(self, base: str, commit: str | None) -> list[str]:
-        tip = commit or self.worktree.head
-        paths = self.branches.changed(base, tip) if tip and tip != base else []
-        return sorted({*paths, *(() if commit else self.worktree.dirty)})
+        worktree = self.files(commit).worktree
+        paths = worktree.changed_since(base) if worktree.head != base else None
+        return sorted({*(paths or ()), *worktree.dirty})
 
     def edits(self, base: str, commit: str | None, paths: Iterable[str]) -> tuple[Edit, ...]:
         found: list[Edit] = []
