@@ -1,12 +1,13 @@
 """What became of a source, as far as this clone's history tells."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from devtwin.evidence import meaning
 from devtwin.evidence.blame import causes
 from devtwin.evidence.files import Files
-from devtwin.evidence.hunks import Version, diff_of, shortened
+from devtwin.evidence.hunks import Version, diff_of, narrowed, shortened
 from devtwin.evidence.lines import Span, Text, is_binary
 from devtwin.evidence.syntax.reading import alike
 from devtwin.evidence.syntax.symbols import extents, spans_of, tree_of
@@ -21,6 +22,9 @@ _DIFF_LINES = 400
 # A longer stretch is compared line by line, and one longer still is not compared.
 _MOST_TOKENISED_LINES = 5_000
 _MOST_COMPARED_LINES = 500_000
+# Of a class that reaches much further than the lines in question, only some members are read.
+_MOST_BYTES_BEYOND = 2_000
+_HOLDS_STATEMENTS = "class|block$|body|declaration_list|namespace|module|impl_item"
 _GONE = Version("(gone)", Text(b""), (0, 0))
 _NOT_YET = _GONE._replace(title="(new)")
 
@@ -123,11 +127,12 @@ class _Content:
         if is_binary(self.old[0].data):
             return ["(binary content differs)"]
         text = self.files.text(self.now.path) if self.now and self.now.path else None
-        new = _stretch(self.now, text, span_of(self.now, text)) if self.now and text else _GONE
-        old = _stretch(self.source, *self.old)
+        old = Version(str(self.source), *self.old)
+        new = Version(str(self.now), text, span_of(self.now, text)) if self.now and text else _GONE
         if max(end - start for start, end in (old.span, new.span)) > _MOST_COMPARED_LINES:
             return ["(too long to compare)"]
-        return diff_of(old, new)
+        old, new = narrowed(old, new)
+        return diff_of(_with_code(old, self.source), _with_code(new, self.now))
 
 
 class _Folder(_Content):
@@ -264,15 +269,18 @@ def _declared(uses: Uses, symbol: Definition) -> Version | None:
     return Version(title, Text(tree.data), span, (tree, tokens), reading.conditions)
 
 
-def _stretch(place: Source, text: Text, span: Span) -> Version:
-    is_short = span[1] - span[0] <= _MOST_TOKENISED_LINES
-    tree = tree_of(place.path or "", text) if is_short else None
-    if tree is None or span[1] > text.line_count:
-        return Version(str(place), text, span)
-    start, end = tree.line_starts[span[0]], min(tree.line_starts[span[1]], len(tree.data))
-    reader = Reader(tree)
-    around = tree.root.descendant_for_byte_range(start, end) or tree.root
-    for node in around.children if around == tree.root else [around]:
-        if node.start_byte < end and start < node.end_byte:
-            reader.read(node)
-    return Version(str(place), text, span, (tree, reader.tokens))
+def _with_code(version: Version, place: Source | None) -> Version:
+    text, (first, last) = version.text, version.span
+    is_short = last - first <= _MOST_TOKENISED_LINES and last <= text.line_count
+    if not (place and is_short and (tree := tree_of(place.path or "", text))):
+        return version
+    start, end = tree.line_starts[first], min(tree.line_starts[last], len(tree.data))
+    reader, pending = Reader(tree), tree.root.children[::-1]
+    while pending:
+        if (node := pending.pop()).start_byte < end and start < node.end_byte:
+            beyond = max(start - node.start_byte, node.end_byte - end)
+            if beyond > _MOST_BYTES_BEYOND and re.search(_HOLDS_STATEMENTS, node.type):
+                pending += node.children[::-1]
+            else:
+                reader.read(node)
+    return version._replace(code=(tree, reader.tokens))

@@ -56,6 +56,18 @@ def diff_of(old: Version, new: Version, *, or_text: bool = True) -> list[str]:
     return [f"--- {old.title}", f"+++ {new.title}", *hunks] if hunks else []
 
 
+def narrowed(old: Version, new: Version) -> tuple[Version, Version]:
+    """Without the equal lines at their ends, but for a few around the change."""
+    if not (edit := _trimmed(old, new, (*old.span, *new.span))):
+        return old, new
+    head = max(edit[0] - old.span[0] - _SMALL, 0)
+    tail = max(old.span[1] - edit[1] - _SMALL, 0)
+    old, new = (
+        each._replace(span=(each.span[0] + head, each.span[1] - tail)) for each in (old, new)
+    )
+    return old, new
+
+
 def _words(version: Version, *, types: bool) -> list[Word]:
     assert version.code
     (tree, tokens), words = version.code, []

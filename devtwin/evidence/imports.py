@@ -49,13 +49,19 @@ class Modules:
         """Each file that a name in this one may come from, with the name that it has there."""
         folder, words = posixpath.dirname(path), tuple(name.split("."))
         for local, target in sorted(_imports(tree), key=lambda each: not each.local):
-            if not local:
+            if local and not f"{name}.".startswith(f"{local}."):
+                continue
+            whole = target + words[local.count(".") + 1 if local else 0 :]
+            # What is imported may be a module or a class of this very file.
+            inner = (".".join(whole[n:]) for n, word in enumerate(target) if word in tree.by_name)
+            yield from ((path, each) for each in inner if tree.language.compiled)
+            if local or tree.language.name == "rust":
+                yield from self._split(path, tree, whole)
+            else:
                 yield from self._holding(path, tree, target, words)
                 # A static import opens a class, which its file names too.
                 if tree.language.packages and target and target[-1][:1].isupper():
                     yield from self._holding(path, tree, target, (target[-1], *words))
-            elif f"{name}.".startswith(f"{local}."):
-                yield from self._split(path, tree, target + words[local.count(".") + 1 :])
         if len(words) > 1 and (words[0] in ("crate", "super") or path.endswith(".rs")):
             yield from self._split(path, tree, words)
         if tree.language.packages:

@@ -217,7 +217,9 @@ class Uses:
             return here
         origins = self._modules.origins(path, tree, name)
         for other, there in chain(origins, () if here else self._by_class(path, tree, name)):
-            if other != path and (more := self._search(other, scope, there, seen, is_inherited)):
+            if other == path and not tree.language.compiled:
+                continue
+            if more := self._search(other, scope, there, seen, is_inherited):
                 self.files.add(other)
                 return here + more
         return here

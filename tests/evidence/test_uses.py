@@ -90,6 +90,11 @@ CONSTANTS = [
     ("n", {"src/x/a.ts": "import {n} from '@app/b'\n" + JS % "n", "src/b.ts": "const n = 111"}),
     ("n", {"apps/web/a.ts": "import {n} from '@acme/b'\n" + JS % "n",
            "packages/b/src/index.ts": "export const n = 111"}),
+    ("N", {"a.rs": "mod m { const N: u8 = 111; }\nuse self::m::*;\nfn f() -> u8 { N }\n"}),
+    ("N", {"src/a.rs": "use crate::b::m::*;\nfn f() -> u8 { N }\n",
+           "src/b.rs": "mod m { const N: u8 = 111; }\nconst N: u8 = 333;\n"}),
+    ("N", {"A.java": "import static p.A.B.N;\n"
+                     "class A { class B { static final int N = 111; } int f() { return N; } }"}),
     ("n", {"a.yml": "base: &n\n  size: 111\nother: 333\nf:\n  <<: *n\n"}),
     ("super.n", {"a.py": "class B:\n n = 111\nclass A(B):\n def f(self): return super().n\n"}),
     ("n", {"a.py": "n = 111\ndef f(n=n): return n\n"}),
