@@ -101,7 +101,7 @@ def arguments():
     parser.add_argument("--projects", choices=(DEVELOPMENT, HELD_OUT), help="default: both")
     parser.add_argument("--only", nargs="+", help="languages or projects' names")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--kilobytes", type=int, default=80, help="of files in each sample")
+    parser.add_argument("--kilobytes", type=int, default=60, help="of files in each sample")
     parser.add_argument("--seeds", type=int, default=6, help="of each kind in each package")
     parser.add_argument("--functions", type=int, default=50, help="in each stretch of history")
     parser.add_argument("--show", action="store_true", help="list each wrong label")

@@ -138,6 +138,8 @@ def _lexed(language, text):
     tokens, lines = words(language, text), text.split("\n")
     indents = [len(line.expandtabs()) - len(line.expandtabs().lstrip()) for line in lines]
     scopes, conditions = [], _conditions(lines) if language in _PREPROCESSED else {}
+    if language == "Go" and (build := re.search(r"(?m)^//go:build (.*)", text)):
+        conditions = dict.fromkeys(range(len(lines)), build[1].replace(" ", ""))
     for place, word in enumerate(tokens):
         before = tokens[place - 1].text if place else ""
         while scopes and scopes[-1][1] <= place:

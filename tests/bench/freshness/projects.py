@@ -172,11 +172,11 @@ def sources(files):
 
 
 def sample(files, size):
-    """Whole files in a fixed random order, until they have that many bytes."""
-    paths, chosen = sorted(sources(files)), {}
+    """Whole files in a fixed random order, until they have that many bytes and are five or more."""
+    paths, chosen, most = sorted(sources(files)), {}, size / 5
     random.Random(1).shuffle(paths)
     for path in paths:
         if size > 0:
             chosen[path] = files[path]
-            size -= len(files[path])
+            size -= min(len(files[path]), most)
     return chosen
