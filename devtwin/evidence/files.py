@@ -1,5 +1,6 @@
 """The files that a source could be in, each read once."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
@@ -58,7 +59,7 @@ class Files:
         self.worktree = worktree
         self._texts = {} if texts is None else texts
         self._searches = 0
-        self._staged = cache(worktree.staged)
+        self.staged = cache(worktree.staged)
         self._of_kind = cache(self._by_stem)
         self._differences: dict[str | None, Difference] = {}
         self._families: dict[str | None, dict[str, list[str]]] = {}
@@ -162,8 +163,8 @@ class Files:
     def sharing_text(self, source: Source, line: str) -> list[str]:
         """Files that may hold the cited text, of which that is a line."""
         kinds = families(source.path or "")
-        if len(staged := self._staged(kinds)) > _MOST_KIN:
-            return [each.partition("\t")[2] for each in staged if f" {source.blob} " in each]
+        if (staged := self.staged(kinds).wait().out).count("\0") > _MOST_KIN:
+            return re.findall(rf"{source.blob} \d\t([^\0]*)", staged)
         found = self.holding(source, None) if self._prefers_index() else None
         return self.worktree.files_containing(line, kinds) if found is None else found
 
@@ -185,7 +186,7 @@ class Files:
         return [path for path in found if self.text(path)]
 
     def _by_stem(self, kind: str) -> dict[str, list[str]]:
-        staged = (each.partition("\t")[2] for each in self._staged((kind,)))
+        staged = re.findall(r"\t([^\0]*)", self.staged((kind,)).wait().out)
         return _by_family([*staged, *self.dirty_families.get(kind, ())])
 
     def _prefers_index(self) -> bool:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from devtwin import posix
+from devtwin.git.process import GitProcess
 from devtwin.git.repository import Repository, Status
 
 if TYPE_CHECKING:
@@ -146,10 +147,9 @@ class Worktree:
         found = {p for p in changed if is_few and os.fsencode(text) in (self.read_disk(p) or b"")}
         return sorted(found.union(*(each.wait().out.split("\0")[:-1] for each in searches)))
 
-    def staged(self, names: Sequence[str]) -> list[str]:
-        """The index's entries for such files, as `MODE ID STAGE<tab>PATH`."""
-        listed = self.repository.run("ls-files", "--full-name", "-sz", *_like(names))
-        return listed.out.split("\0")[:-1]
+    def staged(self, names: Sequence[str]) -> GitProcess:
+        """Lists the index's entries for such files, each as `MODE ID STAGE<tab>PATH<nul>`."""
+        return self.repository.start("ls-files", "--full-name", "-sz", *_like(names))
 
     def is_ignored(self, path: str) -> bool:
         """Whether an ignore rule matches the path, even if nothing is there."""
