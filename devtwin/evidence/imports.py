@@ -85,7 +85,7 @@ class Modules:
             folder, last = posixpath.split(base)
             # TypeScript imports `a.ts` as `a.js`.
             stem = last.removesuffix(".js") if last.endswith(".js") else last
-            files = [last] if last.endswith(tuple(endings)) else []
+            files = [last] if last.endswith((*endings, ".json")) else []
             files += [stem + ending for ending in endings]
             found = [posixpath.join(folder, f) for f in files if f in self._names_in(folder)]
             if last in self._names_in(folder) or not base:

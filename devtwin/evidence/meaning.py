@@ -71,7 +71,7 @@ def hashes(uses: Uses, symbol: Definition, like: CodeHashes | None = None) -> Co
     """With `like`, a name leads to another file only if it did when that was made."""
     if (reading := uses.reading(symbol)) is None:
         return None
-    used = (name for name in reading.names if not like or uses.is_declared_beside(symbol, name))
+    used = (name for name in reading.values if not like or uses.is_declared_beside(symbol, name))
     named = dict.fromkeys(name for name, _ in like.constants) if like else {}
     named.update(dict.fromkeys(uses.shortest(symbol, name) for name in used))
     called = dict(like.calls) if like else [name for name, call in reading.names.items() if call]

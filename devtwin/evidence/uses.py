@@ -1,6 +1,5 @@
 """The constants that a symbol names and the functions that it calls."""
 
-import builtins
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -9,24 +8,28 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from devtwin.evidence.imports import Modules, Project, imports, likeliest
-from devtwin.evidence.syntax.declarations import Declaration
+from devtwin.evidence.scopes import (
+    MOST_CONSTANTS,
+    constants_in,
+    enclosed_in,
+    is_inside,
+    meanings,
+    through_bases,
+)
 from devtwin.evidence.syntax.languages import related_endings
 from devtwin.evidence.syntax.reading import SELF, Depth, Reading, paired
 from devtwin.evidence.syntax.symbols import parts_of, tree_of
 from devtwin.evidence.syntax.tree import Tree
 
-# How many files are asked for one name, and how many constants one may be defined through.
+# How many files are asked for one name.
 _MOST_FILES = 64
-_MOST_CONSTANTS = 100
 _MOST_RIVALS = 8
 # A name that is a constant's by its spelling: `MAX_SIZE`, `Config.MAX_SIZE` or `kMaxSize`.
 _PLAINLY_CONSTANT = r"(?a)(?:\w+\.)*?(?:[A-Z][A-Z\d_]{2,}|k[A-Z]\w+)\b(?!\.[A-Z])"
-_PARENTS = ("super", "parent", "base")
 # What these give is a value, and no object.
 _ARITHMETIC = frozenset(
     "abs Duration float float64 int int64 len max min pow round sum timedelta".split()
 )
-_BUILT_IN = frozenset(dir(builtins))
 # Java and Kotlin use each other's classes.
 _ALSO_ENDING = {".java": ".kt", ".kt": ".java"}
 
@@ -69,7 +72,7 @@ class Uses:
         """The function of the user's own file that a name means."""
         tree = self._tree(user.path)
         assert tree
-        for each in _meanings(tree, user.name, name, in_classes=tree.language.implicit_self):
+        for each in meanings(tree, user.name, name, in_classes=tree.language.implicit_self):
             if found := tree.by_name.get(each):
                 is_other = found[0].kind == "function" and not _overlap(each, user.name)
                 return Definition(user.path, each) if is_other else None
@@ -82,7 +85,7 @@ class Uses:
             found.update(dict.fromkeys(self._only_one(user, name)))
         found.update(dict.fromkeys(self._of_its_class(user, name)))
         pending = list(found)
-        while pending and len(found) < _MOST_CONSTANTS:
+        while pending and len(found) < MOST_CONSTANTS:
             constant = pending.pop(0)
             reading = self.reading(constant, Depth.VALUE)
             names = reading.names if reading else {}
@@ -151,12 +154,12 @@ class Uses:
 
     def is_declared_beside(self, user: Definition, name: str) -> bool:
         """Whether the user's own file has a constant of that name. This reads no other."""
-        return bool((tree := self._tree(user.path)) and _constants_in(tree, user.name, name))
+        return bool((tree := self._tree(user.path)) and constants_in(tree, user.name, name))
 
     def _named(self, user: Definition, name: str) -> tuple[Definition, ...]:
         if (user, name) not in self._found:
             found = self._search(user.path, user.name, name, set())
-            others = (e for e in found if e.path != user.path or not _within(e.name, user.name))
+            others = (e for e in found if e.path != user.path or not is_inside(e.name, user.name))
             self._found[user, name] = tuple(others)
         return self._found[user, name]
 
@@ -172,7 +175,7 @@ class Uses:
         if here or not is_plain:
             # It is inherited, or an object's, as in `parent::LIMIT` and `settings.LIMIT`.
             is_reached = tree.language.implicit_self if name == word else not name[0].isupper()
-            members = (each for each in here if "." in each and not _within(each, user.name))
+            members = (each for each in here if "." in each and not is_inside(each, user.name))
             others = [Definition(user.path, each) for each in members]
             return tuple(others) if is_reached and len(here) == 1 else ()
         given = re.compile(
@@ -204,19 +207,21 @@ class Uses:
         if (path, name) in seen or len(seen) >= _MOST_FILES or (tree := self._tree(path)) is None:
             return []
         seen.add((path, name))
-        if len(seen) == 1 and (enclosed := _enclosed(tree, scope, name)):
+        if is_inside(name, "default") and tree.marked["default"]:
+            name = tree.text(tree.marked["default"][0]) + name.removeprefix("default")
+        if len(seen) == 1 and (enclosed := enclosed_in(tree, scope, name)):
             return [Definition(path, each) for each in enclosed]
         # What `require` gives is a module, and the name may go on into it.
         is_module = any(name.startswith(f"{each.get('alias')}.") for each in tree.imports)
-        here = [Definition(path, e) for e in _constants_in(tree, scope, name) if not is_module]
-        for inherited in () if here else _through_bases(tree, scope, name, is_inherited):
+        here = [Definition(path, e) for e in constants_in(tree, scope, name) if not is_module]
+        for inherited in () if here else through_bases(tree, scope, name, is_inherited):
             if more := self._search(path, scope, inherited, seen, is_inherited=True):
                 return more
         # What is imported may also be added to here, or have a fallback.
         if tree.language.data or name.startswith(f"{SELF}.") or (here and not imports(tree, name)):
             return here
         origins = self._modules.origins(path, tree, name)
-        for other, there in chain(origins, () if here else self._by_class(path, tree, name)):
+        for other, there in chain(origins, () if here else self._by_file_name(path, tree, name)):
             if other == path and not tree.language.compiled:
                 continue
             if more := self._search(other, scope, there, seen, is_inherited):
@@ -224,92 +229,21 @@ class Uses:
                 return here + more
         return here
 
-    def _by_class(self, path: str, tree: Tree, name: str) -> Iterator[tuple[str, str]]:
-        """`Limits.size` is in the file `Limits`, where a namespace or module spans folders."""
-        owner, ending = name.partition(".")[0], posixpath.splitext(path)[1]
+    def _by_file_name(self, path: str, tree: Tree, name: str) -> Iterator[tuple[str, str]]:
+        """`Limits.size` is in the file `Limits`, where a namespace or module spans folders.
+
+        What `a.h` only declares gets its value in `a.c`.
+        """
+        owner, (stem, ending) = name.partition(".")[0], posixpath.splitext(path)
+        declared = tree.by_name.get(owner, ()) if ending.startswith(".h") else ()
+        if any(each.kind == "prototype" and "(" not in tree.text(each.node) for each in declared):
+            for each in (".c", ".cc", ".cpp"):
+                found = list(self._files_named(posixpath.basename(stem) + each))
+                yield from ((other, name) for other in likeliest(found, path, tree))
         if tree.language.packages and owner != name and owner[0].isupper():
             endings = filter(None, (ending, _ALSO_ENDING.get(ending)))
             found = [other for each in endings for other in self._files_named(owner + each)]
             yield from ((other, name) for other in likeliest(found, path, tree))
-
-
-def _through_bases(tree: Tree, scope: str, name: str, is_inherited: bool) -> Iterator[str]:
-    """`Base.size` for `self.size` and `Child.size`, and for `size` where a class needs no self."""
-    first, _, rest = name.partition(".")
-    is_own = first in (SELF, *_PARENTS)
-    if rest and not is_own:
-        for heir in _meanings(tree, scope, first, in_classes=True):
-            yield from (f"{base}.{rest}" for base in tree.bases.get(heir, ()))
-    member = rest if is_own else name if tree.language.implicit_self else ""
-    # A name that already begins with a base is on its way there.
-    while scope and member and not is_inherited:
-        yield from (f"{base}.{member}" for base in tree.bases.get(scope, ()))
-        scope = scope.rpartition(".")[0]
-
-
-def _enclosed(tree: Tree, user: str, name: str) -> list[str]:
-    """The constants of that name in the functions around the user."""
-    prefix = name.partition(".")[0] + ":"
-    if not prefix.isupper() or not (named := [e for e in tree.enclosed if e.startswith(prefix)]):
-        return []
-    nodes = [part.declaration.node for part in parts_of(tree, user)]
-    holders = ((each, tree.enclosed[each].holder) for each in named)
-    return [
-        each
-        for each, holder in holders
-        if holder and any(holder.start_byte < node.start_byte < holder.end_byte for node in nodes)
-    ]
-
-
-def _constants_in(tree: Tree, scope: str, name: str) -> list[str]:
-    """Of `LIMITS.upload.max`, the longest beginning that is a constant in each scope."""
-    if tree.language.data:
-        return [f"&{name}"] if f"&{name}" in tree.by_name else []
-    words, found, is_function = name.split(".")[:12], list[str](), False
-    # A field such as `date` or `type` hides no import or built-in, where methods must say `self`.
-    in_classes = tree.language.implicit_self or not (imports(tree, name) or words[0] in _BUILT_IN)
-    for cut in range(len(words), 0, -1):
-        for each in _meanings(tree, scope, ".".join(words[:cut]), in_classes=in_classes):
-            kinds = {d.kind for d in tree.by_name.get(each, ())}
-            found += [each] if "constant" in kinds else []
-            # The rest of an object is nothing to one who calls a function of it.
-            is_function |= cut > 1 and "function" in kinds and not tree.language.compiled
-        if found or is_function:
-            return list(dict.fromkeys(found))
-    if words[0] == SELF and len(words) > 1:
-        # A mixin may take it from the class that it is mixed into.
-        inherited = [d.name for d in tree.constants_by_last_name.get(words[1], ()) if d.parent]
-        return inherited if len(inherited) == 1 else []
-    # C's enumerators are known outside their type, and `using` opens a namespace of C++.
-    return [
-        each.name
-        for word in (words if tree.language.flat else ())
-        for each in tree.constants_by_last_name.get(word, ())
-        if _within(name, _without_namespaces(each))
-        or (word == words[0] and each.node.type == "enumerator")
-    ]
-
-
-def _without_namespaces(declaration: Declaration) -> str:
-    around = declaration.parent
-    while around and around.kind != "scope":
-        around = around.parent
-    return declaration.name.removeprefix(f"{around.name}.") if around else declaration.name
-
-
-def _meanings(tree: Tree, scope: str, name: str, *, in_classes: bool) -> Iterator[str]:
-    """The qualified names that a name may stand for in a scope, innermost first."""
-    is_own = name.startswith(f"{SELF}.")
-    name = name.removeprefix(f"{SELF}.")
-    while scope:
-        is_function = any(each.kind == "function" for each in tree.by_name.get(scope, ()))
-        if in_classes or is_own != is_function:
-            yield f"{scope}.{name}"
-            yield from [f"{scope}.${name}"] if is_own and tree.language.name == "php" else ()
-        scope = scope.rpartition(".")[0]
-    if not is_own:
-        yield from [name.replace(".", ".$", 1)] if tree.language.name == "php" else ()
-        yield from (name, f"exports.{name}", f"module.exports.{name}")
 
 
 def _is_capitalised(name: str) -> bool:
@@ -320,9 +254,5 @@ def _is_end_of(name: str, qualified: str) -> bool:
     return f".{qualified}".endswith(f".{name}") or name.endswith(f".{qualified}")
 
 
-def _within(name: str, outer: str) -> bool:
-    return f"{name}.".startswith(f"{outer}.")
-
-
 def _overlap(one: str, other: str) -> bool:
-    return _within(one, other) or _within(other, one)
+    return is_inside(one, other) or is_inside(other, one)

@@ -341,8 +341,12 @@ EDITS = [
     ("kt", "class f {\n // Makes the class anew\n constructor(a: Int) { g(«1¦2») }\n}\n"),
     ("swift", "func f() {\n  // An early return\n   g(«1¦2»)\n}"),
     ("ts", "type f = {\n  (): A // plain\n  <U>(a: «U¦V»): U\n}"),
+    ("js", "function f() {}\nexport { «f, ¦»g }"),
+    ("yml", "f: «'no'¦no»"),
 ]
 HARMLESS_EDITS = [
+    ("yml", "f: «'actions/checkout@v4'¦actions/checkout@v4»"),
+    ("js", "function f() {}\nexport { f«, g¦» }"),
     ("php", "<?php function f() { «list($a) = array(1)¦[$a] = [1,]»; }"),
     ("rb", 'def f = "a #{g(«1¦ 1 »)}"'),
     ("rb", "def f\n  g <<-E\n a\n«¦  »  E\nend\n"),

@@ -95,6 +95,21 @@ CONSTANTS = [
            "src/b.rs": "mod m { const N: u8 = 111; }\nconst N: u8 = 333;\n"}),
     ("N", {"A.java": "import static p.A.B.N;\n"
                      "class A { class B { static final int N = 111; } int f() { return N; } }"}),
+    ("c.n", {"a.js": "import c from './c.json'\n" + JS % "c.n", "c.json": '{"n": 111, "m": 333}'}),
+    ("c", {"a.js": "const c = require('./c.json')\n" + JS % "c", "c.json": '{"n": 111}'}),
+    ("size", {"a.ts": "import Base from './b'\nclass A extends Base { f() { return this.size } }",
+              "b.ts": "export default class B { size = 111; other = 333 }"}),
+    ("C.a", {"a.js": "const a = 111, b = 333, C = {a, b}\n" + JS % "C.a"}),
+    ("n", {"a.c": '#include "b.h"\nint f() { return n; }\n', "b.h": "extern const int n, m;\n",
+           "src/b.c": "const int n = 111, m = 333;\n"}),
+    ("n", {"a.swift": "enum B {\n static let n = 111\n static let m = 333\n}\nfunc f() { g(.n) }"}),
+    ("n", {"a.kt": "class A(val n: Int = 111, val m: Int = 333) {\n fun f() = n\n}"}),
+    ("n", {"a.ts": "class A { constructor(private n = 111, m = 333) {} f() { return this.n } }"}),
+    ("n", {"a.php": "<?php class A { function __construct(private $n = 111) {}\n"
+                    "function f() { return $this->n; } }"}),
+    ("n", {"a.py": "n = 111\ndef f():\n  global n\n  if a:\n    n = 1\n  return n\n"}),
+    ("n", {"a.py": "n = 111\ndef f():\n  def g():\n    n = 1\n  return [n for n in a], n\n"}),
+    ("n", {"a.java": "class A { int n = 111; int f() { return n() + n; } }"}),
     ("n", {"a.yml": "base: &n\n  size: 111\nother: 333\nf:\n  <<: *n\n"}),
     ("super.n", {"a.py": "class B:\n n = 111\nclass A(B):\n def f(self): return super().n\n"}),
     ("n", {"a.py": "n = 111\ndef f(n=n): return n\n"}),
@@ -130,6 +145,10 @@ CONSTANTS = [
 ]
 # Here 111 becomes 222, and `f` names no constant that has it.
 NOT_CONSTANTS = [
+    ("a.py", "n = 111\ndef f():\n  if a:\n    n = 1\n  return n\n"),
+    ("a.py", "n = 111\ndef f():\n  return [n for m, n in a]\n"),
+    ("a.js", "var n = 111\nfunction f() { if (a) { var n = 1 } return n }"),
+    ("a.java", "class A { int n = 111; int f() { return n() + this.n(); } }"),
     ("a.go", "package p\nvar _ T = g(111)\nfunc f() { _ = h() }\n"),
     ("a.py", "import time\nclass A:\n time = type = 111\n def f(self): type(time.time())\n"),
     ("a.py", "n = m = k = 111\ndef f(*n):\n m, _ = n\n with m as k: g(k)\n"),

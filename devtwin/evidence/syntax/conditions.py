@@ -37,6 +37,9 @@ def conditions_of(part: Part, tokens: list[Token]) -> Iterator[Condition]:
         above = (each for each in reversed(tree.marked["section"]) if each.end_byte <= start)
         section = next((each for each in above if each.parent == part.outer.parent), None)
         yield from [_read(tree, section)] if section and tree.text(section) != "public" else ()
+    if part.declaration.kind != "constant" and not part.declaration.parent:
+        if part.declaration.name in map(tree.text, tree.marked["exported"]):
+            yield Condition(b"export", b"export { %b }" % part.declaration.name.encode())
     if directives := tree.directives_around(start):
         yield Condition(b"".join(directives.split()), directives)
     owners = part.declaration.name.split(".")[:-1] if tree.language.data else []

@@ -55,6 +55,7 @@ class Reading:
         self._reader = Reader(tree)
         self._forms: list[Form] = []
         self._texts: list[bytes] = []
+        self._uncalled: set[str] = set()
         #: The text of each condition that it stands under, by its form.
         self.conditions: dict[bytes, bytes] = {}
         #: Whether it holds a syntax error, and whether one outside it may have moved its ends.
@@ -182,7 +183,16 @@ class Reading:
             words[0] = SELF if chain[0].text in selves else words[0]
             name = ".".join(words)
             found[name] = found.get(name, False) or "call" in chain[-1].role
+            self._uncalled.update([] if "call" in chain[-1].role else [name])
         return found
+
+    @cached_property
+    def values(self) -> list[str]:
+        """Those that may be a constant's. In Java, a name that is called is a method's."""
+        is_java = self.tree.language.name == "java"
+        calls = {n for n, is_called in self.names.items() if is_called and is_java} - self._uncalled
+        named = (name.rpartition(".")[0] if name in calls else name for name in self.names)
+        return [name for name in named if name]
 
     def _is_value(self, name: Token, evaluated: set[int]) -> bool:
         """Of a name in a type. In Python, one capital is a type variable unless a call takes it."""
@@ -208,6 +218,10 @@ def _chains(tokens: list[Token], joins: tuple[bytes, ...]) -> Iterator[list[Toke
     for before, token in zip([*tokens[:1], *tokens], tokens, strict=False):
         is_label = "label" in token.role and not is_joined
         is_name = token.text in _SELVES or ("reference" in token.role and not is_label)
+        if "implied" in token.role:
+            # The type of Swift's `.member` is left unsaid.
+            yield from [chain] if chain else ()
+            chain = [token._replace(text=b"self")]
         # `::LIMIT` begins at the top.
         is_attached = before.end == token.start and before.text not in _OPENING
         if token.text in joins and (token.text != b"::" or is_attached):

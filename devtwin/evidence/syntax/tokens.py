@@ -57,6 +57,8 @@ class Reader:
         self._in_type = False
         #: The parameters and local variables in force, and those that are being declared.
         self._variables: frozenset[bytes] = frozenset()
+        #: In a function: whether a name is its own from here to its end.
+        self._hoisted: dict[bytes, bool] | None = None
         self._declared: list[bytes] = []
 
     def read(self, node: "Node", depth: int = 0) -> Form:
@@ -107,7 +109,9 @@ class Reader:
     ) -> Form:
         if "variable" in role:
             self._declared.append(text)
-        if "variable" in role or text in self._variables:
+        if self._hoisted is not None and ("hoisted" in role or "global" in role):
+            self._hoisted.setdefault(text, "hoisted" in role)
+        if "variable" in role or text in self._variables or (self._hoisted or {}).get(text):
             role = role | {"label"}
         self.tokens.append(Token(text, start, end, role, self._in_type))
         form = b"%d:%b" % (len(text), text)
@@ -117,7 +121,12 @@ class Reader:
         children = node.children
         left_out = self._optional(node, role, children)
         forms, done = [], node.start_byte
-        outer, count = self._variables, len(self._declared)
+        outer, hoisted, count = self._variables, self._hoisted, len(self._declared)
+        if "function" in role or "local" in role:
+            self._hoisted = dict(hoisted or {})
+        for clause in children if "comprehension" in role else ():
+            if target := clause.type == "for_in_clause" and clause.child_by_field_name("left"):
+                self._variables |= set(re.findall(rb"\w+", self._tree.text(target).encode()))
         for child in children:
             # Some grammars keep tokens out of the tree.
             if child.start_byte > done and not self._data[done : child.start_byte].isspace():
@@ -131,7 +140,7 @@ class Reader:
                     self._variables = self._variables.union(self._declared[count:])
                 del self._declared[count:]
             done = child.end_byte
-        self._variables = outer
+        self._variables, self._hoisted = outer, hoisted
         if node.end_byte > done:
             forms.append(self._unlisted(done, node.end_byte))
         if "aligned" in role:
@@ -193,7 +202,7 @@ class Reader:
         self, node: "Node", role: set[str] | frozenset[str], text: bytes, depth: int
     ) -> Form | None:
         start, end = node.start_byte, node.end_byte
-        if "key" in role and re.fullmatch(rb"[A-Za-z_$][\w$]*", text[1:-1]):
+        if "key" in role and re.fullmatch(rb"[A-Za-z_$](?:[\w$./@ -]*[\w$])?", text[1:-1]):
             return self.word(text[1:-1], start, end)
         if "string" in role or "joined" in role or "markup" in role:
             return self._pieces(

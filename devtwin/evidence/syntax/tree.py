@@ -36,7 +36,7 @@ MOST_DEPTH = 200
 _NO_ROLES: frozenset[str] = frozenset()
 _DECLARING = frozenset([*KINDS, "local", "hidden"])
 _IMPORTING = frozenset(["from", "import", "package"])
-_FAR_REACHING = frozenset(["guard", "condition", "section", "overriding", "base"])
+_FAR_REACHING = frozenset("guard condition section overriding base default exported".split())
 # Patterns with one of these captures are run over the whole file.
 _OUTLINING = _DECLARING.union(
     _IMPORTING,

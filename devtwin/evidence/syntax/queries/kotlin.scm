@@ -11,6 +11,7 @@
 (property_declaration "val" (variable_declaration (identifier) @name) [(property_delegate) (getter (function_body "="))] @value) @constant
 (anonymous_initializer (block (assignment left: (identifier) @name right: (_) @value) @constant @initialising))
 (delegation_specifier) @base
+(class_parameter ["val" "var"] . (identifier) @name "=" . (_) @value) @constant
 [(lambda_literal) (getter) (setter)] @local
 ; The grammar takes some annotations for an expression of their own.
 ((annotated_expression) @attribute (#match? @attribute "^@"))

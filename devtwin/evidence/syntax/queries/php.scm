@@ -9,6 +9,7 @@
 (function_call_expression function: (name) @_define arguments: (arguments . (argument) @name . (argument) @value) (#eq? @_define "define")) @constant
 (property_element name: (_) @name default_value: (_)? @value) @constant
 [(const_declaration) (property_declaration)] @wrapper
+(property_promotion_parameter name: (_) @name default_value: (_) @value) @constant @initialising
 [(base_clause (_) @base) (class_interface_clause (_) @base) (use_declaration [(name) (qualified_name)] @base)]
 [(if_statement) (else_if_clause) (else_clause)] @branch
 

@@ -47,7 +47,9 @@
 
 (identifier) @reference
 (parameters [(identifier) @variable (list_splat_pattern (_) @variable) (typed_parameter (identifier) @variable) (default_parameter name: (_) @variable) (typed_default_parameter name: (_) @variable)]) @binding
-(function_definition body: (block (expression_statement (assignment left: [(identifier) @variable (pattern_list (identifier) @variable)])) @binding))
+(assignment left: [(identifier) @hoisted (pattern_list (identifier) @hoisted)])
+[(global_statement (identifier) @global) (nonlocal_statement (identifier) @global)]
+[(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @comprehension
 (with_clause (with_item (as_pattern (as_pattern_target (identifier) @variable)))) @binding
 (for_statement left: [(identifier) @variable (pattern_list (identifier) @variable)] right: (_) @binding)
 (keyword_argument name: (_) @label)

@@ -20,7 +20,10 @@
 (expression_statement (call_expression function: (member_expression object: (identifier) @name property: (_) @_method) (#any-of? @_method "push" "unshift" "splice" "add" "set" "delete") (#match? @name "^[A-Z_0-9]+$")) @constant @value @addition)
 (assignment_expression left: (subscript_expression object: (identifier) @name) (#match? @name "^[A-Z_0-9]+$")) @constant @value @addition
 (expression_statement (call_expression function: (_) @_assign arguments: (arguments . (identifier) @name) (#eq? @_assign "Object.assign") (#match? @name "^[A-Z_0-9]+$")) @constant @value @addition)
+(variable_declarator value: (object (shorthand_property_identifier) @name @value @constant))
 (object (spread_element) @overriding)
+(export_statement "default" [(identifier) @default (class_declaration name: (_) @default)])
+(export_statement !source (export_clause (export_specifier name: (_) @exported)))
 [(arrow_function) (function_expression) (generator_function)] @local
 [(export_statement) (lexical_declaration) (variable_declaration)] @wrapper
 [(if_statement) (else_clause) (try_statement) (catch_clause)] @branch
@@ -53,6 +56,7 @@
 
 [(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier) (this) (super)] @reference
 (formal_parameters) @binding
+((variable_declaration (variable_declarator name: (identifier) @hoisted) @_var) (#not-match? @_var "require\\("))
 (for_in_statement kind: _ left: (identifier) @variable right: (_) @binding)
 (arrow_function parameter: (_) @variable @binding)
 ((statement_block (lexical_declaration (variable_declarator name: [(identifier) @variable (object_pattern (shorthand_property_identifier_pattern) @variable)])) @binding) (#not-match? @binding "require\\("))

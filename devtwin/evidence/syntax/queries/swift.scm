@@ -37,4 +37,5 @@
 (_ (parameter name: (simple_identifier) @variable) ")" @binding)
 (statements (property_declaration name: (pattern (simple_identifier) @variable)) @binding)
 (value_argument_label (_) @label)
+(prefix_expression "." @implied target: (simple_identifier))
 (call_expression . [(simple_identifier) @call (navigation_expression suffix: (navigation_suffix (_) @call))])

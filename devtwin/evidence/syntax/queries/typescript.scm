@@ -11,6 +11,7 @@
 (public_field_definition name: (_) @name value: (_)? @value) @constant
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @function
 (ambient_declaration) @wrapper
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name value: (_) @value) @constant @initialising
 (extends_clause value: (_) @base)
 (class_body (decorator) @attribute)
 
