@@ -21,7 +21,7 @@ from devtwin.model.task import (
     without_lapsed,
 )
 from devtwin.model.times import day_of, seconds, stamp
-from devtwin.model.vocabulary import QUESTION_TAG, TaskStatus
+from devtwin.model.vocabulary import QUESTION_TAG, Priority, TaskStatus
 from devtwin.store.lanes import BLOCKED, Lanes, Line, column_of
 from devtwin.store.state import State
 from devtwin.store.waiting import Waits, ancestors
@@ -30,11 +30,14 @@ if TYPE_CHECKING:
     from devtwin.evidence.arrival.task_branches import Fate, Merges
 
 COLUMNS = (TaskStatus.BACKLOG, BLOCKED, *list(TaskStatus)[1:])
+_RANKS = {priority: priority.rank for priority in Priority}
 
 
 def by_urgency(cards: Iterable[TaskCard]) -> list[TaskCard]:
     """By priority, then oldest."""
-    return sorted(cards, key=lambda card: (card.priority.rank, card.created_at, card.num, card.id))
+    return sorted(
+        cards, key=lambda card: (_RANKS[card.priority], card.created_at, card.num, card.id)
+    )
 
 
 def is_question(card: TaskCard) -> bool:

@@ -21,7 +21,7 @@ from devtwin.store.tables import Table
 
 T = TypeVar("T")
 # Raise it with any change to what a segment holds.
-_LAYOUT = 7
+_LAYOUT = 8
 # A table's cards are read in so many parts, and only those parts whose checksum has changed.
 _PARTS = 64
 
@@ -88,9 +88,10 @@ class Index:
             _sort_out(segment, changed, due)
         while _should_merge_last(segments, len(due)):
             last = segments.pop()
+            parts = unpacked(last.items.parts)
             for number, item in enumerate(last.items.ids):
                 if number not in last.hidden and (card := table.get(item)):
-                    due[item] = card, last.items.parts[number]
+                    due[item] = card, parts[number]
             last.clear()
         ordered = sorted(due.values(), key=_urgency)
         for start in range(0, len(ordered), MOST_ITEMS):
@@ -108,11 +109,11 @@ class Index:
 
 def _sort_out(segment: Segment, parts: set[int], due: dict[str, tuple[Card, int]]) -> None:
     """Of a segment's items in those parts: hide the outdated, and take the rest out of `due`."""
-    items = segment.items
-    for number in compress(count(), map(parts.__contains__, items.parts)):
+    items, stamps = segment.items, unpacked(segment.items.stamps)
+    for number in compress(count(), map(parts.__contains__, unpacked(items.parts))):
         if number not in segment.hidden:
             item = items.ids[number]
-            if item in due and stamp_of(due[item][0]) == items.stamps[number]:
+            if item in due and stamp_of(due[item][0]) == stamps[number]:
                 del due[item]
             else:
                 segment.hidden.add(number)

@@ -115,11 +115,16 @@ def new_segment(
             citations[place].append(number)
     pages = min(1 + sum(lengths) // _WORDS_PER_PAGE, _MOST_PAGES)
     segment = Segment(cache, name, Header(pages, len(cards), sum(lengths)))
-    ids, stamps = [card.id for card in cards], list(map(stamp_of, cards))
-    zones = {Zone.TITLE: title.lists, Zone.TEXT: text.lists, Zone.AUTHOR: author.lists}
+    ids, stamps = [card.id for card in cards], packed(map(stamp_of, cards))
+    projects = {project: packed(numbers) for project, numbers in by_project.items()}
     segment.store(
-        Items(ids, stamps, parts, lengths, packed(by_project)),
-        {zone: packed(lists) for zone, lists in (zones | {Zone.PATH: paths}).items()},
+        Items(ids, stamps, packed(parts), lengths, projects),
+        {
+            Zone.TITLE: title.lists,
+            Zone.TEXT: text.lists,
+            Zone.AUTHOR: author.lists,
+            Zone.PATH: paths,
+        },
         [Citation(*place, numbers) for place, numbers in citations.items()],
         fields,
     )

@@ -60,12 +60,12 @@ class Items(NamedTuple):
     """By column, which loads quicker than by row."""
 
     ids: Sequence[str]
-    stamps: Sequence[int]
-    #: The part of its table that each one's card is in.
-    parts: Sequence[int]
+    #: Each one's `stamp_of`, and the part of its table that its card is in. Both are packed.
+    stamps: str
+    parts: str
     #: How many words each has.
     lengths: Sequence[int]
-    #: The numbers of the items in each project.
+    #: The numbers of the items in each project, packed.
     by_project: dict[str, str]
 
 
@@ -146,14 +146,14 @@ class Segment:
     def store(
         self,
         items: Items,
-        words: dict[Zone, dict[str, str]],
+        words: Mapping[Zone, Mapping[str, Iterable[int]]],
         citations: list[Citation],
         fields: list[list[Field]],
     ) -> None:
         groups = defaultdict[str, dict[str, str]](dict)
         for zone, lists in words.items():
             for word, occurrences in lists.items():
-                groups[_group_of(zone, word)][word] = occurrences
+                groups[_group_of(zone, word)][word] = packed(occurrences)
         self.clear()
         self._items.set("", items)
         self._citations.set("", citations)
@@ -177,8 +177,8 @@ def _item_numbers(occurrences: Iterable[int]) -> Iterator[int]:
     return map(rshift, occurrences, repeat(POSITION_BITS))
 
 
-def packed(lists: "Mapping[str, array[int]]") -> dict[str, str]:
-    return {key: b2a_base64(numbers, newline=False).decode() for key, numbers in lists.items()}
+def packed(numbers: Iterable[int]) -> str:
+    return b2a_base64(array("I", numbers), newline=False).decode()
 
 
 def unpacked(numbers: str) -> Sequence[int]:

@@ -52,7 +52,8 @@ def why(session: Session, place: str, *, limit: int = PAGE_SIZE) -> Why:
     tasks, total = _tasks_naming(session, path, where.symbol, limit) if path else ([], 0)
     totals = {"records": records.total, "tasks": total}
     exists = os.path.lexists(os.path.join(session.git.root, where.path or ""))
-    others = list(elsewhere(state, (record.id for record in records.items)))
+    shown = (record.id for record in records.items)
+    others = list(elsewhere(state, shown)) if state.absences else []
     return Why(str(where), records.items, tasks, totals, exists, pending[: limit or None], others)
 
 
