@@ -114,6 +114,11 @@ def test_a_folder_of_a_monorepo_is_served_with_sources_typed_from_its_top(plain_
     new = deep.store().record(reply.json()["location"].removeprefix("/records/"))
     assert (new.supersedes, str(new.sources[0])) == ((old.id,), "api/lib/limits.py#allowed")
 
+    seen = re.search(r'name="seen_checksum" value="(\w+)', server.get(f"records/{new.id}"))[1]
+    emptied = fields | {"sources": " ", "seen_checksum": seen}
+    location = server.post(f"records/{new.id}/supersede", **emptied).json()["location"]
+    assert deep.store().record(location.removeprefix("/records/")).sources == ()
+
 
 def test_a_stalled_sync_holds_up_no_page_and_no_write(team, serve, tmp_path):
     (ana,) = team.clones(1)
