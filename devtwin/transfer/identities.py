@@ -64,19 +64,19 @@ class Identities:
         known = self._known(usual, sharing) if self._has_tasks else {}
         matched: dict[int, LastImport] = {}
         pairs = [
-            (-likeness, place, task_id)
+            (-likeness, index, task_id)
             for task_id, earlier in known.items()
-            for place, item in enumerate(sharing)
+            for index, item in enumerate(sharing)
             if (likeness := self._likeness(item, earlier, usual))
         ]
-        for _, place, task_id in sorted(pairs):
-            if place not in matched and task_id not in self._taken:
-                matched[place] = known[task_id]
+        for _, index, task_id in sorted(pairs):
+            if index not in matched and task_id not in self._taken:
+                matched[index] = known[task_id]
                 self._taken.add(task_id)
 
         assigned: list[Identified] = []
-        for place, item in enumerate(sharing):
-            if earlier := matched.get(place):
+        for index, item in enumerate(sharing):
+            if earlier := matched.get(index):
                 assigned.append(Identified(item, earlier.task.id, earlier))
                 continue
             task_id, apart = usual, [item.created_at or "", item.title]

@@ -37,8 +37,8 @@ def coloured(code: str, path: str) -> list[Markup]:
     lines: list[list[str]] = [[]]
     for token, text in _lexer(basename(path)).get_tokens(inert(code)):
         colour = next((name for kind, name in _COLOURS.items() if token[: len(kind)] == kind), None)
-        for place, part in enumerate(text.split("\n")):
-            lines += [[]] if place else []
+        for index, part in enumerate(text.split("\n")):
+            lines += [[]] if index else []
             span = Markup('<span class="{}">{}</span>')
             lines[-1].append(span.format(colour, part) if colour and part else part)
     return [Markup().join(parts) for parts in lines[: code.count("\n") + 1]]
@@ -71,8 +71,8 @@ def _hunk_lines(hunks: str) -> list[DiffLine]:
     """Where a line replaces another, the change is marked."""
     runs = [(sign, list(run)) for sign, run in groupby(hunks.split("\n"), lambda line: line[:1])]
     shown = []
-    for place, (sign, run) in enumerate(runs):
-        beside = place + {"-": 1, "+": -1}.get(sign, 0)
+    for index, (sign, run) in enumerate(runs):
+        beside = index + {"-": 1, "+": -1}.get(sign, 0)
         other_sign, others = runs[beside] if 0 <= beside < len(runs) else ("", [])
         paired = {sign, other_sign} == {"+", "-"} and len(others) == len(run)
         for line, other in zip(run, others if paired else run, strict=True):

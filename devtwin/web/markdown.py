@@ -71,7 +71,7 @@ def _parser() -> MarkdownIt:
 
 
 def _fit_in(tokens: list[Token]) -> None:
-    for place, token in enumerate(tokens):
+    for index, token in enumerate(tokens):
         if token.children:
             keep_operators(token.children)
             join_wrapped_lines(token.children)
@@ -80,15 +80,15 @@ def _fit_in(tokens: list[Token]) -> None:
             token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"
         elif style := token.attrs.pop("style", None):
             token.attrs["class"] = str(style).replace("text-align:", "align-")
-        elif token.children and tokens[place - 2].type == "list_item_open":
+        elif token.children and tokens[index - 2].type == "list_item_open":
             first = token.children[0]
             if first.type == "text" and (box := _CHECKBOX.get(first.content[:4])):
                 first.content = box + first.content[4:]
-                tokens[place - 2].attrs["class"] = "todo"
+                tokens[index - 2].attrs["class"] = "todo"
 
 
-def _link_open(_: Any, tokens: Sequence[Token], place: int, __: Any, env: dict[str, Any]) -> str:
-    target = str(tokens[place].attrs["href"])[:_LINK_CHARACTERS]
+def _link_open(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
+    target = str(tokens[index].attrs["href"])[:_LINK_CHARACTERS]
     leaves, page = _leaves(target), _page_of(target, env["links"])
     env["open"].append("</a>" if leaves or page else "</span>")
     if page:
@@ -107,19 +107,19 @@ def _page_of(target: str, links: Links) -> str | None:
     return None if path.startswith("..") else f"{links.root}/files/{quote(path, errors='replace')}"
 
 
-def _link_close(_: Any, tokens: Sequence[Token], place: int, __: Any, env: dict[str, Any]) -> str:
+def _link_close(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
     return str(env["open"].pop())
 
 
-def _image(_: Any, tokens: Sequence[Token], place: int, __: Any, env: dict[str, Any]) -> str:
-    target, label = str(tokens[place].attrs["src"]), tokens[place].content
+def _image(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
+    target, label = str(tokens[index].attrs["src"]), tokens[index].content
     text = Markup('<span class="image">{}</span>').format(f"image: {label}" if label else "image")
     is_link = _leaves(target) and not env["open"]
     return str(_LEAVE.format(target) + text + Markup("</a>") if is_link else text)
 
 
-def _text(_: Any, tokens: Sequence[Token], place: int, __: Any, env: dict[str, Any]) -> str:
-    text = tokens[place].content
+def _text(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
+    text = tokens[index].content
     return str(escape(text) if env["open"] else linked(text, env["links"]))
 
 

@@ -16,13 +16,13 @@ _CODE_AFTER = re.compile(r"[A-Za-z0-9/]|\.\w")
 def keep_operators(tokens: list[Token]) -> None:
     """`a*0.99, b()*4` and `__init__` are not emphasis."""
     opened: list[int] = []
-    for place, token in enumerate(tokens):
+    for index, token in enumerate(tokens):
         if token.type in ("em_open", "strong_open"):
-            opened.append(place)
+            opened.append(index)
         elif token.type in ("em_close", "strong_close"):
             start = opened.pop()
-            before, after = _text_at(tokens, start - 1)[-1:], _text_at(tokens, place + 1)
-            is_name = place == start + 2 and _text_at(tokens, start + 1).isidentifier()
+            before, after = _text_at(tokens, start - 1)[-1:], _text_at(tokens, index + 1)
+            is_name = index == start + 2 and _text_at(tokens, start + 1).isidentifier()
             if (
                 _CODE_BEFORE.match(before)
                 or (token.markup == "*" and _CODE_AFTER.match(after))
@@ -32,9 +32,9 @@ def keep_operators(tokens: list[Token]) -> None:
                     each.type, each.content, each.nesting = "text", each.markup, 0
 
 
-def _text_at(tokens: list[Token], place: int) -> str:
+def _text_at(tokens: list[Token], index: int) -> str:
     return (
-        tokens[place].content if 0 <= place < len(tokens) and tokens[place].type == "text" else ""
+        tokens[index].content if 0 <= index < len(tokens) and tokens[index].type == "text" else ""
     )
 
 
@@ -43,11 +43,11 @@ def join_wrapped_lines(tokens: list[Token]) -> None:
     breaks = [n for n, token in enumerate(tokens) if token.type in ("softbreak", "hardbreak")]
     edges = pairwise([-1, *breaks, len(tokens)])
     lines = ["".join(map(_as_typed, tokens[start + 1 : end])) for start, end in edges]
-    for place, (line, following) in zip(breaks, pairwise(lines), strict=True):
+    for index, (line, following) in zip(breaks, pairwise(lines), strict=True):
         is_full = len(line) + len(following.partition(" ")[0]) >= _WRAPPED_WIDTH
         goes_on = following[:1].islower() and len(line) >= _WRAPPED_WIDTH // 2
         if _LABEL.match(following) or not (is_full or goes_on):
-            tokens[place].type = "hardbreak"
+            tokens[index].type = "hardbreak"
 
 
 def _as_typed(token: Token) -> str:
