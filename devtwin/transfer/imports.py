@@ -46,8 +46,9 @@ def import_from(
     found: Found = importlib.import_module(f"devtwin.transfer.readers.{tool}").read(source, report)
     with session.write(via=f"import {tool}", dry_run=dry_run):
         ties = Ties(session)
-        TaskImport(session, tool, name, report, ties).run(found)
+        # Records first: they look at the draft's state, which would have to fold every task.
         RecordImport(session, name, report, ties).run(found)
+        TaskImport(session, tool, name, report, ties).run(found)
         # Saving needs the most memory, and by then the draft has it all.
         del found
         report.progress("Saving", 0, None)

@@ -33,8 +33,8 @@ class _AsImported(NamedTuple):
     """A record's status as earlier imports left it, whatever people have done since."""
 
     status: RecordStatus
-    ended: bool
-    superseded: bool
+    ended: bool = False
+    superseded: bool = False
 
 
 class _Planned(NamedTuple):
@@ -44,7 +44,7 @@ class _Planned(NamedTuple):
     previous: Record | None
     #: None if the previous version stands.
     add: RecordAdd | None
-    said: _AsImported
+    before: _AsImported
 
 
 class RecordImport:
@@ -69,12 +69,12 @@ class RecordImport:
             for key in each.item.successors:
                 replaced.setdefault(key, []).append(each.id)
         for key, each in planned.items():
-            heirs = [planned[key].id for key in each.item.successors if key in planned]
+            successors = [planned[key].id for key in each.item.successors if key in planned]
             if each.previous and purged_fields(self._state.history(each.previous.id)):
                 report.skip(each.item.place, None, "purged on this board")
                 continue
             try:
-                self._bring(each, replaced.get(key, []), heirs, self._document(each, planned))
+                self._bring(each, replaced.get(key, []), successors, self._document(each, planned))
             except DevtwinError as error:
                 report.fail(each.item.place, each.item.name, error)
         if outside := sum(bool(item.file) and not self._path(item.file) for item in items):
@@ -111,9 +111,8 @@ class RecordImport:
         """The origins of imported decisions that no file is named after: by path, and by title."""
         state, worktree, found = self._state, self._session.worktree, {}
         for origin in sorted(set(state.origins) - self._taken):
-            if origin.startswith(self._prefix + "decision:"):
-                record = origins.latest(state, origin)
-                assert record
+            is_decision = origin.startswith(self._prefix + "decision:")
+            if is_decision and (record := origins.latest(state, origin)):
                 if path := next((each.path for each in record.sources), None):
                     found[path] = origin
                 if not (path and worktree and worktree.on_disk(path)):
@@ -127,7 +126,7 @@ class RecordImport:
             earlier = self._orphans.get(path) or self._orphans.get("\0" + item.title)
             if earlier and earlier not in self._taken:
                 self._taken.add(origin := earlier)
-        while self._state.origins.get(origin + "+"):
+        while origins.latest(self._session.state, origin + "+"):
             origin += "+"
         return origin
 
@@ -144,15 +143,17 @@ class RecordImport:
             kind=item.kind, title=item.title, body=item.body, sources=self._sources(item)
         )
         origin = self._origin(item)
-        previous = origins.latest(self._state, origin)
+        # A version that was imported on another branch counts only if this one has none.
+        here = origins.latest(self._session.state, origin)
+        previous = here or origins.latest(self._state, origin)
         if previous:
-            said = self._as_imported(previous)
-            revived = said.ended and not item.ended
+            before = self._as_imported(previous)
+            revived = before.ended and not (item.ended or previous.live)
             stands = origins.says_the_same(previous, content) or self._is_judged(previous, content)
             if (stands and not revived) or purged_fields(self._state.history(previous.id)):
-                return _Planned(item, previous.id, content, previous, None, said)
-            # A next version would be a second successor, which is a conflict. So it starts afresh.
-            origin += "+" * said.superseded
+                return _Planned(item, previous.id, content, previous, None, before)
+            # A next version would be a second successor, which is a conflict. A `+` starts anew.
+            origin += "+" * (before.superseded and not previous.live)
         add = origins.next_version(
             origin,
             content,
@@ -161,9 +162,7 @@ class RecordImport:
             status=item.status,
             at=item.created_at,
         )
-        return _Planned(
-            item, add.id, content, previous, add, _AsImported(item.status, False, False)
-        )
+        return _Planned(item, add.id, content, previous, add, _AsImported(item.status))
 
     def _is_judged(self, previous: Record, content: RecordContent) -> bool:
         """A better excerpt of a file that has not changed must not undo someone's verdict on it."""
@@ -197,9 +196,13 @@ class RecordImport:
         return _AsImported(statuses[-1] if statuses else record.status, ended, superseded)
 
     def _bring(
-        self, planned: _Planned, replaces: list[str], heirs: list[str], document: RecordDocument
+        self,
+        planned: _Planned,
+        replaces: list[str],
+        successors: list[str],
+        document: RecordDocument,
     ) -> None:
-        item, record_id, content, previous, add, said = planned
+        item, record_id, content, previous, add, before = planned
         written: dict[str, Event] = {}
         contents: tuple[RecordContent, ...] = ()
         live = [previous] if previous and previous.live else []
@@ -219,16 +222,16 @@ class RecordImport:
         known = (previous.full_text, previous.ties) if previous and not add else ("", ())
         if (document.text, document.ties) != known:
             written["document"] = document
-        if item.status != said.status and not item.ended:
+        if item.status != before.status and not item.ended:
             written["status"] = events.RecordSetStatus(id=record_id, status=item.status)
         ends_now = live and item.ended and not add
         basis = following.basis(self._session, ends=live) if ends_now else None
-        # With two successors it would be a conflict in every brief. Each names it all the same.
-        if item.ended and heirs and not said.superseded:
+        # Only the first successor ends it: two would be a conflict in every brief.
+        if item.ended and successors and not before.superseded:
             written["superseded"] = events.RecordSupersede(
-                id=record_id, successor=heirs[0], basis=basis
+                id=record_id, successor=successors[0], basis=basis
             )
-        elif item.ended and not said.ended:
+        elif item.ended and not before.ended:
             written["retired"] = events.RecordRetire(id=record_id, note=item.ended, basis=basis)
         self._session.draft.add(*written.values(), contents=contents)
         self._report.kept(item.place, item.name, record_id, new=not previous, changes=list(written))

@@ -31,8 +31,9 @@ class TaskImport:
     ) -> None:
         self._draft, self._project, self._report = session.draft, session.project, report
         self._identities = Identities(self._draft.base, self._project, tool, name)
+        self._ties = ties
         #: Stands for an author whom the source does not name; whoever imports did not write it.
-        self._tool, self._ties = tool, ties
+        self._tool = tool
         self._by_key: dict[tuple[str, str], list[Identified]] = {}
         #: For each new task that has been tried or checked, whether it can come in.
         self._sound: dict[str, bool] = {}
@@ -87,16 +88,18 @@ class TaskImport:
 
     def _fault(self, of: Identified) -> DevtwinError | None:
         """What writing the task would raise, and in which comment."""
-        comments_passed = None
         try:
             _refuse_credentials_in(self._creation(of, None, (), None))
             limits.check_names("link", [""] * len(of.item.blocked_by))
-            comments_passed = 0
+        except DevtwinError as error:
+            return error
+        number = 1
+        try:
             for comment in _comments(of, self._tool):
                 _refuse_credentials_in(comment)
-                comments_passed += 1
+                number += 1
         except DevtwinError as error:
-            return error if comments_passed is None else error.at(f"comment {comments_passed + 1}")
+            return error.at(f"comment {number}")
         return None
 
     def _target(self, of: Identified, link: Link, relation: str) -> str | None:
@@ -113,12 +116,8 @@ class TaskImport:
 
     def _links(self, of: Identified) -> tuple[str | None, tuple[str, ...]]:
         item = of.item
-        if not (item.parent or item.blocked_by or item.mentions):
-            return None, ()
         parent = self._target(of, item.parent, "is part of") if item.parent else None
-        blockers = dict.fromkeys(
-            self._target(of, each, "is blocked by") for each in item.blocked_by
-        )
+        blockers = {self._target(of, each, "is blocked by"): None for each in item.blocked_by}
         for link in item.mentions:
             self._target(of, link, "refers to")
         # A parent waits for its children, so a child that waited for it could never start.
@@ -200,10 +199,9 @@ class TaskImport:
         alive = (item.source, item.key) in self._by_key
         earlier = None if alive else self._identities.assign([item])[0].earlier
         if earlier and _DELETED not in earlier.task.tags:
-            self._draft.add(
-                TaskEdit(id=earlier.task.id, status=TaskStatus.DONE, add_tags=(_DELETED,))
-            )
-            self._report.kept(item.place, item.name, earlier.task.id, new=False, changes=[_DELETED])
+            task_id = earlier.task.id
+            self._draft.add(TaskEdit(id=task_id, status=TaskStatus.DONE, add_tags=(_DELETED,)))
+            self._report.kept(item.place, item.name, task_id, new=False, changes=[_DELETED])
         else:
             self._report.skip(item.place, item.name, _DELETED)
 

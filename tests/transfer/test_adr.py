@@ -229,3 +229,31 @@ def test_importing_again_mends_what_the_first_release_misread_and_keeps_verdicts
     live = {title: (r.standing, r.body) for title, r in decisions(repo).items() if r.live}
     assert live == {"b": ("accepted", "Varnish."), "d": ("accepted", "We do it.")}
     assert counts(run(repo)) == {"unchanged": 4, "skipped": 1}
+
+
+@pytest.mark.parametrize("change", [("Accepted", "Two."), ("Deprecated", "One.")])
+def test_what_another_branch_imported_waits_for_its_merge(repo, change):
+    def ids():
+        return {each.id for each in repo.store().list_records(past=True).items}
+
+    def current():
+        store = repo.store()
+        assert store.my_brief().conflicts == []
+        listed = store.list_records(kind="decision").items
+        return [(each.body, each.freshness) for each in listed if not each.pending]
+
+    adr(repo, "0001-a", "Accepted", "One.")
+    repo.commit()
+    run(repo)
+    repo.git("switch", "-qc", "work")
+    adr(repo, "0001-a", *change)
+    repo.commit()
+    run(repo)
+    on_the_branch, versions = current(), ids()
+    repo.git("switch", "-q", "main")
+
+    run(repo)
+    assert current() == [("One.", "current")]
+    repo.git("merge", "-q", "work")
+    run(repo)
+    assert (current(), ids()) == (on_the_branch, versions)
