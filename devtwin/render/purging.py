@@ -37,7 +37,10 @@ def purge_text(purge: "Purge") -> str:
             "board's history there. Each other clone then drops it after its next fetch."
         )
     else:
-        said.append("The remote is not known to have it, and no push will send it.")
+        said.append(
+            "The remote's board is not known to have it, and no push will send it. If you "
+            f"offered it, the next push or {command('sync')} replaces the offer."
+        )
     if purge.guessable:
         said.append(
             "It was imported, or written by devtwin 0.1.0, so a hash or an id that stays on the "
