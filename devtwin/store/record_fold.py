@@ -1,6 +1,7 @@
 """One record from its events."""
 
 from collections.abc import Callable, Sequence
+from sys import intern
 
 from devtwin.model.events import (
     LoggedEvent,
@@ -96,11 +97,11 @@ def fold_record(
 def record_card(record: Record, variants: Variants, version: int) -> RecordCard:
     """Its places are those of every binding, since any of them may be a checkout's."""
     sources = [source for binding in variants.bindings[::-1] for source in binding.sources]
-    places = [CitedPath(source.path, _checksum(source)) for source in sources if source.path]
+    places = [CitedPath(intern(each.path), _checksum(each)) for each in sources if each.path]
     places += (CitedPath(path, None) for source in sources for path in source.imports)
     return RecordCard(
         record.id,
-        record.project,
+        intern(record.project),
         record.kind,
         record.status,
         record.title,

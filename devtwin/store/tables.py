@@ -153,6 +153,6 @@ class SetTable(ListTable[str]):
             for member, is_in in belongs.items():
                 place = bisect_left(members, member)
                 members[place : place + (member in members[place : place + 1])] = [member] * is_in
-        if members != before:
-            self.keep(key, members)
+        if members != list(before):
+            self.keep(key, tuple(members))
         return len(before), len(members)
