@@ -42,10 +42,17 @@ class WatchList(NamedTuple):
     #: The places that texts are tied to, and the stamp of the reflog when they were looked for.
     tied: list[str]
     reflog: str
+    #: The paths of the records that wait for code, which even a plain commit may bring.
+    awaited: list[str]
 
     @classmethod
     def of(
-        cls, cards: "Iterable[RecordCard]", tied: list[str], checkout: Checkout, version: Version
+        cls,
+        cards: "Iterable[RecordCard]",
+        pending: "Iterable[RecordCard]",
+        tied: list[str],
+        checkout: Checkout,
+        version: Version,
     ) -> Self:
         listed = list(cards)
         places = {place for card in listed for place in card.places}
@@ -56,6 +63,7 @@ class WatchList(NamedTuple):
             {card.id: _comparable(card.when) for card in listed if card.when},
             tied,
             file_stamp(checkout.reflog),
+            list({place.path for card in pending for place in card.places}),
         )
 
     @classmethod

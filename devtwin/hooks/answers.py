@@ -158,7 +158,8 @@ def after_tool_or_prompt(
         return []
     if watched is None:
         tied = list(map(session.moves.now, session.state.tied))
-        watched = WatchList.of(reminders.watched_cards(session), tied, memory.checkout, version)
+        cards, pending = reminders.watched_cards(session), session.state.pending_records
+        watched = WatchList.of(cards, pending, tied, memory.checkout, version)
         watched.save(memory.watch_file)
     is_here = checkout_of(call.cwd) == memory.checkout
     elsewhere = "" if is_here else f" --cwd {shlex.quote(repository.root)}"

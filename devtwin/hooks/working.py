@@ -12,7 +12,6 @@ from devtwin.hooks.event import HookCall
 from devtwin.hooks.tools import ToolUse, tool_use
 from devtwin.model.text import inline
 from devtwin.posix import file_stamp
-from devtwin.store.audiences import Audience
 
 _MOST_RULES = 10
 
@@ -43,10 +42,8 @@ def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> lis
         _follow_delegation(call, memory)
     memory.note_files(use.read, use.edited)
     pointers = _rules_not_loaded(call, memory, use.read + use.edited)
-    watched = WatchList.load(memory.watch_file, checkout)
-    writes = writes_since(checkout, watched.version, version) if watched else None
-    watched = None if writes is None else watched
-    cited = _unseen(memory, use.read + use.edited, version, watched, writes or [])
+    watched = _watch_list(memory, version, use.read + use.edited)
+    cited = _unseen(memory, use.read + use.edited, version, watched)
     recalls = use.output and (watched is None or memory.unheard(watched.recalled_by(use.output)))
     has_news = not memory.subagent and _may_have_news(memory, version)
     if not (cited or recalls or has_news or (memory.latest("brief_due") and not memory.subagent)):
@@ -65,25 +62,29 @@ def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> lis
     return said + pointers
 
 
+def _watch_list(memory: SessionMemory, version: Version, paths: list[str]) -> WatchList | None:
+    """The saved one, if no write since then can have been about those paths."""
+    watched = WatchList.load(memory.watch_file, memory.checkout)
+    if not watched or (writes := writes_since(memory.checkout, watched.version, version)) is None:
+        return None
+    cited = {path for write in writes for path in write.paths}
+    marks = {mark for write in writes for mark in write.marks}
+    is_outdated = any(may_cite(cited, marks, memory.checkout.root, path) for path in paths)
+    return None if is_outdated else watched
+
+
 def _unseen(
-    memory: SessionMemory,
-    paths: list[str],
-    version: Version,
-    watched: WatchList | None,
-    writes: list[Audience],
+    memory: SessionMemory, paths: list[str], version: Version, watched: WatchList | None
 ) -> dict[str, str]:
     """The paths that a record may cite, by keys that change when the file or its records may."""
     root, unseen = memory.checkout.root, {}
-    cited = {path for write in writes for path in write.paths}
-    marks = {mark for write in writes for mark in write.marks}
     for path in paths:
-        is_written_about = may_cite(cited, marks, root, path)
-        # The latest write about any file stands for them all, which at worst costs one more look.
-        latest = next(each.new_tip for each in writes if each.paths) if is_written_about else ""
-        since = watched.version if watched else version
-        key = f"{path} {file_stamp(os.path.join(root, path))} {crc32(f'{since}{latest}'.encode())}"
+        stamps = [file_stamp(os.path.join(root, path)), watched.version if watched else version]
+        if watched and may_cite(watched.awaited, (), root, path):
+            stamps.append(file_stamp(memory.checkout.reflog))
+        key = f"{path} {crc32(repr(stamps).encode())}"
         if memory.unheard([key]) and (
-            not watched or is_written_about or may_cite(watched.paths, watched.marks, root, path)
+            not watched or may_cite(watched.paths, watched.marks, root, path)
         ):
             unseen[key] = path
     return unseen

@@ -78,12 +78,14 @@ def test_a_known_failure_a_constraint_and_a_fetched_record_break_the_silence(age
     assert "Is free" in agent.use("LICENSE")
 
 
-def test_a_record_that_a_merge_brings_is_told(agent):
+@pytest.mark.parametrize("how", ["--ff", "--squash"])
+def test_a_record_that_a_merge_brings_is_told(agent, how):
     side = agent.clone.worktree("side")
     side.write("notes.txt", "Keep it short.\n")
     side.commit()
     side.store().add_record("Short notes", kind="fact", sources=["notes.txt", "LICENSE"])
     assert "\nRecords\n" not in agent.use("LICENSE")
-    agent.clone.git("merge", "-q", "side")
+    agent.clone.git("merge", "-q", how, "side")
+    before = agent.use("LICENSE")
     agent.clone.commit()
-    assert "\nRecords\n" in agent.use("LICENSE")
+    assert "\nRecords\n" in f"{before}{agent.use('LICENSE')}"
