@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
+from attrs import evolve
+
 from devtwin.briefing.news import Change, News, tips_of
 from devtwin.briefing.pending import told_here
 from devtwin.briefing.tasks import Tasks, is_question
@@ -16,7 +18,6 @@ from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.task import Task, TaskCard
 from devtwin.model.text import counted
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import Did, RecordStatus, TaskStatus
 from devtwin.store import layout, restores
 from devtwin.store.clone_log import CloneLog

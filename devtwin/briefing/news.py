@@ -1,9 +1,11 @@
 """What others did since a cursor, which names the tips of the log that someone has seen."""
 
+from attrs import Factory
+
 from devtwin.model.errors import invalid
 from devtwin.model.record import Record
 from devtwin.model.task import Task
-from devtwin.model.values import Factory, frozen
+from devtwin.model.values import frozen
 from devtwin.store.state import State
 
 _PREFIX = "c1"

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from attrs import evolve
+
 from devtwin.briefing.context import REMINDER
 from devtwin.mcp.sizes import MOST_BYTES, size
 from devtwin.mcp.tool import ADDS, CHANGES, SHARES, Adapter, Tool
 from devtwin.model.errors import invalid
 from devtwin.model.text import clip
-from devtwin.model.values import evolve
 from devtwin.model.vocabulary import Priority, TaskStatus
 from devtwin.render.sharing import synced_text
 from devtwin.render.style import command

@@ -11,9 +11,8 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 import attrs
-from attrs import NOTHING, Factory, astuple, evolve, field, fields, has
 
-__all__ = ["NOTHING", "Factory", "astuple", "define", "evolve", "field", "fields", "frozen", "has"]
+__all__ = ["define", "frozen"]
 
 # Finishing a class finishes its bases.
 _finishing = RLock()
@@ -24,7 +23,7 @@ def _finish(kind: Any, *, frozen: bool = False, kw_only: bool = False, eq: bool 
         kind, frozen=frozen, kw_only=kw_only, slots=False, init=False, repr=False, eq=False
     )
     if eq:
-        key = attrgetter("__class__", *(each.name for each in fields(kind) if each.eq))
+        key = attrgetter("__class__", *(each.name for each in attrs.fields(kind) if each.eq))
         kind.__eq__ = lambda self, other: (
             key(self) == key(other) if type(self) is type(other) else NotImplemented
         )
@@ -35,7 +34,7 @@ def _finish(kind: Any, *, frozen: bool = False, kw_only: bool = False, eq: bool 
 
 
 def _repr(value: Any) -> str:
-    names = (each.name for each in fields(type(value)) if each.repr)
+    names = (each.name for each in attrs.fields(type(value)) if each.repr)
     return f"{type(value).__name__}({', '.join(f'{n}={getattr(value, n)!r}' for n in names)})"
 
 
