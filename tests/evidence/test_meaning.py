@@ -343,8 +343,13 @@ EDITS = [
     ("ts", "type f = {\n  (): A // plain\n  <U>(a: «U¦V»): U\n}"),
     ("js", "function f() {}\nexport { «f, ¦»g }"),
     ("yml", "f: «'no'¦no»"),
+    ("kt", 'fun f() = """\n |«¦ »a\n""".trimMargin()'),
+    ("kt", 'fun f() = """\n«¦ » |a\n""".trim()'),
+    ("kt", 'fun f() = """\n a\n«¦ » b\n""".trimIndent()'),
 ]
 HARMLESS_EDITS = [
+    ("kt", 'fun f() = """\n«¦  »|a\n«¦  »| b«\n  ¦»"""«¦\n  ».trimMargin()'),
+    ("kt", 'fun f() = """\n«¦  »a\n«¦  » b\n""".trimIndent()'),
     ("yml", "f: «'actions/checkout@v4'¦actions/checkout@v4»"),
     ("js", "function f() {}\nexport { f«, g¦» }"),
     ("php", "<?php function f() { «list($a) = array(1)¦[$a] = [1,]»; }"),

@@ -211,7 +211,11 @@ class Reader:
         if "kept" in role and (blank := _BLANK_LINES.match(self._data, end)):
             end = blank.end()
             text = self._data[start:end]
-        if "spaced" in role:
+        if "trimmed" in role:
+            text = b"\n" + re.sub(rb"\A[ \t]*+\n|\n[ \t]*+\Z", b"", text[3:-3])
+        if "margin" in role:
+            text = re.sub(rb"\n[ \t]*+\|", b"\n|", text)
+        elif "spaced" in role:
             before, after = (self._data[at : at + 1].isspace() for at in (start - 1, end))
             text = b" " * (before > after) + text + b" " * (after > before)
         elif "indented" in role:

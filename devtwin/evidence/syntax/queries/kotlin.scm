@@ -34,6 +34,8 @@
 (string_literal) @string
 ((interpolation) @interpolation (#match? @interpolation "^[$][{]"))
 [(multiline_string_literal) (character_literal)] @verbatim
+(navigation_expression . (multiline_string_literal) @trimmed @indented (identifier) @_trim (#eq? @_trim "trimIndent"))
+(navigation_expression . (multiline_string_literal) @trimmed @margin (identifier) @_trim (#eq? @_trim "trimMargin"))
 
 [(identifier) "this"] @reference
 (value_argument . (identifier) @label . "=")
