@@ -110,6 +110,10 @@ def open_unless_link(path: str) -> int:
     return os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
 
 
+def stop_process(pid: int, *, group: bool, force: bool = False) -> None:
+    (os.killpg if group else os.kill)(pid, signal.SIGKILL if force else signal.SIGTERM)
+
+
 def read_key() -> str:
     """One key from the terminal on standard input, without waiting for Enter. Empty at its end."""
     import termios

@@ -1,15 +1,15 @@
 """Runs the git program."""
 
 import os
+import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import IO, NamedTuple
 
-from devtwin.git.child import Child
+from devtwin import posix
 from devtwin.model.errors import Code, DevtwinError
 
 TIMED_OUT = 124
-#: All that a usual command runs. None of them could ask anything on the terminal.
-_SILENT = {"status", "rev-parse", "for-each-ref", "config", "update-ref"}
 
 
 class Outcome(NamedTuple):
@@ -35,6 +35,8 @@ class GitProcess:
         stdin: IO[bytes] | None = None,
     ) -> None:
         self._outcome: Outcome | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        self._interactive = interactive
         # Messages are parsed, so they must be English; and a query must neither touch the
         # user's index nor make a partial clone reach for the network.
         settings = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
@@ -42,27 +44,47 @@ class GitProcess:
             settings["GIT_TERMINAL_PROMPT"] = "0"
         if {"fetch", "push"} & set(args):
             del settings["GIT_NO_LAZY_FETCH"]
-        subcommand = args[2] if args[0] == "-c" else args[0]
         try:
-            self._child = Child(
-                ["git", "-C", cwd, *args],
-                {**os.environ, **settings, **(env or {})},
-                stdin.fileno() if stdin else None,
-                # In a group of its own git outlives a kill of ours, and so leaves no lock.
-                own_group=not interactive,
-                no_terminal=not (interactive or subcommand in _SILENT),
+            self._process = subprocess.Popen(
+                ["git", *args],
+                cwd=cwd,
+                env={**os.environ, **settings, **(env or {})},
+                stdin=stdin or subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                # In a session of its own git outlives a kill of ours, and so leaves no lock.
+                start_new_session=not interactive,
             )
         except FileNotFoundError:
             raise DevtwinError(Code.GIT_FAILED, "git is not on PATH; install it") from None
 
     def wait(self, timeout: float | None = None) -> Outcome:
         if self._outcome is None:
-            if (status := self._child.wait(timeout)) is None:
-                self._child.stop()
+            assert self._process
+            try:
+                out, err = self._process.communicate(timeout=timeout)
+            except subprocess.TimeoutExpired:
+                self._stop()
                 self._outcome = Outcome(TIMED_OUT, "", "no answer in time")
             else:
-                out, err = self._child.printed.values()
                 self._outcome = Outcome(
-                    status, out.decode(errors="surrogateescape"), err.decode(errors="replace")
+                    self._process.returncode,
+                    out.decode(errors="surrogateescape"),
+                    err.decode(errors="replace"),
                 )
         return self._outcome
+
+    def _stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            # SIGTERM lets git remove its lock files. Leaving the block closes the pipes.
+            with process, suppress(OSError):
+                posix.stop_process(process.pid, group=not self._interactive)
+                try:
+                    process.wait(2)
+                except subprocess.TimeoutExpired:
+                    posix.stop_process(process.pid, group=not self._interactive, force=True)
+
+    def __del__(self) -> None:
+        if self._outcome is None:
+            self._stop()

@@ -65,7 +65,7 @@ def test_a_hook_does_not_open_the_board_for_writes_to_the_tasks_of_others(busy):
     [
         (
             "brief",
-            {"argparse", "subprocess", "shutil", "inspect", "hashlib", "devtwin.search.index"},
+            {"argparse", "shutil", "inspect", "hashlib", "devtwin.search.index"},
         ),
         ("check", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
         ("why src", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
