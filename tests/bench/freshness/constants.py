@@ -30,8 +30,10 @@ def _given_once(language, files):
 
 
 def _has_namesake(name, files):
-    """A parameter, field, label or function, which a mention might mean instead."""
-    declares = re.compile(rf"\b{name}:[^:]|\b(?:var|case|func|fun|def) {name}\b|\b{name} ?\(")
+    """A parameter, loop variable, field or function, which a mention might mean instead."""
+    declares = re.compile(
+        rf"\b{name}:[^:]|\b(?:var|case|func|fun|def|for) {name}\b|\b{name}(?: ?\(| in\b| ->| =>)"
+    )
     return not re.fullmatch(_CAPITALS, name) and any(declares.search(each) for each in files)
 
 
