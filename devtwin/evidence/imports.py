@@ -48,13 +48,17 @@ class Modules:
     def origins(self, path: str, tree: Tree, name: str) -> Iterator[tuple[str, str]]:
         """Each file that a name in this one may come from, with the name that it has there."""
         folder, words = posixpath.dirname(path), tuple(name.split("."))
-        for local, target in sorted(_imports(tree), key=lambda each: not each.local):
-            if local and not f"{name}.".startswith(f"{local}."):
-                continue
-            whole = target + words[local.count(".") + 1 if local else 0 :]
-            # What is imported may be a module or a class of this very file.
-            inner = (".".join(whole[n:]) for n, word in enumerate(target) if word in tree.by_name)
-            yield from ((path, each) for each in inner if tree.language.compiled)
+        bearing = [
+            (local, target, target + words[local.count(".") + 1 if local else 0 :])
+            for local, target in sorted(_imports(tree), key=lambda each: not each.local)
+            if not local or f"{name}.".startswith(f"{local}.")
+        ]
+        # What is imported may be a module or a class of this very file.
+        for _, target, whole in bearing if tree.language.compiled else ():
+            for inner in (whole[n:] for n in range(len(target))):
+                if ".".join(inner[: len(inner) - len(words) + 1]) in tree.by_name:
+                    yield path, ".".join(inner)
+        for local, target, whole in bearing:
             if local or tree.language.name == "rust":
                 yield from self._split(path, tree, whole)
             else:

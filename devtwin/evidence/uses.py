@@ -17,7 +17,7 @@ from devtwin.evidence.scopes import (
     through_bases,
 )
 from devtwin.evidence.syntax.languages import related_endings
-from devtwin.evidence.syntax.reading import SELF, Depth, Reading, paired
+from devtwin.evidence.syntax.reading import SELF, Depth, Reading, beginnings, paired
 from devtwin.evidence.syntax.symbols import parts_of, tree_of
 from devtwin.evidence.syntax.tree import Tree
 
@@ -84,6 +84,7 @@ class Uses:
         if not found or self._is_of_an_object(user, name):
             found.update(dict.fromkeys(self._only_one(user, name)))
         found.update(dict.fromkeys(self._of_its_class(user, name)))
+        found = found or dict.fromkeys(self._in_its_module(user, name))
         pending = list(found)
         while pending and len(found) < MOST_CONSTANTS:
             constant = pending.pop(0)
@@ -195,6 +196,33 @@ class Uses:
         found = exact if exact or not is_member else found
         self.files.update(each.path for each in found if len(found) == 1)
         return tuple(found) if len(found) == 1 else ()
+
+    def _in_its_module(self, user: Definition, name: str) -> list[Definition]:
+        """In Swift, the files of any folder see each other's globals and extensions."""
+        tree, reading = self._tree(user.path), self.reading(user)
+        if not (tree and reading and tree.language.name == "swift"):
+            return []
+        for start in islice(beginnings(name), 2):
+            word = start.rpartition(".")[2]
+            if not word[:1].islower() or word == SELF or reading.names.get(start):
+                continue
+            meant = list(meanings(tree, user.name, start, in_classes=True))
+            if not tree.by_name.keys().isdisjoint(meant):
+                break
+            given = re.compile(rb"(?m)(?:^(?:\w+ )*|static )(?:let|var) %b\b" % word.encode())
+            texts = ((p, self._project.text(p)) for p in self._containing(word))
+            paths = [p for p, text in texts if text and given.search(text.data)][:_MOST_RIVALS]
+            found = [
+                Definition(path, each.name)
+                for path in paths
+                if (other := self._tree(path))
+                for each in other.constants_by_last_name.get(word, ())
+                if each.name in meant or (start != word and start.startswith(SELF))
+            ]
+            if len(found) == 1:
+                self.files.add(found[0].path)
+                return found
+        return []
 
     def _search(
         self,

@@ -346,8 +346,11 @@ EDITS = [
     ("kt", 'fun f() = """\n |«¦ »a\n""".trimMargin()'),
     ("kt", 'fun f() = """\n«¦ » |a\n""".trim()'),
     ("kt", 'fun f() = """\n a\n«¦ » b\n""".trimIndent()'),
+    ("swift", "func f() {\n switch a {\n#if «A¦B»\n case 1: g()\n#endif\n default: h()\n }\n}"),
+    ("swift", "func f() {\n#if A\n g()\n«#endif\n h()¦ h()\n#endif»\n}"),
 ]
 HARMLESS_EDITS = [
+    ("swift", "func f() {\n switch a {\n«¦  »#if A\n case 1: g()\n#endif\n default: h()\n }\n}"),
     ("kt", 'fun f() = """\n«¦  »|a\n«¦  »| b«\n  ¦»"""«¦\n  ».trimMargin()'),
     ("kt", 'fun f() = """\n«¦  »a\n«¦  » b\n""".trimIndent()'),
     ("yml", "f: «'actions/checkout@v4'¦actions/checkout@v4»"),

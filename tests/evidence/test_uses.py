@@ -110,6 +110,12 @@ CONSTANTS = [
     ("n", {"a.py": "n = 111\ndef f():\n  global n\n  if a:\n    n = 1\n  return n\n"}),
     ("n", {"a.py": "n = 111\ndef f():\n  def g():\n    n = 1\n  return [n for n in a], n\n"}),
     ("n", {"a.java": "class A { int n = 111; int f() { return n() + n; } }"}),
+    ("most", {"x/a.swift": "func f() { g(most) }\n", "y/b.swift": "internal let most = 111\n",
+              "y/c.swift": "enum C { static let most = 333 }\n"}),
+    ("most", {"x/a.swift": "func f() { g(.most) }\n",
+              "y/b.swift": "extension Int { static let most = 111 }\n"}),
+    ("N", {"src/a.rs": "use super::*;\nmod m { const N: u8 = 111; }\nuse self::m::*;\n"
+                       "fn f() -> u8 { N }\n", "src/lib.rs": "use self::a::*;\n"}),
     ("n", {"a.yml": "base: &n\n  size: 111\nother: 333\nf:\n  <<: *n\n"}),
     ("super.n", {"a.py": "class B:\n n = 111\nclass A(B):\n def f(self): return super().n\n"}),
     ("n", {"a.py": "n = 111\ndef f(n=n): return n\n"}),

@@ -57,7 +57,8 @@ def _kotlin(data: bytes) -> bytes:
 
 
 def _swift(data: bytes) -> bytes:
-    """A value on the line after its `return`, and the empty tuple as a value."""
+    """`#if`, a value on the line after its `return`, and the empty tuple as a value."""
+    data = re.sub(rb"#(?:if|elseif|else|endif)\b[^/\n\"]*+", lambda m: b" " * len(m[0]), data)
     data = re.sub(rb"(?m)^( ++)return\n(?=\1 )", rb"\1return ", data)
     return re.sub(rb"(\(|\w: |return ++)\(\)(?=[,)\n]| as)", rb"\1[]", data)
 

@@ -157,7 +157,8 @@ class Reader:
         return _grouped(typed), _grouped(untyped)
 
     def _unlisted(self, start: int, end: int) -> Form:
-        if self._tree.language.flat:
+        is_directive = self._data[start:end].lstrip().startswith((b"#if", b"#el", b"#endif"))
+        if self._tree.language.flat or (self._tree.language.preprocessed and is_directive):
             return self.loose(start, end)
         text = self._data[start:end].replace(b"\\\n", b"").strip()
         return _NOTHING if text in (b"", b";") else self.word(text, start, end)
