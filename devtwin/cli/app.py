@@ -95,5 +95,7 @@ def _explain(call: Call, command: Command, words: list[str]) -> None:
         print(helping.help_text(command))
     elif words[0] == helping.COMPLETE and not command.name:
         print(*helping.completions(*words[1:]), sep="\n")
+    elif words[0].startswith("-"):
+        raise UsageError(f"{words[0][:60]!r} goes after the command's name, as every option does")
     else:
         raise no_such("command", words[0], members(command))

@@ -8,6 +8,8 @@ from devtwin.cli.call import UsageError
 from devtwin.cli.command import Command
 
 HELP = ("-h", "--help")
+# argparse drops a value that is two dashes. It gets this instead, which no command line can hold.
+_DASHES = "\0"
 
 
 def parse(command: Command, words: list[str]) -> dict[str, Any] | None:
@@ -34,18 +36,28 @@ def _sorted_out(command: Command, words: list[str]) -> tuple[list[str], list[str
     for word in rest:
         flag, equals, value = word.partition("=")
         if word == "--":
-            arguments += rest
+            arguments += map(_hidden, rest)
         elif word == "-" or not word.startswith("-"):
             arguments.append(word)
         elif flag in command.options and command.options[flag].metavar:
-            if (value := value if equals else next(rest, "--")) == "--":
+            if (given := value if equals else next(rest, None)) is None:
                 raise UsageError(f"{flag} needs a value")
-            options.append(f"{flag}={value}")
+            options.append(f"{flag}={_hidden(given)}")
         elif word in HELP or flag in command.options or word[:2] in command.options:
             options.append(word)
         else:
             raise no_such("option", flag, command.options)
     return options, arguments
+
+
+def _hidden(word: str) -> str:
+    return _DASHES if word == "--" else word
+
+
+def _restored(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_restored, value))
+    return "--" if value == _DASHES else value
 
 
 def _parsed(command: Command, words: list[str]) -> dict[str, Any]:
@@ -64,9 +76,9 @@ def _parsed(command: Command, words: list[str]) -> dict[str, Any]:
         )
         parser.add_argument(*each.flags, dest=each.name, **shape | each.settings)
     found, extra = parser.parse_known_args(words)
-    if extra := [word for word in extra if word != "--"]:
+    if extra := [_restored(word) for word in extra if word != "--"]:
         raise UsageError(f"unexpected argument {extra[0]!r}; put text of several words in quotes")
-    return {name: tuple(v) if isinstance(v, list) else v for name, v in vars(found).items()}
+    return {name: _restored(value) for name, value in vars(found).items()}
 
 
 def no_such(what: str, typed: str, known: Iterable[str]) -> UsageError:

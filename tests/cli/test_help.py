@@ -75,6 +75,8 @@ def parsed(line):
     [
         ("task add --body -x --due=-3d title", {"title": "title", "body": "-x", "due": "-3d"}),
         ("task add --body --help -- --json", {"title": "--json", "body": "--help"}),
+        ("task add --body -- --tag=-- x", {"title": "x", "body": "--", "tags": ("--",)}),
+        ("task comment 1 -- --", {"task": "1", "text": "--"}),
         ("task close 1 --comment a=b 2", {"task": ("1", "2"), "comment": "a=b"}),
         ("task comment 1 --as ben -", {"task": "1", "text": "-", "actor": "ben"}),
         ("task claim --tag a --next --tag=b", {"task": None, "tags": ("a", "b"), "next": True}),
@@ -95,7 +97,7 @@ def test_options_stand_anywhere_and_take_any_value(line, expected):
     [
         ("task add x --block 1", "No such option '--block'. Did you mean --blocked-by?"),
         ("task add x --body", "--body needs a value"),
-        ("task add x --body=--", "--body needs a value"),
+        ("task show 1 -- --", "unexpected argument '--'"),
         ("record add", "required: TITLE, --kind"),
         ("ready --limit -1", "--limit takes a whole number, 0 or more"),
         ("ready --json=no", "--json"),
@@ -107,3 +109,8 @@ def test_a_mistake_in_the_words_is_named(line, cause):
     with pytest.raises(UsageError) as refusal:
         parsed(line)
     assert cause in str(refusal.value)
+
+
+def test_an_option_before_the_command_is_told_where_it_goes(plain_repo):
+    done = plain_repo.call("devtwin", "task", "--cwd", ".", "list", status=2)
+    assert "'--cwd' goes after the command's name" in done.stderr
