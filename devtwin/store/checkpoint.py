@@ -10,6 +10,7 @@ import os
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -36,8 +37,8 @@ class Checkpoint:
         """An empty checkpoint. Without a path it lives in memory alone."""
         self.path = path
         self.facts: dict[str, Any] = {}
-        #: Folds the log again from nothing, for when a page turns out to be damaged.
-        self.rebuild: Callable[[], Checkpoint] = Checkpoint
+        #: Stands in for it when a page turns out to be damaged. A mere cache starts again empty.
+        self.rebuild: Callable[[], Checkpoint] = partial(_discarded, path)
         #: The values of texts that were stored a moment ago. A first brief reads them all again.
         self.just_packed: dict[str, Any] = {}
         self._file: int | None = None
@@ -63,6 +64,12 @@ class Checkpoint:
                     self._pages[name] = page
             self._loaded = {n: v for n, v in earlier._loaded.items() if n in self._pages}
         return self
+
+    @classmethod
+    def open_if_sound(cls, path: str) -> "Checkpoint":
+        """For a small cache whose facts vouch for its pages, so that none may be missing."""
+        self = cls.open(path)
+        return self if all(map(self._read_if_sound, self._extents)) else cls(path)
 
     def _hold(self, path: str) -> int:
         # An open file stays readable after another process has replaced it.
@@ -122,13 +129,17 @@ class Checkpoint:
             return self._parent.page(name)
         if name not in self._extents:
             return {}
-        with suppress(OSError):
-            data = self._read(name)
-            if crc32(data) == self._extents[name] % _SPAN:
-                page: Page = json.loads(data)
-                return page
+        if data := self._read_if_sound(name):
+            page: Page = json.loads(data)
+            return page
         self._parent = self.rebuild()
         return self._parent.page(name)
+
+    def _read_if_sound(self, name: str) -> bytes | None:
+        with suppress(OSError):
+            if crc32(data := self._read(name)) == self._extents[name] % _SPAN:
+                return data
+        return None
 
     def _read(self, name: str) -> bytes:
         assert self._file is not None
@@ -188,6 +199,12 @@ class Checkpoint:
         replace_file(path, lines())
         # Should a rival have replaced the file just now, the checksums will tell.
         self._file, self._extents, self._changed = self._hold(path), extents, set()
+
+
+def _discarded(path: str | None) -> Checkpoint:
+    with suppress(OSError):
+        os.remove(path or "")
+    return Checkpoint()
 
 
 def _extent(offset: int, length: int, checksum: int) -> Extent:

@@ -34,7 +34,7 @@ class ArrivalCache:
         """The commit is the worktree's HEAD."""
         self.worktree, self.branches, self.now = worktree, branches, now
         self._path = branches.cache_path(name, ".jsonl")
-        self._open(Checkpoint.open(self._path))
+        self._open(Checkpoint.open_if_sound(self._path))
         #: The records that were forgotten or judged anew since `settle` last returned them.
         self._touched: set[str] = set()
 

@@ -29,7 +29,7 @@ class Trailers:
 
     def __init__(self, repository: Repository, tip: str) -> None:
         self._repository, self._tip = repository, tip
-        self._pages = Checkpoint.open(repository.local_file("arrivals", "trailers.json"))
+        self._pages = Checkpoint.open_if_sound(repository.local_file("arrivals", "trailers.json"))
         self._kept = ListTable(self._pages, "closing", 1, Closing)
         self.pending = list(self._kept[""])
         if (read_to := self._pages.facts.get("tip")) != tip:
