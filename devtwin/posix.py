@@ -41,7 +41,8 @@ def ancestors() -> Iterator[Process]:
 def _process(pid: int) -> Process:
     if os.path.isdir("/proc/self"):
         fields = _proc_file(pid, "stat").rpartition(")")[2].split()
-        return Process(pid, int(fields[1]), fields[19], _proc_file(pid, "cmdline").split("\0"))
+        command = _proc_file(pid, "cmdline").removesuffix("\0").split("\0")
+        return Process(pid, int(fields[1]), fields[19], command)
     if not (words := _ps(f"-ww -o ppid= -o lstart= -o args= -p {pid}"))[6:]:
         raise ProcessLookupError(pid)
     return Process(pid, int(words[0]), " ".join(words[1:6]), words[6:])
@@ -55,12 +56,18 @@ def launching_process(variables: Collection[str] = ()) -> str | None:
     """
     with suppress(OSError):
         for process in ancestors():
-            # An editor runs its terminals and its extensions in helper processes of their own.
-            is_helper = " --type=" in " ".join(process.command)
-            if not (is_helper or os.path.basename(process.command[0]).lstrip("-") in _GO_BETWEENS):
+            if not _is_go_between(process.command):
                 if not variables or _variables_of(process.pid).isdisjoint(variables):
                     return f"{process.pid} {process.started}"
     return None
+
+
+def _is_go_between(command: list[str]) -> bool:
+    # An editor runs its terminals and its extensions in helper processes of their own.
+    is_helper = " --type=" in " ".join(command)
+    # As `timeout` does, which lasts for this one command.
+    wraps_us = len(sys.argv) > 1 and command[1 - len(sys.argv) :] == sys.argv[1:]
+    return is_helper or wraps_us or os.path.basename(command[0]).lstrip("-") in _GO_BETWEENS
 
 
 def _variables_of(pid: int) -> set[str]:

@@ -12,6 +12,7 @@ from devtwin.model.vocabulary import Priority, TaskStatus
 CLAIM_IDLE = timedelta(hours=24)
 #: A time that is off by more than this comes from a broken clock, and says nothing.
 MOST_SKEW = timedelta(days=7)
+_PROCESS_DIGITS = 8
 #: The fields that an edit simply overwrites. Events, cards and views pass them on by name.
 PLAIN_FIELDS = ("priority", "title", "parent", "project", "defer", "due")
 FINISHED = (TaskStatus.REVIEW, TaskStatus.DONE)
@@ -60,7 +61,9 @@ class Hold(NamedTuple):
 
     def _fits_session_of(self, actor: Actor) -> bool:
         own, theirs = self.session or "", actor.session or ""
-        return own.startswith(theirs) or theirs.startswith(own)
+        # Where a key has two parts, a conversation that is resumed keeps only the second.
+        is_resumed = own[_PROCESS_DIGITS:] == theirs[_PROCESS_DIGITS:] != ""
+        return is_resumed or own.startswith(theirs) or theirs.startswith(own)
 
 
 class TaskWork(NamedTuple):

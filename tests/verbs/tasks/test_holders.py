@@ -100,6 +100,23 @@ def test_sessions_with_no_id_are_told_apart_by_their_hosts_process(repo, variabl
         assert succeeds(first, "timeout 200 devtwin task close 1")
 
 
+def test_a_program_that_only_wraps_the_command_is_no_session(repo):
+    repo.store().create("t")
+    for verb in ("claim", "close"):
+        repo.call("timeout", "200", "env", "AI_AGENT=bot", "devtwin", "task", verb, "1")
+    assert repo.store().task(1).status == "done"
+
+
+def test_a_session_keeps_its_claim_when_another_process_resumes_it(repo):
+    repo.store().create("t")
+    start = partial(repo.start, sys.executable, "-c", HOST, "COPILOT_CLI")
+    with start() as host:
+        assert succeeds(host, "COPILOT_AGENT_SESSION_ID=a devtwin task claim 1")
+    with start() as host:
+        assert not succeeds(host, "COPILOT_AGENT_SESSION_ID=b devtwin task close 1")
+        assert succeeds(host, "COPILOT_AGENT_SESSION_ID=a devtwin task close 1")
+
+
 def test_a_shell_that_knows_its_session_shares_a_claim_with_a_server_that_does_not(repo):
     repo.store().create("t")
     with repo.start(sys.executable, "-c", HOST, "OPENCODE") as host:
