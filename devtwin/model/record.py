@@ -90,8 +90,7 @@ class Record:
             return Standing.REJECTED if self.rejected else Standing.RETIRED
         if self.superseded_by:
             return Standing.SUPERSEDED
-        is_accepted = self.accepted and self.status == RecordStatus.CONFIRMED
-        return Standing.ACCEPTED if is_accepted else Standing(self.status)
+        return Standing.ACCEPTED if self.accepted else Standing(self.status)
 
 
 def tied_path(tie: str) -> str:

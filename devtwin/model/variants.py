@@ -53,6 +53,16 @@ class Standing(NamedTuple):
     work: str | None = None
 
 
+class Document(NamedTuple):
+    """An imported record's whole text, and the places that it names."""
+
+    text: str = ""
+    ties: tuple[str, ...] = ()
+    #: The hash of the binding that it was read with.
+    binding: str | None = None
+    work: str | None = None
+
+
 class Variants(NamedTuple):
     """All of a record that may differ between checkouts, in the order of the log."""
 
@@ -61,6 +71,10 @@ class Variants(NamedTuple):
     standings: tuple[Standing, ...]
     fates: tuple[Fate, ...] = ()
     works: tuple[Work, ...] = ()
+    #: Empty where every checkout has the same.
+    documents: tuple[Document, ...] = ()
+    #: Only imports have confirmed it.
+    is_only_accepted: bool = False
 
     @property
     def status_can_differ(self) -> bool:
@@ -70,7 +84,7 @@ class Variants(NamedTuple):
 
     @property
     def can_differ(self) -> bool:
-        return bool(self.works or self.fates or self.bindings[1:])
+        return bool(self.works or self.fates or self.bindings[1:] or self.documents)
 
     def in_effect(
         self, absent: Collection[str], exists: Callable[[str], bool] = lambda _: True
@@ -110,15 +124,26 @@ class Variants(NamedTuple):
         is_proposed = standing.status == RecordStatus.PROPOSED
         ends = [f for f in fates if not f.successor and (is_proposed or not f.rejects)]
         is_unseen = standing.status == RecordStatus.CONFIRMED and not binding.confirmed
+        status = RecordStatus.OBSERVED if is_unseen else standing.status
+        if self.documents:
+            document = self._document(binding, absent)
+            record = evolve(record, full_text=document.text, ties=document.ties)
         return evolve(
             record,
             record_hash=f"sha256:{binding.hash}",
             sources=binding.sources,
             revalidated_by=binding.author,
             revalidated_at=binding.when,
-            status=RecordStatus.OBSERVED if is_unseen else standing.status,
+            status=status,
+            accepted=self.is_only_accepted and status == RecordStatus.CONFIRMED,
             superseded_by=tuple(sorted(fate.successor for fate in fates if fate.successor)),
             retired=bool(ends),
             rejected=bool(ends) and all(fate.rejects for fate in ends),
             note=ends[-1].note if ends else standing.note,
         )
+
+    def _document(self, binding: Binding, absent: Collection[str]) -> Document:
+        """The last that has arrived. After a revert, that of the binding which matches again."""
+        arrived = [each for each in self.documents if each.work not in absent]
+        own = [each for each in arrived if each.binding == binding.hash]
+        return (own or arrived or [Document()])[-1]

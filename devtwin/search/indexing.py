@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from devtwin.model.events import LoggedEvent, TaskCreate, TaskEdit
+from devtwin.model.events import LoggedEvent, RecordDocument, TaskCreate, TaskEdit
 from devtwin.model.events.tasks import fold_task
 from devtwin.model.record import CitedPath, RecordCard
 from devtwin.model.task import TaskCard
@@ -43,12 +43,19 @@ def fields_of(state: State, item: Card) -> list[Field]:
         assert record
         notes = filter(None, (logged.event.remark() for logged in history))
         rest = [
-            Field(FieldName.BODY, record.full_text or record.body),
+            Field(FieldName.BODY, _every_document(history) or record.body),
             Field(FieldName.SOURCES, " ".join(map(str, record.sources))),
             *(Field(FieldName.NOTE, note) for note in notes),
         ]
     authors = ", ".join({logged.author: None for logged in history})
     return [Field(FieldName.TITLE, item.title), *rest, Field(FieldName.AUTHOR, authors)]
+
+
+def _every_document(history: Sequence[LoggedEvent]) -> str:
+    """The index serves all checkouts, and each may have another version of an imported text."""
+    texts = [each.event.text for each in history[::-1] if isinstance(each.event, RecordDocument)]
+    lines = (line for text in texts for line in text.splitlines())
+    return "\n".join(dict.fromkeys(lines) if texts[1:] else texts)
 
 
 def _task_fields(card: TaskCard, history: Sequence[LoggedEvent]) -> list[Field]:

@@ -12,7 +12,7 @@ from devtwin.model.events import (
 from devtwin.model.events.records import RecordEvent, RecordState
 from devtwin.model.record import CitedPath, Record, RecordCard
 from devtwin.model.source import Source
-from devtwin.model.variants import Fate, Standing, Variants
+from devtwin.model.variants import Document, Fate, Standing, Variants
 from devtwin.model.vocabulary import RecordStatus
 
 Contents = Callable[[str], RecordContent]
@@ -62,11 +62,15 @@ def fold_record(
         each._replace(sources=contents(each.hash).sources, confirmed=each.hash in state.confirmed)
         for each in state.bindings
     )
+    latest = (state.documents or [Document()])[-1]
+    is_one_text = not any(each.work or each.binding != latest.binding for each in state.documents)
     variants = Variants(
         bindings=bindings,
         standings=tuple(state.standings),
         fates=tuple(state.fates),
         works=state.tracked_works(),
+        documents=() if is_one_text else tuple(state.documents),
+        is_only_accepted=all(logged.is_imported for logged in confirmations(history)),
     )
     content = contents(bindings[-1].hash)
     record = Record(
@@ -85,10 +89,8 @@ def fold_record(
         origin=add.origin,
         private=first.is_private,
         when=content.when,
-        full_text=state.full_text,
-        ties=state.ties,
-        accepted=state.standings[0].status == RecordStatus.CONFIRMED
-        and all(logged.is_imported for logged in confirmations(history)),
+        full_text=latest.text,
+        ties=latest.ties,
         branch_ended=state.branch_ended,
     )
     return variants.resolved(record, variants.candidates(())[0], variants.in_effect(())), variants

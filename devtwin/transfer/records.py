@@ -7,10 +7,12 @@ from typing import NamedTuple
 from attrs import evolve
 
 from devtwin.model import events
+from devtwin.model.basis import Basis
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event, RecordAdd, RecordContent, RecordDocument
 from devtwin.model.events.erase import purged_fields
+from devtwin.model.events.records import BasedEvent
 from devtwin.model.limits import BODY_BYTES, byte_length
 from devtwin.model.record import Record
 from devtwin.model.source import Source
@@ -187,7 +189,15 @@ class RecordImport:
         return RecordDocument(id=of.id, text=text, ties=ties)
 
     def _as_imported(self, record: Record) -> _AsImported:
-        said = [logged.event for logged in imported_events(self._state, record.id)]
+        """What another branch imported does not count, unless the record is that branch's."""
+        state = self._session.state
+        here = state.record(record.id)
+        absent = {each.work for each in state.absent(record.id) if here and not here.pending}
+        said = [
+            event
+            for event in (logged.event for logged in imported_events(self._state, record.id))
+            if not (isinstance(event, BasedEvent) and event.basis and event.basis.id in absent)
+        ]
         statuses = [each.status for each in said if isinstance(each, RecordAdd)][:1]
         statuses += [each.status for each in said if isinstance(each, events.RecordSetStatus)]
         kinds = set(map(type, said))
@@ -206,6 +216,7 @@ class RecordImport:
         written: dict[str, Event] = {}
         contents: tuple[RecordContent, ...] = ()
         live = [previous] if previous and previous.live else []
+        rebound = None
         if add:
             supersedes = tuple(dict.fromkeys([each.id for each in live] + replaces))
             contents = (evolve(content, supersedes=supersedes),)
@@ -219,22 +230,30 @@ class RecordImport:
                 contents = (evolve(content, sources=sources, supersedes=supersedes),)
                 rebound = rebinding(self._session, previous, *contents)
                 written["file"] = evolve(rebound, confirmed=None)
-        known = (previous.full_text, previous.ties) if previous and not add else ("", ())
-        if (document.text, document.ties) != known:
-            written["document"] = document
+        kept = None if add else previous
+        binding = rebound.hash if rebound else kept.record_hash[7:] if kept else None
+        said: dict[str, BasedEvent] = {}
         if item.status != before.status and not item.ended:
-            written["status"] = events.RecordSetStatus(id=record_id, status=item.status)
-        ends_now = live and item.ended and not add
-        basis = following.basis(self._session, ends=live) if ends_now else None
+            said["status"] = events.RecordSetStatus(id=record_id, status=item.status, hash=binding)
         # Only the first successor ends it: two would be a conflict in every brief.
         if item.ended and successors and not before.superseded:
-            written["superseded"] = events.RecordSupersede(
-                id=record_id, successor=successors[0], basis=basis
-            )
+            said["superseded"] = events.RecordSupersede(id=record_id, successor=successors[0])
         elif item.ended and not before.ended:
-            written["retired"] = events.RecordRetire(id=record_id, note=item.ended, basis=basis)
+            said["retired"] = events.RecordRetire(id=record_id, note=item.ended)
+        if (document.text, document.ties) != ((kept.full_text, kept.ties) if kept else ("", ())):
+            said["document"] = evolve(document, hash=binding)
+        if said and kept:
+            basis = rebound.basis if rebound else self._basis(kept, successors)
+            said = {name: evolve(event, basis=basis) for name, event in said.items()}
+        written |= said
         self._session.draft.add(*written.values(), contents=contents)
         self._report.kept(item.place, item.name, record_id, new=not previous, changes=list(written))
+
+    def _basis(self, record: Record, successors: list[str]) -> Basis | None:
+        """The edits that an import reports: to its file, or to that of a successor accepted now."""
+        known = (each for each in successors[:1] if self._state.record(each))
+        heirs = filter(None, map(self._session.state.record, known))
+        return following.basis(self._session, ends=[record, *heirs])
 
 
 def _has_changed(before: tuple[Source, ...], now: tuple[Source, ...]) -> bool:

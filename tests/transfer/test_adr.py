@@ -257,3 +257,63 @@ def test_what_another_branch_imported_waits_for_its_merge(repo, change):
     repo.git("merge", "-q", "work")
     run(repo)
     assert (current(), ids()) == (on_the_branch, versions)
+
+
+def import_on_a_branch(clone, *changes):
+    clone.commit()
+    run(clone)
+    clone.git("switch", "-qc", "work")
+    for change in changes:
+        adr(clone, *change)
+        clone.commit()
+        run(clone)
+
+
+@pytest.mark.parametrize(
+    ("was", "now"),
+    [("proposed", "accepted"), ("accepted", "proposed"), ("accepted", "deprecated")],
+)
+def test_each_branch_has_the_status_and_the_text_of_its_own_file(repo, was, now):
+    def version(status, backups):
+        return "0001-a", status, "We do it.", f"\n## Consequences\n\nBackups are {backups}.\n"
+
+    def assert_shown(status, backups):
+        record = decisions(repo)["a"]
+        assert record.standing == status.replace("deprecated", "retired")
+        assert repo.store().record(record.id).document.strip().endswith(f"are {backups}.")
+        assert record.id[:12] in repo.run("search", backups, "--all")
+
+    adr(repo, *version(was, "weekly"))
+    import_on_a_branch(repo, version(now, "daily"), version(now, "hourly"))
+    assert_shown(now, "hourly")
+
+    repo.git("switch", "-q", "main")
+    assert_shown(was, "weekly")
+    assert decisions(repo)["a"].accepted == (was == "accepted")
+    assert counts(run(repo)) == {"unchanged": 1}
+
+    repo.git("merge", "-q", "--squash", "work")
+    repo.commit()
+    assert_shown(now, "hourly")
+    assert counts(run(repo)) == {"unchanged": 1}
+
+
+def test_a_proposal_that_a_branch_accepts_replaces_nothing_until_it_merges(repo):
+    replaces = "\nThis ADR replaces ADR 1.\n"
+    adr(repo, "0001-a", "Accepted")
+    adr(repo, "0002-b", "Proposed", "Two.", "\n## Links\n" + replaces)
+    import_on_a_branch(repo, ("0002-b", "Accepted", "Two.", "\n## Links\n" + replaces))
+    assert standings(repo) == {"a": "superseded", "b": "confirmed"}
+
+    repo.git("switch", "-q", "main")
+    assert standings(repo) == {"a": "confirmed", "b": "proposed"}
+    repo.git("merge", "-q", "work")
+    assert standings(repo) == {"a": "superseded", "b": "confirmed"}
+
+
+def test_a_reverted_edit_takes_its_text_with_it(repo):
+    adr(repo, "0001-a", "Accepted")
+    import_on_a_branch(repo, ("0001-a", "Accepted", "We do it.", "\n## Notes\n\nHourly.\n"))
+    repo.git("revert", "--no-edit", "HEAD")
+
+    assert "Hourly" not in repo.store().record(decisions(repo)["a"].id).document

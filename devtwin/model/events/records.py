@@ -12,7 +12,7 @@ from devtwin.model.errors import invalid
 from devtwin.model.events.base import Event, LoggedEvent, check_ties
 from devtwin.model.times import seconds
 from devtwin.model.values import define, frozen
-from devtwin.model.variants import Binding, Fate, Standing
+from devtwin.model.variants import Binding, Document, Fate, Standing
 from devtwin.model.vocabulary import Did, Judgement, RecordStatus
 
 _MOST_SIGHTINGS = 8
@@ -31,8 +31,7 @@ class RecordState:
     works: dict[str, Work] = Factory(dict)
     sightings: dict[str, dict[Basis, None]] = Factory(dict)
     branch_ended: bool = False
-    full_text: str = ""
-    ties: tuple[str, ...] = ()
+    documents: list[Document] = Factory(list)
 
     def rest_on(self, basis: Basis | None, action: Action, logged: LoggedEvent) -> str | None:
         """Note a write's basis, and return the id of the work that the write waits for."""
@@ -231,14 +230,17 @@ class RecordTrack(RecordEvent):
 
 
 @frozen(kw_only=True)
-class RecordDocument(RecordEvent):
+class RecordDocument(BasedEvent):
     """What an import knows of a record beyond its body. It is no evidence, and judges nothing."""
 
     type = "record.document"
     text: str = ""
     ties: tuple[str, ...] = ()
+    #: The binding that it was read with. Without it, the first.
+    hash: str | None = None
 
     def check(self) -> None:
+        require(self.hash is None or HASH.fullmatch(self.hash), "hash", self.hash)
         limits.check_body(self.text)
         check_ties(self.ties)
 
@@ -246,7 +248,9 @@ class RecordDocument(RecordEvent):
         return [Did.DOCUMENT]
 
     def apply(self, record: RecordState, logged: LoggedEvent) -> None:
-        record.full_text, record.ties = self.text, self.ties
+        work = record.rest_on(self.basis, Action.REVALIDATED, logged)
+        binding = self.hash or record.bindings[0].hash
+        record.documents.append(Document(self.text, self.ties, binding, work))
 
 
 @frozen(kw_only=True)
