@@ -16,10 +16,8 @@ def may_lead_to(path: str, worktree: Worktree | None) -> Callable[[str, int | st
     overlaps = cache(lambda cited: width_of(cited, path) is not None)
     marks = cache(lambda: marks_in(worktree.read_disk(path) if worktree else None))
     is_gone = cache(lambda cited: worktree is not None and worktree.size_on_disk(cited) is None)
-    # A folder that was renamed leaves no mark in any one file.
-    return lambda cited, mark: (
-        overlaps(cited) or mark in marks() or (isinstance(mark, str) and is_gone(cited))
-    )
+    # A renamed folder leaves no mark in any one file, and a formatter may have changed the mark.
+    return lambda cited, mark: overlaps(cited) or mark in marks() or is_gone(cited)
 
 
 def may_cite(cards: Iterable[RecordCard], path: str, worktree: Worktree | None) -> set[str]:

@@ -64,3 +64,14 @@ def test_the_command_says_when_nothing_is_known(repo):
         "No current record cites src/export.py, and no open task names it.\n"
     )
     assert repo.run("why", "export.py").endswith(" That path does not exist.\n")
+
+
+def test_a_symbol_follows_its_file_after_a_formatter_has_run(repo):
+    repo.write("a.py", "def greet():\n    return ['hello', 'world']\n")
+    repo.commit()
+    cite(repo, "a.py#greet")
+    repo.replace("a.py", "['hello', 'world']", '["hello", "world"]')
+    repo.commit()
+    repo.git("mv", "a.py", "b.py")
+    repo.commit()
+    assert citing(repo, "b.py") == ["a.py#greet"]
