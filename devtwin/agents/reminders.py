@@ -90,7 +90,7 @@ def on_files(
     what = "records that cite" if stale or others or branches else "open tasks that name"
     head, tail = f"devtwin has {what} {lines.some(names)}. {REMINDER}", ""
     if stale:
-        tail = "\n\n" + how_to_settle(stale)
+        tail = "\n\n" + how_to_settle(session, stale)
     rest = Remedy("why", place=lines.title(os.path.relpath(cited[0], session.git.cwd)))
     heading = "Stale after this edit" if edited else "Stale: what they cite has changed"
     sections = [
@@ -115,12 +115,20 @@ def _other_branches(session: Session, records: Sequence[Record]) -> dict[str, st
     }
 
 
-def how_to_settle(stale: Sequence[Record]) -> str:
+def how_to_settle(session: Session, stale: Sequence[Record]) -> str:
+    """Only commands that the agent may run: what a person confirmed, a person revalidates."""
+    from devtwin.verbs.records.guards import needs_a_person
+
     one = "ID" if stale[1:] else short(stale[0].id)
-    return (
-        f"If still true: {command('record revalidate', record=one)}\n"
-        f"If not: {command('record supersede', title='TITLE', targets=[one])}"
-    )
+    renew = command("record revalidate", record=one)
+    draft = command("record draft", record=one, verdict="holds", note="REASON")
+    reserved = [record for record in stale if needs_a_person(session, record)]
+    if len(reserved) == len(stale):
+        renew = draft
+    elif reserved:
+        renew += f", or for a confirmed one: {draft}"
+    replace = command("record supersede", title="TITLE", targets=[one])
+    return f"If still true: {renew}\nIf not: {replace}"
 
 
 def on_failure(session: Session, memory: SessionMemory, record_ids: Sequence[str]) -> str | None:

@@ -46,7 +46,7 @@ def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> di
     """A step for each record that held when the session began, and not after its edits."""
     if not (edited := {*dirty, *memory.files("wrote")}):
         return {}
-    from devtwin.agents.reminders import watched_cards
+    from devtwin.agents.reminders import how_to_settle, watched_cards
 
     around = {"/".join(p.split("/")[:n]) for p in edited for n in range(p.count("/") + 2)}
     if not any(place.path in around for card in watched_cards(session) for place in card.places):
@@ -61,10 +61,9 @@ def _made_stale(session: Session, memory: SessionMemory, dirty: list[str]) -> di
         return {}
     return {
         f"made stale {record.id} {record.revalidated_at}": (
-            f"Your edits made {short(record.id)} stale. If it is still true: "
-            f"{command('record revalidate', record=short(record.id))}. If not: "
-            f"{command('record supersede', title='TITLE', targets=[short(record.id)])}. "
-            f"Its title:\n  > {lines.title(record.title)}"
+            f"Your edits made {short(record.id)} stale. Its title:\n"
+            f"  > {lines.title(record.title)}\n  "
+            + how_to_settle(session, [record]).replace("\n", "\n  ")
         )
         for record in checked.items
         if any(around & {source.path, *source.imports} for source, _ in checked.places[record.id])

@@ -191,3 +191,14 @@ def test_a_claim_that_is_left_without_a_note_is_mentioned_once(repo):
         "devtwin task comment 1 TEXT"
     ]
     assert agent.stop() is None
+
+
+def test_of_a_confirmed_record_the_hooks_ask_only_what_an_agent_may_do(repo):
+    sources = ["src/search.py#normalise"]
+    repo.store().add_record("Lower case", kind="fact", sources=sources, status="confirmed")
+    agent = wired(repo)
+    agent.start()
+    repo.replace("src/search.py", "lower", "upper")
+    for told in (agent.use("src/search.py", edit=True), agent.stop()):
+        step = told.partition("If still true: ")[2].splitlines()[0]
+        assert repo.run(*step.split()[1:], "--as", "agent").startswith("Drafted a verdict")
