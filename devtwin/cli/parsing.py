@@ -45,6 +45,9 @@ def _sorted_out(command: Command, words: list[str]) -> tuple[list[str], list[str
             options.append(f"{flag}={_hidden(given)}")
         elif word in HELP or flag in command.options or word[:2] in command.options:
             options.append(word)
+        elif any(map(str.isspace, flag)):
+            # No option has a space in its name: it is text, such as "- first item".
+            arguments.append(word)
         else:
             raise no_such("option", flag, command.options)
     return options, arguments

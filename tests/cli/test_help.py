@@ -114,3 +114,9 @@ def test_a_mistake_in_the_words_is_named(line, cause):
 def test_an_option_before_the_command_is_told_where_it_goes(plain_repo):
     done = plain_repo.call("devtwin", "task", "--cwd", ".", "list", status=2)
     assert "'--cwd' goes after the command's name" in done.stderr
+
+
+def test_text_of_several_words_may_start_with_a_dash(repo):
+    assert repo.json("task", "add", "--force is ignored")["title"] == "--force is ignored"
+    repo.run("task", "comment", "1", "- one\n- two")
+    assert repo.json("task", "show", "1")["comments"][0]["text"] == "- one\n- two"
