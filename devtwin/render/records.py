@@ -113,6 +113,8 @@ def record_done(verb: str, record: "RecordDetail") -> str:
     if record.supersedes and verb == "Recorded":
         when = " once a person confirms it" if record.status == RecordStatus.PROPOSED else ""
         said.append(f"  supersedes {', '.join(map(short, record.supersedes))}{when}")
+    elif record.replaces and verb == "Restored":
+        said.append(f"  supersedes {', '.join(map(short, record.replaces))}")
     if record.reach:
         said.append(f"  {inline(record.reach)}")
     if record.dropped:

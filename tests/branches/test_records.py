@@ -123,7 +123,7 @@ def test_after_a_revert_the_predecessor_is_offered_and_restored(ana, sources):
     restoring = f"devtwin record restore {short(old.id)}"
     assert restoring in ana.run("brief")
     assert restoring in ana.run("record", "show", new.id)
-    ana.paste(restoring)
+    assert f"supersedes {short(new.id)}" in ana.paste(restoring)
     assert (seen(ana), suggestions(ana)) == ({"It is 3": "current"}, set())
     assert ana.json("brief")["conflicts"] == []
     ana.git("checkout", "-q", "merged")

@@ -37,6 +37,8 @@ class RecordDetail(Record):
     suggestions: tuple[Suggestion, ...] = ()
     #: If the last write to it was made off the main line: which checkouts get it, and when.
     reach: str | None = field(default=None, metadata=INTERNAL)
+    #: The records that it stands in place of in this checkout.
+    replaces: tuple[str, ...] = field(default=(), metadata=INTERNAL)
     #: Whether the reader is an agent that may not revalidate it.
     needs_a_person: bool = field(default=False, metadata=INTERNAL)
 
@@ -54,6 +56,7 @@ def show_record(session: Session, record: str) -> RecordDetail:
     found = checker.labelled(found)
     stale = [source for source in found.sources if source.freshness in STALE and not found.pending]
     changes = tuple(_explained(checker, source) for source in stale)
+    earlier = filter(None, map(session.state.record, session.state.predecessors[found.id]))
     return RecordDetail(  # type: ignore[misc]
         *astuple(found, recurse=False),
         changes=changes,
@@ -62,6 +65,7 @@ def show_record(session: Session, record: str) -> RecordDetail:
         elsewhere=tuple(elsewhere(session.state, [found.id])),
         suggestions=tuple(suggestions_for(session.state, checker, found)),
         reach=_reach(session, found),
+        replaces=tuple(each.id for each in earlier if found.id in each.superseded_by),
         needs_a_person=needs_a_person(session, found) is not None,
     )
 
