@@ -9,6 +9,7 @@ from devtwin.model.events import (
     RecordContent,
     RecordSetStatus,
 )
+from devtwin.model.events.erase import MARK
 from devtwin.model.events.records import RecordEvent, RecordState
 from devtwin.model.record import CitedPath, Record, RecordCard
 from devtwin.model.source import Source
@@ -88,7 +89,7 @@ def fold_record(
         supersedes=content.supersedes,
         origin=add.origin,
         private=first.is_private,
-        when=content.when,
+        when=None if content.when == MARK else content.when,
         full_text=latest.text,
         ties=latest.ties,
         branch_ended=state.branch_ended,

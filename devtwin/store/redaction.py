@@ -14,11 +14,11 @@ from typing import Any
 from devtwin.model import codec
 from devtwin.model.errors import DevtwinError, invalid
 from devtwin.model.events import ProjectBind, RecordContent
+from devtwin.model.events.erase import MARK
 from devtwin.model.ids import sha256
 from devtwin.store import layout
 from devtwin.store.reader import EntryHead, parse_stored
 
-MARK = "[erased]"
 #: A shorter string stands in too many places that were not meant.
 SHORTEST = 4
 # For a text that the usual mark would take over its limit.

@@ -10,13 +10,14 @@ from attrs import evolve
 from devtwin.model import ids, limits, times
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import RecordErase, RecordRetire, TaskComment, TaskErase
+from devtwin.model.events.erase import MARK
 from devtwin.model.remedy import Remedy
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.values import frozen
 from devtwin.store import layout, redaction
 from devtwin.store.clone_log import PURGE
 from devtwin.store.git_log import split_tips
-from devtwin.store.redaction import MARK, Rewriter
+from devtwin.store.redaction import Rewriter
 from devtwin.store.tombstones import tombstone_file, tombstone_files
 from devtwin.verbs.lookup import find_item, find_task
 from devtwin.verbs.records import origins

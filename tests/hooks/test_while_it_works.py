@@ -209,3 +209,9 @@ def test_a_tool_call_is_sent_to_the_worktree_that_the_session_is_in(repo):
     assert "updatedInput" not in permitted(
         repo, brief, cwd=str(other.path), tool_input={"cwd": "."}
     )
+
+
+def test_an_error_text_that_was_purged_recalls_nothing(repo, agent):
+    repo.store().add_record("Log in again", kind="fact", when="mauve giraffe")
+    repo.run("purge", "--text", "-", "--yes", stdin="mauve giraffe")
+    assert agent.shell("devtwin board", "#2 The login is [erased]") is None

@@ -8,6 +8,9 @@ from devtwin.model.events.records import RecordEvent
 from devtwin.model.events.tasks import TaskEvent
 from devtwin.model.values import frozen
 
+#: What stands in the place of erased text.
+MARK = "[erased]"
+
 
 @frozen(kw_only=True)
 class Erase(Event):
