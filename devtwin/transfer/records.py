@@ -1,6 +1,7 @@
 """Brings a source's decisions and memories onto the board, as versions of what it had before."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from devtwin.model.events import Event, RecordAdd, RecordContent, RecordDocument
 from devtwin.model.events.erase import purged_fields
 from devtwin.model.events.records import BasedEvent
 from devtwin.model.limits import BODY_BYTES, byte_length
-from devtwin.model.record import Record
+from devtwin.model.record import Record, tied_path
 from devtwin.model.source import Source
 from devtwin.model.text import clip, counted
 from devtwin.model.vocabulary import Kind, RecordStatus
@@ -240,12 +241,16 @@ class RecordImport:
             said["superseded"] = events.RecordSupersede(id=record_id, successor=successors[0])
         elif item.ended and not before.ended:
             said["retired"] = events.RecordRetire(id=record_id, note=item.ended)
-        if (document.text, document.ties) != ((kept.full_text, kept.ties) if kept else ("", ())):
-            said["document"] = evolve(document, hash=binding)
-        if said and kept:
+        known = (kept.full_text, kept.ties) if kept else ("", ())
+        is_rewritten = (document.text, document.ties) != known
+        basis = None
+        if kept and (said or is_rewritten):
             basis = rebound.basis if rebound else self._basis(kept, successors)
-            said = {name: evolve(event, basis=basis) for name, event in said.items()}
-        written |= said
+        written |= {name: evolve(event, basis=basis) for name, event in said.items()}
+        if is_rewritten:
+            if kept and not (basis and (basis.edits or basis.fits or basis.outdates)):
+                basis = self._basis_of_ties(kept, document.ties)
+            written["document"] = evolve(document, hash=binding, basis=basis)
         self._session.draft.add(*written.values(), contents=contents)
         self._report.kept(item.place, item.name, record_id, new=not previous, changes=list(written))
 
@@ -254,6 +259,16 @@ class RecordImport:
         known = (each for each in successors[:1] if self._state.record(each))
         heirs = filter(None, map(self._session.state.record, known))
         return following.basis(self._session, ends=[record, *heirs])
+
+    def _basis_of_ties(self, record: Record, ties: tuple[str, ...]) -> Basis | None:
+        """The code that a text has come to name, if only this branch has it."""
+        new = {tied_path(tie) for tie in ties if tie not in record.ties}
+        with suppress(DevtwinError):
+            sources = tuple(self._session.citer.cite(Source("file", path)) for path in sorted(new))
+            places = RecordContent(kind=record.kind, title=record.title, sources=sources)
+            if sources and (basis := following.basis(self._session, places)) and basis.edits:
+                return evolve(basis, fits=None)
+        return None
 
 
 def _has_changed(before: tuple[Source, ...], now: tuple[Source, ...]) -> bool:

@@ -317,3 +317,22 @@ def test_a_reverted_edit_takes_its_text_with_it(repo):
     repo.git("revert", "--no-edit", "HEAD")
 
     assert "Hourly" not in repo.store().record(decisions(repo)["a"].id).document
+
+
+@pytest.mark.parametrize("named", ["src/cache/redis.py", "src/cache/"])
+def test_code_that_only_a_branch_has_is_not_gone_from_the_others(repo, named):
+    def ties():
+        record = repo.store().record(decisions(repo)["a"].id)
+        return record.ties, record.lost_ties
+
+    adr(repo, "0001-a", "Accepted", f"It goes in `{named}`.")
+    import_on_a_branch(repo)
+    repo.write("src/cache/redis.py", "HOST = 'localhost'\n")
+    repo.commit()
+    run(repo)
+    assert ties() == ((named,), ())
+
+    repo.git("switch", "-q", "main")
+    assert ties() == ((), ())
+    repo.git("merge", "-q", "work")
+    assert ties() == ((named,), ())
