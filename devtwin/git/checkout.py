@@ -8,7 +8,6 @@ from zlib import crc32
 from devtwin import posix
 
 _REFLOG_BYTES = 64 * 1024
-_COMMITS = (b"\tcommit: ", b"\tcommit (amend): ")
 
 
 class Version(NamedTuple):
@@ -56,11 +55,11 @@ class Checkout(NamedTuple):
         return f"{self.git_dir}/logs/HEAD"
 
     def _last_move(self) -> bytes:
-        """The last line of the reflog that is no plain commit, since those change no file."""
+        """The last line of the reflog but for plain commits, which drop no code or history."""
         with suppress(OSError), open(self.reflog, "rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - _REFLOG_BYTES, 0))
             first, *lines = file.read().rstrip().split(b"\n")
-            moves = (line for line in reversed(lines) if not any(c in line for c in _COMMITS))
+            moves = (line for line in reversed(lines) if b"\tcommit: " not in line)
             return next(moves, first)
         return b""
 

@@ -36,7 +36,6 @@ def test_commits_pushes_idle_fetches_and_others_writes_leave_the_board_closed(ag
     clone, ben = agent.clone, agent.clone.store("ben")
     for step in (
         clone.commit,
-        lambda: clone.git("commit", "-q", "--amend", "--allow-empty", "-m", "better"),
         lambda: ben.add_record("Is free", kind="fact", sources=["LICENSE"]),
         lambda: ben.close(ben.claim(ben.create("Export the rows").id).id),
         lambda: clone.git("push", "-q"),
@@ -89,3 +88,15 @@ def test_a_record_that_a_merge_brings_is_told(agent, how):
     before = agent.use("LICENSE")
     agent.clone.commit()
     assert "\nRecords\n" in f"{before}{agent.use('LICENSE')}"
+
+
+def test_a_record_whose_code_an_amended_commit_drops_is_told(agent):
+    clone = agent.clone
+    clone.write("LICENSE", "Free for all.\n")
+    clone.commit()
+    clone.git("push", "-q")
+    clone.worktree("side").store().add_record("For all", kind="fact", sources=["LICENSE"])
+    clone.write("LICENSE", "Not free.\n")
+    assert "For all" in agent.use("LICENSE")
+    clone.git("commit", "-q", "--amend", "-am", "better")
+    assert "For all: waits for code" in (agent.use("LICENSE") or "")
