@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from devtwin.evidence.marks import marks_in
 from devtwin.git.checkout import Checkout, Version
 from devtwin.model.project import is_within
 from devtwin.posix import file_stamp
@@ -99,8 +100,6 @@ def may_cite(paths: Collection[str], marks: Collection[int | str], root: str, pa
         return any(is_within(cited, path) for cited in paths)
     with suppress(OSError):
         if marks and os.path.getsize(full) <= _MOST_BYTES:
-            from devtwin.evidence.marks import marks_in
-
             with open(full, "rb") as file:
                 return not marks_in(file.read()).isdisjoint(marks)
     return False

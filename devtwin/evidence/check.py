@@ -6,6 +6,7 @@ from functools import cached_property
 from attrs import evolve
 
 from devtwin.evidence.files import Files
+from devtwin.evidence.marks import HOMES, note_homes
 from devtwin.evidence.memo import Memo
 from devtwin.evidence.ties import NO_MOVES, Moves, lost_ties
 from devtwin.evidence.verdict import CHANGED, MISSING, UNBOUND, Verdict
@@ -26,6 +27,7 @@ class Checker:
         self.folder = folder
         self.moves = moves
         self._verdicts: dict[str, list[Verdict]] = {}
+        self._homes: set[tuple[str, str]] = set()
 
     def labelled(self, record: Record) -> Record:
         if record.pending:
@@ -76,6 +78,8 @@ class Checker:
             verdict = self._memo.locate(source, key)
         else:
             verdict = CHANGED if worktree.sees(path) else MISSING
+        if verdict.path and verdict.path != path and source.symbol:
+            self._homes.add((path, verdict.path))
         if verdict == MISSING:
             # Git leaves a deleted folder on disk if anything ignored is in it.
             there = worktree.on_disk(path) or ""
@@ -98,6 +102,8 @@ class Checker:
         """Keep the verdicts for the next command."""
         if self.worktree:
             self._memo.save()
+            if self._homes:
+                note_homes(self.worktree.repository.local_file(HOMES), self._homes)
 
 
 def _labelled_source(source: Source, verdict: Verdict) -> Source:

@@ -7,6 +7,7 @@ from devtwin.agents.hosts import Hook
 from devtwin.agents.rules import rules_for
 from devtwin.agents.session_memory import SessionMemory
 from devtwin.agents.watch_list import WatchList, may_cite, writes_since
+from devtwin.evidence.marks import HOMES, known_homes
 from devtwin.git.checkout import Checkout, Version, checkout_of
 from devtwin.hooks.event import HookCall
 from devtwin.hooks.tools import ToolUse, tool_use
@@ -78,13 +79,14 @@ def _unseen(
 ) -> dict[str, str]:
     """The paths that a record may cite, by keys that change when the file or its records may."""
     root, unseen = memory.checkout.root, {}
+    homes = {home for _, home in known_homes(memory.checkout.local_file(HOMES))} if paths else ()
     for path in paths:
         stamps = [file_stamp(os.path.join(root, path)), watched.version if watched else version]
         if watched and may_cite(watched.awaited, (), root, path):
             stamps.append(file_stamp(memory.checkout.reflog))
         key = f"{path} {crc32(repr(stamps).encode())}"
         if memory.unheard([key]) and (
-            not watched or may_cite(watched.paths, watched.marks, root, path)
+            not watched or path in homes or may_cite(watched.paths, watched.marks, root, path)
         ):
             unseen[key] = path
     return unseen

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache
 
 from devtwin.evidence.check import Checker
-from devtwin.evidence.marks import marks_in
+from devtwin.evidence.marks import HOMES, known_homes, marks_in
 from devtwin.git.worktree import Worktree
 from devtwin.model.record import Record, RecordCard
 from devtwin.search.ties import ever_tied, tie_width, width_of
@@ -16,8 +16,11 @@ def may_lead_to(path: str, worktree: Worktree | None) -> Callable[[str, int | st
     overlaps = cache(lambda cited: width_of(cited, path) is not None)
     marks = cache(lambda: marks_in(worktree.read_disk(path) if worktree else None))
     is_gone = cache(lambda cited: worktree is not None and worktree.size_on_disk(cited) is None)
-    # A renamed folder leaves no mark in any one file, and a formatter may have changed the mark.
-    return lambda cited, mark: overlaps(cited) or mark in marks() or is_gone(cited)
+    homes = known_homes(worktree.repository.local_file(HOMES)) if worktree else set()
+    # A renamed folder leaves no mark in any one file.
+    return lambda cited, mark: (
+        overlaps(cited) or mark in marks() or is_gone(cited) or (cited, path) in homes
+    )
 
 
 def may_cite(cards: Iterable[RecordCard], path: str, worktree: Worktree | None) -> set[str]:

@@ -140,6 +140,18 @@ def test_claude_is_reminded_by_its_shells_reads_and_edits(repo):
     assert "Stale after this edit" in agent.shell(edit)
 
 
+def test_a_symbol_that_moved_and_was_formatted_is_told_at_its_new_place(repo):
+    repo.write("a.py", "X = 1\n\ndef load(path):\n    return open(path, 'rb').read()\n")
+    repo.commit()
+    repo.store().add_record("Loads bytes", kind="fact", sources=["a.py#load"])
+    repo.write("a.py", "X = 1\n")
+    repo.write("b.py", 'def load(path):\n    return open(path, "rb").read()\n')
+    repo.commit()
+    repo.run("brief")
+    assert "Loads bytes" in wired(repo).use("b.py")
+    assert [record.title for record in repo.store().why("b.py").records] == ["Loads bytes"]
+
+
 def test_a_file_that_git_removes_counts_as_edited(repo):
     fact(repo)
     agent = wired(repo)

@@ -52,7 +52,9 @@ def test_a_build_servers_agent_is_no_coding_agent(repo, monkeypatch):
     assert not repo.store().is_agent
 
 
-def test_the_ids_that_one_claude_goes_through_are_one_session(repo):
+def test_the_ids_that_one_claude_goes_through_are_one_session(repo, monkeypatch):
+    # A test run that was detached from its shell has no launcher.
+    monkeypatch.setattr("devtwin.posix.launching_process", lambda *_: "claude")
     repository = Repository(repo.path)
 
     def start(session, source):
