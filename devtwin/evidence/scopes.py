@@ -65,10 +65,10 @@ def constants_in(tree: Tree, scope: str, name: str) -> list[str]:
     # C's enumerators are known outside their type, and `using` opens a namespace of C++.
     return [
         each.name
-        for word in (words if tree.language.flat else ())
+        for place, word in enumerate(words if tree.language.flat else ())
         for each in tree.constants_by_last_name.get(word, ())
         if is_inside(name, _without_namespaces(each))
-        or (word == words[0] and each.node.type == "enumerator")
+        or (each.node.type == "enumerator" and {*words[:place]} <= {*each.name.split(".")})
     ]
 
 

@@ -19,7 +19,7 @@ from devtwin.evidence.scopes import (
 from devtwin.evidence.syntax.languages import related_endings
 from devtwin.evidence.syntax.reading import SELF, Depth, Reading, beginnings, paired
 from devtwin.evidence.syntax.symbols import parts_of, tree_of
-from devtwin.evidence.syntax.tree import Tree
+from devtwin.evidence.syntax.tree import Tree, lineage
 
 # How many files are asked for one name.
 _MOST_FILES = 64
@@ -150,8 +150,20 @@ class Uses:
         depth = self.depth_for(user)
         readings = (self.reading(each, depth) for each in self.constants(user, name))
         if not (values := [reading.untyped for reading in readings if reading]):
-            return None
+            return self._unparsed_value(user, name)
         return paired(*("".join(v[n : n + 16] for v in values).encode() for n in (0, 16)))
+
+    def _unparsed_value(self, user: Definition, name: str) -> str | None:
+        """By its text, where the grammar lost its way in the part of the file that gives it."""
+        tree = self._tree(user.path)
+        if not (tree and tree.root.has_error and re.fullmatch(_PLAINLY_CONSTANT, name)):
+            return None
+        word = name.rpartition(".")[2].encode()
+        for given in re.finditer(rb"\b%b\s*+=(?!=)([^,;}]{0,300})" % word, tree.data):
+            node = tree.root.descendant_for_byte_range(*given.span())
+            if any(each.is_error for each in lineage(node)):
+                return paired(*[b"".join(given[1].split())] * 2)
+        return None
 
     def is_declared_beside(self, user: Definition, name: str) -> bool:
         """Whether the user's own file has a constant of that name. This reads no other."""

@@ -78,6 +78,10 @@ class Basis:
     def __attrs_post_init__(self) -> None:
         # An attrs converter would load `inspect`, which is a tenth of a hook's time.
         object.__setattr__(self, "branch", _storable(self.branch))
+        self.check_stored()
+
+    def check_stored(self) -> None:
+        require(self.branch == _storable(self.branch), "branch", self.branch)
         limits.check_names("branch", [self.id, self.branch or "", self.worktree or ""])
         require(0 <= self.time < _LAST_SECOND, "time", self.time)
         for name in (self.commit, self.base, self.head, self.fits, *self.outdates):

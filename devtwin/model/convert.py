@@ -138,7 +138,8 @@ def _model(kind: Any, checked: bool) -> Load:
     steps = {camel(f.name): (f.name, _scalar(f.type), loader(f.type, checked)) for f in every}
     defaults = {field.name: field.default for field in every}
     required = {camel(field.name) for field in every if field.default is NOTHING}
-    check = getattr(kind, "__attrs_post_init__", None) if checked else None
+    rules = getattr(kind, "check_stored", None) or getattr(kind, "__attrs_post_init__", None)
+    check = rules if checked else None
 
     def load(data: Any) -> Any:
         if type(data) is not dict:

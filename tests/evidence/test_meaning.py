@@ -348,8 +348,16 @@ EDITS = [
     ("kt", 'fun f() = """\n a\n«¦ » b\n""".trimIndent()'),
     ("swift", "func f() {\n switch a {\n#if «A¦B»\n case 1: g()\n#endif\n default: h()\n }\n}"),
     ("swift", "func f() {\n#if A\n g()\n«#endif\n h()¦ h()\n#endif»\n}"),
+    ("cc", "namespace n { enum E { kN = «1¦2» }; }\nint f() { return n::kN; }"),
+    ("cc", "int g(,;\n) ) namespace n {\nenum { kMost = «1¦2», };\n}\nint f() { return kMost; }"),
+    ("c", "int f() {\nLOG_IT(int, «1¦2»);\n}"),
+    ("cs", r'class A { void f() { g(«@¦»"a\n"); } }'),
+    ("cs", 'class A { void f() { g(«("a" + "b")¦"a" + "b"».C); } }'),
 ]
 HARMLESS_EDITS = [
+    ("cs", 'class A { void f() { g(«"ab"¦("a" + "b")», «@"cd"¦@"c" + @"d"»); } }'),
+    ("cc", 'DEFINE_FLAG(bool, a, «1¦2», "b");\nDEFINE_FLAG(int, c, 1, "d");\nnamespace n {\n'
+           "enum { kN = 1 };\nint f() { return kN; }\n}"),
     ("swift", "func f() {\n switch a {\n«¦  »#if A\n case 1: g()\n#endif\n default: h()\n }\n}"),
     ("kt", 'fun f() = """\n«¦  »|a\n«¦  »| b«\n  ¦»"""«¦\n  ».trimMargin()'),
     ("kt", 'fun f() = """\n«¦  »a\n«¦  » b\n""".trimIndent()'),

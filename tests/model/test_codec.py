@@ -7,7 +7,8 @@ from attrs import evolve, fields, has
 from hypothesis import given
 from hypothesis import strategies as st
 
-from devtwin.model import codec
+from devtwin.model import codec, limits
+from devtwin.model.basis import Basis
 from devtwin.model.convert import loader
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import EVENT_TYPES, Event, LoggedEvent, RecordContent, TaskCreate
@@ -145,3 +146,10 @@ def test_whatever_is_decoded_has_its_declared_types_and_obeys_its_rules(repo):
             except DevtwinError:
                 continue
             assert has_type(model, kind), odd
+
+
+def test_a_branch_name_is_cut_when_it_is_written_and_refused_when_it_was_not():
+    written = codec.encode(Basis(id="a", branch="b" * 5000, commit="0" * 40, time=1))
+    assert codec.decode_stored(written, Basis).branch == "b" * limits.NAME_CHARACTERS
+    with pytest.raises(DevtwinError):
+        codec.decode_stored({**written, "branch": "b" * 5000}, Basis)

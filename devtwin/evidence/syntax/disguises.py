@@ -17,6 +17,11 @@ _MACRO = (
 )
 # A condition around a part of a statement, such as one argument or one initialiser.
 _FRAGMENT = rb"(?m)^[ \t]*+#[ \t]*+if[^;{}#]*+(?:#[ \t]*+el[^;{}#]*+)*+#[ \t]*+endif"
+# `DEFINE_FLAG(bool, fast, false);` outside any function, whose arguments need be no expressions.
+_STATEMENT = (
+    rb"(?m)^([A-Z][A-Z\d]*+_\w++\()"
+    rb'((?:[^();"#]|"(?:[^"\\\n]|\\.)*+"|\([^();"]*+\))++)(?=\);)'
+)
 # The grammar ends a `#define` at its first comment.
 _INNER_COMMENT = rb"/\*((?:[^*]|\*(?!/)){0,500}+)\*/(?=[ \t]*+\S)"
 # These replace line ends, and so must not begin in a comment.
@@ -47,6 +52,7 @@ def _without_macros(data: bytes) -> bytes:
         return re.sub(_INNER_COMMENT, rb"~~\1~~", match[0])
 
     data = re.sub(rb"#[ \t]*+define(?:\\\n|.)*+", definition, data)
+    data = re.sub(_STATEMENT, lambda match: match[1] + re.sub(rb".", b" ", match[2]), data)
     return re.sub(_MACRO, macro, re.sub(_FRAGMENT, directives, data))
 
 

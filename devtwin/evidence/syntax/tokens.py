@@ -25,7 +25,7 @@ _LOOSE = re.compile(
 )
 # Where one string ends and the next begins, unless an escape could run on from one to the other.
 _STRING_JOINT = rb'(?s)(\\[x0-7][0-9a-fA-F]*+"|\\.|\A")|"(?:\s|\\\n)*+"'
-_QUOTED = re.compile(rb"""(\w*)(\"\"\"|'''|["'`])""")
+_QUOTED = re.compile(rb"""([\w@]*)(\"\"\"|'''|["'`])""")
 _ESCAPE = re.compile(rb"(?s)\\(?:[xuU][0-9a-fA-F]+|[0-7]+|.)")
 _BLANK_LINES = re.compile(rb"(?:[ \t]*+\n)*+")
 # Code that a string takes in, as in "$LIMIT", "{size + LIMIT}" or "\(LIMIT)".

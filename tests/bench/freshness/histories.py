@@ -76,7 +76,8 @@ class Stretch:
             if [f.form for f in self._alike(self.new, other, function) or ()] == [function.form]
             and not self._alike(self.old, other, function)
         ]
-        return len(homes) == 1
+        # Of several new copies, the oracle cannot tell whether one is this function.
+        return None if homes[1:] else bool(homes)
 
     def _values(self, files, paths, name):
         found = (

@@ -35,9 +35,11 @@
 (array_rank_specifier "," @code)
 (type_argument_list "," @code)
 (string_literal) @string
+((verbatim_string_literal) @string @raw (#not-match? @string "\"\""))
 ; clang-format breaks a long string in two.
-(binary_expression left: [(string_literal) (binary_expression operator: "+" right: (string_literal))] operator: "+" @layout right: (string_literal)) @joined
-(binary_expression left: (binary_expression operator: "+" right: (string_literal)) @joined operator: "+" right: (string_literal))
+((binary_expression operator: "+" right: (_) @_text) @joined (#match? @_text "^@?\".*\"$"))
+(binary_expression left: (_) @_before operator: "+" @layout right: (_) @_text (#match? @_before "\"$") (#match? @_text "^@?\"([^\"\\\\]|\\\\.)*\"$"))
+((parenthesized_expression) @wrapping (#match? @wrapping "^\\((\\s*@?\"([^\"\\\\]|\\\\.)*\"\\s*[+)])+$"))
 [(verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @verbatim
 
 [(identifier) "this" "base"] @reference
