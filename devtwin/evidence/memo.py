@@ -14,7 +14,7 @@ from devtwin.store.tables import Table
 # Content that a commit took away is looked for in uncommitted files only if they are this few.
 _MOST_DIRTY_KIN = 200
 # Raise the number with any change to how a source is judged.
-_RULES = 16
+_RULES = 17
 
 
 class Kept(NamedTuple):

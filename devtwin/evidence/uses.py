@@ -221,19 +221,21 @@ class Uses:
             meant = list(meanings(tree, user.name, start, in_classes=True))
             if not tree.by_name.keys().isdisjoint(meant):
                 break
-            given = re.compile(rb"(?m)(?:^(?:\w+ )*|static )(?:let|var) %b\b" % word.encode())
+            given = re.compile(
+                rb"(?m)(?:(?:^(?:\w+ )*|static )(?:let|var)|case) %b\b" % word.encode()
+            )
             texts = ((p, self._project.text(p)) for p in self._containing(word))
             paths = [p for p, text in texts if text and given.search(text.data)][:_MOST_RIVALS]
             found = [
-                Definition(path, each.name)
+                (Definition(path, each.name), each.kind)
                 for path in paths
                 if (other := self._tree(path))
-                for each in other.constants_by_last_name.get(word, ())
-                if each.name in meant or (start != word and start.startswith(SELF))
+                for each in other.declarations
+                if each.name in meant or (start.startswith(SELF) and each.name.endswith(f".{word}"))
             ]
-            if len(found) == 1:
-                self.files.add(found[0].path)
-                return found
+            if [kind for _, kind in found] == ["constant"]:
+                self.files.add(found[0][0].path)
+                return [found[0][0]]
         return []
 
     def _search(
@@ -243,6 +245,7 @@ class Uses:
         name: str,
         seen: set[tuple[str, str]],
         is_inherited: bool = False,
+        is_elsewhere: bool = False,
     ) -> list[Definition]:
         if (path, name) in seen or len(seen) >= _MOST_FILES or (tree := self._tree(path)) is None:
             return []
@@ -260,11 +263,14 @@ class Uses:
         # What is imported may also be added to here, or have a fallback.
         if tree.language.data or name.startswith(f"{SELF}.") or (here and not imports(tree, name)):
             return here
+        # Such languages pass on no name that they import, so that leads on only to a base.
+        if tree.language.packages and tree.language.compiled and is_elsewhere:
+            return here
         origins = self._modules.origins(path, tree, name)
         for other, there in chain(origins, () if here else self._by_file_name(path, tree, name)):
             if other == path and not tree.language.compiled:
                 continue
-            if more := self._search(other, scope, there, seen, is_inherited):
+            if more := self._search(other, scope, there, seen, is_inherited, other != path):
                 self.files.add(other)
                 return here + more
         return here
@@ -280,7 +286,7 @@ class Uses:
             for each in (".c", ".cc", ".cpp"):
                 found = list(self._files_named(posixpath.basename(stem) + each))
                 yield from ((other, name) for other in likeliest(found, path, tree))
-        if tree.language.packages and owner != name and owner[0].isupper():
+        if tree.language.packages and owner != name and owner[:1].isupper():
             endings = filter(None, (ending, _ALSO_ENDING.get(ending)))
             found = [other for each in endings for other in self._files_named(owner + each)]
             yield from ((other, name) for other in likeliest(found, path, tree))

@@ -353,8 +353,14 @@ EDITS = [
     ("c", "int f() {\nLOG_IT(int, «1¦2»);\n}"),
     ("cs", r'class A { void f() { g(«@¦»"a\n"); } }'),
     ("cs", 'class A { void f() { g(«("a" + "b")¦"a" + "b"».C); } }'),
+    ("php", "<?php class A { const N = «1¦2»; function f() { return 'a' . self::N . 'b'; } }"),
+    ("php", "<?php const M = 1, N = «1¦2»; function f() { return M . N; }"),
+    ("rb", "class A\n «¦memoize »def f; end\nend"),
+    ("cs", "class A : /* */ B { const int N = «1¦2»; int f() => N + m; }"),
 ]
 HARMLESS_EDITS = [
+    ("php", "<?php class A { private $n = «1¦2»; function f($n) { $this->n = $n; } }"),
+    ("kt", "fun <A, B«¦,\n»> f() = 1\n"),
     ("cs", 'class A { void f() { g(«"ab"¦("a" + "b")», «@"cd"¦@"c" + @"d"»); } }'),
     ("cc", 'DEFINE_FLAG(bool, a, «1¦2», "b");\nDEFINE_FLAG(int, c, 1, "d");\nnamespace n {\n'
            "enum { kN = 1 };\nint f() { return kN; }\n}"),

@@ -116,6 +116,9 @@ CONSTANTS = [
               "y/b.swift": "extension Int { static let most = 111 }\n"}),
     ("N", {"src/a.rs": "use super::*;\nmod m { const N: u8 = 111; }\nuse self::m::*;\n"
                        "fn f() -> u8 { N }\n", "src/lib.rs": "use self::a::*;\n"}),
+    ("B.Most", {"t/A.cs": "using P;\nclass A { int f() => B.Most; }",
+                **{f"P/C{n}.cs": "using P;\n// class B\nclass C { }" for n in range(30)},
+                "u/B.cs": "class B { const int Most = 111; }"}),
     ("n", {"a.yml": "base: &n\n  size: 111\nother: 333\nf:\n  <<: *n\n"}),
     ("super.n", {"a.py": "class B:\n n = 111\nclass A(B):\n def f(self): return super().n\n"}),
     ("n", {"a.py": "n = 111\ndef f(n=n): return n\n"}),

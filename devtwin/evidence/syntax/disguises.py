@@ -58,6 +58,7 @@ def _without_macros(data: bytes) -> bytes:
 
 def _kotlin(data: bytes) -> bytes:
     data = re.sub(_CONSTRUCTOR, lambda match: match[0].replace(b"\n", b" "), data)
+    data = re.sub(rb",(?=\s*+>)", b" ", data)
     # The grammar reserves this word, as only Kotlin for JavaScript does.
     return re.sub(_ONE_LINE_BODY, rb"\1\n}", data).replace(b"dynamic.", b"dynamiq.")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SELF = "self"
 _SELVES = (b"self", b"this", b"cls", b"Self", b"static")
-_JOINS = (b".", b"::", b"?.", b"?->")
+_JOINS = (b".", b"::", b"?.")
 _OPENING = (b"(", b"[", b"{", b",", b"=")
 _CONFLICT = re.compile(rb"(<{7}|={7}|>{7}|\|{7})( |$)")
 _NUMBER_TYPE = re.compile(
@@ -169,16 +169,21 @@ class Reading:
         )
         selves = {*_SELVES, *(token.text for token in self.tokens if "self" in token.role)}
         # Elsewhere an arrow begins a lambda or a branch.
-        has_pointers = self.tree.language.flat or self.tree.language.name == "php"
-        joins = (*_JOINS, b"->") if has_pointers else _JOINS
+        joins = (*_JOINS, b"->") if self.tree.language.flat else _JOINS
+        # In PHP, a dot joins strings.
+        joins = (b"::", b"->", b"?->") if self.tree.language.name == "php" else joins
         # A type may hold a value, as `[u8; SIZE]` and `Annotated[int, Max(SIZE)]` do.
         types = [token for token in self.tokens if token.is_type]
         depths = accumulate((token.text == b"(") - (token.text == b")") for token in types)
         evaluated = {token.start for token, depth in zip(types, depths, strict=True) if depth}
+        # To give a field a value is not to use the one that it started with.
+        assigned = {name.start for name, sign in pairwise(self.tokens) if sign.text == b"="}
         for chain in [
             *_chains([t for t in self.tokens if not (t.is_type or "skipped" in t.role)], joins),
             *(each for each in _chains(types, joins) if self._is_value(each[-1], evaluated)),
         ]:
+            if chain[-1].start in assigned and chain[0].text in selves and len(chain) == 2:
+                continue
             words = [each.text.decode(errors="replace") for each in chain]
             words[0] = SELF if chain[0].text in selves else words[0]
             name = ".".join(words)

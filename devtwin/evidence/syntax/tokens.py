@@ -161,7 +161,7 @@ class Reader:
         if self._tree.language.flat or (self._tree.language.preprocessed and is_directive):
             return self.loose(start, end)
         text = self._data[start:end].replace(b"\\\n", b"").strip()
-        return _NOTHING if text in (b"", b";") else self.word(text, start, end)
+        return _NOTHING if text in (b"", b";", b",") else self.word(text, start, end)
 
     def _optional(
         self, node: "Node", role: set[str] | frozenset[str], children: "list[Node]"

@@ -152,8 +152,8 @@ class Tree:
         found: dict[str, list[str]] = {}
         for base in self.marked["base"]:
             heir = next((owners[each.id] for each in lineage(base) if each.id in owners), "")
-            words = re.findall(r"\w+", re.split(r"[<\[(]", self.text(base))[0])
-            found.setdefault(heir, []).append(".".join(words))
+            if words := re.findall(r"\w+", re.split(r"[<\[(]", self.text(base))[0]):
+                found.setdefault(heir, []).append(".".join(words))
         return found
 
     @cached_property

@@ -285,8 +285,9 @@ def statement_end(language, tokens, place, indents):
 def form_of(language, tokens):
     """Without trailing commas, and without the quotes and semicolons that are a matter of style."""
     texts = []
-    for word, after in zip(tokens, [*(each.text for each in tokens[1:]), ""], strict=False):
-        text = word.text
+    for place, word in enumerate(tokens):
+        following = [*(each.text for each in tokens[place + 1 : place + 3]), ""]
+        text, after = word.text, following[0]
         if text == "," and after in (*_CLOSE, "{", ">", ""):
             continue
         if text == ";" and language in ("shell", "Ruby", "Kotlin", "JavaScript", "TypeScript"):
@@ -304,6 +305,10 @@ def form_of(language, tokens):
         if word.kind is String and language in ("Swift", "Java") and text.startswith('"""\n'):
             indent = re.search(r'(?m)^( *)"""', text[3:])
             text = text.replace("\n" + indent[1], "\n") if indent else text
+        if language == "Kotlin" and following[:2] == [".", "trimMargin"] and word.kind is String:
+            lines = text[3:-3].split("\n")
+            kept = (line for n, line in enumerate(lines) if line.strip() or 0 < n < len(lines) - 1)
+            text = repr([line.lstrip() if line.lstrip()[:1] == "|" else line for line in kept])
         texts += [text] * (text != "\\" or language == "PHP")
     return " ".join(texts)
 

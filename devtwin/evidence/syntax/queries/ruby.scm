@@ -5,8 +5,8 @@
 (assignment left: [(constant) (scope_resolution)] @name right: (_) @value) @constant
 (operator_assignment left: (constant) @name right: (_) @value) @constant @whole
 (assignment left: (left_assignment_list (constant) @name) right: (_) @value) @constant @whole
-(call method: (identifier) @_visibility arguments: (argument_list (method)) (#match? @_visibility "^(private|protected|public)")) @wrapper
-(argument_list (method)) @wrapper
+(call !receiver arguments: (argument_list [(method) (singleton_method)])) @wrapper
+(argument_list [(method) (singleton_method)]) @wrapper
 (call method: (identifier) @_visibility arguments: (argument_list (simple_symbol) @name @symbol @rebinding) (#match? @_visibility "^(private|protected)(_class_method)?$"))
 (body_statement (identifier) @section (#any-of? @section "private" "protected" "public"))
 (superclass (_) @base)
