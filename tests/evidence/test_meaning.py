@@ -357,8 +357,12 @@ EDITS = [
     ("php", "<?php const M = 1, N = «1¦2»; function f() { return M . N; }"),
     ("rb", "class A\n «¦memoize »def f; end\nend"),
     ("cs", "class A : /* */ B { const int N = «1¦2»; int f() => N + m; }"),
+    ("sh", 'a || true ${N:=«1¦2»}\nf() { echo $N; }'),
+    ("sh", "case $a in «b¦c») f=1 ;; esac"),
 ]
 HARMLESS_EDITS = [
+    ("sh", "case $a in «(¦»b) f=1 ;; esac"),
+    ("sh", "f() { case $a in «(¦»b) c ;; esac; }"),
     ("php", "<?php class A { private $n = «1¦2»; function f($n) { $this->n = $n; } }"),
     ("kt", "fun <A, B«¦,\n»> f() = 1\n"),
     ("cs", 'class A { void f() { g(«"ab"¦("a" + "b")», «@"cd"¦@"c" + @"d"»); } }'),

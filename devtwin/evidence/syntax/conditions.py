@@ -57,8 +57,8 @@ def _read(tree: Tree, node: "Node") -> Condition:
 
 def _opened_by(tree: Tree, node: "Node") -> Iterator[Condition]:
     if "branch" in tree.role(node) and (keyword := node.child(0)):
-        word = (node if keyword.is_named else keyword).type.encode()
-        test = node.child_by_field_name("condition")
+        word = (keyword if keyword.type.isalpha() and not keyword.is_named else node).type.encode()
+        test = node.child_by_field_name("condition") or node.child_by_field_name("value")
         form, text = _read(tree, test) if test else (b"", b"")
         yield Condition(word + form, b"%b %b" % (word, text))
         # An `else` depends on each `elif` before it.

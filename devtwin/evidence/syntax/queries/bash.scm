@@ -1,6 +1,6 @@
 (function_definition name: (_) @name) @function
 (variable_assignment name: (variable_name) @name value: (_)? @value) @constant
-(command name: (_) @_colon argument: [(expansion (variable_name) @name ["=" ":="]) @constant @value (string (expansion (variable_name) @name ["=" ":="]) @constant @value)] (#eq? @_colon ":"))
+(expansion (variable_name) @name ["=" ":="]) @constant @value
 [(declaration_command) (redirected_statement body: (function_definition))] @wrapper
 ; `A=1 make` sets A for that command only.
 (command (variable_assignment)) @local
@@ -11,6 +11,7 @@
 (comment) @comment
 
 ";" @layout
+(case_item "(" @layout)
 (c_style_for_statement ";" @verbatim)
 (command_substitution) @wrapping @block
 (command) @words
