@@ -43,7 +43,7 @@ def purge_text(purge: "Purge") -> str:
         )
     if purge.guessable:
         said.append(
-            "It was imported, or written by devtwin 0.1.0, so a hash or an id that stays on the "
-            "board can confirm a guess at it."
+            "What stays on the board can confirm a guess at it: an id that was made from the "
+            "text, or the hash of a file that has no salt and was already shared."
         )
     return "\n".join([*said, OUT_OF_REACH])

@@ -135,7 +135,11 @@ class CloneLog:
     def _erased(self, files: list[File]) -> "Erased":
         from devtwin.store.tombstones import Erased
 
-        return Erased((f.path, self.read(f)) for f in files if layout.is_tombstone(f.path))
+        read = ((f.path, self.read(f)) for f in files if layout.is_tombstone(f.path))
+        return Erased(read, self.aliases())
+
+    def aliases(self) -> dict[str, str]:
+        return self.git.aliases()
 
     def find(self, tips: Tips, path: str) -> list[File]:
         git = self.git
@@ -195,7 +199,7 @@ class CloneLog:
         from devtwin.store import erasing
         from devtwin.store.tombstones import Erased
 
-        erased = Erased(files.items())
+        erased = Erased(files.items(), self.aliases())
         gone = (f for path in erased if not layout.is_private(path) for f in self.find(tips, path))
         blobs = [self.git.objects.blob_id(self.read(file) or b"\0") for file in gone]
         erasing.begin(self.git, blobs, erased.tombstones if message == PURGE else ())

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -51,7 +52,7 @@ class Draft:
         scope: str | None = None,
     ) -> None:
         refuse_credentials(actor)
-        self.base, self.actor = base, actor
+        self._log, self.base, self.actor = log, base, actor
         self._head = EntryHead(clock=base.clock + 1, actor=actor, time=time, via=via, scope=scope)
         #: It knows what the draft adds, and so need not read that back.
         self.reader = Reader(log, base.tips)
@@ -122,7 +123,12 @@ class Draft:
         self._private.discard(record_id)
 
     def was_purged(self, path: str) -> bool:
-        return path in self.base.erased
+        return path in self.base.erased or self._aliases.get(path, path) in self.base.erased
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        """The fold is the same in every clone, and so knows a withheld file only by its alias."""
+        return self._log.aliases()
 
     def add_file(self, path: str, data: bytes) -> None:
         """Add a file of another log as it is, unless it was purged."""

@@ -11,6 +11,7 @@ import json
 import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from devtwin.git import refs
@@ -35,7 +36,7 @@ _CACHES = ("*.jsonl", "*.tmp", "freshness/*", "arrivals/*.jsonl", "sessions/*.wa
 def erased_at(log: GitLog, tips: Tips) -> Erased:
     boards = filter(log.is_board, set(tips.values()))
     files = {file for tip in boards for file in identity.files_in(log, tip, TOMBSTONES)}
-    return Erased((file.path, log.read(file)) for file in files)
+    return Erased(((file.path, log.read(file)) for file in files), log.aliases())
 
 
 def is_erased(log: GitLog, erased: Erased, file: File) -> bool:
@@ -94,6 +95,9 @@ def erase(log: GitLog, tips: Tips) -> bool:
 
     files = _contents([(file.path, own.read(file)) for file in copies], log, stored)
     added = _replay(log, tips, listed, files, erased)
+    # Others have a withheld file once it is fetched, and can only drop it by its real name.
+    fetched = (f.path for r in tips if r != LOG_REF for f in (*history[r], *listed.get(r, ())))
+    added |= {path: data for path, data in erased.revealing(fetched).items() if path not in files}
     doomed = {file.id for file in stored.union(*history.values()) if file.path in erased}
     doomed |= {log.objects.blob_id(data) for path, data in files.items() if path in erased}
     begin(log, doomed)
@@ -138,6 +142,7 @@ def _replay(
     erased: Erased,
 ) -> dict[str, bytes]:
     from devtwin.store.replay import replay
+    from devtwin.store.withholding import WithholdingRewriter
 
     paths = {ref: {file.path for file in each} for ref, each in listed.items()}
     written_here, unaware = read_notes(log, UNFINISHED), {}
@@ -149,7 +154,7 @@ def _replay(
             aware.append(paths.get(LOG_REF, set()))
         aware = aware or [_last_aware(log, tips, name, tombstone.files)]
         unaware[name] = set(files).difference(*aware)
-    return replay(files, erased, unaware)
+    return replay(files, erased, unaware, partial(WithholdingRewriter, log))
 
 
 def _last_aware(log: GitLog, tips: Tips, tombstone: str, gone: Collection[str]) -> set[str]:

@@ -12,7 +12,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 from zlib import crc32
@@ -37,9 +37,9 @@ class End(NamedTuple):
 
 
 class FileLog(Log):
-    def __init__(self, path: str, name: str) -> None:
+    def __init__(self, path: str, name: str, aliases: Callable[[], dict[str, str]] = dict) -> None:
         """`name` is the key of its tip, and how its tips and the ids of its files begin."""
-        self.path, self.name = path, name
+        self.path, self.name, self._aliases = path, name, aliases
         self._lock = ReentrantLock(f"{path}.lock")
         self._forget()
 
@@ -198,7 +198,7 @@ class FileLog(Log):
         from devtwin.store.tombstones import Erased
 
         self._load()
-        erased, written = Erased(files.items()), set[bytes]()
+        erased, written = Erased(files.items(), self._aliases()), set[bytes]()
         old = [line + b"\n" for line in self._data[: end.offset].split(b"\n")[1:-1]]
         yield _HEADER
         for line in [*old, *map(_line, files, files.values())]:

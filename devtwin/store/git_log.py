@@ -1,6 +1,7 @@
 """The log as commits under refs/devtwin/log, read together with what has been fetched."""
 
 import errno
+import json
 import os
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -27,6 +28,9 @@ COMMIT_PREFIX = "devtwin: "
 OWN, PRIVATE = "own", "private"
 #: The local file that exists while an erasure is under way.
 UNFINISHED = "erasing.json"
+#: The local file that says which purged files the aliases in tombstones stand for.
+ALIASES = "aliases.json"
+_ELSEWHERE = "elsewhere.txt"
 _MERGED = "merged-tips"
 _MENDING_SECONDS = 2
 _SAVE_TRIES = 20
@@ -70,7 +74,23 @@ class GitLog:
     def _file_log(self, name: str) -> "FileLog":
         from devtwin.store.file_log import FileLog
 
-        return FileLog(self.repository.local_file(f"{name}.log"), name)
+        return FileLog(self.repository.local_file(f"{name}.log"), name, self.aliases)
+
+    def aliases(self) -> dict[str, str]:
+        with suppress(OSError, ValueError), open(self.repository.local_file(ALIASES)) as file:
+            return dict(json.load(file))
+        return {}
+
+    def note_elsewhere(self, paths: Collection[str]) -> None:
+        """Others keep these files, whatever the fetched refs come to show. A purge names them."""
+        if paths:
+            with open(self.repository.local_file(_ELSEWHERE), "ab") as file:
+                file.write("".join(f"\n{path}" for path in paths).encode(errors="replace"))
+
+    def noted_elsewhere(self) -> list[str]:
+        with suppress(OSError), open(self.repository.local_file(_ELSEWHERE), "rb") as file:
+            return file.read().decode(errors="replace").split("\n")
+        return []
 
     @property
     def has_private_log(self) -> bool:

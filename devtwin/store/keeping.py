@@ -11,7 +11,7 @@ from devtwin.git.repository import LOG_REF
 from devtwin.model.errors import DevtwinError
 from devtwin.store import erasing, identity, layout, repair
 from devtwin.store.file_log import End
-from devtwin.store.git_log import GitLog
+from devtwin.store.git_log import GitLog, split_tips
 from devtwin.store.layout import is_tombstone
 from devtwin.store.log import File, Tips, UnknownTipError
 from devtwin.store.tombstones import Erased
@@ -71,6 +71,7 @@ def _note(log: GitLog, own_tip: str | None, new: list[File], tips: Tips) -> bool
     for file, data in read:
         if data and (file.path not in files or layout.is_genuine(file.path, data)):
             files[file.path] = data
+    _note_fetched(log, files, tips)
     is_whole = all(data is not None for _, data in read)
     note = tips if is_whole and not log.is_local else {}
     if files or note != log.own.end().note:
@@ -78,6 +79,15 @@ def _note(log: GitLog, own_tip: str | None, new: list[File], tips: Tips) -> bool
         before = {log.own.name: own_tip} if own_tip else {}
         return bool(log.own.append(before, files, note=note, durable=log.is_local)) and is_whole
     return is_whole
+
+
+def _note_fetched(log: GitLog, files: dict[str, bytes], tips: Tips) -> None:
+    """Were the remote wiped, two clones that each withheld one file could never match purges."""
+    local, fetched = split_tips(tips)
+    written = (path for path in files if path.startswith(("log/", "records/")))
+    if fetched and (unsalted := {path for path in written if not layout.is_salted(files[path])}):
+        with suppress(UnknownTipError, OSError):
+            log.note_elsewhere(unsalted - {file.path for file in log.added(local, fetched)})
 
 
 def mend(log: GitLog) -> Tips:

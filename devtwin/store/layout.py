@@ -56,6 +56,11 @@ def is_genuine(path: str, data: bytes) -> bool:
     return len(named) >= 32 and sha256(data).startswith(named)
 
 
+def is_salted(data: bytes) -> bool:
+    """Inside a JSON string the quotes would be escaped, so this finds only a field."""
+    return b'"salt":' in data
+
+
 def format_version(data: bytes) -> int | None:
     try:
         version = json.loads(data[:4096])["version"]

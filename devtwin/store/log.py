@@ -41,6 +41,10 @@ class Log(Protocol):
     def read(self, file: File) -> bytes | None:
         """A file's content; None if this clone does not have it yet, empty if it is too large."""
 
+    def aliases(self) -> dict[str, str]:
+        """Each purged path that this clone keeps to itself, to what its tombstone calls it."""
+        return {}
+
     def unshared(self, tips: Tips) -> int | None:
         """How many entries the remote lacks; None if it has never been seen to have any."""
         return None

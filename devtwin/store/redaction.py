@@ -122,6 +122,8 @@ class Rewriter:
         self.gone: dict[str, str | None] = {}
         self.written: dict[str, bytes] = {}
         self.dropped: dict[str, bytes] = {}
+        #: Each path that is gone and must not be published, to what a tombstone calls it.
+        self.aliases: dict[str, str] = {}
         #: Each task and record that was changed, to the names of the fields.
         self.touched: dict[str, set[str]] = {}
 
@@ -142,18 +144,14 @@ class Rewriter:
         self.gone[path] = None
         self.dropped[path] = self.files.pop(path)
 
-    def replace(self, path: str, parsed: dict[str, Any], made_of: Iterable[str] = ()) -> str:
-        """Returns the path of the replacement.
-
-        Its salt is made from the files that go, so every clone makes the same, and whoever has
-        only the replacement cannot work out theirs.
-        """
+    def replace(self, path: str, parsed: dict[str, Any], made_of: Collection[str] = ()) -> str:
+        """Returns the path of the replacement."""
         prefix = layout.PRIVATE if layout.is_private(path) else ""
-        originals = b"".join(self._data(each) for each in made_of or [path])
-        parsed = {**parsed, "salt": sha256(b"salt" + originals)[:24]}
+        parsed = {**parsed, "salt": self._salt(made_of or [path])}
         if name := layout.entry_name(path.removeprefix(prefix)):
             # Entries of one clock are ordered by their hash, so the first one is remembered.
-            data = codec.serialise({**parsed, "was": parsed.get("was") or name[1]}) + b"\n"
+            was = parsed.get("was") or self._was(*name, path)
+            data = codec.serialise({**parsed, "was": was}) + b"\n"
             new = prefix + layout.entry_path(name[0], data)
         else:
             data = codec.serialise(parsed) + b"\n"
@@ -165,8 +163,24 @@ class Rewriter:
         self.files[new] = self.written[new] = data
         return new
 
+    def _salt(self, made_of: Collection[str]) -> str:
+        """Every clone makes the same, and whoever has only this cannot work out the old salts."""
+        return sha256(b"salt" + b"".join(map(self._data, made_of)))[:24]
+
     def _data(self, path: str) -> bytes:
-        return self.files.get(path) or self.dropped[path]
+        return self.files[path] if path in self.files else self.dropped[path]
+
+    def _was(self, clock: int, digest: str, path: str) -> str:
+        return digest
+
+    def finish(self) -> Mapping[str, str | None]:
+        """`gone`, as a tombstone is to state it. This may still add to `written`."""
+        return self.gone
+
+    def latest(self, path: str) -> str:
+        while path not in self.files and (later := self.gone.get(path)):
+            path = later
+        return path
 
     def _entries_naming(self, hashes: Collection[str]) -> list[tuple[str, dict[str, Any]]]:
         wanted = set(map(str.encode, hashes))

@@ -5,7 +5,7 @@ such a write always arrives together with the file that it was copied from, and 
 file with its replacement shows what was erased.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from devtwin.store.redaction import (
     SHORTEST,
@@ -25,42 +25,39 @@ _SHORTEST_LINE = 8
 
 
 def replay(
-    files: Mapping[str, bytes], erased: Erased, unaware: Mapping[str, Collection[str]]
+    files: Mapping[str, bytes],
+    erased: Erased,
+    unaware: Mapping[str, Collection[str]],
+    rewriting: Callable[[Mapping[str, bytes]], Rewriter] = Rewriter,
 ) -> dict[str, bytes]:
     """The files to add, tombstones included. `erased` learns of those.
 
     `unaware` has, for some tombstones, the paths that were written without knowing of them.
     """
     originals = Rewriter(files)
-    rewriter = Rewriter({path: data for path, data in files.items() if path not in erased})
+    rewriter = rewriting({path: data for path, data in files.items() if path not in erased})
     for name, paths in sorted(each for each in unaware.items() if each[1]):
         lost = _Lost(erased, originals)
         lost.learn(erased.tombstones[name])
-        rewriter.scrub([_latest(rewriter, path) for path in paths], lost.scrub_for)
+        rewriter.scrub([rewriter.latest(path) for path in paths], lost.scrub_for)
 
     def standing(path: str) -> set[str]:
-        heirs = (_latest(rewriter, heir) for heir in erased.replacements(path))
+        heirs = (rewriter.latest(heir) for heir in erased.replacements(path))
         return {heir for heir in heirs if heir in rewriter.files}
 
     contents = sorted(path for path in erased if path.startswith("records/"))
     for path in contents:
         rewriter.unite(standing(path))
     heirs = {path: standing(path) for path in contents}
-    heirs |= {p: {_latest(rewriter, p)} for p in rewriter.gone if p.startswith("records/")}
+    heirs |= {p: {rewriter.latest(p)} for p in rewriter.gone if p.startswith("records/")}
     rewriter.rename_contents({hash_of(p): hash_of(min(new)) for p, new in heirs.items() if new})
     for path in sorted(path for path in erased if not path.startswith("records/")):
         rewriter.unite(standing(path))
-    tombstones = tombstone_files(rewriter.gone)
-    erased.add(tombstones.items())
+    tombstones = tombstone_files(rewriter.finish())
+    erased.add(tombstones.items(), rewriter.aliases)
     return {
         path: data for path, data in rewriter.written.items() if path not in erased
     } | tombstones
-
-
-def _latest(rewriter: Rewriter, path: str) -> str:
-    while path not in rewriter.files and (later := rewriter.gone.get(path)):
-        path = later
-    return path
 
 
 class _Lost:

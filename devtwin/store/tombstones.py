@@ -58,17 +58,27 @@ def _parse(path: str, data: bytes) -> Tombstone:
 class Erased:
     """What some tombstones say together."""
 
-    def __init__(self, files: Iterable[tuple[str, bytes | None]] = ()) -> None:
+    def __init__(
+        self,
+        files: Iterable[tuple[str, bytes | None]] = (),
+        aliases: Mapping[str, str] | None = None,
+    ) -> None:
+        self._withheld: dict[str, str] = {}
         self.tombstones: dict[str, Tombstone] = {}
         #: Two clones that purge one file at once each give it a replacement.
         self._next: dict[str, set[str]] = {}
-        self.add(files)
+        self.add(files, aliases)
 
-    def add(self, files: Iterable[tuple[str, bytes | None]]) -> None:
+    def add(
+        self, files: Iterable[tuple[str, bytes | None]], aliases: Mapping[str, str] | None = None
+    ) -> None:
+        self._withheld |= {alias: path for path, alias in (aliases or {}).items()}
         for path, data in files:
             if data and layout.is_tombstone(path) and layout.is_genuine(path, data):
-                tombstone = self.tombstones[path] = _parse(path, data)
-                for old, new in tombstone.files.items():
+                tombstone = _parse(path, data)
+                gone = {self._withheld.get(old, old): new for old, new in tombstone.files.items()}
+                self.tombstones[path] = tombstone._replace(files=gone)
+                for old, new in gone.items():
                     self._next.setdefault(old, set()).update([new] if new else [])
 
     def __contains__(self, path: str) -> bool:
@@ -76,6 +86,11 @@ class Erased:
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._next)
+
+    def revealing(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Tombstones for those of the paths that only this clone knows to be gone."""
+        found = filter(self.__contains__, set(self._withheld.values()).intersection(paths))
+        return tombstone_files({path: min(self.replacements(path), default=None) for path in found})
 
     def takes_back(self, format_file: bytes | None) -> bool:
         digest = sha256(format_file or b"")

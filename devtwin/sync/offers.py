@@ -51,6 +51,7 @@ def push(log: GitLog, transport: Transport, remote: str, branch: str, writes: li
     # Noted first, since a push that is cut off may have arrived.
     paths = {file.path for file in writes}
     _note(log, f"{remote} {branch}", paths.union(_made(log).get(f"{remote} {branch}", ())))
+    log.note_elsewhere(paths)
     for _ in transport.attempts():
         earlier = fetch(transport, branch).get(branch)
         if earlier and not is_offer(log, earlier):

@@ -110,6 +110,7 @@ def accept(
     found = [_read(session, board.name, *each) for each in chosen.items()]
     erasing.sweep_fetched(log, tips.values())
     if not dry_run:
+        log.note_elsewhere([file.path for _, files in found for file in files])
         with session.write(via="accept") as draft:
             for file in (file for _, files in found for file in files):
                 draft.add_file(file.path, log.read(file) or b"")

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Collection, Sequence
-from functools import partial
 
 from attrs import evolve
 
@@ -19,6 +18,7 @@ from devtwin.store.clone_log import PURGE
 from devtwin.store.git_log import split_tips
 from devtwin.store.redaction import Rewriter
 from devtwin.store.tombstones import tombstone_file, tombstone_files
+from devtwin.store.withholding import WithholdingRewriter
 from devtwin.verbs.lookup import find_item, find_task
 from devtwin.verbs.records import origins
 from devtwin.verbs.session import Session
@@ -87,8 +87,8 @@ def purge(
             if item.id in whole and item.id in state.live_cards:
                 draft.add(RecordRetire(id=item.id))
         named = sorted(each for each in whole if each not in state.private_ids)
-        files = {path: data for path, data in rewriter.written.items() if path in rewriter.files}
-        files |= tombstone_files(rewriter.gone, **said, items=named)
+        files = tombstone_files(rewriter.finish(), **said, items=named)
+        files |= {path: data for path, data in rewriter.written.items() if path in rewriter.files}
         files.update(tombstone_file(**said, format=ids.sha256(each)) for each in _raised(session))
         for path, data in files.items():
             draft.add_file(path, data)
@@ -125,25 +125,31 @@ def _plan(
     if not rewriter.gone:
         found = f"only {left_in[0]}, which cannot be erased," if left_in else "nothing on the board"
         raise DevtwinError(Code.NOT_FOUND, f"{found} holds that text, so nothing was erased")
-    gone = sorted(rewriter.gone.keys() & before.keys())
+    gone, originals = sorted(rewriter.gone.keys() & before.keys()), Rewriter(before)
     erased = (_erased(session, *each, scrub) for each in sorted(rewriter.touched.items()))
     plan = Purge(
         items=list(filter(None, erased)),
         files=len(gone),
         shared=_is_shared(session, gone),
-        guessable=any(map(partial(_can_be_guessed, Rewriter(before)), gone)),
+        guessable=any(_can_be_guessed(originals, p, p in rewriter.aliases) for p in gone),
         token=ids.sha256(" ".join(gone).encode())[:16],
         left_in=tuple(left_in),
     )
     return plan, rewriter, whole
 
 
-def _can_be_guessed(originals: Rewriter, path: str) -> bool:
-    """By the hash of a file with no salt, or by an id that an import made from its source."""
+def _can_be_guessed(originals: Rewriter, path: str, is_withheld: bool) -> bool:
+    """By the hash of a file with no salt, or by an id that was made from the text."""
     stored = originals.parsed(path)
     if stored is None or layout.is_private(path):
         return False
-    return "salt" not in stored or str(stored.get("via")).startswith("import")
+    if "salt" not in stored and not is_withheld:
+        return True
+    # The id of a record with an origin is made from its text, but for an answer's since 0.1.0.
+    random_id = (origins.of_answer(""),) if "salt" in stored else ()
+    found = (str(each["origin"]) for each in redaction.events_in(stored) if "origin" in each)
+    is_derived = any(not origin.startswith(random_id) for origin in found)
+    return is_derived or str(stored.get("via")).startswith("import")
 
 
 def _rewriter(session: Session) -> Rewriter:
@@ -157,7 +163,7 @@ def _rewriter(session: Session) -> Rewriter:
             )
         if file.path not in files or layout.is_genuine(file.path, data):
             files[file.path] = data
-    return Rewriter(files)
+    return WithholdingRewriter(session.git_log, files) if session.repository else Rewriter(files)
 
 
 def _spellings(typed: str) -> set[str]:
