@@ -25,7 +25,9 @@ def _given_once(language, files):
         # In Go, the keyword may stand above a group. A short name may well be a local's too.
         is_declared = len(name) > 7 and (language == "Go" or re.search(_KEYWORD, line))
         is_constant = times[name] == 1 and (re.fullmatch(_CAPITALS, name) or is_declared)
-        if is_constant and (value := _LITERAL.match(text, match.end())):
+        # `A=1 make` gives a value to that one command.
+        is_passing = language == "shell" and re.compile(r"\w+ +\w").match(text, match.end())
+        if is_constant and not is_passing and (value := _LITERAL.match(text, match.end())):
             yield name, home, value.span(1)
 
 

@@ -242,6 +242,9 @@ def _start(language, tokens, place):
                     or (before.kind in Comment and language != "Rust")
                 ):
                     return start
+            elif {"val", "var", "let"} & {each.text for each in line}:
+                # That line's annotations belong to the property that it declares.
+                return start
             elif line[0].text != "@" and not _ends_an_attribute(tokens, start - 1):
                 return start
         depth += (before.text in (")", "]")) - (before.text in ("(", "["))
