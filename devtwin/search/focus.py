@@ -42,9 +42,7 @@ class Focus:
 
     def _points(self, index: Index, ids: Collection[str]) -> dict[str, float]:
         segments, checker = index.records(ids), self._checker
-        found = Matches(segments, self._terms).points
-        best = max(found.values(), default=0)
-        points = {each: value / best for each, value in found.items() if value > _WEAK * best}
+        points = Matches(segments, self._terms).relative_points(above=_WEAK)
         for each in _named_in(self._text, segments, ids):
             points[each] = points.get(each, 0) + _NAMED
         for path in self._paths:

@@ -88,7 +88,7 @@ class Index:
             _sort_out(segment, changed, due)
         while _should_merge_last(segments, len(due)):
             last = segments.pop()
-            parts = unpacked(last.items.parts)
+            parts: Sequence[int] = unpacked(last.items.parts)
             for number, item in enumerate(last.items.ids):
                 if number not in last.hidden and (card := table.get(item)):
                     due[item] = card, parts[number]

@@ -3,11 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
+from heapq import merge
 from itertools import groupby, pairwise
+from operator import sub
+from typing import NamedTuple
 
 from devtwin.search.index import shown
-from devtwin.search.segments import Field, Segment, Zone
+from devtwin.search.segments import Segment, Zone
 from devtwin.search.words import Term
 
 _K1, _B = 5.0, 0.9
@@ -22,14 +25,32 @@ _FEW_TERMS = 6
 _Counts = Mapping[int, float]
 
 
-class Matches:
-    """The items that have any of the terms. It yields their ids, the best first."""
+class Match(NamedTuple):
+    points: float
+    #: It orders those with equal points, the same in every clone.
+    id: str
+    has_every_term: bool
+    #: Where its texts are. None for one that was put first.
+    segment: Segment | None = None
 
-    def __init__(self, segments: Sequence[Segment], terms: Sequence[Term]) -> None:
-        self.points: dict[str, float] = {}
-        self.with_every_term: set[str] = set()
-        self._found: list[tuple[Segment, dict[str, float]]] = []
-        self._first: Sequence[str] = ()
+
+class _Found(NamedTuple):
+    """The matches in one segment, by their numbers. Few of them are ever looked up."""
+
+    segment: Segment
+    points: dict[int, float]
+    #: One for each term.
+    counts: Sequence[_Counts]
+
+
+class Matches:
+    """The items that have any of the terms, the best first. Those in `first` precede them all."""
+
+    def __init__(
+        self, segments: Sequence[Segment], terms: Sequence[Term], first: Sequence[str] = ()
+    ) -> None:
+        self._found: list[_Found] = []
+        self._first = first
         self._is_query = len(terms) <= _FEW_TERMS
         if not (terms and (total := shown(segments))):
             return
@@ -49,35 +70,47 @@ class Matches:
         ]
         average = sum(map(_words_shown, segments)) / total
         for segment, of_terms in zip(segments, counts, strict=True):
-            id_of = segment.items.ids.__getitem__
             points = _scored(of_terms, worths, segment.items.lengths, average)
-            found = dict(zip(map(id_of, points), points.values(), strict=True))
-            self._found.append((segment, found))
-            self.points |= found
-            complete = set(of_terms[0]).intersection(*of_terms[1 : len(terms)])
-            self.with_every_term.update(map(id_of, complete))
+            for item in filter(segment.items.ids.__contains__, first):
+                points.pop(segment.items.ids.index(item), None)
+            self._found.append(_Found(segment, points, of_terms[: len(terms)]))
 
-    def fields(self, item: str) -> Sequence[Field]:
-        return next(segment.fields[item] for segment, found in self._found if item in found)
+    def relative_points(self, above: float) -> dict[str, float]:
+        """By id and as parts of the best, for those with more than that part."""
+        best = max((max(each.points.values(), default=0) for each in self._found), default=0)
+        least, found = above * best, dict[str, float]()
+        for segment, points, _ in self._found:
+            ids = segment.items.ids
+            found |= {ids[item]: value / best for item, value in points.items() if value > least}
+        return found
 
-    def put_first(self, ids: Sequence[str]) -> None:
-        self._first = ids
-        self.points.update(dict.fromkeys(ids, 0))
-        self.with_every_term.update(ids)
+    @cached_property
+    def _complete(self) -> list[set[int]]:
+        """In each segment, the items that have every term."""
+        return [set(points).intersection(*counts) for _, points, counts in self._found]
+
+    @property
+    def has_any_complete(self) -> bool:
+        return bool(self._first) or any(self._complete)
 
     def __len__(self) -> int:
-        return len(self.points)
+        return len(self._first) + sum(len(each.points) for each in self._found)
 
-    def __iter__(self) -> Iterator[str]:
-        yield from self._first
-        complete = self.with_every_term if self._is_query else set()
-        for group in (complete, self.points.keys() - complete):
-            ranked = sorted(
-                group.difference(self._first), key=self.points.__getitem__, reverse=True
-            )
-            # By id, so that every clone has the same order.
-            for _, equals in groupby(ranked, self.points.__getitem__):
-                yield from sorted(equals, reverse=True)
+    def __iter__(self) -> Iterator[Match]:
+        yield from (Match(0, item, True) for item in self._first)
+        found, complete = self._found, self._complete
+        groups: list[Iterable[Iterable[int]]] = [(each.points for each in found)]
+        if self._is_query:
+            groups = [complete, map(sub, (each.points.keys() for each in found), complete)]
+        for group in groups:
+            yield from merge(*map(_best_first, found, group, complete), reverse=True)
+
+
+def _best_first(found: _Found, items: Iterable[int], complete: set[int]) -> Iterator[Match]:
+    segment, points_of = found.segment, found.points.__getitem__
+    for points, equals in groupby(sorted(items, key=points_of, reverse=True), points_of):
+        matches = (Match(points, segment.items.ids[n], n in complete, segment) for n in equals)
+        yield from sorted(matches, reverse=True)
 
 
 def _scored(
@@ -106,10 +139,11 @@ def _counts(segment: Segment, term: Term) -> _Counts:
         by_start = partial(segment.holders_by_start, start=term.start, but=term.phrase[0])
         loose = _tally(by_parts if term.parts else by_start, _TITLE_BONUS // 2)
         counts.update((item, _LOOSE * count) for item, count in loose.items())
-    counts.update(_tally(partial(segment.holders, phrase=term.phrase), _TITLE_BONUS))
-    for item in counts.keys() & segment.hidden:
-        del counts[item]
-    return counts
+    exact = _tally(partial(segment.holders, phrase=term.phrase), _TITLE_BONUS)
+    found = {**counts, **exact} if counts else exact
+    for item in found.keys() & segment.hidden:
+        found.pop(item)
+    return found
 
 
 def _tally(holders: Callable[[Zone], Iterable[int]], title_bonus: int) -> Counter[int]:

@@ -4,15 +4,15 @@ It is written once. Its items are known by their numbers in it, and a query load
 that hold its words.
 """
 
+import sys
 from array import array
 from binascii import a2b_base64, b2a_base64
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
-from itertools import chain, repeat
-from operator import add, rshift
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeAlias
 from zlib import crc32
 
 from devtwin.model.record import RecordCard
@@ -22,6 +22,7 @@ from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.tables import ListTable, Table
 
 Card = TaskCard | RecordCard
+Numbers: TypeAlias = "array[int]"
 # An occurrence is one number of 32 bits: the item's number, then the word's position in the item.
 POSITION_BITS = 16
 MOST_ITEMS = 2**POSITION_BITS
@@ -96,7 +97,7 @@ class Segment:
         self.fields = ListTable(checkpoint, f"{name} fields ", header.pages, Field)
         # Words that start alike are kept together, so that one page answers for a word's start.
         self._groups = Table(checkpoint, f"{name} words ", header.pages, dict[str, str])
-        self._loaded: dict[str, Sequence[int]] = {}
+        self._loaded: dict[str, Numbers] = {}
 
     @cached_property
     def items(self) -> Items:
@@ -104,19 +105,18 @@ class Segment:
         assert items
         return items
 
-    def holders(self, zone: Zone, phrase: Phrase) -> Iterator[int]:
+    def holders(self, zone: Zone, phrase: Phrase) -> Iterable[int]:
         """An item's number for each time that the phrase stands in it."""
-        found: Collection[int] = self._occurrences(zone, phrase[0])
+        found = self._occurrences(zone, phrase[0])
         for stem in phrase[1:]:
-            following = self._occurrences(zone, stem) if found else ()
-            found = set(map(add, found, repeat(1))).intersection(following) if following else ()
+            found = _in_a_row(found, self._occurrences(zone, stem)) if found else found
         return _item_numbers(found)
 
     def holders_by_start(self, zone: Zone, start: str, but: str = "") -> Iterator[int]:
         """The same for every word that starts with those two or more letters, but for one."""
         group = self._groups.get(_group_of(zone, start)) or {}
         found = (unpacked(group[word]) for word in group if word.startswith(start) and word != but)
-        return _item_numbers(chain.from_iterable(found))
+        return chain.from_iterable(map(_item_numbers, found))
 
     def naming(self, path: str) -> list[str]:
         """The ids of the items that name a path, its end or something in it, in their order."""
@@ -133,7 +133,7 @@ class Segment:
     def _ids(self, numbers: set[int]) -> list[str]:
         return [self.items.ids[number] for number in sorted(numbers - self.hidden)]
 
-    def _occurrences(self, zone: Zone, word: str) -> Sequence[int]:
+    def _occurrences(self, zone: Zone, word: str) -> Numbers:
         if (key := zone + word) not in self._loaded:
             group = self._groups.get(_group_of(zone, word)) or {}
             self._loaded[key] = unpacked(group.get(word, ""))
@@ -173,13 +173,21 @@ def _group_of(zone: Zone, word: str) -> str:
     return zone + word[:2]
 
 
-def _item_numbers(occurrences: Iterable[int]) -> Iterator[int]:
-    return map(rshift, occurrences, repeat(POSITION_BITS))
+def _in_a_row(before: Numbers, after: Numbers) -> Numbers:
+    """Those of `after` that directly follow one of `before`. The shorter is made a set."""
+    if len(before) <= len(after):
+        return array("I", {each + 1 for each in before}.intersection(after))
+    return array("I", [each + 1 for each in {each - 1 for each in after}.intersection(before)])
+
+
+def _item_numbers(occurrences: Numbers) -> Sequence[int]:
+    """The upper half of each, which a slice gives with no arithmetic."""
+    return array("H", occurrences.tobytes())[sys.byteorder == "little" :: 2]
 
 
 def packed(numbers: Iterable[int]) -> str:
     return b2a_base64(array("I", numbers), newline=False).decode()
 
 
-def unpacked(numbers: str) -> Sequence[int]:
+def unpacked(numbers: str) -> Numbers:
     return array("I", a2b_base64(numbers))

@@ -12,7 +12,7 @@ from devtwin.model.values import frozen
 from devtwin.model.vocabulary import Kind, RecordStatus, Standing, TaskStatus, one_of
 from devtwin.search.index import Index, narrowed, with_index
 from devtwin.search.passages import passage, prose_of, weight_in
-from devtwin.search.ranking import Matches
+from devtwin.search.ranking import Match, Matches
 from devtwin.search.segments import Card, Field, FieldName, Segment
 from devtwin.search.words import Term, terms
 from devtwin.verbs.lookup import tasks_named
@@ -76,16 +76,9 @@ def search(
     def hits_in(index: Index) -> Page[Hit]:
         tasks = _tasks(session, index, status, tags, past) if has_tasks else []
         records = index.records(_record_ids(session, kind, status, past)) if has_records else []
-        found = Matches(tasks + records, query)
-        found.put_first(named)
-        hits = page(
-            found,
-            lambda each: _hit(session, each, found, [] if each in named else query),
-            limit,
-            offset,
-            hint,
-        )
-        if found and not found.with_every_term:
+        found = Matches(tasks + records, query, first=named)
+        hits = page(found, lambda match: _hit(session, match, query), limit, offset, hint)
+        if found and not found.has_any_complete:
             return evolve(hits, reason="nothing has every word; these have some")
         return hits
 
@@ -138,13 +131,13 @@ def _record_ids(session: Session, kind: str | None, status: str | None, past: bo
     return {c.id for c in own if kind in (None, c.kind) and has_status(session, c, status)}
 
 
-def _hit(session: Session, item_id: str, found: Matches, query: list[Term]) -> Hit:
-    state = session.state
+def _hit(session: Session, match: Match, query: list[Term]) -> Hit:
+    state, item_id, segment = session.state, match.id, match.segment
     record = state.record(item_id) if item_id.startswith(ids.RECORD) else None
     task = None if record else session.tasks().card(item_id)
     item = task or record
     assert item
-    field = _best_field(found.fields(item_id), query) if query else Field(FieldName.ID, item.id)
+    field = _best_field(segment.fields[item_id], query) if segment else Field(FieldName.ID, item_id)
     text = prose_of(record) if record and field.name == FieldName.BODY else field.text
     return Hit(
         type="task" if task else "record",
@@ -157,10 +150,10 @@ def _hit(session: Session, item_id: str, found: Matches, query: list[Term]) -> H
         kind=record.kind if record else None,
         priority=task.priority if task else None,
         freshness=session.checker().label(record) if record else None,
-        score=round(found.points[item_id], 3),
-        has_every_word=item_id in found.with_every_term,
+        score=round(match.points, 3),
+        has_every_word=match.has_every_term,
         field=field.name,
-        snippet=passage(text, query, _SNIPPET),
+        snippet=passage(text, query if segment else [], _SNIPPET),
         comment_id=field.comment_id,
     )
 

@@ -91,7 +91,7 @@ def _matching(session: Session, cards: list[RecordCard], text: str) -> list[Reco
     state, query = session.state, terms(text[:_TEXT_CHARACTERS])
     by_id = {card.id: card for card in cards}
     found = with_index(session.board, state, lambda index: Matches(index.records(by_id), query))
-    return [by_id[each] for each in found if each in found.with_every_term]
+    return [by_id[each.id] for each in found if each.has_every_term]
 
 
 def lineage(session: Session, record: Record, *, limit: int = 12) -> Lineage:
