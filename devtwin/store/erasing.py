@@ -141,9 +141,10 @@ def _replay(
     files: dict[str, bytes],
     erased: Erased,
 ) -> dict[str, bytes]:
-    from devtwin.store.replay import replay
+    from devtwin.store.replay import pair_replacements, replay
     from devtwin.store.withholding import WithholdingRewriter
 
+    pair_replacements(files, erased)
     paths = {ref: {file.path for file in each} for ref, each in listed.items()}
     written_here, unaware = read_notes(log, UNFINISHED), {}
     for name, tombstone in erased.tombstones.items():

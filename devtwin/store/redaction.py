@@ -263,6 +263,15 @@ def with_hashes(data: Any, renamed: Mapping[str, str]) -> Any:
     return _mapped(data, lambda key, text: text if key in _PROSE else renamed.get(text, text))
 
 
+def without_text(entry: dict[str, Any]) -> bytes:
+    """What no purge changes in an entry. Its time and ids tell it from every other."""
+
+    def kept(key: str, text: str) -> str:
+        return "" if _is_text(key, text) or _HASH.fullmatch(text.encode()) else text
+
+    return codec.serialise(_mapped({**entry, "salt": "", "was": ""}, kept))
+
+
 def hash_of(path: str) -> str:
     return path.rpartition("/")[2].removesuffix(".json")
 

@@ -7,6 +7,7 @@ file with its replacement shows what was erased.
 
 from collections.abc import Callable, Collection, Mapping
 
+from devtwin.store import layout
 from devtwin.store.redaction import (
     SHORTEST,
     Rewriter,
@@ -17,6 +18,7 @@ from devtwin.store.redaction import (
     fields,
     hash_of,
     occurrences,
+    without_text,
 )
 from devtwin.store.tombstones import Erased, Tombstone, tombstone_files
 
@@ -58,6 +60,25 @@ def replay(
     return {
         path: data for path, data in rewriter.written.items() if path not in erased
     } | tombstones
+
+
+def pair_replacements(files: Mapping[str, bytes], erased: Erased) -> None:
+    """Clones that withhold one file's hash each give it another alias. Tell `erased` of those."""
+    replaced: dict[str, set[str]] = {}
+    for path in erased:
+        for heir in erased.replacements(path):
+            replaced.setdefault(heir, set()).add(path)
+    reader, alike = Rewriter(files), dict[bytes, list[str]]()
+    for path in filter(layout.is_entry, replaced):
+        if entry := reader.parsed(path):
+            alike.setdefault(without_text(entry), []).append(path)
+    for entries in (each for each in alike.values() if each[1:]):
+        # Where the entries name contents, those replace one content too.
+        texts = zip(*(fields(reader.parsed(path)) for path in entries), strict=False)
+        contents = ({layout.record_path(text) for _, text in each} for each in texts)
+        for heirs in (replaced.keys() & each for each in (entries, *contents)):
+            for path in set().union(*(replaced[heir] for heir in heirs)):
+                erased.add_replacements(path, heirs)
 
 
 class _Lost:

@@ -92,6 +92,9 @@ class Erased:
         found = filter(self.__contains__, set(self._withheld.values()).intersection(paths))
         return tombstone_files({path: min(self.replacements(path), default=None) for path in found})
 
+    def add_replacements(self, path: str, heirs: Iterable[str]) -> None:
+        self._next[path].update(heirs)
+
     def takes_back(self, format_file: bytes | None) -> bool:
         digest = sha256(format_file or b"")
         is_raised = (layout.format_version(format_file or b"") or 0) > layout.FORMAT_VERSION

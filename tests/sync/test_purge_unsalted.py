@@ -218,3 +218,28 @@ def test_a_purge_that_was_cut_off_happens_whole_or_not_at_all(team, monkeypatch,
     assert (ana.store().task(77).body, sent(team, ana, before)) == ("[erased]", set())
     assert traces(ana) == traces(team.remote) == []
     assert_sound(ana)
+
+
+def test_two_clones_purge_different_text_of_files_that_the_remote_never_had(team):
+    ana, body = team.clone("ana"), f"use {SECRET} or swordfish"
+    old = Released(ana.path)
+    for words in (["init"], ["sync"], ["task", "add", "deploy", "--body", body]):
+        old.run(*words)
+    old.run("record", "add", "Staging", "--kind", "fact", "--body", body)
+    ben, cat = team.join("ben"), team.join("cat")
+    ben.git("fetch", str(ana.path), f"+{LOG}:{LOG}")
+    (record,) = ben.store().list_records(kind="fact").items
+    ben.store().comment(1, f"I tried {SECRET}")
+    before = hashes_of(ana)
+    ana.store().purge(text=SECRET)
+    ben.store().purge(text="swordfish")
+    for clone in (ben, ana, ben, ana, cat):
+        clone.store().share()
+    assert files_of(ana) == files_of(ben) == files_of(cat)
+    assert {cat.store().task(1).body, cat.store().record(record.id).body} == {
+        "use [erased] or [erased]"
+    }
+    assert [each.type for each in cat.store().history("1").items].count("task.create") == 1
+    assert not any(reaches(each, "swordfish") for each in (team.remote, ana, ben, cat))
+    assert sent(team, ana, before) == set()
+    assert_gone(team, ana, ben, cat)
