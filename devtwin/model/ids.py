@@ -5,6 +5,7 @@ import os
 TASK = "tsk_"
 RECORD = "rec_"
 COMMENT = "com_"
+_TEXTLESS = "0000"
 
 
 def random_id(prefix: str) -> str:
@@ -19,6 +20,18 @@ def salt() -> str:
 def origin_id(prefix: str, origin: str) -> str:
     """The id that every clone derives for the same outside thing, so that it exists once."""
     return prefix + sha256(origin.encode(errors="replace"))[:24]
+
+
+def textless_id(prefix: str, *place: str) -> str:
+    """The same from its place in the source, since text would confirm a guess after a purge.
+
+    Its ending tells it from the ids that earlier versions made from text.
+    """
+    return origin_id(prefix, "\0".join(place))[: -len(_TEXTLESS)] + _TEXTLESS
+
+
+def is_textless(item_id: str) -> bool:
+    return item_id.endswith(_TEXTLESS)
 
 
 def short(item_id: str) -> str:

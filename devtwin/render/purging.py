@@ -44,6 +44,6 @@ def purge_text(purge: "Purge") -> str:
     if purge.guessable:
         said.append(
             "What stays on the board can confirm a guess at it: an id that was made from the "
-            "text, or the hash of a file that has no salt and was already shared."
+            "text, or the hash of a file that it was read from or shared in."
         )
     return "\n".join([*said, OUT_OF_REACH])

@@ -6,6 +6,7 @@ else tells apart. An item with another title and another creation time is anothe
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from devtwin.model import ids
@@ -51,6 +52,9 @@ class Identities:
     def _id(self, source: str, key: str, *apart: str) -> str:
         return ids.origin_id(ids.TASK, "\0".join((self._prefix, self._name or source, key, *apart)))
 
+    def _spare_id(self, usual: str, created_at: str | None, number: int) -> str:
+        return ids.textless_id(ids.TASK, usual, created_at or "", str(number))
+
     def on_board(self, source: str, key: str) -> str | None:
         """The task that an earlier import made of that old id."""
         task_id = self._id(source, key)
@@ -79,10 +83,9 @@ class Identities:
             if earlier := matched.get(index):
                 assigned.append(Identified(item, earlier.task.id, earlier))
                 continue
-            task_id, apart = usual, [item.created_at or "", item.title]
+            task_id, numbers = usual, count()
             while task_id in self._taken or task_id in known:
-                task_id = self._id(item.source, item.key, *apart)
-                apart.append("again")
+                task_id = self._spare_id(usual, item.created_at, next(numbers))
             self._taken.add(task_id)
             assigned.append(Identified(item, task_id, None))
         return assigned
@@ -104,9 +107,11 @@ class Identities:
         create, same_title = earlier.create, item.title == earlier.task.plain["title"]
         dated = bool(item.created_at and create.at)
         same_time = dated and (item.created_at or "")[:19] == (create.at or "")[:19]
+        # Earlier versions made a spare id from the title.
         apart = [create.at or "", create.title]
         own = create.id == usual or any(
             create.id == self._id(item.source, item.key, *apart, *["again"] * n)
+            or create.id in (self._spare_id(usual, at, n) for at in (create.at, None))
             for n in range(MOST_SHARING_AN_ID)
         )
         if own:

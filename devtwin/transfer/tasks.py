@@ -1,13 +1,15 @@
 """Brings a source's tasks onto the board: new ones whole, known ones only where they changed."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from devtwin.model import codec, ids, limits
 from devtwin.model.credentials import refuse_credentials
 from devtwin.model.errors import DevtwinError
 from devtwin.model.events import Event, TaskComment, TaskCreate, TaskEdit
-from devtwin.model.events.erase import purged_fields
+from devtwin.model.events.erase import MARK, purged_fields
 from devtwin.model.task_state import TaskState
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.search.ties import task_ties
@@ -95,7 +97,7 @@ class TaskImport:
             return error
         number = 1
         try:
-            for comment in _comments(of, self._tool):
+            for comment in _comments(of._replace(earlier=None), self._tool):
                 _refuse_credentials_in(comment)
                 number += 1
         except DevtwinError as error:
@@ -180,8 +182,7 @@ class TaskImport:
             at = item.updated_at if now > then else None
             events.append(TaskEdit(id=task_id, at=at, **changed))
             changes += (name.rpartition("_")[2] for name in changed)
-        known = earlier.task.comments if earlier else {}
-        comments = [each for each in _comments(identified, self._tool) if each.comment not in known]
+        comments = list(_comments(identified, self._tool))
         self._draft.add(*events, *comments)
         self._sound[task_id] = True
         self._last_number += not earlier and task_id not in self._kept_numbers
@@ -243,16 +244,25 @@ def _differences(
 
 
 def _comments(identified: Identified, tool: str) -> Iterator[TaskComment]:
-    """A comment is known by its author and text: tools renumber comments, or number none."""
-    item = identified.item
-    seen: dict[str, int] = {}
+    """The new ones. One is known by its author and text: tools renumber them, or number none."""
+    item, known = identified.item, identified.earlier.task.comments if identified.earlier else {}
+    unmatched = Counter((each.author, each.text) for each in known.values())
+    # What was purged is known by its time alone.
+    purged = [each.created_at[:19] for each in known.values() if MARK in each.author + each.text]
+    numbers = Counter[str]()
     for comment in item.comments:
-        said = f"{comment.author}\0{comment.text}"
-        seen[said] = seen.get(said, 0) + 1
-        yield TaskComment(
-            id=identified.id,
-            at=comment.created_at or item.updated_at or item.created_at,
-            by=comment.author or tool,
-            comment=ids.origin_id(ids.COMMENT, f"{identified.id}\0{seen[said]}\0{said}"),
-            text=comment.text,
-        )
+        author, time = comment.author or tool, (comment.created_at or "")[:19]
+        if unmatched[author, comment.text]:
+            unmatched[author, comment.text] -= 1
+        elif same_time := [each for each in purged if each.startswith(time)]:
+            purged.remove(same_time[0])
+        else:
+            for number in count(numbers[time]):
+                comment_id = ids.textless_id(ids.COMMENT, identified.id, time, str(number))
+                if comment_id not in known:
+                    break
+            numbers[time] = number + 1
+            at = comment.created_at or item.updated_at or item.created_at
+            yield TaskComment(
+                id=identified.id, at=at, by=author, comment=comment_id, text=comment.text
+            )

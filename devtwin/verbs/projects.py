@@ -14,6 +14,7 @@ from devtwin.git.worktree import Worktree
 from devtwin.model.checks import check_name
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.events import ProjectBind, RecordContent, RecordRetire, RecordSetStatus
+from devtwin.model.events.erase import purged_fields
 from devtwin.model.project import Project, is_within
 from devtwin.model.record import Record
 from devtwin.model.source import Source
@@ -202,6 +203,8 @@ def _add_version(
     if previous and _stands(previous, content, read_by):
         return {}
     if previous:
+        if purged_fields(session.state.history(previous.id)):
+            raise invalid("its record was purged, so it is not quoted again")
         leave_to_a_person(session, previous, "supersede")
     ends = [previous] if previous and previous.live else []
     content = evolve(content, supersedes=tuple(each.id for each in ends))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from attrs import evolve
 
@@ -23,6 +24,7 @@ from devtwin.verbs.lookup import find_item, find_task
 from devtwin.verbs.records import origins
 from devtwin.verbs.session import Session
 
+_Stored = dict[str, Any]
 _FIELD_WORDS = {"text": "comment", "addTags": "tags", "removeTags": "tags", "by": "author"}
 
 
@@ -131,25 +133,42 @@ def _plan(
         items=list(filter(None, erased)),
         files=len(gone),
         shared=_is_shared(session, gone),
-        guessable=any(_can_be_guessed(originals, p, p in rewriter.aliases) for p in gone),
+        guessable=any(_can_be_guessed(session, originals, rewriter, path) for path in gone),
         token=ids.sha256(" ".join(gone).encode())[:16],
         left_in=tuple(left_in),
     )
     return plan, rewriter, whole
 
 
-def _can_be_guessed(originals: Rewriter, path: str, is_withheld: bool) -> bool:
+def _can_be_guessed(session: Session, originals: Rewriter, rewriter: Rewriter, path: str) -> bool:
     """By the hash of a file with no salt, or by an id that was made from the text."""
     stored = originals.parsed(path)
     if stored is None or layout.is_private(path):
         return False
-    if "salt" not in stored and not is_withheld:
+    if "salt" not in stored and path not in rewriter.aliases:
         return True
-    # The id of a record with an origin is made from its text, but for an answer's since 0.1.0.
-    random_id = (origins.of_answer(""),) if "salt" in stored else ()
-    found = (str(each["origin"]) for each in redaction.events_in(stored) if "origin" in each)
-    is_derived = any(not origin.startswith(random_id) for origin in found)
-    return is_derived or str(stored.get("via")).startswith("import")
+    after = rewriter.parsed(rewriter.latest(path)) or {}
+    pairs = zip(redaction.events_in(stored), redaction.events_in(after), strict=False)
+    return any(_tells_of_text(session, stored, old, new) for old, new in pairs if old != new)
+
+
+def _tells_of_text(session: Session, entry: _Stored, old: _Stored, new: _Stored) -> bool:
+    """Whether an event's id, or the hash of the file that it quotes, was made from what it lost."""
+    state, item = session.state.stored, redaction.item_of(old)
+    lost = {name for name in old if old[name] != new.get(name)}
+    if "origin" in old:
+        if str(old["origin"]).startswith(origins.of_answer("")):
+            # Its id is random since entries have a salt.
+            return "salt" not in entry
+        quotes = (record := state.record(item)) and any(s.fingerprint for s in record.sources)
+        return bool(quotes) or "origin" in lost or not ids.is_textless(item)
+    if not str(entry.get("via")).startswith("import"):
+        return False
+    if "comment" in old:
+        return not ids.is_textless(str(old["comment"]))
+    names = redaction.fields(old.get("aliases"))
+    shares_its_name = any(state.names[name.lower()][1:] for _, name in names)
+    return "aliases" in lost or ("title" in lost and shares_its_name and not ids.is_textless(item))
 
 
 def _rewriter(session: Session) -> Rewriter:

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
+import re
 import subprocess
-
-import pytest
 
 from devtwin.model import codec, ids
 from devtwin.store.tombstones import Erased
 from tests.support.importing import beads, issue
-from tests.sync.erasure import SECRET, assert_gone
+from tests.support.released import Released
+from tests.sync.erasure import SECRET, assert_gone, reaches, traces
 from tests.sync.scenes import LOG, creation, entry, named, plant
 
 
@@ -71,12 +71,45 @@ def test_the_id_of_a_decision_is_not_made_from_the_answer(repo, monkeypatch):
     assert repo.store().list_records(kind="decision").items[0].id != ids.RECORD + "0" * 24
 
 
-@pytest.mark.parametrize("source", ["beads", "onboarding"])
-def test_it_says_that_the_ids_of_an_import_can_confirm_a_guess(repo, source):
-    if source == "beads":
-        beads(repo, issue("a-1", f"about {SECRET}"))
-    else:
-        repo.write("README.md", f"# Atlas\n\nAtlas exports maps, with {SECRET} as its key.\n")
-        repo.commit()
-        repo.store().onboard()
-    assert repo.store().preview_purge(text=SECRET).guessable
+def imported(text):
+    """A memory, comments with and without a date, and a second task with the same old id."""
+    comments = [{"text": text, "created_at": "2026-01-02T00:00:00Z"}, {"text": f"or {text}"}]
+    return (
+        {"_type": "memory", "key": "login", "value": text},
+        issue("a-1", "first", created_at="2026-01-01T00:00:00Z", comments=comments),
+    ), (issue("a-1", text, created_at="2026-03-01T00:00:00Z"),)
+
+
+def test_the_ids_of_an_import_are_the_same_whatever_its_text(pair):
+    found = []
+    for clone, text in zip(pair, (SECRET, "another"), strict=True):
+        for rows in imported(text):
+            beads(clone, *rows)
+        found.append(set(re.findall(r"(?:tsk|rec|com)_\w{24}", clone.run("export"))))
+    assert found[0] == found[1]
+    ana, _ = pair
+    assert not ana.store().purge(text=SECRET).guessable
+    for rows in imported(SECRET):
+        assert beads(ana, *rows).comments == 0
+    assert traces(ana) == []
+
+
+def test_comments_that_the_released_version_imported_are_known_and_can_confirm_a_guess(plain_repo):
+    rows, _ = imported(SECRET)
+    plain_repo.write("issues.jsonl", json.dumps(rows[1]))
+    for words in (["init"], ["import", "beads", "issues.jsonl"]):
+        Released(plain_repo.path).run(*words)
+    assert beads(plain_repo, rows[1]).comments == 0
+    assert plain_repo.store().purge(["1/1"]).guessable
+    rows[1]["comments"].append({"text": "later", "created_at": "2026-01-03T00:00:00Z"})
+    assert (beads(plain_repo, rows[1]).comments, len(plain_repo.store().task(1).comments)) == (1, 3)
+    assert not plain_repo.store().preview_purge(text="later").guessable
+
+
+def test_an_onboarded_record_keeps_its_files_hash_and_init_brings_no_text_back(repo):
+    repo.write("README.md", f"# Atlas\n\nAtlas exports maps, with {SECRET} as its key.\n")
+    repo.commit()
+    repo.store().onboard()
+    assert repo.store().purge(text=SECRET).guessable
+    repo.store().init()
+    assert not reaches(repo, SECRET, LOG)

@@ -3,7 +3,6 @@
 from devtwin.model import ids
 from devtwin.model.events import RecordAdd, RecordContent
 from devtwin.model.record import Record
-from devtwin.model.source import Source
 from devtwin.model.vocabulary import RecordStatus
 from devtwin.store.draft import content_hash
 from devtwin.store.state import State
@@ -36,10 +35,9 @@ def next_version(
     by: str | None = None,
 ) -> RecordAdd:
     """The event that adds this content. Two clones that read the same thing make the same id."""
-    cited = [f"{source} {_digest(source)}" for source in content.sources]
-    parts = [origin, previous.id if previous else "", content.kind, content.title, content.body]
+    files = (source.fingerprint.digest for source in content.sources if source.fingerprint)
     return RecordAdd(
-        id=ids.origin_id(ids.RECORD, "\0".join(parts + cited)),
+        id=ids.textless_id(ids.RECORD, origin, previous.id if previous else "", *files),
         project=project,
         hash=content_hash(content),
         status=status,
@@ -47,7 +45,3 @@ def next_version(
         at=at,
         by=by,
     )
-
-
-def _digest(source: Source) -> str:
-    return source.fingerprint.digest if source.fingerprint else ""
