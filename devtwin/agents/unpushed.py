@@ -1,12 +1,17 @@
 """Commits that the remote is known to lack. With no network to ask, doubt means pushed."""
 
 import re
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from devtwin.git.repository import Repository
 from devtwin.git.worktree import Worktree
+from devtwin.store.locking import replace_file
+from devtwin.sync.git_hooks import runs_before_push
 from devtwin.sync.remote import remote_names
 
+_NOTED = "pushed.txt"
+_MOST_NOTED = 200
 # Reflog entries that only move to a commit, which may have come from a tag or a pull request.
 _ONLY_MOVES = re.compile(
     r"(?:checkout|reset|clone|fetch|branch|Branch|update by push|initial pull)\b"
@@ -19,11 +24,37 @@ def unpushed_commits(worktree: Worktree) -> int:
     remote = _push_remote(repository, branch)
     if not (worktree.head and remote and _push_would_show(repository, remote, branch)):
         return 0
-    walk = ("rev-list", "--ignore-missing", worktree.head, "--not", "--remotes", "FETCH_HEAD", "--")
+    pushed = ("--remotes", "FETCH_HEAD", *_noted(repository))
+    walk = ("rev-list", "--ignore-missing", worktree.head, "--not", *pushed, "--")
     ahead = set(repository.run(*walk).checked().split())
+    if ahead and not runs_before_push(repository):
+        # Gerrit has these if `git review` or a person pushed them, which nothing here has seen.
+        ahead -= set(repository.run(*walk[:-1], "--grep=^Change-Id: I", "--").out.split())
     if not ahead or _upstream_is_gone(repository, remote, branch):
         return 0
     return len(ahead - _from_elsewhere(repository, ahead))
+
+
+def note_push(repository: Repository, arguments: list[str]) -> None:
+    """Keep what `git push` sends where no remote-tracking branch will show it."""
+    branch = repository.run("branch", "--show-current").out.strip() or "HEAD"
+    remote, *refspecs = arguments or [_push_remote(repository, branch) or ""]
+    commits = []
+    for refspec in refspecs or repository.config.get(f"remote.{remote}.push") or ["HEAD"]:
+        source, _, target = refspec.removeprefix("+").replace("*", branch).partition(":")
+        target = target or (branch if source in ("HEAD", "@") else source)
+        if source and not _push_would_show(repository, remote, target):
+            commits += filter(None, [repository.commit_of(source)])
+    if commits:
+        kept = list(dict.fromkeys([*commits, *_noted(repository)]))[:_MOST_NOTED]
+        with suppress(OSError):
+            replace_file(repository.local_file(_NOTED), [" ".join(kept).encode()])
+
+
+def _noted(repository: Repository) -> list[str]:
+    with suppress(OSError), open(repository.local_file(_NOTED), errors="replace") as file:
+        return re.findall(r"[0-9a-f]{40,}", file.read())
+    return []
 
 
 def _push_remote(repository: Repository, branch: str) -> str | None:
@@ -33,11 +64,11 @@ def _push_remote(repository: Repository, branch: str) -> str | None:
     return next(chosen, "origin" if "origin" in names else next(iter(names), None))
 
 
-def _push_would_show(repository: Repository, remote: str, branch: str) -> bool:
-    """A shallow, single-branch or bare clone keeps no trace of a push to an untracked branch."""
+def _push_would_show(repository: Repository, remote: str, target: str) -> bool:
+    """Git keeps no trace of a push to a URL, or to a ref that the clone does not fetch."""
     refspecs = repository.config.get(f"remote.{remote}.fetch", [])
     ends = [refspec.removeprefix("+").partition(":") for refspec in refspecs]
-    name = f"refs/heads/{branch}"
+    name = target if target.startswith("refs/") else f"refs/heads/{target}"
     return any(
         fnmatchcase(name, source) and target.startswith("refs/remotes/")
         for source, _, target in ends

@@ -6,7 +6,7 @@ from devtwin.agents.hosts import hooks_are_off
 from devtwin.cli import options
 from devtwin.cli.call import Call
 from devtwin.cli.command import command
-from devtwin.hooks.push import refs_of_the_push, upload_lfs_files
+from devtwin.hooks.push import refs_of_the_push, remember, upload_lfs_files, words_of_the_push
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import counted, inline
 from devtwin.sync import git_hooks, wiring
@@ -24,7 +24,12 @@ def pre_push(call: Call, remote: str, url: str | None, after: bool) -> None:
         if not after and git_hooks.keeps_lfs_out(repository):
             upload_lfs_files(remote, url or remote)
         wiring.mend_hooks(repository)
-        if hooks_are_off() or (pushed := refs_of_the_push(after=after)) is None:
+        if hooks_are_off():
+            return
+        typed = words_of_the_push()
+        if not after:
+            remember(repository, typed)
+        if (pushed := refs_of_the_push(typed, after=after)) is None:
             return
         # Switching off the hook that runs before a push also stops the one after it.
         if after and not git_hooks.would_run(repository):

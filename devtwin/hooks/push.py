@@ -1,4 +1,4 @@
-"""What a pre-push hook can learn of the push that runs it."""
+"""What a hook can learn of a push, from its command line and from git."""
 
 import os
 import re
@@ -6,17 +6,19 @@ import subprocess
 from itertools import pairwise
 
 from devtwin import posix
+from devtwin.agents.unpushed import note_push
+from devtwin.git.repository import Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 
 # Git takes any unique start of an option, and short ones run together.
 _SENDS_NOTHING_MORE = re.compile(r"--dr[y\-run]*|-[46dfquv]*n.*|--m(i(r(r(or?)?)?)?)?")
 _TAKE_A_VALUE = {"-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"}
+_TAKE_A_VALUE |= {"-o", "--push-option", "--repo", "--receive-pack", "--exec"}
 
 
-def refs_of_the_push(*, after: bool = False) -> list[str] | None:
+def refs_of_the_push(typed: list[str], *, after: bool = False) -> list[str] | None:
     """The remote refs that the push names. None if the board should not go along with it."""
-    typed = _words_of_the_push()
     # A dry run must send nothing, and a mirror push takes the board's ref along by itself.
     if any(map(_SENDS_NOTHING_MORE.fullmatch, typed)):
         return None
@@ -31,13 +33,25 @@ def upload_lfs_files(remote: str, url: str) -> None:
     subprocess.run(["git", "lfs", "pre-push", remote, url], check=False)
 
 
+def remember(repository: Repository, words: list[str]) -> None:
+    """Note what a git command sends, if it is a push."""
+    is_idle = any(map(_SENDS_NOTHING_MORE.fullmatch, words)) or {"-d", "--delete"} & set(words)
+    if _is_push(words) and not is_idle:
+        note_push(repository, _operands(words)[1:])
+
+
 def _is_push(words: list[str]) -> bool:
-    commands = (
+    return _operands(words)[:1] == ["push"]
+
+
+def _operands(words: list[str]) -> list[str]:
+    """Git's command, and those of its arguments that are no options."""
+    found = ["push"] if words and words[0].endswith("git-push") else []
+    return found + [
         word
         for before, word in pairwise(words)
         if not word.startswith("-") and before not in _TAKE_A_VALUE
-    )
-    return bool(words) and (words[0].endswith("git-push") or next(commands, None) == "push")
+    ]
 
 
 def _pushed_refs() -> list[str]:
@@ -48,7 +62,7 @@ def _pushed_refs() -> list[str]:
     return b"".join(chunks).decode(errors="replace").split()[2::4]
 
 
-def _words_of_the_push() -> list[str]:
+def words_of_the_push() -> list[str]:
     """Git tells a hook nothing of --dry-run, so this reads the push's own command line."""
     try:
         for process in posix.ancestors():

@@ -1,10 +1,14 @@
-"""The files that a shell command plainly reads or edits. It follows `cd` and `sh -c`."""
+"""The files that a shell command plainly reads or edits, and what it pushes.
+
+It follows `cd` and `sh -c`.
+"""
 
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
+from typing import NamedTuple
 
 from devtwin.agents.rules import brace_spellings
 
@@ -17,8 +21,16 @@ _MOST_MATCHES = 200
 _PREFIXES = {"sudo", "time", "command", "env", "then", "do", "{", "!"}
 
 
-def files_of_command(command: str, cwd: str) -> tuple[list[str], list[str]]:
-    """Those that it read, and those that it edited."""
+class Push(NamedTuple):
+    """A git command that has the word `push`."""
+
+    folder: str
+    words: list[str]
+
+
+def effects_of(command: str, cwd: str) -> tuple[list[str], list[str], list[Push]]:
+    """The files that it read, those that it edited, and its pushes."""
+    pushes: list[Push] = []
     read: list[str] = []
     edited: list[str] = []
     unquoted = re.split(r"[\s;&|<>()]", re.sub(_QUOTED, "'", command[:_MOST_CHARACTERS]))
@@ -27,8 +39,13 @@ def files_of_command(command: str, cwd: str) -> tuple[list[str], list[str]]:
         if program == "git" and arguments[:1] in (["mv"], ["rm"]):
             program, *arguments = arguments
         if script := _script_of(words):
-            inner = files_of_command(script, cwd)
-            read, edited = read + inner[0], edited + inner[1]
+            inner = effects_of(script, cwd)
+            read, edited, pushes = read + inner[0], edited + inner[1], pushes + inner[2]
+        if program == "git" and "push" in arguments:
+            folders = (word for flag, word in pairwise(words) if flag == "-C")
+            # A redirection, as in `2>&1`, is no argument.
+            typed = takewhile(lambda word: not re.fullmatch(r"\d|[<>&|]+", word), words)
+            pushes.append(Push(os.path.realpath(os.path.join(cwd, *folders)), list(typed)))
         named = [
             os.path.abspath(os.path.join(cwd, path))
             for word in (arguments if program in {"cd", *_READERS, *_WRITERS} else ())
@@ -46,7 +63,7 @@ def files_of_command(command: str, cwd: str) -> tuple[list[str], list[str]]:
             edited += filter(os.path.isfile, named)
         elif program in _READERS:
             read += filter(os.path.isfile, named)
-    return read, edited
+    return read, edited, pushes
 
 
 def runs_only_devtwin(command: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from devtwin.hooks.event import text_at
-from devtwin.hooks.shell import files_of_command, runs_only_devtwin
+from devtwin.hooks.shell import Push, effects_of, runs_only_devtwin
 from devtwin.hooks.standard_input import Payload
 
 MOST_FILES = 50
@@ -32,6 +32,7 @@ class ToolUse(NamedTuple):
     read: list[str]
     edited: list[str]
     output: str = ""
+    pushes: tuple[Push, ...] = ()
 
 
 def tool_input(payload: Payload) -> Payload:
@@ -50,11 +51,12 @@ def tool_use(payload: Payload, cwd: str) -> ToolUse:
     command = text_at(arguments, "command", "input", "patchText")
     read: list[str] = []
     edited: list[str] = []
+    pushes: list[Push] = []
     if "*** " in command and (tool in _SHELLS or "patch" in tool or tool in _EDITS):
         edited = re.findall(_PATCHED, command)
     if tool in _SHELLS and not edited:
         cwd = os.path.join(cwd, text_at(arguments, "workdir", "dir_path"))
-        read, edited = files_of_command(command, cwd)
+        read, edited, pushes = effects_of(command, cwd)
     elif tool in _READS | _EDITS:
         parts = arguments.get("replacements")
         each = [p for p in parts if isinstance(p, dict)] if isinstance(parts, list) else [arguments]
@@ -67,7 +69,7 @@ def tool_use(payload: Payload, cwd: str) -> ToolUse:
 
     # What devtwin prints of a record holds the very text that recalls it.
     printed = tool in _SHELLS | _JOB_READERS and not runs_only_devtwin(command)
-    return ToolUse(real(read), real(edited), _output(payload) if printed else "")
+    return ToolUse(real(read), real(edited), _output(payload) if printed else "", tuple(pushes))
 
 
 def _output(payload: Payload) -> str:

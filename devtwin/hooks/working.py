@@ -20,6 +20,7 @@ _MOST_RULES = 10
 def while_working(call: HookCall) -> None:
     cwd = call.cwd
     use = tool_use(call.payload, cwd) if call.hook == Hook.TOOL else ToolUse([], [])
+    _note_pushes(use)
     here = checkout_of(cwd)
     # Each file is answered for by the repository that holds it, wherever the session stands.
     homes = {path: checkout_of(os.path.dirname(path)) for path in use.read + use.edited}
@@ -33,6 +34,17 @@ def while_working(call: HookCall) -> None:
             said += _due(call, checkout, ToolUse(read, edited, use.output), checkout == here)
     if said:
         call.say("\n\n".join(said))
+
+
+def _note_pushes(use: ToolUse) -> None:
+    """Before 2.54, git runs no hook of devtwin's for a push that moves no ref here."""
+    for folder, words in use.pushes:
+        has_failed = "failed to push" in use.output or "fatal: " in use.output
+        if not has_failed and (checkout := checkout_of(folder)) and checkout.may_have_a_board():
+            from devtwin.git.repository import Repository
+            from devtwin.hooks.push import remember
+
+            remember(Repository(checkout.root), words)
 
 
 def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> list[str]:

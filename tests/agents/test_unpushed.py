@@ -1,5 +1,7 @@
 from devtwin.agents.unpushed import unpushed_commits
+from tests.support.agents import wired
 from tests.support.world import Clone
+from tests.sync.scenes import script
 
 
 def unpushed(clone):
@@ -70,3 +72,34 @@ def test_a_worktree_of_a_bare_clone_never_calls_pushed_work_unpushed(team):
     tree.commit()
     tree.git("push", "-q", "origin", "topic")
     assert unpushed(tree) == 0
+
+
+def test_an_agents_push_that_moves_no_ref_here_counts(team):
+    (ana,) = team.clones(1)
+    agent = wired(ana)
+
+    def after(command):
+        ana.commit()
+        agent.shell(command, ana.call("sh", "-c", command, status=None).stderr)
+        return unpushed(ana)
+
+    assert after(f"git push {team.url} 2>&1") == 0
+    assert after("git push --dry-run origin HEAD:refs/for/main") == 1
+    assert after(f"git push {team.url}-gone HEAD") == 2
+    assert after("cd src && git -C .. push -q origin HEAD~:refs/for/main") == 1
+    ana.git("config", "remote.origin.push", "HEAD:refs/for/main")
+    assert after("git stash push") == 2
+    assert after("git push") == 0
+
+
+def test_a_pre_push_hook_sees_anyones_push_to_gerrit_and_without_one_doubt_means_pushed(team):
+    (ana,) = team.clones(1)
+    ana.store().deinit()
+    ana.commit("Fix\n\nChange-Id: I0123")
+    assert unpushed(ana) == 0
+    script(ana, ".git/hooks/pre-push", 'devtwin pre-push "$@"')
+    script(team.remote, "hooks/update", '[ "$1" != refs/heads/main ]')
+    ana.git("push", "-q", status=1)
+    assert unpushed(ana) == 1
+    ana.git("push", "-q", "origin", "HEAD:refs/for/main")
+    assert unpushed(ana) == 0
