@@ -53,8 +53,10 @@ FILES = {
     ),
     "A.cs": (
         "namespace App;\nclass A {\n  const int Most = 3;\n  [Key]\n  int Id { get; }\n"
-        "  void Run() {}\n  void Run(int a) {}\n}\n",
-        {"Most": (3, 3), "A.Id": (4, 5), "Run": (6, 7)},
+        "  void Run() {}\n  void Run(int a) {}\n  static implicit operator System.Guid(A a) {\n"
+        "    int Inner() => 1;\n  }\n  static A operator +(A a, A b) => a;\n  ~A() {}\n}\n",
+        {"Most": (3, 3), "A.Id": (4, 5), "Run": (6, 7), "A.operator Guid": (8, 10)}
+        | {"A.Inner": (9, 9), "operator+": (11, 11), "~A": (12, 12)},
     ),
     "a.rb": (
         "module App\n  MOST = 3\n  class Job\n    def self.run\n    end\n\n"

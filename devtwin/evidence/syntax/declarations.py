@@ -89,7 +89,7 @@ def declarations_in(tree: "Tree", matches: list[Match]) -> Iterator[Declaration]
             continue
         names.add(name)
         made = Declaration(name, kind, node, match.get("value"), line, parent, holder)
-        if not (is_anchor or is_variable):
+        if not (is_anchor or is_variable or "unscoped" in match):
             around.append(_Open(node, made, is_local or kind == "function"))
         yield made
 
@@ -121,6 +121,12 @@ def _is_capitalised(tree: "Tree", name: "Node") -> bool:
 def _name(tree: "Tree", match: Match) -> str:
     """`Stack.Push` from `func (s *Stack[T]) Push`, and from `T *Stack<T>::Push(T v)`."""
     name, owner = match.get("name"), match.get("owner")
+    if name and (sign := match.get("sign")):
+        # Without its layout, and without namespaces, which would read as owners.
+        written = " ".join(tree.text(sign)[:_NAME_BYTES].split())
+        written = re.sub(r"\w+(?:\.|::)|(?<!\w) | (?!\w)", "", written)
+        is_word = name.type == "operator" and re.match(r"[\w(]", written)
+        return tree.text(name) + (" " if is_word else "") + written
     while name and name.type.endswith("declarator") and name.named_child_count:
         name = name.child_by_field_name("declarator") or name.named_children[-1]
     if any(node and node.end_byte - node.start_byte > _NAME_BYTES for node in (name, owner)):

@@ -169,7 +169,8 @@ def scope_at(path: str, text: Text, line: int) -> str:
         return ""
     offset = tree.line_starts[line]
     around = (d for d in tree.declarations if d.named_at < line and offset < d.node.end_byte)
-    innermost = max(around, key=lambda each: each.node.start_byte, default=None)
+    scopes = (each for each in around if "unscoped" not in tree.role(each.node))
+    innermost = max(scopes, key=lambda each: each.node.start_byte, default=None)
     names: list[str] = []
     while innermost:
         parent = innermost.parent

@@ -1,6 +1,9 @@
 (method_declaration name: (_) @name) @function
 (constructor_declaration name: (_) @name) @function
 (local_function_statement name: (_) @name) @function
+(operator_declaration "operator" @name operator: _ @sign) @function @unscoped
+(conversion_operator_declaration "operator" @name type: (_) @sign) @function @unscoped
+(destructor_declaration "~" @name name: (_) @sign) @function @unscoped
 (indexer_declaration "this" @name) @function
 (property_declaration name: (_) @name) @symbol
 (property_declaration (modifier "static") name: (_) @name value: (_) @value) @constant
