@@ -198,6 +198,7 @@ class Tasks:
 
     def view(self, card: TaskCard) -> Task:
         is_open, work = card.status != TaskStatus.DONE, self._work(card)
+        merged_in, likely = self._merged_in(card, work) if work and is_open else (None, None)
         return Task(
             id=card.id,
             num=card.num,
@@ -212,7 +213,8 @@ class Tasks:
             overdue=bool(is_open and card.due and card.due < self.today),
             deferred=self.deferral(card) if is_open else None,
             branch=work and work.branch,
-            merged_in=self._merged_in(card, work) if work and is_open else None,
+            merged_in=merged_in,
+            maybe_merged_in=likely,
             builds_on=self._builds_on(card) if is_open else (),
             author=card.author,
             created_at=card.created_at,
@@ -234,11 +236,11 @@ class Tasks:
             return None
         return merges.fate(work, lambda: filter(None, map(self._work, self.under_way)))
 
-    def _merged_in(self, card: TaskCard, work: TaskWork) -> str | None:
+    def _merged_in(self, card: TaskCard, work: TaskWork) -> tuple[str | None, str | None]:
         """A merge from before the claim is of other work, on a branch that is used again."""
         fate = self._fate(work)
         since = seconds(card.hold.since) if card.hold else 0
-        return fate.commit if fate and fate.time >= since else None
+        return (fate.commit, fate.likely) if fate and fate.time >= since else (None, None)
 
     def _builds_on(self, card: TaskCard) -> tuple[Unmerged, ...]:
         state = self.state
@@ -248,7 +250,8 @@ class Tasks:
         return tuple(
             Unmerged(state.ref(blocker), work.branch)
             for blocker, work in works
-            if work and (fate := self._fate(work)) and fate.is_known and not fate.commit
+            if work and (fate := self._fate(work)) and fate.is_known
+            if not (fate.commit or fate.likely)
         )
 
 

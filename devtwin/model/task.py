@@ -180,5 +180,7 @@ class Task:
     branch: str | None
     #: Of one under way: the commit that has brought that branch to the main line.
     merged_in: str | None
+    #: Without that: one that may have, as a squash whose conflicts rewrote the work.
+    maybe_merged_in: str | None
     #: Those that it waited for, and whose work is still on a branch.
     builds_on: tuple[Unmerged, ...]

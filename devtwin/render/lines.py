@@ -74,7 +74,8 @@ def deadline(task: Task) -> str:
 
 
 def merged_note(task: Task) -> str:
-    return f"{name(task.branch or '')} has merged in {task.merged_in[:7]}" if task.merged_in else ""
+    commit, verb = task.merged_in or task.maybe_merged_in, "has" if task.merged_in else "may have"
+    return f"{name(task.branch or '')} {verb} merged in {commit[:7]}" if commit else ""
 
 
 def unmerged(task: Task) -> str:
@@ -84,7 +85,7 @@ def unmerged(task: Task) -> str:
 def work_notes(task: Task) -> str:
     """Whether its branch has merged, and its blockers' have not, on lines of their own."""
     notes = [f"builds on work that has not merged: {unmerged(task)}"] if task.builds_on else []
-    if task.merged_in:
+    if merged_note(task):
         close = command("task close", task=task.ref[1:])
         notes.append(f"{merged_note(task)}; if that was all of it: {close}")
     return "".join(f"\n    {note}" for note in notes)

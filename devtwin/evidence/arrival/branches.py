@@ -240,6 +240,12 @@ class Branches:
                 commits[-1].changes[next(words, "")] = blob if blob.strip("0") else None
         return commits
 
+    def messages(self, *arguments: str) -> list[tuple[str, str]]:
+        """Each commit and its message."""
+        options = "log -z --ignore-missing --no-show-signature --encoding=UTF-8 --format=%H%n%B"
+        printed = self.repository.run(*options.split(), *arguments, "--").out
+        return [each.partition("\n")[::2] for each in printed.split("\0")[:-1]]
+
     def _renames(self, commit: str) -> dict[str, str]:
         options = ("diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z")
         command = ("-C", self.repository.root, *options, f"{commit}^", commit)

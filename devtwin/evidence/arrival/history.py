@@ -3,13 +3,14 @@
 A merge keeps the work's commit. A squash, a rebase and a cherry-pick keep only its content.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from devtwin.evidence.arrival.branches import Commit
-from devtwin.evidence.arrival.seams import is_in
+from devtwin.evidence.arrival.seams import is_in, is_partly_in
 from devtwin.evidence.arrival.sightings import Trail
 from devtwin.evidence.arrival.versions import Versions, hashed
 from devtwin.model.basis import Basis, Edit, Work
@@ -23,6 +24,8 @@ _MOST_VERSIONS = 500
 _MOST_OWN_VERSIONS = 20
 # Git compares every path that it is given with every entry, so beyond this it is quicker unaided.
 _MOST_PATHSPECS = 32
+_SQUASH = "--grep=^Squashed commit of the following:"
+_SQUASHED = r"(?m)^ *commit ([0-9a-f]{40,64})\n *(?:Author|Merge):"
 
 
 class Arrival(NamedTuple):
@@ -95,6 +98,8 @@ class History:
             if commit := self._brought_by(each):
                 return Arrival(True, commit)
         has_changed = bool(basis.edits) and not versions.lacks(self.tip, work.latest.edits)
+        if has_changed and (commit := self._squash_of(work)):
+            return Arrival(True, commit)
         if has_changed or not basis.edits:
             if (basis.fits or not basis.edits) and self.has_evidence(self.tip, work):
                 return Arrival(True, self.tip if basis.fits else None)
@@ -110,6 +115,45 @@ class History:
             return Arrival(True, commit)
         moved = [path for edit in work.latest.edits for path in self._names(edit, basis.time)]
         return Arrival(self._is_cut_off(work), None, has_changed, moved)
+
+    def _squash_of(self, work: Work) -> str | None:
+        """`git merge --squash` lists the commits that it took, whatever became of their lines."""
+        found = (self._squashes.get(each.commit) for each in work.sightings if not each.worktree)
+        return next(filter(None, found), None)
+
+    @cached_property
+    def _squashes(self) -> dict[str, str]:
+        since = min(self._read_since.values(), default=0) - _SKEW_SECONDS
+        messages = self.branches.messages(f"--since=@{max(since, 0)} +0000", _SQUASH, self.tip)
+        return {taken: commit for commit, text in messages for taken in re.findall(_SQUASHED, text)}
+
+    def likely_merge(self, basis: Basis, *, is_gone: bool) -> str | None:
+        """For work that was not found: a commit that may be its squash with conflicts resolved."""
+        branches = self.branches
+        self._read_log(_starts([basis]))
+        later = {
+            commit.id: commit
+            for edit in basis.edits
+            for commit, _ in self._changes[edit.path][-_MOST_OWN_VERSIONS:]
+            if not self._is_before(commit.id, commit.time, basis.base, basis.time)
+        }
+        said = dict(branches.messages("--no-walk", basis.commit, *later))
+        subject = said.get(basis.commit, "").partition("\n")[0]
+
+        def share(commit: Commit) -> int:
+            """Of the work's files, how many it brings new lines of. Its subject counts for all."""
+            if subject and subject in said.get(commit.id, ""):
+                return len(basis.edits)
+            changed = (edit for edit in basis.edits if edit.path in commit.changes)
+            return sum(
+                is_partly_in(e, self._versions.blob(commit.changes[e.path])) for e in changed
+            )
+
+        oldest_first = sorted(later.values(), key=lambda commit: commit.time)
+        best = max(oldest_first, key=share, default=None)
+        if best and share(best):
+            return best.id
+        return oldest_first[-1].id if best and is_gone else None
 
     def _has_same_symbols(self, work: Work) -> bool:
         """Whether the outdated symbols are here as the work left them, but for their layout."""

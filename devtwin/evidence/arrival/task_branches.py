@@ -21,6 +21,8 @@ class Fate(NamedTuple):
     #: The commit that brought it to the main line, and when that was made.
     commit: str | None = None
     time: int = 0
+    #: Without that: a commit that may have brought it in another form.
+    likely: str | None = None
 
 
 class _Judged(NamedTuple):
@@ -80,7 +82,8 @@ class Merges:
                 is_due = bool(tips) and not is_same
             else:
                 # Nothing can merge while the main line stands still.
-                is_due = not (old and old.main_tip == main_tip and (old.fate.is_known or is_same))
+                is_settled = is_same or (old is not None and old.fate.is_known and bool(tips))
+                is_due = not (old and old.main_tip == main_tip and is_settled)
             if is_due and work.branch != branches.main:
                 basis = old.basis if old and is_same and tips else self.work_of(work.branch)
                 # Deleting a branch changes nothing of what it had.
@@ -99,9 +102,12 @@ class Merges:
         for work, judged in due.items():
             if sightings := tuple(filter(None, (judged.basis, work.basis))):
                 seen[work] = Work(sightings=sightings, made=sightings[0].time)
-        arrivals = History(self._versions, main_tip).find(list(seen.values()))
-        fates = {}
-        for work, arrival in zip(seen, arrivals, strict=True):
-            commit = arrival.witness and branches.entry(arrival.witness, main_tip)
-            fates[work] = Fate(True, commit, branches.time_of(commit) if commit else 0)
+        history, fates = History(self._versions, main_tip), {}
+        for work, arrival in zip(seen, history.find(list(seen.values())), strict=True):
+            commit, likely = arrival.witness and branches.entry(arrival.witness, main_tip), None
+            if arrival.has_changed and not commit:
+                is_gone = branches.sees_all and not due[work].tips
+                likely = history.likely_merge(seen[work].basis, is_gone=is_gone)
+            when = branches.time_of(at) if (at := commit or likely) else 0
+            fates[work] = Fate(True, commit, when, likely)
         return [fates.get(work) or Fate(bool(judged.tips)) for work, judged in due.items()]

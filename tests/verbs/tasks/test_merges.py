@@ -216,3 +216,37 @@ def test_whoever_logs_a_closing_hears_of_it_too_and_the_log_names_the_commit(rep
     log = repo.run("log", 1)
     assert "handed over" in log
     assert commit[:12] in log
+
+
+def in_review_and_in_conflict(repo):
+    repo.store().claim(repo.store().create("t").id)
+    work(repo, "Return a word")
+    repo.store().edit(1, status="review")
+    repo.git("switch", "-q", "main")
+    repo.write("fix.py", "def other():\n    pass\n")
+    repo.commit("Something else")
+    any_write(repo)
+    assert "merged" not in brief(repo)
+    repo.git("merge", "--squash", "fix", status=1)
+
+
+def test_a_squash_that_lists_its_commits_closes_the_task_whatever_its_conflicts_did(repo):
+    in_review_and_in_conflict(repo)
+    repo.write("fix.py", "def both():\n    pass\n")
+    repo.git("commit", "-qa", "--no-edit")
+    any_write(repo)
+    assert repo.store().task(1).merges == (repo.git("rev-parse", "HEAD"),)
+
+
+@pytest.mark.parametrize("sign", ["its subject", "some lines", "its branch is gone"])
+def test_a_squash_that_git_cannot_prove_is_pointed_out_and_closes_nothing(repo, sign):
+    in_review_and_in_conflict(repo)
+    repo.write("fix.py", f"def {'fixed' if sign == 'some lines' else 'both'}():\n    pass\n")
+    tip = repo.commit("Return a word (#7)" if sign == "its subject" else "Merge")
+    if sign == "its branch is gone":
+        assert "merged" not in brief(repo)
+        repo.git("branch", "-qD", "fix")
+    any_write(repo)
+    assert repo.store().task(1).status == "review"
+    note = f"fix may have merged in {tip[:7]}; if that was all of it: devtwin task close 1"
+    assert note in brief(repo)
