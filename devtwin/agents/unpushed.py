@@ -39,7 +39,7 @@ def note_push(repository: Repository, arguments: list[str]) -> None:
     """Keep what `git push` sends where no remote-tracking branch will show it."""
     branch = repository.run("branch", "--show-current").out.strip() or "HEAD"
     remote, *refspecs = arguments or [_push_remote(repository, branch) or ""]
-    commits = []
+    commits: list[str] = []
     for refspec in refspecs or repository.config.get(f"remote.{remote}.push") or ["HEAD"]:
         source, _, target = refspec.removeprefix("+").replace("*", branch).partition(":")
         target = target or (branch if source in ("HEAD", "@") else source)

@@ -72,7 +72,7 @@ class Merges:
         branches = self.branches
         if not works or (main_tip := main_tip or branches.main_tip) is None:
             return [Fate()] * len(works)
-        judged = Table(self._memo, "judged", 8, _Judged)
+        judged = Table(self._memo, "fates", 8, _Judged)
         keys = {work: f"{work.branch} {work.basis and work.basis.commit}" for work in works}
         due: dict[TaskWork, _Judged] = {}
         for work, key in keys.items():

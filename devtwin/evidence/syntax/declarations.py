@@ -121,9 +121,9 @@ def _is_capitalised(tree: "Tree", name: "Node") -> bool:
 def _name(tree: "Tree", match: Match) -> str:
     """`Stack.Push` from `func (s *Stack[T]) Push`, and from `T *Stack<T>::Push(T v)`."""
     name, owner = match.get("name"), match.get("owner")
-    if name and (sign := match.get("sign")):
+    if name and "sign" in match:
         # Without its layout, and without namespaces, which would read as owners.
-        written = " ".join(tree.text(sign)[:_NAME_BYTES].split())
+        written = " ".join(tree.text(match["sign"])[:_NAME_BYTES].split())
         written = re.sub(r"\w+(?:\.|::)|(?<!\w) | (?!\w)", "", written)
         is_word = name.type == "operator" and re.match(r"[\w(]", written)
         return tree.text(name) + (" " if is_word else "") + written
