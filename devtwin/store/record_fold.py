@@ -59,6 +59,10 @@ def fold_record(
     for logged in (first, *history):
         assert isinstance(logged.event, RecordEvent)
         logged.event.apply(state, logged)
+    # Another clone's add of the same thing notes another commit, and so has another hash.
+    seen = (e.event.hash for e in history if isinstance(e.event, RecordAdd) and e is not first)
+    if any(_is_alike(contents(add.hash), contents(h)) for h in state.confirmed.intersection(seen)):
+        state.confirmed.add(add.hash)
     bindings = tuple(
         each._replace(sources=contents(each.hash).sources, confirmed=each.hash in state.confirmed)
         for each in state.bindings
@@ -95,6 +99,11 @@ def fold_record(
         branch_ended=state.branch_ended,
     )
     return variants.resolved(record, variants.candidates(())[0], variants.in_effect(())), variants
+
+
+def _is_alike(one: RecordContent, other: RecordContent) -> bool:
+    """Of two adds with one id, whose sources are the same."""
+    return (one.title, one.body) == (other.title, other.body)
 
 
 def record_card(record: Record, variants: Variants, version: int) -> RecordCard:

@@ -139,3 +139,19 @@ def test_two_clones_end_with_one_copy_and_a_third_hears_of_it_in_a_line(team, pa
         len(decisions(ben)) == len(ben.store().list_records(kind="decision", past=True).items) == 3
     )
     assert ben.store().my_brief().conflicts == []
+
+
+def test_a_confirmation_survives_another_clones_import_at_another_commit(team, pair):
+    ana, ben = pair
+    shutil.copytree(EXAMPLES, ana.path, dirs_exist_ok=True)
+    ana.commit()
+    ana.git("push", "-q")
+    ben.git("pull", "-q")
+    ben.commit()
+    ben.store().create("so that this import comes second in the log")
+    for clone in pair:
+        bring(clone, "adr", "docs/adr")
+    ben.store().confirm(decisions(ben)["Search with trigrams"].id)
+    team.sync_all()
+
+    assert decisions(ana)["Search with trigrams"].status == "confirmed"
