@@ -5,8 +5,11 @@ such a write always arrives together with the file that it was copied from, and 
 file with its replacement shows what was erased.
 """
 
-from collections.abc import Callable, Collection, Mapping
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
 
+from devtwin.model.events.erase import MARK
 from devtwin.store import layout
 from devtwin.store.redaction import (
     SHORTEST,
@@ -17,6 +20,7 @@ from devtwin.store.redaction import (
     events_in,
     fields,
     hash_of,
+    item_of,
     occurrences,
     without_text,
 )
@@ -24,6 +28,7 @@ from devtwin.store.tombstones import Erased, Tombstone, tombstone_files
 
 # A shorter line of an erased text is too likely to have been written anew.
 _SHORTEST_LINE = 8
+_IMPORTED = ("title", "body", "text")
 
 
 def replay(
@@ -55,11 +60,55 @@ def replay(
     rewriter.rename_contents({hash_of(p): hash_of(min(new)) for p, new in heirs.items() if new})
     for path in sorted(path for path in erased if not path.startswith("records/")):
         rewriter.unite(standing(path))
+    _erase_from_repeats(rewriter, {each for path in erased for each in standing(path)})
     tombstones = tombstone_files(rewriter.finish())
     erased.add(tombstones.items(), rewriter.aliases)
     return {
         path: data for path, data in rewriter.written.items() if path not in erased
     } | tombstones
+
+
+def _erase_from_repeats(rewriter: Rewriter, replacements: Collection[str]) -> None:
+    """Two clones that import one thing each write it, and neither may ever have the other's."""
+    versions: dict[tuple[str, ...], set[str]] = {}
+    purged: set[tuple[str, ...]] = set()
+    for path, data in rewriter.files.items():
+        if layout.is_entry(path) and re.search(rb'"via": ?"(import|onboard)', data):
+            for place, text in _imported_texts(rewriter, rewriter.parsed(path) or {}):
+                versions.setdefault(place, set()).add(text)
+                purged.update([place] if path in replacements and MARK in text else ())
+    left: dict[str, dict[str, str]] = {}
+    for place in (each for each in sorted(purged) if len(versions[each]) > 1):
+        item, field = place[:2]
+        common = common_to({field: text} for text in sorted(versions[place]))[field]
+        left.setdefault(item, {}).update(dict.fromkeys(versions[place], common))
+
+    def scrub_for(about: Collection[str]) -> Scrub | None:
+        new = {old: text for item in about for old, text in left.get(item, {}).items()}
+        return (
+            (lambda key, text, mark: new.get(text, text) if key in _IMPORTED else text)
+            if new
+            else None
+        )
+
+    if left:
+        rewriter.scrub(rewriter.files, scrub_for)
+
+
+def _imported_texts(
+    rewriter: Rewriter, entry: Mapping[str, Any]
+) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each with its item, its field, and what else the same event has in every clone."""
+    added = set()
+    for event in events_in(entry):
+        item, kind = str(event.get("comment") or item_of(event)), event.get("type")
+        when = event.get("at") if kind == "task.edit" else None
+        if kind == "record.add":
+            added.add(item)
+            event = rewriter.parsed(layout.record_path(str(event.get("hash")))) or {}
+        if item in added or when or kind in ("task.create", "task.comment"):
+            texts = ((field, event.get(field)) for field in _IMPORTED)
+            yield from (((item, f, str(when)), text) for f, text in texts if type(text) is str)
 
 
 def pair_replacements(files: Mapping[str, bytes], erased: Erased) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from devtwin.model.plain import plain
 from devtwin.store import layout
+from tests.support.importing import beads, issue
 from tests.sync.erasure import SECRET, assert_gone, leak, reaches, traces
 from tests.sync.scenes import LOG, TRACKING, named, plant
 
@@ -163,3 +164,18 @@ def test_purges_in_two_clones_that_lost_the_remote_both_hold(team):
     team.sync_all()
     assert_gone(team, ana, ben)
     assert ana.store().task(task.id).body == "use [erased] or [erased]"
+
+
+@pytest.mark.parametrize("by", ["text", "id"])
+def test_it_reaches_another_clones_import_of_the_same_source(team, pair, by):
+    ana, ben = pair
+    for clone, more in ((ana, ""), (ben, " now")):
+        task = issue("a-1", description=f"use {SECRET}{more}", comments=[{"text": SECRET}])
+        beads(clone, task, {"_type": "memory", "key": "login", "value": f"{SECRET}{more}"})
+    store = ana.store()
+    (memory,) = store.list_records(kind="fact").items
+    store.purge(text=SECRET) if by == "text" else store.purge(["a-1", memory.id])
+    team.sync_all()
+    assert_gone(team, ana, ben)
+    assert ana.tip() == ben.tip()
+    assert ben.store().task("a-1").title == ("about a-1" if by == "text" else "[erased]")
