@@ -1,6 +1,7 @@
 """Labels records by whether what they cite still stands."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 
 from attrs import evolve
@@ -59,6 +60,13 @@ class Checker:
                 for place, source in enumerate(record.sources)
             ]
         return self._verdicts[key]
+
+    def check_all(self, records: Iterable[Record | None]) -> list[Record]:
+        """The same records, checked file by file, since only so many stay parsed."""
+        found = list(filter(None, records))
+        for record in sorted(found, key=lambda each: [s.path or "" for s in each.sources]):
+            self.verdicts(record)
+        return found
 
     def _applicability(self, record: Record) -> Freshness:
         applies, worktree = record.applicability, self.worktree

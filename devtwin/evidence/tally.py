@@ -99,7 +99,7 @@ def flagged(
     outdated = due | gone
     found = {each: group for each, group in kept.flagged.items() if each not in outdated}
     also = {each: paths for each, paths in kept.also.items() if each not in outdated}
-    for record in filter(None, map(state.record, sorted(due))):
+    for record in checker.check_all(map(state.record, sorted(due))):
         if (group := group_of(checker, record)) != Group.CURRENT:
             found[record.id] = group
         if paths := _further_paths(state, checker, record, group):

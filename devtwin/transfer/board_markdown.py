@@ -44,12 +44,12 @@ def _tasks_of(session: Session, project: Project) -> list[TaskDetail]:
 
 def _records_of(session: Session, project: Project) -> Iterator[Record]:
     """The shared ones, oldest first, with those that no longer hold."""
-    state = session.state
-    for card in sorted(state.live_records + state.past_records, key=lambda c: (c.created_at, c.id)):
-        is_shown = card.project in project.ids and card.id not in state.private_ids
-        if is_shown and (record := state.record(card.id)):
-            if not (record.retired and was_added_in_error(state.history(record.id))):
-                yield session.checker(project).labelled(record)
+    state, checker = session.state, session.checker(project)
+    cards = sorted(state.live_records + state.past_records, key=lambda c: (c.created_at, c.id))
+    shown = (c.id for c in cards if c.project in project.ids and c.id not in state.private_ids)
+    for record in checker.check_all(map(state.record, shown)):
+        if not (record.retired and was_added_in_error(state.history(record.id))):
+            yield checker.labelled(record)
 
 
 def _project(session: Session, project: Project) -> Iterator[str]:

@@ -35,7 +35,7 @@ def change_brief(session: Session, *, base: str) -> ChangeBrief:
     for project in session.projects_at(session.git.folder):
         checker = session.checker(project)
         cards = (c for c in current_cards(state, project) if c.kind in _BINDING_KINDS)
-        for record in filter(None, (state.record(card.id) for card in cards)):
+        for record in checker.check_all(state.record(card.id) for card in cards):
             cited = [source.path for source in record.sources]
             moved = [verdict.path for verdict in checker.verdicts(record)]
             if not touched.isdisjoint([*cited, *moved, *map(tied_path, record.ties)]):

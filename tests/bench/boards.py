@@ -93,6 +93,19 @@ def wide(folder, count, files):
     return _move_on(clone)
 
 
+def symbols(folder, count, records):
+    """Records that cite functions by name, all over a tree of some 550 files."""
+    clone = _project(folder)
+    cited = random.Random(4).sample(list(content.copy_other_modules(clone.path)), records)
+    clone.commit("the rest")
+    _load(clone, map(_task_line, content.tasks(count)))
+    notes = zip(content.records(records), sorted(cited), strict=True)
+    _load(clone, (_record_line(note._replace(source=symbol)) for note, symbol in notes))
+    # The comments that later commits add make no symbol stale, and some jobs need a stale record.
+    _load(clone, map(_record_line, content.records(30)))
+    return _move_on(clone)
+
+
 def imported(folder):
     """Every beads file and Backlog.md folder among the real samples."""
     clone, samples = _project(folder), Path(os.environ["DEVTWIN_SAMPLES"])
@@ -109,5 +122,6 @@ BOARDS = {
     "closed": lambda folder: bulk(folder, 100_000, 10_000),
     "grown": lambda folder: grown(folder, 1500),
     "wide": lambda folder: wide(folder, 1000, 50_000),
+    "symbols": lambda folder: symbols(folder, 1000, 2000),
     "imported": imported,
 }

@@ -43,6 +43,19 @@ def copy_source_tree(target):
     (target / "README.md").write_text("# Library\n\nParts of Python's standard library.\n")
 
 
+def copy_other_modules(target):
+    """The rest of the library, without its tests and data. Yields every function's symbol."""
+    unwanted = ("__pyc*", "test*", "*_test", "site-packages", "encodings", "lib2to3", "config-*")
+    ignore = shutil.ignore_patterns(*unwanted, "*.so", "*.whl")
+    shutil.copytree(_LIBRARY, target, ignore=ignore, dirs_exist_ok=True)
+    for path in sorted(target.rglob("*.py")):
+        tree, file = ast.parse(path.read_bytes()), path.relative_to(target)
+        classes = (node for node in tree.body if isinstance(node, ast.ClassDef))
+        for prefix, scope in [("", tree), *((f"{node.name}.", node) for node in classes)]:
+            functions = (node for node in scope.body if isinstance(node, ast.FunctionDef))
+            yield from (f"{file}#{prefix}{node.name}" for node in functions)
+
+
 @cache
 def _functions_and_sentences():
     functions, sentences = [], []

@@ -126,6 +126,16 @@ def _after_a_fetch(scene, run):
     return scene.run("brief")
 
 
+def _after_a_sweep(scene, _):
+    """Every cited file changes, as in a formatter's run."""
+    scene.run("brief")
+    for path in scene.clone.git("ls-files", "*.py", ":!generated").split():
+        file = scene.clone.path / path
+        file.write_bytes(b"\n" + file.read_bytes())
+    scene.commit()
+    return scene.run("brief")
+
+
 def _import_beads(scene, _):
     path, folder = (
         scene.clone.path.with_name("beads.jsonl"),
@@ -233,6 +243,7 @@ COLD_COMMANDS = {
     "search, first in a clone": lambda s, _: _first_in_a_clone(s, "search", QUERY, briefed=True),
     "init, in a clone": _join,
     "brief, after fetching 100 writes": _after_a_fetch,
+    "brief, after a commit to every file": _after_a_sweep,
     "import beads, as many tasks": _import_beads,
     "purge": lambda scene, _: scene.run("purge", scene.task(), "--yes"),
 }

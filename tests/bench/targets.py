@@ -68,6 +68,10 @@ TARGETS = [
         for job in ("board", "web board", "web tasks", "web search")
     ),
     Target("doctor", "100k", None, 300),
+    *(
+        Target(f"brief{when}", "symbols", None)
+        for when in ("", ", first in a clone", ", after a commit to every file")
+    ),
 ]
 
 

@@ -1,3 +1,9 @@
+import json
+from functools import lru_cache
+
+import pytest
+
+from devtwin.evidence.syntax import symbols
 from devtwin.model.ids import short
 
 CODE = "def one():\n    return 1\n\n\ndef two():\n    return 2\n"
@@ -76,3 +82,27 @@ def test_damaged_remembered_verdicts_change_no_answer(scene):
     (memo,) = (scene.clone.path / ".git/devtwin/freshness").iterdir()
     memo.write_text(memo.read_text().replace("needs-revalidation", "current".ljust(18)))
     assert scene.store.check().total == 1
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda store: store.check(),
+        lambda store: store.my_brief(),
+        lambda store: store.list_records(freshness="stale"),
+    ],
+    ids=["check", "brief", "list"],
+)
+def test_files_are_not_parsed_again_for_each_record_when_few_stay_parsed(scene, monkeypatch, read):
+    files = {f"m{number}.py": f"{CODE}\nX = {number}\n" for number in range(20)}
+    scene.commit(files)
+    lines = (
+        {"command": "record add", "title": name, "kind": "fact", "source": [f"{path}#{name}"]}
+        for name in ("one", "two")
+        for path in files
+    )
+    scene.store.batch("\n".join(map(json.dumps, lines)))
+    scene.commit({path: f"\n{text}" for path, text in files.items()})
+    monkeypatch.setattr(symbols, "parsed", parsed := lru_cache(2)(symbols.parsed.__wrapped__))
+    read(scene.store)
+    assert parsed.cache_info().misses == len(files)

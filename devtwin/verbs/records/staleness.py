@@ -196,7 +196,7 @@ def went_stale(session: Session, branch: Comparison | None) -> Checked:
             continue
         checker, cards = session.checker(project), current_cards(state, project)
         checked += len(cards)
-        records = filter(None, (state.record(card.id) for card in cards if card.places))
+        records = checker.check_all(state.record(card.id) for card in cards if card.places)
         for record in map(checker.labelled, filter(checker.is_stale, records)):
             places[record.id] = [
                 (source, verdict.lines or source.lines)

@@ -1,5 +1,6 @@
 """Records, with their freshness: one in full, or a list."""
 
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from attrs import astuple, field
@@ -136,10 +137,13 @@ def list_records(
     if pending:
         waiting = {card.id for card in session.state.pending_records}
         cards = [card for card in cards if card.id in waiting]
-    if freshness and (word := one_of((*Freshness, "stale"), freshness, "freshness")) == "stale":
-        cards = [card for card in cards if checker.is_stale(whole(session, card))]
-    elif freshness:
-        cards = [card for card in cards if checker.label(whole(session, card)) == word]
+    if freshness:
+        word = one_of((*Freshness, "stale"), freshness, "freshness")
+        records = checker.check_all(whole(session, card) for card in cards)
+        fit = (
+            checker.is_stale(r) if word == "stale" else checker.label(r) == word for r in records
+        )
+        cards = list(compress(cards, fit))
     listed = page(cards, lambda card: checker.labelled(whole(session, card)), limit, offset)
     checker.remember()
     return listed
