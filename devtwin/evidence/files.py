@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import accumulate
+from posixpath import basename
 from typing import TYPE_CHECKING
 
 from devtwin.evidence.lines import Text, places_of
+from devtwin.evidence.renames import Renames
 from devtwin.git.worktree import Worktree
 from devtwin.model.source import Fingerprint, Source
 
@@ -46,9 +48,11 @@ class Difference:
         self.appeared: dict[str, list[str]] = {}
         self.left: dict[str, list[str]] = {}
         self.files: list[str] = []
+        self.deleted: list[str] = []
         for path, old, new in changes:
             if old:
                 self.left.setdefault(old.id, []).append(path)
+                self.deleted += [path] if old.is_file and not new else []
             if new:
                 self.appeared.setdefault(new.id, []).append(path)
                 self.files += [path] if new.is_file else []
@@ -61,6 +65,8 @@ class Files:
         self._searches = 0
         self.staged = cache(worktree.staged)
         self._of_kind = cache(self._by_stem)
+        self._renames = cache(self._renames_of)
+        self._touched = cache(self._touched_by_name)
         self._differences: dict[str | None, Difference] = {}
         self._families: dict[str | None, dict[str, list[str]]] = {}
         self._searchable: dict[tuple[str | None, str], _Family | None] = {}
@@ -104,6 +110,24 @@ class Files:
         new = (p for p in alike if worktree.committed(p) is None)
         same = [p for p in new if (other := self.text(p)) and other.data == text.data]
         return same[0] if len(same) == 1 else None
+
+    def in_another_folder(self, path: str, since: str | None) -> str | None:
+        """Where a file has gone under its own name since a commit, whatever it now holds."""
+        if not self.since(since).known:
+            return None
+        return self._renames(since, basename(path)).new_path(path)
+
+    def _renames_of(self, since: str | None, name: str) -> Renames:
+        worktree, before = self.worktree, self.worktree.at(since)
+        touched = self._touched(since).get(name, ())
+        were, are = set(filter(before.committed, touched)), set(filter(worktree.sees, touched))
+        return Renames(were - are, are - were)
+
+    def _touched_by_name(self, since: str | None) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in (*self.since(since).files, *self.since(since).deleted, *self.worktree.dirty):
+            found.setdefault(basename(path), []).append(path)
+        return found
 
     @cached_property
     def _dirty_by_size(self) -> dict[int | None, list[str]]:

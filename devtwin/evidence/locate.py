@@ -31,7 +31,10 @@ def locate(files: Files, source: Source) -> Verdict:
         return in_place(files, text, source) or _moved(files, source) or CHANGED
     if renamed := _renamed(files, source):
         return _in_the_same_blob(files, evolve(source, path=renamed.path))
-    return _renamed_on_disk(files, source) or _moved(files, source) or MISSING
+    for home in (_renamed_on_disk(files, source), files.in_another_folder(path, source.commit)):
+        if home and (verdict := _with_its_file(files, source, home)):
+            return verdict
+    return _moved(files, source) or MISSING
 
 
 def _in_the_same_blob(files: Files, source: Source) -> Verdict:
@@ -106,15 +109,28 @@ def _renamed(files: Files, source: Source) -> Verdict | None:
     return None
 
 
-def _renamed_on_disk(files: Files, source: Source) -> Verdict | None:
+def _renamed_on_disk(files: Files, source: Source) -> str | None:
     assert source.path and source.fingerprint
     path, twins = files.renamed_on_disk(source.path), source.fingerprint.twins
-    if path is None or twins is None or path in twins or (text := files.text(path)) is None:
+    if twins is None or path in twins:
         return None
-    if not all(files.worktree.sees(twin) for twin in twins):
+    return path if all(files.worktree.sees(twin) for twin in twins) else None
+
+
+def _with_its_file(files: Files, source: Source, home: str) -> Verdict | None:
+    """As in place, a symbol that its renamed file still declares is not looked for elsewhere."""
+    text = files.text(home)
+    if not (verdict := in_place(files, text, evolve(source, path=home)) if text else None):
         return None
-    verdict = in_place(files, text, evolve(source, path=path))
-    return verdict if verdict and verdict.path else MISSING if verdict else None
+    return _at_new_place(verdict, home) or (MISSING if source.symbol else None)
+
+
+def _at_new_place(verdict: Verdict, path: str) -> Verdict | None:
+    """None if its own code differs there, so that it may as well be another's."""
+    if verdict.path:
+        return verdict
+    is_own = any(each.kind in (RemarkKind.CONSTANT, RemarkKind.TYPES) for each in verdict.remarks)
+    return verdict._replace(lines=None, reads=(path, *verdict.reads)) if is_own else None
 
 
 def _renamed_folder(files: Files, source: Source) -> Verdict | None:
@@ -173,12 +189,7 @@ def _moved_symbol(files: Files, source: Source, copies: list[str]) -> Verdict | 
     for path in sorted({*copies, *arrived}.difference(source.fingerprint.twins or ())):
         text = files.text(path)
         verdict = text and in_place(files, text, evolve(source, path=path))
-        kinds = {remark.kind for remark in verdict.remarks} if verdict else set()
-        is_there = verdict and (verdict.path or kinds & {RemarkKind.CONSTANT, RemarkKind.TYPES})
-        if verdict and is_there and not _may_be_a_twin(files, source, path):
-            homes.append(
-                verdict
-                if verdict.path
-                else verdict._replace(lines=None, reads=(path, *verdict.reads))
-            )
+        verdict = _at_new_place(verdict, path) if verdict else None
+        if verdict and not _may_be_a_twin(files, source, path):
+            homes.append(verdict)
     return homes[0] if len(homes) == 1 else None

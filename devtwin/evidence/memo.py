@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from posixpath import basename
 from typing import NamedTuple
 from zlib import crc32
 
@@ -14,7 +15,7 @@ from devtwin.store.tables import Table
 # Content that a commit took away is looked for in uncommitted files only if they are this few.
 _MOST_DIRTY_KIN = 200
 # Raise the number with any change to how a source is judged.
-_RULES = 17
+_RULES = 19
 
 
 class Kept(NamedTuple):
@@ -77,12 +78,20 @@ class Memo:
         verdict = kept.verdict
         is_whole_file = source.type != "folder" and not source.lines
         is_in_place = verdict == CHANGED or verdict.path == source.path
-        if not (kept.versions or (is_whole_file and is_in_place)):
+        name = basename(source.path or "")
+        is_in_another_folder = source.lines and basename(verdict.path or "") == name
+        if not (kept.versions or (is_whole_file and is_in_place) or is_in_another_folder):
             return False
         # Each earlier commit costs a call to git, so only one is asked about.
         self._earlier = self._earlier or kept.head
         changed = self._worktree.changed_since(kept.head) if kept.head == self._earlier else None
-        return changed is not None and changed.isdisjoint([source.path, *verdict.reads])
+        if changed is None or not changed.isdisjoint([source.path, *verdict.reads]):
+            return False
+        return verdict.path in (None, source.path) or name not in self._changed_names
+
+    @cached_property
+    def _changed_names(self) -> set[str]:
+        return set(map(basename, self._worktree.changed_since(self._earlier) or ()))
 
     def _keep(self, key: str, kept: Kept) -> Verdict:
         self._table.set(key, kept)

@@ -105,4 +105,5 @@ def test_files_are_not_parsed_again_for_each_record_when_few_stay_parsed(scene, 
     scene.commit({path: f"\n{text}" for path, text in files.items()})
     monkeypatch.setattr(symbols, "parsed", parsed := lru_cache(2)(symbols.parsed.__wrapped__))
     read(scene.store)
-    assert parsed.cache_info().misses == len(files)
+    # A brief checks the twelve records that it shows before it counts the rest.
+    assert len(files) <= parsed.cache_info().misses <= len(files) + 12

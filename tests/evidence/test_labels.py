@@ -30,6 +30,16 @@ STORIES = [
     story("the file is renamed", "a.py", IO, {"a.py": None, "b.py": IO}, "current at b.py"),
     story("renamed and edited elsewhere", "a.py#save", IO, {"a.py": None, "b.py": EDITED},
           "current at b.py#save"),
+    story("it and an equal file move and are edited", "x/a.py#load", {"x/a.py": IO, "y/a.py": IO},
+          {"x/a.py": None, "y/a.py": None, "src/x/a.py": f"\n{IO}", "src/y/a.py": f"\n{IO}"},
+          "current at src/x/a.py#load"),
+    story("it moves with a deeper namesake", "a.py:4-6", {"a.py": IO, "y/a.py": IO},
+          {"a.py": None, "y/a.py": None, "src/a.py": f"\n{IO}", "src/y/a.py": f"\n{IO}"},
+          "current at src/a.py:5-7"),
+    story("it is deleted and an equal file moves", "a.py#load", {"a.py": IO, "y/a.py": IO},
+          {"a.py": None, "y/a.py": None, "z/a.py": f"\n{IO}"}, GONE),
+    story("its file moves and it is rewritten beside a copy", "a.py#load", IO,
+          {"a.py": None, "src/a.py": EDITED, "src/old.py": LOAD}, GONE),
     story("moved to another file", "a.py:4-6", IO, {"a.py": f"import os\n\n\n{SAVE}", "b.py": LOAD},
           "current at b.py:1-3"),
     story("a class moves and another keeps the method's name", "a.py#A.close",
@@ -190,6 +200,16 @@ def test_among_very_many_files_history_tells_a_move_from_an_old_copy(scene, monk
     assert {record.sources[0].fingerprint.twins for record in records} == {()}
     scene.commit({"a.py": "import os\n", "b.py": f"{LOAD}X = 1\n", "c.py": SAVE})
     assert list(map(scene.label, records)) == [STALE, STALE, "current at c.py#save"]
+
+
+def test_a_symbol_in_a_moved_file_goes_stale_when_it_is_edited_there(scene):
+    scene.commit({"a.py": IO})
+    record = scene.cite("a.py#load")
+    labels = []
+    for files in ({"a.py": None, "src/a.py": f"\n{IO}"}, {"b.py": ""}, {"src/a.py": EDITED}):
+        scene.commit(files)
+        labels.append(scene.label(record))
+    assert labels == ["current at src/a.py#load"] * 2 + [GONE]
 
 
 def test_a_link_in_a_cited_folder_counts_before_it_is_committed(scene):
