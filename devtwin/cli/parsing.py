@@ -18,10 +18,23 @@ def parse(command: Command, words: list[str]) -> dict[str, Any] | None:
     if not set(options).isdisjoint(HELP):
         return None
     values = {each.name: each.default for each in command.parameters}
-    # With nothing to parse, as in a bare `brief`, the parser need not be loaded.
-    if words or any(each.is_required for each in command.parameters):
-        values |= _parsed(command, [*options, "--", *arguments] if arguments else options)
-    return values
+    # Words that can mean only one thing, as in `task close 1 --json`, need no parser to be loaded.
+    switches = {flag: each.name for flag, each in command.options.items() if not each.settings}
+    if switches.keys() >= set(options) and (given := _lone(command, arguments)) is not None:
+        return values | given | {switches[flag]: True for flag in options}
+    return values | _parsed(command, [*options, "--", *arguments] if arguments else options)
+
+
+def _lone(command: Command, arguments: list[str]) -> dict[str, Any] | None:
+    """The arguments by name, if there is only one to give and it takes them as they are."""
+    if not arguments:
+        return None if any(each.is_required for each in command.parameters) else {}
+    takers = [each for each in command.parameters if each.is_required or not each.flags]
+    if len(takers) != 1 or takers[0].settings.keys() != {"nargs"}:
+        return None
+    if takers[0].settings["nargs"] in ("+", "*"):
+        return {takers[0].name: _restored(arguments)}
+    return None if arguments[1:] else {takers[0].name: _restored(arguments[0])}
 
 
 def _sorted_out(command: Command, words: list[str]) -> tuple[list[str], list[str]]:

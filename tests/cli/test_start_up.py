@@ -67,6 +67,7 @@ def test_a_hook_does_not_open_the_board_for_writes_to_the_tasks_of_others(busy):
             "brief",
             {"argparse", "shutil", "inspect", "hashlib", "devtwin.search.index"},
         ),
+        ("search page", {"argparse", "inspect", "hashlib"}),
         ("check", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
         ("why src", {"devtwin.evidence.syntax.reading", "devtwin.evidence.tracing"}),
     ],
