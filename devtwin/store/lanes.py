@@ -75,6 +75,12 @@ class Line:
     def __iter__(self) -> Iterator[TaskCard]:
         return filter(None, (self._card(key.id) for key in self.sort_keys()))
 
+    def with_priority(self, priority: Priority) -> "Line":
+        """Of a line of open tasks. It reads their keys, and still no card."""
+        rank = _RANKS[priority]
+        buckets = (keys.values() for head, keys in self._buckets if head.first.rank <= rank)
+        return Line(self._card, [k for k in chain(self._keys, *buckets) if k.rank == rank], ())
+
     def sort_keys(self) -> Iterator[SortKey]:
         heap = [(key, -1) for key in self._keys]
         heap += ((head.first, number) for number, (head, _) in enumerate(self._buckets))

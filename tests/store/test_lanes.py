@@ -44,6 +44,10 @@ def assert_agrees_with_each_task(tasks):
     for name in COLUMNS:
         expected = [card for card in every if tasks.column(card) == name]
         assert (list(line := tasks.in_columns(name)), len(line)) == (expected, len(expected))
+        for priority in Priority if name != TaskStatus.DONE else ():
+            assert list(line.with_priority(priority)) == [
+                card for card in expected if card.priority == priority
+            ]
     assert list(tasks.ready) == list(filter(tasks.is_ready, every))
     # A search from the few starts meets every task that waits for itself.
     waits = {card.id: tasks.waits_for(card) for card in tasks.open}

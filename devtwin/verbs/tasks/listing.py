@@ -75,14 +75,18 @@ def list_tasks(
     session: Session, *, limit: int = PAGE_SIZE, offset: int = 0, **filters: Unpack[Filters]
 ) -> Page[Task]:
     tasks, status = session.tasks(), filters.get("status") or None
-    is_narrower = any(value for name, value in filters.items() if name not in ("status", "closed"))
+    names: Sequence[str] = COLUMNS if filters.get("closed") else COLUMNS[:-1]
+    if status:
+        names = [status, *[BLOCKED] * (status == TaskStatus.READY)]
+    # The lanes know the priority of an open task, and not of a closed one.
+    in_lanes = ["status", "closed", *["priority"] * (TaskStatus.DONE not in names)]
     cards: Rows[TaskCard]
-    if is_narrower or status not in (None, *COLUMNS):
+    if status not in (None, *COLUMNS) or any(v for k, v in filters.items() if k not in in_lanes):
         cards = sorted(filtered_tasks(session, **filters), key=sort_key)
-    elif status:
-        cards = tasks.in_columns(status, *[BLOCKED] * (status == TaskStatus.READY))
+    elif priority := task_fields((), priority=filters.get("priority")).priority:
+        cards = tasks.in_columns(*names).with_priority(priority)
     else:
-        cards = tasks.in_columns(*COLUMNS if filters.get("closed") else COLUMNS[:-1])
+        cards = tasks.in_columns(*names)
     return page(cards, tasks.view, limit, offset)
 
 

@@ -16,6 +16,18 @@ def ready(store):
     return [task.title for task in store.ready().items]
 
 
+def test_a_list_by_priority_takes_in_closed_tasks_only_when_asked(store):
+    for status in ("backlog", "ready", "done"):
+        for priority in ("low", "high"):
+            store.create("t", priority=priority, status=status)
+
+    def listed(**filters):
+        return [each.num for each in store.list_tasks(priority="High", **filters).items]
+
+    assert (listed(), listed(status="ready")) == ([2, 4], [4])
+    assert (listed(closed=True), listed(status="done")) == ([2, 4, 6], [6])
+
+
 def test_ready_is_by_priority_then_oldest(store):
     for title in ("low", "normal old", "critical", "normal new", "high"):
         store.create(title, priority=title.split()[0])
