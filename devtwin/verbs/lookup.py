@@ -54,7 +54,15 @@ def tasks_named(state: State, name: str, before: State | None = None) -> Iterabl
 
 
 def find_record(session: Session, typed: str) -> Record:
-    state, start = session.state, ids.RECORD + typed.strip().lower().removeprefix(ids.RECORD)
+    record = session.state.record(stored_record(session, typed).id)
+    assert record
+    return record
+
+
+def stored_record(session: Session, typed: str) -> Record:
+    """As it is once every write has arrived, which needs no look at the worktree."""
+    state = session.state.stored
+    start = ids.RECORD + typed.strip().lower().removeprefix(ids.RECORD)
     record = state.record(start)
     if record is None and typed.strip():
         named = _ids_starting(start, state, session.board.state)

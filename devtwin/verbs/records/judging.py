@@ -14,7 +14,7 @@ from devtwin.model.remedy import Remedy
 from devtwin.model.vocabulary import RecordStatus, Standing
 from devtwin.store.record_fold import confirmations
 from devtwin.store.state import State
-from devtwin.verbs.lookup import find_record
+from devtwin.verbs.lookup import find_record, stored_record
 from devtwin.verbs.page import Page
 from devtwin.verbs.records import following, recording
 from devtwin.verbs.records.guards import (
@@ -159,7 +159,7 @@ def update_records(
         raise invalid(f"give one of {', '.join(_ACTIONS)}, and a list of records")
     step = _ACTIONS[action].__wrapped__  # type: ignore[attr-defined]
     with session.write():
-        chosen = dict.fromkeys(find_record(session, each).id for each in records)
+        chosen = dict.fromkeys(stored_record(session, each).id for each in records)
         if len(chosen) > 1 and (arguments.get("sources") or arguments.get("expect_hash")):
             raise invalid("a source or a hash belongs to one record; name only that one")
         done = [step(session, each, **arguments) for each in chosen]

@@ -14,9 +14,10 @@ from devtwin.model.variants import Binding
 from devtwin.model.vocabulary import Freshness
 from devtwin.store.draft import content_hash
 from devtwin.store.record_fold import confirmations
+from devtwin.verbs.lookup import stored_record
 from devtwin.verbs.records import following
 from devtwin.verbs.records.guards import leave_to_a_person, live_record
-from devtwin.verbs.records.sources import cite_again, cite_all
+from devtwin.verbs.records.sources import cite_again, cite_all, load_ahead
 from devtwin.verbs.records.viewing import show_record
 from devtwin.verbs.session import Session
 from devtwin.verbs.writing import writes
@@ -31,6 +32,7 @@ def revalidate(
     A given source takes the place of the record's only file, of lines that it overlaps, of the one
     stale source in its file, or of one that cannot be traced.
     """
+    load_ahead(stored_record(session, record).sources)
     found = live_record(session, record, expect_hash)
     if not (found.pending and found.pending.abandoned):
         following.refuse_pending(found, "revalidate")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from devtwin.git.repository import Repository
 from devtwin.model.errors import Code, DevtwinError, invalid
@@ -38,12 +38,18 @@ def _cite(session: Session, typed: str) -> Source:
     if kind in _UNCHECKED and not is_file:
         return Source(kind, ref=ref)
     place = split_place(session.git, ref if kind == "file" else typed)
-    if place.path and place.symbol:
+    load_ahead([place])
+    return session.citer.cite(place)
+
+
+def load_ahead(sources: Iterable[Source]) -> None:
+    """Load what citing them needs while `git status` runs, which in a large worktree is as slow."""
+    for path, symbol in ((each.path, each.symbol) for each in sources if each.path):
+        import devtwin.git.packs  # noqa: F401
         from devtwin.evidence.syntax.tree import warm_up
 
-        # Before the citer waits for `git status`, which takes as long in a large worktree.
-        warm_up(place.path)
-    return session.citer.cite(place)
+        if symbol:
+            warm_up(path)
 
 
 def place_today(session: Session, source: Source) -> Source | None:
