@@ -232,7 +232,7 @@ class Tasks:
         return self.state.task_work.get(card.id) if card.status in FINISHED else None
 
     def _fate(self, work: TaskWork) -> "Fate | None":
-        if (merges := self._merges()) is None:
+        if (merges := self._merges()) is None or work.branch == merges.branches.main:
             return None
         return merges.fate(work, lambda: filter(None, map(self._work, self.under_way)))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from devtwin.evidence.arrival.trailers import Closing, Trailers
 from devtwin.model.actor import Actor, means
@@ -34,17 +35,18 @@ def unlogged(session: Session, main_tip: str | None) -> list[tuple[str, Transiti
             for i, f in zip(works, fates, strict=True)
             if f.commit
         ]
-    keys = {card.hold.worktree for card in cards if card.hold and card.hold.worktree}
-    gone = {key for key in keys if worktrees.is_gone(session.git, key)}
+    holds = {card.id: held for card in cards if (held := card.hold)}
+    keys = {hold.worktree for hold in holds.values()}
+    gone = {key for key in keys if key and worktrees.is_gone(session.git, key)}
     # Only this clone can know that a worktree is gone, so it tells the others.
-    due += [(card.id, end_lapsed) for card in cards if card.hold and card.hold.worktree in gone]
-    own = [card for card in cards if card.hold and card.hold.is_of(session.actor)]
+    due += [(task_id, end_lapsed) for task_id, hold in holds.items() if hold.worktree in gone]
+    own = list(islice((i for i, hold in holds.items() if hold.is_of(session.actor)), 2))
     # Of several tasks, there is no telling which one the commits on a branch are for.
-    if len(own) == 1 and (hold := own[0].hold) and hold.name == session.identity:
+    if len(own) == 1 and (hold := holds[own[0]]).name == session.identity:
         branch, branches = branch_to_note(session, hold), session.branches
         tip = branches.local_tip(branch) if branch != hold.branch else None
         if tip and branches.fork(tip) != tip:
-            due.append((own[0].id, follow))
+            due.append((own[0], follow))
     return due
 
 
