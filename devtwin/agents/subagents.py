@@ -11,7 +11,7 @@ from devtwin.model.task import Task
 from devtwin.model.vocabulary import Kind
 from devtwin.render import lines
 from devtwin.render.budget import Section, fit
-from devtwin.verbs import briefs
+from devtwin.verbs.bearing import records_for
 from devtwin.verbs.session import Session
 
 MOST_BYTES = 3000
@@ -20,7 +20,7 @@ MOST_BYTES = 3000
 def subagent_brief(session: Session, memory: SessionMemory) -> str | None:
     state, tasks, checker = session.state, session.tasks(), session.checker()
     held = tasks.held
-    bearing = briefs.records_for(session, tasks=[card.id for card in held]) if held else []
+    bearing = records_for(session, tasks=[card.id for card in held]) if held else []
     cards = [card for card in current_cards(state, session.project) if card.kind == Kind.CONSTRAINT]
     first = filter(None, (state.record(card.id) for card in cards[:BRIEF_ITEMS]))
     # Those that bear on the task go first.

@@ -1,7 +1,7 @@
 """Reads the log since a cursor, and sums it up as news."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from itertools import groupby
 
 from attrs import evolve
@@ -13,6 +13,7 @@ from devtwin.model import events, ids
 from devtwin.model.actor import in_any_worktree
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.events import LoggedEvent
+from devtwin.model.events.task_work import displaced
 from devtwin.model.events.undo import was_added_in_error, without_undone
 from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
@@ -142,16 +143,6 @@ def _importance(change: Change) -> tuple[bool, bool, int]:
     assert change.task
     concerns_reader = change.yours or change.lost
     return not concerns_reader, change.task.status == TaskStatus.DONE, change.task.priority.rank
-
-
-def displaced(news: Iterable[events.Event]) -> Iterator[str]:
-    for event in news:
-        if isinstance(event, events.TaskClaim):
-            yield from event.takes
-        elif isinstance(event, events.TaskRelease):
-            yield from event.claimants
-        elif isinstance(event, events.TaskEdit):
-            yield from event.ends
 
 
 def _text(history: list[LoggedEvent]) -> str | None:

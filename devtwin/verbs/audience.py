@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from devtwin.briefing.changes import displaced
 from devtwin.briefing.tasks import is_question
 from devtwin.model.actor import in_any_worktree, name_at
 from devtwin.model.events import Event, TaskClaim, TaskErase
+from devtwin.model.events.task_work import displaced
 from devtwin.model.record import CitedPath
 from devtwin.model.task import TaskCard
 from devtwin.model.vocabulary import Kind, TaskStatus

@@ -12,17 +12,16 @@ from devtwin.briefing.context import ContextBrief
 from devtwin.briefing.digest import Digest
 from devtwin.briefing.guides import dead_in_guides
 from devtwin.briefing.news import News, cursor_of, tips_of
-from devtwin.briefing.selection import Budget, Selection, catalogue
 from devtwin.briefing.tasks import by_urgency
 from devtwin.evidence.tally import stale_ids
 from devtwin.model.project import Project
-from devtwin.model.record import Record
 from devtwin.model.task import Task, TaskCard
 from devtwin.model.vocabulary import TaskStatus
 from devtwin.store.clone_log import CloneLog
 from devtwin.sync import wiring
 from devtwin.sync.remote import sync_remote
 from devtwin.verbs import cursors
+from devtwin.verbs.bearing import selection_for
 from devtwin.verbs.cursors import Bookmark
 from devtwin.verbs.pilot.pilot_file import personal
 from devtwin.verbs.session import Session
@@ -52,7 +51,7 @@ def context_brief(
 ) -> ContextBrief:
     """The current records; with `about`, `task` or `paths`, those that bear on that work."""
     chosen = session.named_project(project)
-    selection = _selection(session, chosen, about, [task] if task else [], paths)
+    selection = selection_for(session, chosen, about, [task] if task else [], paths)
     return context.context_brief(selection, chosen, personal(session.pilot, chosen.scope))
 
 
@@ -60,39 +59,6 @@ def stale_in(session: Session, project: Project) -> set[str]:
     """The ids of the project's current records that are stale in this checkout."""
     checker = session.checker(project)
     return stale_ids(session.state, project, checker, session.board.cache("stale"))
-
-
-def records_for(
-    session: Session, *, about: str | None = None, tasks: Sequence[str] = (), whole: bool = False
-) -> list[Record]:
-    """The records of a brief for that work, with no room given to personal settings.
-
-    `whole` is for a reader who prints all their text, and keeps to the bytes of `context brief`.
-    """
-    selection = _selection(session, session.project, about, tasks, ())
-    return selection.whole(Budget()) if whole else selection.quoted()
-
-
-def _selection(
-    session: Session,
-    project: Project,
-    about: str | None,
-    tasks: Sequence[str | int],
-    typed_paths: Sequence[str],
-) -> Selection:
-    state, checker, focus = session.state, session.checker(project), None
-    if about or tasks or typed_paths:
-        from devtwin.search.focus import Focus
-        from devtwin.search.indexing import fields_of
-        from devtwin.verbs.lookup import find_task
-        from devtwin.verbs.records.sources import split_place
-
-        texts = [about or ""]
-        for card in (find_task(session, task) for task in tasks):
-            texts += [*(each.text for each in fields_of(state, card)[:-1]), card.id[4:]]
-        paths = [split_place(session.git, each).path or "" for each in typed_paths]
-        focus = Focus(session.board, state, checker, "\n".join(texts), paths)
-    return Selection(state, checker, catalogue(session.board, state, project), focus)
 
 
 def news(session: Session, since: str | None, project: Project | None = None) -> News:
@@ -117,7 +83,7 @@ def brief(
 ) -> Digest:
     """The opening digest. It changes nothing; with no `since` it is a first look."""
     chosen = session.named_project(project)
-    selection = _selection(session, chosen, about, [task] if task else [], paths)
+    selection = selection_for(session, chosen, about, [task] if task else [], paths)
     records = context.context_brief(selection, chosen, personal(session.pilot, chosen.scope))
     stale, worktree = stale_in(session, chosen), session.worktree
     tasks, heard, me = session.tasks(chosen), news(session, since, chosen), session.identity

@@ -1,9 +1,11 @@
 """Who works on a task, where that work is, and that it has reached the main line."""
 
+from collections.abc import Iterable, Iterator
+
 from devtwin.model import limits
 from devtwin.model.checks import HASH, check_name, require
-from devtwin.model.events.base import LoggedEvent
-from devtwin.model.events.tasks import TaskEvent, no_earlier
+from devtwin.model.events.base import Event, LoggedEvent
+from devtwin.model.events.tasks import TaskEdit, TaskEvent, no_earlier
 from devtwin.model.task import FINISHED, Hold
 from devtwin.model.task_state import TaskState
 from devtwin.model.values import frozen
@@ -120,3 +122,14 @@ class TaskMerge(TaskEvent):
             if task.status == TaskStatus.IN_PROGRESS:
                 task.finished_under = next(iter(task.ranked_claims()), None)
             task.status, task.claims = TaskStatus.DONE, []
+
+
+def displaced(events: Iterable[Event]) -> Iterator[str]:
+    """Those whose claims the events end."""
+    for event in events:
+        if isinstance(event, TaskClaim):
+            yield from event.takes
+        elif isinstance(event, TaskRelease):
+            yield from event.claimants
+        elif isinstance(event, TaskEdit):
+            yield from event.ends

@@ -13,7 +13,7 @@ from devtwin.model.record import Record
 from devtwin.model.remedy import Remedy
 from devtwin.model.task import TaskCard
 from devtwin.model.values import frozen
-from devtwin.verbs.briefs import records_for
+from devtwin.verbs.bearing import records_for
 from devtwin.verbs.lookup import find_item
 from devtwin.verbs.records.viewing import labelled
 from devtwin.verbs.session import Session

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.vocabulary import Kind
-from devtwin.verbs.briefs import records_for
+from devtwin.verbs.bearing import records_for
 from devtwin.verbs.lookup import find_task
 from devtwin.verbs.session import Session
 from devtwin.verbs.tasks import transitions
