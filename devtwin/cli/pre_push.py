@@ -10,17 +10,22 @@ from devtwin.hooks.push import refs_of_the_push, remember, upload_lfs_files, wor
 from devtwin.model.errors import DevtwinError
 from devtwin.model.text import counted, inline
 from devtwin.sync import git_hooks, wiring
-from devtwin.verbs.sharing import push_along
+from devtwin.verbs.sharing import fetch_along, push_along
 
 
 @command("pre-push", "pre-push origin")
 @options.argument("remote")
 @options.argument("url", "[URL]")
 @options.flag("--after", "The push is done, and REMOTE is a branch it updated, as origin/main.")
-def pre_push(call: Call, remote: str, url: str | None, after: bool) -> None:
+@options.flag("--fetched", "A fetch of that branch alone is done: fetch the board too.")
+def pre_push(call: Call, remote: str, url: str | None, after: bool, fetched: bool) -> None:
     """Publish the board. A git hook runs this."""
     try:
         repository = call.repository
+        if fetched:
+            if not hooks_are_off():
+                fetch_along(repository, remote)
+            return
         if not after and git_hooks.keeps_lfs_out(repository):
             upload_lfs_files(remote, url or remote)
         wiring.mend_hooks(repository)

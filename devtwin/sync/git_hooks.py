@@ -30,7 +30,8 @@ _OUR_FILE = r"(?s)#!/bin/sh\n# Written by devtwin, .*\nexit 0\n"
 # A plain fetch into a partial clone leaves the board's blobs behind, and git has no hook for one.
 _AFTER_FETCH = f"""\
 [ -z "$GIT_NO_LAZY_FETCH" ] || exit 0
-tips=$(sed -n '/ 00* /d; s|^[^ ]* \\([^ ]*\\) {TRACKING_PREFIX}.*/log$|\\1|p')
+tips=$({{ echo "$old $new $ref"; cat; }} |
+  sed -n '/ 00* /d; s|^[^ ]* \\([^ ]*\\) {TRACKING_PREFIX}.*/log$|\\1|p')
 [ -n "$tips" ] || exit 0
 missing=$(git rev-list --objects --missing=print $tips --not {LOG_REF} | sed -n 's/^?//p')
 [ -n "$missing" ] || exit 0
@@ -40,23 +41,27 @@ echo "$missing" | git -c fetch.negotiationAlgorithm=noop fetch --quiet --no-tags
   --no-write-fetch-head --no-auto-gc --no-recurse-submodules --stdin -- "$remote"
 """
 _COMMITTED = '[ "$1" = committed ] || exit 0\n'
-# This runs on every change of a ref, so until it has seen a push it starts no program. A push of
-# many branches comes here once for each, and is known by its process and when that began.
-_AFTER_PUSH = """\
+# This runs on every change of a ref, so it starts no program until it has seen a push, or a fetch
+# that names its branch and so skips the refspec. One of many branches comes here once for each,
+# and is known by its process and when that began.
+_AFTER_TRANSFER = """\
 if [ -r /proc/$PPID/cmdline ]; then read -r words </proc/$PPID/cmdline
 else words=$(ps -o args= -p $PPID); fi
-case ${{words%%push*}} in *fetch*) words=;; esac
-case $words in *--no-veri*) ;; *push*)
-  read -r _ _ ref
-  case $ref in refs/remotes/*) ;; *) exit 0;; esac
+read -r old new ref
+name=${{ref#refs/remotes/}} after=
+case ${{words%%push*}} in
+*fetch*) case $words in *fetch*"${{name%%/*}}"*"${{name#*/}}"*) after=--fetched;; esac;;
+*) case $words in *--no-veri*) ;; *push*) after=--after;; esac;;
+esac
+if [ -n "$after" ] && [ "$name" != "$ref" ]; then
   push="$PPID $(cut -d' ' -f22 /proc/$PPID/stat 2>/dev/null || ps -o lstart= -p $PPID)"
   last=$(git rev-parse --git-common-dir)/devtwin/last-push
   [ "$(cat "$last" 2>/dev/null)" != "$push" ] || exit 0
   {{ echo "$push" >"$last"; }} 2>/dev/null
-  set -- --after "${{ref#refs/remotes/}}"
+  set -- $after "$name"
   {call} </dev/null
   exit 0
-esac
+fi
 """
 
 
@@ -153,7 +158,7 @@ def can_install(repository: Repository) -> bool:
 def install(repository: Repository) -> None:
     _give_up_pre_push(repository)
     after_fetch = _AFTER_FETCH if repository.clone_filters else ""
-    on_refs = f"{_COMMITTED}{_AFTER_PUSH.format(call=_call())}{after_fetch}exit 0\n"
+    on_refs = f"{_COMMITTED}{_AFTER_TRANSFER.format(call=_call())}{after_fetch}exit 0\n"
     if _has_config_hooks(repository):
         _remove_files(repository)
         if not _file_runs_devtwin(repository, "pre-push"):

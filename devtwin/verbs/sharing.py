@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from devtwin.git.repository import LOG_REF
+from devtwin.git.repository import LOG_REF, Repository
 from devtwin.model.errors import Code, DevtwinError
 from devtwin.model.remedy import Remedy
 from devtwin.model.values import frozen
@@ -12,7 +12,15 @@ from devtwin.store.state import State
 from devtwin.sync import git_hooks, wiring
 from devtwin.sync.belonging import Consent
 from devtwin.sync.exchange import Exchange
-from devtwin.sync.remote import HOME, is_carried, is_local_only, required_remote, sync_remote
+from devtwin.sync.remote import (
+    HOME,
+    is_carried,
+    is_local_only,
+    refspecs,
+    required_remote,
+    sync_remote,
+)
+from devtwin.sync.transport import Transport
 from devtwin.sync.wiring import Reach, hook_advice, reach_of
 from devtwin.verbs.arrivals import log_arrivals
 from devtwin.verbs.session import Session
@@ -147,6 +155,14 @@ def push_along(
             remedy=Remedy("sync"),
         )
     return len(exchange.sent)
+
+
+def fetch_along(repository: Repository, branch: str) -> None:
+    """Do what the refspec would have, had `git pull origin main` not named its branch."""
+    remote = sync_remote(repository)
+    is_the_boards = remote and branch.startswith(f"{remote.name}/")
+    if remote and is_the_boards and (remote.name, remote.refspec) in refspecs(repository):
+        Transport(repository, remote.name, seconds=_HOOK_SECONDS).fetch(remote)
 
 
 def deinit(session: Session) -> dict[str, object]:

@@ -28,6 +28,16 @@ def test_plain_push_and_pull_put_a_write_in_the_next_brief(team, bring):
     assert (change["task"]["title"], change["what"]) == ("port the tests", ["created"])
 
 
+@pytest.mark.hooks
+def test_a_pull_that_names_its_branch_brings_the_board_too(team):
+    ana, ben = team.clones(2)
+    ana.store().create("port the tests")
+    tip = ana.commit()
+    ana.git("push")
+    ben.git("pull", "origin", "main")
+    assert (ben.git("rev-parse", "HEAD"), ben.titles()) == (tip, ["port the tests"])
+
+
 def test_init_says_who_can_read_the_board_and_a_fresh_clone_joins_it(team):
     ana = team.clone("ana")
     assert len([line for line in ana.run("init").splitlines() if NOTICE in line]) == 1
