@@ -64,6 +64,11 @@ def stored_record(session: Session, typed: str) -> Record:
     state = session.state.stored
     start = ids.RECORD + typed.strip().lower().removeprefix(ids.RECORD)
     record = state.record(start)
+    if re.fullmatch(r"#[0-9]+|[0-9]{1,3}", typed.strip()):
+        # A record's id may begin with these digits, but nobody means it by so few.
+        task = state.typed_ref(find_task(session, typed))
+        remedy = Remedy("task show", task=task)
+        raise DevtwinError(Code.NOT_FOUND, f"#{task} is a task, not a record", remedy=remedy)
     if record is None and typed.strip():
         named = _ids_starting(start, state, session.board.state)
         cards = (state.live_cards.get(each) or state.past_cards.get(each) for each in named)

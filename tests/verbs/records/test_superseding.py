@@ -3,6 +3,7 @@
 import pytest
 
 from devtwin import DevtwinError
+from devtwin.model import ids
 
 AGENT = {"CLAUDE_CODE_SESSION_ID": "1"}
 
@@ -69,3 +70,16 @@ def test_the_body_of_a_proposal_is_in_no_form_of_the_brief(repo):
     for command in ("brief --peek", "brief --peek --json", "context brief", "changes --json"):
         told = repo.run(*command.split())
         assert ("an idea" in told, "unreviewed" in told) == (True, False)
+
+
+def test_a_tasks_number_never_means_the_record_whose_id_begins_with_it(repo, monkeypatch):
+    repo.store().create("t")
+    with monkeypatch.context() as patch:
+        patch.setattr(ids, "random_id", lambda prefix: prefix + "1" * 24)
+        repo.store().add_record("Fifty to a page", kind="fact")
+    error = repo.error("record", "retire", "1")
+    assert (error["message"], error["details"]["remedy"]) == (
+        "#1 is a task, not a record",
+        "devtwin task show 1",
+    )
+    assert repo.store().record("1111").live
