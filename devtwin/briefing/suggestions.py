@@ -81,7 +81,7 @@ def _abandoned(state: State, record: Record) -> Suggestion | None:
     earlier = () if record.sources else filter(None, map(state.record, record.supersedes))
     sources = [str(each) for old in earlier for each in old.sources if each.path]
     revalidate = Remedy("record revalidate", record=short(record.id), sources=sources)
-    reason = f"its code {name}is gone, unless it merged as the change to the same lines here"
+    reason = f"its code {name}is gone; revalidate if it merged as the change to the same lines here"
     return evolve(found, reason=reason, remedies=(*found.remedies, revalidate))
 
 

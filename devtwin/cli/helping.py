@@ -38,7 +38,8 @@ _MEANT = {
     | {"status": "brief --peek", "questions": "task list --tag kind:question", "inbox": "web"}
     | {"push": "sync", "pull": "sync", "help": "--help"},
     "task": {"create": "task add", "new": "task add", "done": "task close"}
-    | {"ls": "task list", "update": "task edit", "start": "task claim", "delete": "task close"},
+    | {"ls": "task list", "update": "task edit", "start": "task claim", "delete": "task close"}
+    | {"review": "task edit --status review"},
     "record": {"create": "record add", "edit": "record supersede --help"}
     | {"ls": "record list", "delete": "record retire", "reject": "record retire"},
 }

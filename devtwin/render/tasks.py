@@ -56,7 +56,8 @@ def task_text(task: "TaskDetail", now: datetime) -> str:
     facts = {
         "status": lines.status(task),
         "priority": task.priority,
-        "claimed by" if task.claim else "assignee": task.assignee and lines.holder(task, now),
+        "claimed by": lines.holder(task, now) if task.claim else None,
+        "assignee": None if task.claim else task.assignee,
         "branch": lines.merged_note(task) or (None if task.claim else task.branch),
         "merged in": ", ".join(commit[:12] for commit in task.merges),
         "builds on": lines.unmerged(task),
