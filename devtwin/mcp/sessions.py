@@ -12,7 +12,7 @@ from devtwin import environment
 from devtwin.agents.overview import Overview, overview
 from devtwin.agents.surroundings import asks_for_devtwin, boards_below
 from devtwin.git.checkout import checkout_of
-from devtwin.git.repository import Repository
+from devtwin.git.repository import Location, Repository
 from devtwin.model.errors import Code, DevtwinError, invalid
 from devtwin.model.project import is_within
 from devtwin.store.board import Board
@@ -75,6 +75,7 @@ class Sessions:
             environment.open_session, scope=scope, pilot=environment.pilot_path(pilot), actor=actor
         )
         self._clone = lru_cache(_WARM_BOARDS)(_Clone)
+        self._locations: dict[str, Location] = {}
 
     def _folder_of(self, cwd: str | None, roots: Sequence[str]) -> str:
         cwd = os.path.expanduser(cwd or "")
@@ -112,9 +113,18 @@ class Sessions:
         found = overview(folder, boards_below(folder), opened)
         return found if found.total else None
 
+    def _repository(self, folder: str, status: bool) -> Repository:
+        """Git is asked again where it is only if the folder's `.git` now leads elsewhere."""
+        real = os.path.realpath(folder)
+        checkout, known = checkout_of(real), self._locations.get(real)
+        is_same = known and checkout == (known.root, known.git_dir, known.common_dir)
+        repository = Repository(folder, status=status, location=known if is_same else None)
+        self._locations[real] = repository.location
+        return repository
+
     @contextmanager
     def open(self, cwd: str | None, caller: Caller, *, status: bool) -> Iterator[Session]:
-        repository = Repository(self._folder_of(cwd, caller.roots), status=status)
+        repository = self._repository(self._folder_of(cwd, caller.roots), status)
         clone = self._clone(repository.location.common_dir)
         if not clone.lock.acquire(blocking=False):
             clone.lock.acquire()

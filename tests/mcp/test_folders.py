@@ -31,6 +31,13 @@ def test_in_a_folder_of_repositories_the_brief_names_each_with_its_call(repo, ca
     assert agent.follow(agent.call("brief"), "all").startswith("Brief for team.atlas")
 
 
+def test_a_folder_that_becomes_a_repository_is_no_longer_on_the_board_around_it(repo, caller):
+    agent = caller(repo / "src")
+    assert "Added #1" in agent.call("add_task", title="Outer")
+    (repo / "src").git("init", "-q")
+    assert "devtwin init" in agent.error("add_task", title="Inner")
+
+
 def test_a_fresh_clone_is_joined_only_if_its_own_settings_name_devtwin(team, caller):
     (ana,) = team.clones(1)
     team.shared_task("port the tests")
