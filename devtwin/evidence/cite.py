@@ -6,7 +6,7 @@ from itertools import islice
 
 from attrs import evolve
 
-from devtwin.evidence.files import Files, families, is_kin
+from devtwin.evidence.files import Files, is_kin
 from devtwin.evidence.lines import Span, Text, digest, numbered
 from devtwin.evidence.locate import places
 from devtwin.evidence.meaning import cited_code
@@ -53,7 +53,7 @@ class Citer:
             equal = files.since(None).appeared.get(source.blob or "", [])
             twins = _few([other for other in equal if other != path])
             return evolve(source, fingerprint=Fingerprint(folder_digest or "", twins=twins))
-        files.staged(families(path))  # Git lists where twins may be while the file is parsed.
+        files.list_kin(path)  # Git lists where twins may be while the file is parsed.
         if source.blob is None:
             source = evolve(source, blob=files.blob_id(path))
         if source.symbol:

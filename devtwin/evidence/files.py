@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from devtwin.evidence.lines import Text, places_of
 from devtwin.evidence.renames import Renames
+from devtwin.git.process import GitProcess
 from devtwin.git.worktree import Worktree
 from devtwin.model.source import Fingerprint, Source
 
@@ -184,10 +185,15 @@ class Files:
         texts.pop(path, None)
         return sorted(p for p, text in texts.items() if all(w in text.data for w in patterns))
 
+    def list_kin(self, path: str) -> GitProcess | None:
+        """Have git list a file's kin, unless they cannot be too many to search."""
+        return self.staged(families(path)) if self.worktree.most_staged > _MOST_KIN else None
+
     def sharing_text(self, source: Source, line: str) -> list[str]:
         """Files that may hold the cited text, of which that is a line."""
         kinds = families(source.path or "")
-        if (staged := self.staged(kinds).wait().out).count("\0") > _MOST_KIN:
+        listing = self.list_kin(source.path or "")
+        if listing and (staged := listing.wait().out).count("\0") > _MOST_KIN:
             return re.findall(rf"{source.blob} \d\t([^\0]*)", staged)
         found = self.holding(source, None) if self._prefers_index() else None
         return self.worktree.files_containing(line, kinds) if found is None else found

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 FILE_BYTES = 64 * 1024 * 1024
 _MOST_READ_HERE = 200
+_LEAST_ENTRY_BYTES = 64
 _SUBMODULE_MODE = 0o160000
 
 
@@ -150,6 +152,14 @@ class Worktree:
     def staged(self, names: Sequence[str]) -> GitProcess:
         """Lists the index's entries for such files, each as `MODE ID STAGE<tab>PATH<nul>`."""
         return self.repository.start("ls-files", "--full-name", "-sz", *_like(names))
+
+    @cached_property
+    def most_staged(self) -> int:
+        """No more files than this are staged. It goes by the index's size, and starts no git."""
+        with suppress(OSError), os.scandir(self.repository.location.git_dir) as files:
+            parts = (each for each in files if each.name.startswith(("index", "sharedindex.")))
+            return sum(each.stat().st_size for each in parts) // _LEAST_ENTRY_BYTES
+        return sys.maxsize
 
     def is_ignored(self, path: str) -> bool:
         """Whether an ignore rule matches the path, even if nothing is there."""
