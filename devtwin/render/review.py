@@ -65,7 +65,7 @@ def _change_lines(change: SourceChange, shown: set[str], most: int) -> list[str]
         "gone" if change.now is None else f"now {change.now}" * (change.now != change.source),
         lines.remarks_text(change.remarks),
         "the diff is above" * (change.diff in shown),
-        "this clone lacks what was cited" * (change.diff is None),
+        "no diff, as no commit here has what was cited" * (change.diff is None),
     ]
     said = [
         "    " + inline(": ".join(filter(None, [change.source, "; ".join(filter(None, facts))])))
