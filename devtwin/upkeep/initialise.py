@@ -12,7 +12,7 @@ from devtwin.sync.remote import is_carried, is_local_only, sync_remote, usual_re
 from devtwin.sync.wiring import Reach, hook_advice, reach_of
 from devtwin.transfer.readers.discovery import import_commands
 from devtwin.verbs import binding
-from devtwin.verbs.joining import fetch_board, name_clone
+from devtwin.verbs.joining import fetch_board, name_clone, upstream_has_a_board
 from devtwin.verbs.pilot.personal import set_preferences
 from devtwin.verbs.projects import Onboarded, onboard
 from devtwin.verbs.session import Session
@@ -38,6 +38,8 @@ class Initialised:
     preferences: dict[str, str]
     #: Commands that would import what other tools keep here.
     imports: tuple[str, ...] = ()
+    #: The remote `upstream` has a board, and this clone uses another remote's.
+    board_upstream: bool = False
 
 
 def init(
@@ -93,6 +95,7 @@ def init(
         hook_line=hook_line,
         hook_file=hook_file,
         preferences=saved,
+        board_upstream=not local_only and upstream_has_a_board(session),
         # A board that a teammate began has been offered these already.
         imports=()
         if joined

@@ -20,6 +20,11 @@ def initialised_text(done: Initialised) -> str:
     else:
         said.append("No remote carries the board yet; once there is one, run devtwin sync.")
     said += [f"Warning: {inline(done.offline)}; try devtwin sync later."] if done.offline else []
+    if done.board_upstream:
+        said.append(
+            "upstream has a board too. To merge this one into it for good: "
+            "git config devtwin.remote upstream && devtwin sync --accept-board"
+        )
     said += [f"Found more to bring in: {inline(command)}" for command in done.imports]
     return "\n".join([*said, "Next: devtwin brief"])
 

@@ -12,6 +12,7 @@ from devtwin.store.erasing import read_notes, save_notes
 from devtwin.sync import urls, wiring
 from devtwin.sync.exchange import Exchange
 from devtwin.sync.remote import Remote, has_joined, is_carried, remote_names, sync_remote
+from devtwin.sync.transport import Transport
 from devtwin.verbs import binding
 from devtwin.verbs.session import Session
 from devtwin.verbs.sharing import complete
@@ -54,6 +55,16 @@ def fetch_board(session: Session, *, seconds: float | None = None) -> bool:
                 with log.lock():
                     repository.configure("devtwin.remote", remote.name)
             return True
+    return False
+
+
+def upstream_has_a_board(session: Session) -> bool:
+    """One that this clone does not use, as when a fork got that remote after `init`."""
+    repository, remote = session.git, sync_remote(session.git)
+    is_free = remote and remote.name != "upstream" and not repository.setting("devtwin.remote")
+    if is_free and "upstream" in remote_names(repository):
+        with suppress(DevtwinError):
+            return bool(Transport(repository, "upstream", seconds=5).list_refs(LOG_REF))
     return False
 
 

@@ -57,3 +57,16 @@ def test_a_clone_that_opted_out_or_has_no_remote_joins_nothing(team, plain_repo)
     for clone in (ben, plain_repo):
         assert (join(clone.store()), clone.tip()) == (Joined(), "")
     assert not os.path.exists(plain_repo.path / ".git/devtwin")
+
+
+def test_a_fork_that_began_its_own_board_is_told_how_to_join_upstreams(team):
+    team.clones(1)
+    team.shared_task("port the tests")
+    ben = team.clone("ben")
+    ben.git("clone", "-q", "--bare", team.url, fork := team.folder / "fork.git")
+    ben.git("remote", "set-url", "origin", fork)
+    ben.store().init()
+    ben.git("remote", "add", "upstream", team.url)
+    (hint,) = (line for line in ben.run("init").splitlines() if "upstream has a board" in line)
+    ben.paste(hint.partition(": ")[2])
+    assert (ben.titles(), ben.store().init().board_upstream) == (["port the tests"], False)
