@@ -60,6 +60,12 @@ def begin(log: GitLog, blobs: Iterable[str], written_here: Iterable[str] = ()) -
     save_notes(log, UNFINISHED, read_notes(log, UNFINISHED) | notes)
 
 
+def before_fetching(log: GitLog, commit: str) -> None:
+    """A fetch that is cut off leaves that commit's erased blobs here, with no ref to show it."""
+    with log.lock():
+        save_notes(log, UNFINISHED, read_notes(log, UNFINISHED) | {commit: "commit"})
+
+
 def sweep_fetched(log: GitLog, commits: Collection[str]) -> None:
     """Remove the erased blobs that came with commits to which no ref here leads."""
     if commits and (files := in_history(log, erased_at(log, log.tips()), commits)):
@@ -100,6 +106,8 @@ def erase(log: GitLog, tips: Tips) -> bool:
     added |= {path: data for path, data in erased.revealing(fetched).items() if path not in files}
     doomed = {file.id for file in stored.union(*history.values()) if file.path in erased}
     doomed |= {log.objects.blob_id(data) for path, data in files.items() if path in erased}
+    for commit in (c for c, kind in read_notes(log, UNFINISHED).items() if kind == "commit"):
+        doomed |= {file.id for file in in_history(log, erased, [commit])}
     begin(log, doomed)
     files = {path: data for path, data in (files | added).items() if path not in erased}
     # The local ref is first: until it has the replay's files, the originals are still needed.

@@ -69,8 +69,12 @@ class Exchange:
         self._belonging.before_fetch(before)
         seen = before.get(remote.tracking_ref)
         # Fetching the tip that a purge is to replace would only bring the text here once more.
-        real = None if again else erasing.stood_in_for(self._log, seen)
-        if not real or self.transport.list_refs(remote.ref).get(remote.ref) != real:
+        real = erasing.stood_in_for(self._log, seen)
+        if real and not again and self.transport.list_refs(remote.ref).get(remote.ref) == real:
+            erasing.sweep_fetched(self._log, [real])  # A plain `git fetch` may have been cut off.
+        else:
+            if real:
+                erasing.before_fetching(self._log, real)
             self.transport.fetch(remote, again=again)
         tip = self._read_tracking_ref(remote)
         if tip and tip == seen and not again and self._is_board(tip, before):
@@ -185,6 +189,7 @@ class Exchange:
     def _push_on_top(self, to: Remote, commit: str, stand_in: str, tip: str) -> None:
         # Git will point refs at the old history, and would be broken while that lacked its blobs.
         with self._log.lock():
+            erasing.before_fetching(self._log, tip)
             self.transport.fetch_objects(to.ref)
             try:
                 child = self.transport.child_of(tip, commit)

@@ -32,6 +32,7 @@ class Leftovers:
         log = self._log
         if self._transport.list_refs(f"refs/heads/*{offers.NAME}*"):
             with log.lock():
+                erasing.before_fetching(log, tip)
                 self._transport.fetch_objects(ref)
                 purged = erasing.in_history(log, erasing.erased_at(log, log.tips()), [tip])
                 self._originals |= offers.contents(log, list(purged))

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from devtwin.store import erasing
+from devtwin.sync.transport import Transport
 from tests.support.world import Team
 from tests.sync.erasure import SECRET, assert_gone, leak, traces
 from tests.sync.scenes import LOG, unprivileged
@@ -59,6 +60,37 @@ def test_the_next_command_finishes_a_purge_that_was_cut_off(team, monkeypatch, s
         patch.setattr(erasing, step, lambda *_, **__: 1 / 0)
         ana.store().purge(text=SECRET)
     assert (ana.titles(), traces(ana)) == (["deploy"], [])
+    ana.store().share()
+    assert_gone(team, ana)
+
+
+def _fetch_without_moving_a_ref(clone):
+    clone.git("fetch", "-q", "--refmap=", "--no-write-fetch-head", "origin", LOG)
+    assert "objects" in traces(clone)
+
+
+def test_the_next_command_sweeps_what_a_sync_had_fetched_when_it_was_cut_off(team, monkeypatch):
+    ana, ben = team.clones(2)
+    leak(team)
+    ana.store().purge(text=SECRET)
+    ben.store().create("meanwhile")
+    ben.store().share()
+
+    def cut_off(*_, **__):
+        _fetch_without_moving_a_ref(ana)
+        raise ZeroDivisionError
+
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Transport, "fetch", cut_off)
+        ana.store().share()
+    assert (ana.titles(), traces(ana)) == (["deploy"], [])
+
+
+def test_the_next_sync_sweeps_what_a_plain_fetch_left_when_it_was_cut_off(team):
+    (ana,) = team.clones(1)
+    leak(team)
+    ana.store().purge(text=SECRET)
+    _fetch_without_moving_a_ref(ana)
     ana.store().share()
     assert_gone(team, ana)
 
