@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from attrs import Factory
 
+from devtwin.model.ids import is_textless
 from devtwin.model.task import FINISHED, PLAIN_FIELDS, Comment, Hold, TaskCard, TaskWork
 from devtwin.model.text import one_line
 from devtwin.model.values import define
@@ -28,6 +29,10 @@ class TaskState:
     aliases: set[str] = Factory(set)
     nums: set[int] = Factory(set)
     comments: dict[str, Comment] = Factory(dict)
+    #: Imported comments that are left out as second copies, each with the id of the one shown.
+    copies: dict[str, str] = Factory(dict)
+    #: Imported comments with no copy yet: by author, time, text and whether the id is textless.
+    uncopied: dict[tuple[str, str, str, bool], list[str]] = Factory(dict)
     #: The ids of the answers that no later one has corrected.
     answers: dict[str, None] = Factory(dict)
     #: In the order of claiming.
@@ -57,6 +62,17 @@ class TaskState:
             created_at=card.created_at,
             updated_at=card.updated_at,
         )
+
+    def add_imported(self, comment: Comment, at: str | None) -> None:
+        """0.1.0 gives an imported comment another id, and a clone that runs it may import too."""
+        if comment.id in self.comments or comment.id in self.copies:
+            return
+        said, is_new = (comment.author, at or "", comment.text), is_textless(comment.id)
+        if same := self.uncopied.get((*said, not is_new)):
+            self.copies[comment.id] = same.pop(0)
+        else:
+            self.comments[comment.id] = comment
+            self.uncopied.setdefault((*said, is_new), []).append(comment.id)
 
     def drop_claims(self, names: Collection[str], worktree: str | None = None) -> None:
         self.claims = [

@@ -245,7 +245,8 @@ def _differences(
 
 def _comments(identified: Identified, tool: str) -> Iterator[TaskComment]:
     """The new ones. One is known by its author and text: tools renumber them, or number none."""
-    item, known = identified.item, identified.earlier.task.comments if identified.earlier else {}
+    item, earlier = identified.item, identified.earlier
+    known, copies = (earlier.task.comments, earlier.task.copies) if earlier else ({}, {})
     unmatched = Counter((each.author, each.text) for each in known.values())
     # What was purged is known by its time alone.
     purged = [each.created_at[:19] for each in known.values() if MARK in each.author + each.text]
@@ -259,7 +260,7 @@ def _comments(identified: Identified, tool: str) -> Iterator[TaskComment]:
         else:
             for number in count(numbers[time]):
                 comment_id = ids.textless_id(ids.COMMENT, identified.id, time, str(number))
-                if comment_id not in known:
+                if comment_id not in known and comment_id not in copies:
                     break
             numbers[time] = number + 1
             at = comment.created_at or item.updated_at or item.created_at

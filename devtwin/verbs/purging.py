@@ -9,9 +9,12 @@ from attrs import evolve
 
 from devtwin.model import ids, limits, times
 from devtwin.model.errors import Code, DevtwinError, invalid
-from devtwin.model.events import RecordErase, RecordRetire, TaskComment, TaskErase
+from devtwin.model.events import RecordErase, RecordRetire, TaskErase
 from devtwin.model.events.erase import MARK
+from devtwin.model.events.tasks import fold_task
 from devtwin.model.remedy import Remedy
+from devtwin.model.task import Comment
+from devtwin.model.task_state import TaskState
 from devtwin.model.text import one_line, unix_lines
 from devtwin.model.values import frozen
 from devtwin.store import layout, redaction
@@ -153,15 +156,14 @@ def _can_be_guessed(session: Session, originals: Rewriter, rewriter: Rewriter, p
 
 
 def _tells_of_text(session: Session, entry: _Stored, old: _Stored, new: _Stored) -> bool:
-    """Whether an event's id, or the hash of the file that it quotes, was made from what it lost."""
+    """Whether an event's id was made from what it lost."""
     state, item = session.state.stored, redaction.item_of(old)
     lost = {name for name in old if old[name] != new.get(name)}
     if "origin" in old:
         if str(old["origin"]).startswith(origins.of_answer("")):
             # Its id is random since entries have a salt.
             return "salt" not in entry
-        quotes = (record := state.record(item)) and any(s.fingerprint for s in record.sources)
-        return bool(quotes) or "origin" in lost or not ids.is_textless(item)
+        return "origin" in lost or not ids.is_textless(item)
     if not str(entry.get("via")).startswith("import"):
         return False
     if "comment" in old:
@@ -206,11 +208,11 @@ def _drop_damaged(rewriter: Rewriter, spellings: Collection[str]) -> None:
 
 
 def _named(session: Session, typed: str, rewriter: Rewriter) -> list[str]:
-    """The item, and the decisions that copied their text from it."""
+    """The item, the decisions that copied their text from it, and a comment's second copy."""
     state, comment = session.state.stored, None
     if nth := re.fullmatch(r"(.+)/([0-9]{1,9})", typed):
         item = find_task(session, nth[1]).id
-        comments = list(_comments(session, item).values())
+        comments = list(_task(session, item).comments.values())
         if not 0 < int(nth[2]) <= len(comments):
             raise DevtwinError(Code.NOT_FOUND, f"{nth[1]} has no comment number {nth[2]}")
         comment = comments[int(nth[2]) - 1]
@@ -220,24 +222,28 @@ def _named(session: Session, typed: str, rewriter: Rewriter) -> list[str]:
         item = find_item(session, typed).id
     decisions = (state.record(each.record) for each in state.origins[origins.of_answer(item)])
     copies = [r.id for r in decisions if r and (not comment or r.body == comment.text)]
-    return [comment.comment if comment else item, *copies]
+    if comment:
+        copies += (copy for copy, of in _task(session, item).copies.items() if of == comment.id)
+    return [comment.id if comment else item, *copies]
 
 
-def _comments(session: Session, task_id: str) -> dict[str, TaskComment]:
-    events = (logged.event for logged in session.state.history(task_id))
-    return {event.comment: event for event in events if isinstance(event, TaskComment)}
+def _task(session: Session, task_id: str) -> TaskState:
+    task = fold_task(session.state.history(task_id))
+    assert task
+    return task
 
 
-def _find_comment(session: Session, typed: str, rewriter: Rewriter) -> tuple[str, TaskComment]:
+def _find_comment(session: Session, typed: str, rewriter: Rewriter) -> tuple[str, Comment]:
     holding = (path for path, data in rewriter.files.items() if typed.encode() in data)
     events = (each for path in holding for each in redaction.events_in(rewriter.parsed(path) or {}))
     tasks = {
         redaction.item_of(each) for each in events if str(each.get("comment")).startswith(typed)
     }
+    folds = filter(None, (fold_task(session.state.history(task)) for task in tasks))
     found = [
-        (task, comment)
-        for task in tasks
-        for name, comment in _comments(session, task).items()
+        (task.id, task.comments[task.copies.get(name, name)])
+        for task in folds
+        for name in (*task.comments, *task.copies)
         if name.startswith(typed)
     ]
     if len(found) > 1:

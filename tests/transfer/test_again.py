@@ -1,10 +1,13 @@
 """Importing twice: the same source, a changed one, another one, and in two clones."""
 
+import json
 import shutil
 
 import pytest
 
 from tests.support.importing import EXAMPLES, beads, bring, counts, decisions, edge, issue
+from tests.support.released import Released
+from tests.sync.erasure import SECRET
 
 SOURCES = {"beads": ".beads", "backlog": "backlog", "adr": "docs/adr", "github": "issues.json"}
 JANUARY, MARCH = "2026-01-01T00:00:00Z", "2026-03-01T00:00:00Z"
@@ -155,3 +158,33 @@ def test_a_confirmation_survives_another_clones_import_at_another_commit(team, p
     team.sync_all()
 
     assert decisions(ana)["Search with trigrams"].status == "confirmed"
+
+
+def test_what_the_released_version_imports_meanwhile_is_there_once(team):
+    ana = team.clone("ana")
+    old, ping = Released(ana.path), {"text": "ping", "created_at": JANUARY}
+    row = issue("a-1", comments=[ping, ping, {"text": SECRET}])
+    ana.write("issues.jsonl", json.dumps(row))
+    ana.write("docs/adr/0001-queue.md", "# Queue\n\nStatus: proposed\n\n## Decision\n\nUse one.\n")
+    ana.commit()
+    old.run("init")
+    ana.git("push", "-q", "--no-verify")
+    old.run("sync")
+    ben = team.join("ben")
+    bring(ben, "adr", "docs/adr")
+    bring(ben, "beads", "issues.jsonl")
+    ben.store().confirm(decisions(ben)["Queue"].id)
+    for words in (["import", "beads", "issues.jsonl"], ["import", "adr", "docs/adr"], ["sync"]):
+        old.run(*words)
+    ben.store().share()
+
+    def texts():
+        return [comment.text for comment in ben.store().task("a-1").comments]
+
+    assert [each.status for each in decisions(ben).values()] == ["confirmed"]
+    assert texts() == ["ping", "ping", SECRET]
+    ben.store().purge(["a-1/3"])
+    row["comments"] += [ping | {"created_at": MARCH}, ping | {"text": "pong"}]
+    assert [beads(ben, row).comments for _ in range(2)] == [2, 0]
+    assert texts() == ["ping", "ping", "[erased]", "ping", "pong"]
+    assert SECRET not in ben.run("export")

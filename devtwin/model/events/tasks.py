@@ -226,7 +226,9 @@ class TaskComment(TaskEvent):
 
     def apply(self, task: TaskState, logged: LoggedEvent) -> None:
         comment = Comment(self.comment, logged.author, logged.when, self.text, self.answer)
-        if task.comments.setdefault(self.comment, comment) is comment and self.answer:
+        if logged.is_imported and not self.answer:
+            task.add_imported(comment, self.at)
+        elif task.comments.setdefault(self.comment, comment) is comment and self.answer:
             for seen in list(task.answers) if self.corrects is None else self.corrects:
                 task.answers.pop(seen, None)
             task.answers[self.comment] = None

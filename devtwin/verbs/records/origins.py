@@ -35,9 +35,14 @@ def next_version(
     by: str | None = None,
 ) -> RecordAdd:
     """The event that adds this content. Two clones that read the same thing make the same id."""
-    files = (source.fingerprint.digest for source in content.sources if source.fingerprint)
+    place = [origin, previous.id if previous else ""]
+    record_id = ids.textless_id(ids.RECORD, *place)
+    if files := [f"{s} {s.fingerprint.digest}" for s in content.sources if s.fingerprint]:
+        # The id that 0.1.0 makes too. It confirms no more of the text than the files' hashes do.
+        parts = [*place, content.kind, content.title, content.body, *files]
+        record_id = ids.origin_id(ids.RECORD, "\0".join(parts))
     return RecordAdd(
-        id=ids.textless_id(ids.RECORD, origin, previous.id if previous else "", *files),
+        id=record_id,
         project=project,
         hash=content_hash(content),
         status=status,
