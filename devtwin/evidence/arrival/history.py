@@ -139,10 +139,12 @@ class History:
         }
         said = dict(branches.messages("--no-walk", basis.commit, *later))
         subject = said.get(basis.commit, "").partition("\n")[0]
+        # A forge adds a number to the subject, or lists it. Within a line, `fix` is in `prefix`.
+        quoted = re.compile(rf"(?m)^[ *-]*{re.escape(subject)}(?: \([#!]\d+\))?\s*$")
 
         def share(commit: Commit) -> int:
             """Of the work's files, how many it brings new lines of. Its subject counts for all."""
-            if subject and subject in said.get(commit.id, ""):
+            if subject and quoted.search(said.get(commit.id, "")):
                 return len(basis.edits)
             changed = (edit for edit in basis.edits if edit.path in commit.changes)
             return sum(

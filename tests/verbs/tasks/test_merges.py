@@ -224,7 +224,7 @@ def in_review_and_in_conflict(repo):
     repo.store().edit(1, status="review")
     repo.git("switch", "-q", "main")
     repo.write("fix.py", "def other():\n    pass\n")
-    repo.commit("Something else")
+    repo.commit("Return a word count")
     any_write(repo)
     assert "merged" not in brief(repo)
     repo.git("merge", "--squash", "fix", status=1)
