@@ -1,6 +1,7 @@
 """Commits that the remote is known to lack. With no network to ask, doubt means pushed."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
@@ -35,8 +36,13 @@ def unpushed_commits(worktree: Worktree) -> int:
     return len(ahead - _from_elsewhere(repository, ahead))
 
 
-def note_push(repository: Repository, arguments: list[str]) -> None:
-    """Keep what `git push` sends where no remote-tracking branch will show it."""
+def note_push(repository: Repository, arguments: list[str], *, refused: bool) -> None:
+    """Keep what `git push` sends where no remote-tracking branch will show it.
+
+    A pre-push hook cannot know the outcome, so a refusal takes its note back, and no earlier one.
+    """
+    if refused and not runs_before_push(repository):
+        return
     branch = repository.run("branch", "--show-current").out.strip() or "HEAD"
     remote, *refspecs = arguments or [_push_remote(repository, branch) or ""]
     commits: list[str] = []
@@ -46,9 +52,10 @@ def note_push(repository: Repository, arguments: list[str]) -> None:
         if source and not _push_would_show(repository, remote, target):
             commits += filter(None, [repository.commit_of(source)])
     if commits:
-        kept = list(dict.fromkeys([*commits, *_noted(repository)]))[:_MOST_NOTED]
+        noted = _noted(repository)
+        kept = list((Counter(noted) - Counter(commits)).elements()) if refused else commits + noted
         with suppress(OSError):
-            replace_file(repository.local_file(_NOTED), [" ".join(kept).encode()])
+            replace_file(repository.local_file(_NOTED), [" ".join(kept[:_MOST_NOTED]).encode()])
 
 
 def _noted(repository: Repository) -> list[str]:

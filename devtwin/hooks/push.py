@@ -33,11 +33,11 @@ def upload_lfs_files(remote: str, url: str) -> None:
     subprocess.run(["git", "lfs", "pre-push", remote, url], check=False)
 
 
-def remember(repository: Repository, words: list[str]) -> None:
+def remember(repository: Repository, words: list[str], *, refused: bool = False) -> None:
     """Note what a git command sends, if it is a push."""
     is_idle = any(map(_SENDS_NOTHING_MORE.fullmatch, words)) or {"-d", "--delete"} & set(words)
-    if _is_push(words) and not is_idle:
-        note_push(repository, _operands(words)[1:])
+    if _is_push(words) and not is_idle and not (refused and "--no-verify" in words):
+        note_push(repository, _operands(words)[1:], refused=refused)
 
 
 def _is_push(words: list[str]) -> bool:

@@ -39,12 +39,13 @@ def while_working(call: HookCall) -> None:
 def _note_pushes(use: ToolUse) -> None:
     """Before 2.54, git runs no hook of devtwin's for a push that moves no ref here."""
     for folder, words in use.pushes:
-        has_failed = "failed to push" in use.output or "fatal: " in use.output
-        if not has_failed and (checkout := checkout_of(folder)) and checkout.may_have_a_board():
+        refused = "failed to push" in use.output
+        has_connected = refused or "fatal: " not in use.output
+        if has_connected and (checkout := checkout_of(folder)) and checkout.may_have_a_board():
             from devtwin.git.repository import Repository
             from devtwin.hooks.push import remember
 
-            remember(Repository(checkout.root), words)
+            remember(Repository(checkout.root), words, refused=refused)
 
 
 def _due(call: HookCall, checkout: Checkout, use: ToolUse, is_here: bool) -> list[str]:

@@ -103,3 +103,15 @@ def test_a_pre_push_hook_sees_anyones_push_to_gerrit_and_without_one_doubt_means
     assert unpushed(ana) == 1
     ana.git("push", "-q", "origin", "HEAD:refs/for/main")
     assert unpushed(ana) == 0
+
+
+def test_a_refusal_takes_back_what_the_pre_push_hook_noted_but_no_earlier_push(team):
+    (ana,) = team.clones(1)
+    agent, command = wired(ana), "git push origin HEAD:refs/for/main"
+    script(ana, ".git/hooks/pre-push", 'devtwin pre-push "$@"')
+    script(team.remote, "hooks/update", '[ "$1" = refs/for/open ]')
+    agent.shell(command, ana.call(*command.split(), status=1).stderr)
+    assert unpushed(ana) == 1
+    ana.git("push", "-q", "origin", "HEAD:refs/for/open")
+    agent.shell(command, ana.call(*command.split(), status=1).stderr)
+    assert unpushed(ana) == 0
