@@ -30,7 +30,10 @@ def locate(files: Files, source: Source) -> Verdict:
     if (text := files.text(path)) is not None:
         return in_place(files, text, source) or _moved(files, source) or CHANGED
     if renamed := _renamed(files, source):
-        return _in_the_same_blob(files, evolve(source, path=renamed.path))
+        if not source.imports:
+            return renamed
+        # From another folder, the same import may lead to another file.
+        return _with_its_file(files, source, renamed.path or "") or CHANGED
     for home in (_renamed_on_disk(files, source), files.in_another_folder(path, source.commit)):
         if home and (verdict := _with_its_file(files, source, home)):
             return verdict

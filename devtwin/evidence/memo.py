@@ -15,7 +15,7 @@ from devtwin.store.tables import Table
 # Content that a commit took away is looked for in uncommitted files only if they are this few.
 _MOST_DIRTY_KIN = 200
 # Raise the number with any change to how a source is judged.
-_RULES = 19
+_RULES = 20
 
 
 class Kept(NamedTuple):
@@ -25,6 +25,8 @@ class Kept(NamedTuple):
     versions: str | None
     #: Where the clone lacked the cited blob, which may change the verdict: how shallow it was.
     depth: str | None
+    #: The cited file has gone to another folder, and only files of its name can change that.
+    followed: bool
 
 
 class Memo:
@@ -71,23 +73,22 @@ class Memo:
         if not (versions or (is_committed and _is_final(files, source, verdict))):
             return verdict
         depth = self._depth if source.symbol and not _has_blob(files, source) else None
-        return self._keep(key, Kept(verdict, worktree.head, versions, depth))
+        followed = _has_followed_its_file(files, source, verdict)
+        return self._keep(key, Kept(verdict, worktree.head, versions, depth, followed))
 
     def _is_untouched(self, source: Source, kept: Kept) -> bool:
         """Whether the commits since left alone all that it rests on. This opens no git object."""
         verdict = kept.verdict
         is_whole_file = source.type != "folder" and not source.lines
         is_in_place = verdict == CHANGED or verdict.path == source.path
-        name = basename(source.path or "")
-        is_in_another_folder = source.lines and basename(verdict.path or "") == name
-        if not (kept.versions or (is_whole_file and is_in_place) or is_in_another_folder):
+        if not (kept.versions or (is_whole_file and is_in_place) or kept.followed):
             return False
         # Each earlier commit costs a call to git, so only one is asked about.
         self._earlier = self._earlier or kept.head
         changed = self._worktree.changed_since(kept.head) if kept.head == self._earlier else None
         if changed is None or not changed.isdisjoint([source.path, *verdict.reads]):
             return False
-        return verdict.path in (None, source.path) or name not in self._changed_names
+        return not kept.followed or basename(source.path or "") not in self._changed_names
 
     @cached_property
     def _changed_names(self) -> set[str]:
@@ -149,6 +150,12 @@ def _versions(files: Files, source: Source, verdict: Verdict) -> str | None:
         return (text.digest if text else files.clean_id(path) or "")[:16]
 
     return " ".join(map(version, (source.path, *_bearing_on(files, source, verdict))))
+
+
+def _has_followed_its_file(files: Files, source: Source, verdict: Verdict) -> bool:
+    assert source.path
+    has_moved = bool(source.lines) and verdict.path not in (None, source.path)
+    return has_moved and files.in_another_folder(source.path, source.commit) == verdict.path
 
 
 def _bearing_on(files: Files, source: Source, verdict: Verdict) -> list[str]:

@@ -212,6 +212,25 @@ def test_a_symbol_in_a_moved_file_goes_stale_when_it_is_edited_there(scene):
     assert labels == ["current at src/a.py#load"] * 2 + [GONE]
 
 
+def test_a_symbol_that_left_its_file_is_in_doubt_once_it_has_two_homes(scene):
+    scene.commit({"a.py": IO})
+    record = scene.cite("a.py#load")
+    scene.commit({"a.py": SAVE, "src/a.py": LOAD})
+    assert scene.label(record) == "current at src/a.py#load"
+    scene.commit({"b.py": LOAD})
+    assert scene.label(record) == STALE
+
+
+def test_a_file_that_moves_unchanged_may_import_another_constant(scene):
+    code = "from .k import MOST\n\n\ndef load():\n    return MOST\n"
+    scene.commit({"x/a.py": code, "x/k.py": "MOST = 1\n", "y/k.py": "MOST = 2\n"})
+    record = scene.cite("x/a.py#load")
+    scene.commit({"x/a.py": None, "y/a.py": code})
+    assert scene.label(record).startswith(STALE)
+    scene.commit({"y/k.py": "MOST = 1\n"})
+    assert scene.label(record) == "current at y/a.py#load"
+
+
 def test_a_link_in_a_cited_folder_counts_before_it_is_committed(scene):
     scene.commit({"src/a.py": IO})
     record = scene.cite("src")
