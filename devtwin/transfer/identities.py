@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from devtwin.model import ids
 from devtwin.model.events import LoggedEvent, TaskCreate, TaskEdit
+from devtwin.model.events.erase import MARK
 from devtwin.model.events.tasks import fold_task
 from devtwin.model.project import Project
 from devtwin.model.task_state import TaskState
@@ -116,7 +117,10 @@ class Identities:
         )
         if own:
             return 0 if dated and not (same_title or same_time) else 2 + 2 * same_title + same_time
-        # Its source may go by another name now, as when a repository has moved.
         here = earlier.via == self._via and create.project in self._project.ids
+        if here and same_time == dated and MARK in create.title and not ids.is_textless(create.id):
+            # Its id may come from the purged title, which must not return as a new task.
+            return 1
+        # Its source may go by another name now, as when a repository has moved.
         same_moment = same_time and "T00:00:00" not in (create.at or "")
         return int(here and not self._name and (same_moment or (same_title and same_time == dated)))

@@ -94,9 +94,9 @@ def test_the_ids_of_an_import_are_the_same_whatever_its_text(pair):
     assert traces(ana) == []
 
 
-def test_comments_that_the_released_version_imported_are_known_and_can_confirm_a_guess(plain_repo):
-    rows, _ = imported(SECRET)
-    plain_repo.write("issues.jsonl", json.dumps(rows[1]))
+def test_what_the_released_version_imported_is_known_and_can_confirm_a_guess(plain_repo):
+    rows, (namesake,) = imported(SECRET)
+    plain_repo.write("issues.jsonl", f"{json.dumps(rows[1])}\n{json.dumps(namesake)}")
     for words in (["init"], ["import", "beads", "issues.jsonl"]):
         Released(plain_repo.path).run(*words)
     assert beads(plain_repo, rows[1]).comments == 0
@@ -104,6 +104,8 @@ def test_comments_that_the_released_version_imported_are_known_and_can_confirm_a
     rows[1]["comments"].append({"text": "later", "created_at": "2026-01-03T00:00:00Z"})
     assert (beads(plain_repo, rows[1]).comments, len(plain_repo.store().task(1).comments)) == (1, 3)
     assert not plain_repo.store().preview_purge(text="later").guessable
+    plain_repo.store().purge(["2"])
+    assert beads(plain_repo, rows[1], namesake).created == 0
 
 
 def test_an_onboarded_record_keeps_its_files_hash_and_init_brings_no_text_back(repo):
