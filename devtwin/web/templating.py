@@ -93,6 +93,7 @@ def _templates(site: Site) -> Environment:
         "label": lru_cache(256)(status_name),
         "shown_freshness": lines.freshness,
         "shown_status": lines.status,
+        "merged_note": lines.merged_note,
         "is_agent": lambda name: Actor.named(name).is_agent,
         "hue": lambda name: crc32(name.encode(errors="replace")) % _HUES,
     }

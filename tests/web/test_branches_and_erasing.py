@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import press
+from tests.verbs.tasks.test_merges import in_review_and_in_conflict
 
 pytestmark = pytest.mark.web
 
@@ -32,6 +33,14 @@ def test_a_branchs_records_are_pending_and_are_offered_for_removal_when_it_goes(
     press(page, "Retire it")
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()
     assert (repo.store().record(old.id).live, repo.store().record(new.id).live) == (True, False)
+
+
+def test_a_task_in_review_says_that_its_branch_may_have_merged(repo, serve, page):
+    in_review_and_in_conflict(repo)
+    repo.write("fix.py", "def both():\n    pass\n")
+    tip = repo.commit("Return a word (#7)")
+    page.goto(serve(repo).url)
+    expect(page.locator("#reviews .pill")).to_have_text(f"fix may have merged in {tip[:7]}")
 
 
 def test_a_record_is_restored_and_freed_of_its_branch(shared, page):
