@@ -1,21 +1,23 @@
 """Verdicts kept between commands. With them a brief opens no git object and loads no parser."""
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import product
 from posixpath import basename
 from typing import NamedTuple
 from zlib import crc32
 
-from devtwin.evidence.files import Files, families
+from devtwin.evidence.files import Files, families, is_kin
 from devtwin.evidence.verdict import CHANGED, MISSING, Verdict
 from devtwin.model.source import RemarkKind, Source
 from devtwin.store.checkpoint import Checkpoint
 from devtwin.store.tables import Table
 
-# Content that a commit took away is looked for in uncommitted files only if they are this few.
-_MOST_DIRTY_KIN = 200
+# Changed files are read for content that was lost only if they are this few.
+_MOST_READ = 200
+_MOST_ASKED = 3
 # Raise the number with any change to how a source is judged.
-_RULES = 20
+_RULES = 21
 
 
 class Kept(NamedTuple):
@@ -25,15 +27,14 @@ class Kept(NamedTuple):
     versions: str | None
     #: Where the clone lacked the cited blob, which may change the verdict: how shallow it was.
     depth: str | None
-    #: The cited file has gone to another folder, and only files of its name can change that.
-    followed: bool
 
 
 class Memo:
     def __init__(self, files: Files) -> None:
         self._files, self._worktree = files, files.worktree
         self._has_grown = False
-        self._earlier: str | None = None
+        self._asked: set[str | None] = set()
+        self._at = cache(files.at)
 
     def locate(self, source: Source, key: str) -> Verdict:
         """What holds at HEAD holds here, unless an uncommitted change could bear on it."""
@@ -73,26 +74,36 @@ class Memo:
         if not (versions or (is_committed and _is_final(files, source, verdict))):
             return verdict
         depth = self._depth if source.symbol and not _has_blob(files, source) else None
-        followed = _has_followed_its_file(files, source, verdict)
-        return self._keep(key, Kept(verdict, worktree.head, versions, depth, followed))
+        return self._keep(key, Kept(verdict, worktree.head, versions, depth))
 
     def _is_untouched(self, source: Source, kept: Kept) -> bool:
-        """Whether the commits since left alone all that it rests on. This opens no git object."""
-        verdict = kept.verdict
-        is_whole_file = source.type != "folder" and not source.lines
-        is_in_place = verdict == CHANGED or verdict.path == source.path
-        if not (kept.versions or (is_whole_file and is_in_place) or kept.followed):
+        """Whether the commits since left alone what it rests on, and all that a search may find."""
+        verdict, path = kept.verdict, source.path or ""
+        changed = None if source.type == "folder" else self._changed_since(kept.head)
+        if changed is None or not changed.isdisjoint([path, verdict.path, *verdict.reads]):
             return False
-        # Each earlier commit costs a call to git, so only one is asked about.
-        self._earlier = self._earlier or kept.head
-        changed = self._worktree.changed_since(kept.head) if kept.head == self._earlier else None
-        if changed is None or not changed.isdisjoint([source.path, *verdict.reads]):
+        if kept.versions or (not source.lines and (verdict == CHANGED or verdict.path == path)):
+            return True
+        if len(changed) > _MOST_READ or basename(path) in map(basename, changed):
             return False
-        return not kept.followed or basename(source.path or "") not in self._changed_names
+        code = source.fingerprint and source.fingerprint.code
+        constants = (name.rpartition(".")[2] for name, _ in code.constants) if code else ()
+        names = [
+            name.encode(errors="replace").split(b".") for name in (source.symbol or "", *constants)
+        ]
+        for files, each in product((self._at(kept.head), self._committed), changed):
+            text = files.text(each) if is_kin(path, each) else None
+            if text and any(all(word in text.data for word in name) for name in names):
+                return False
+            if source.blob and files.clean_id(each) == source.blob:
+                return False
+        return True
 
-    @cached_property
-    def _changed_names(self) -> set[str]:
-        return set(map(basename, self._worktree.changed_since(self._earlier) or ()))
+    def _changed_since(self, commit: str | None) -> set[str] | None:
+        """Each earlier commit costs a call to git, so only a few are asked about."""
+        if len(self._asked) < _MOST_ASKED:
+            self._asked.add(commit)
+        return self._worktree.changed_since(commit) if commit in self._asked else None
 
     def _keep(self, key: str, kept: Kept) -> Verdict:
         self._table.set(key, kept)
@@ -105,7 +116,7 @@ class Memo:
         if not self._worktree.dirty or source.type == "folder":
             return False
         kin = sum(len(files.dirty_families.get(family, ())) for family in families(path))
-        if not 0 < kin <= _MOST_DIRTY_KIN:
+        if not 0 < kin <= _MOST_READ:
             return False
         words = source.symbol.split(".") if source.symbol else None
         return bool(files.mentioning(words, path, head) if words else files.holding(source, head))
@@ -121,7 +132,7 @@ class Memo:
 
     @cached_property
     def _committed(self) -> Files:
-        return self._files.at(self._worktree.head)
+        return self._at(self._worktree.head)
 
     @cached_property
     def _table(self) -> Table[Kept]:
@@ -152,17 +163,11 @@ def _versions(files: Files, source: Source, verdict: Verdict) -> str | None:
     return " ".join(map(version, (source.path, *_bearing_on(files, source, verdict))))
 
 
-def _has_followed_its_file(files: Files, source: Source, verdict: Verdict) -> bool:
-    assert source.path
-    has_moved = bool(source.lines) and verdict.path not in (None, source.path)
-    return has_moved and files.in_another_folder(source.path, source.commit) == verdict.path
-
-
 def _bearing_on(files: Files, source: Source, verdict: Verdict) -> list[str]:
     """The other files that a verdict rests on, with uncommitted ones that could overturn it."""
     kind, _ = families(source.path or "")
     edited = sorted(files.dirty_families.get(kind, ())) if _blames_a_constant(verdict) else []
-    return [*verdict.reads, *edited[:_MOST_DIRTY_KIN]]
+    return [*verdict.reads, *edited[:_MOST_READ]]
 
 
 def _blames_a_constant(verdict: Verdict) -> bool:

@@ -26,7 +26,7 @@ Extent = int
 _SPAN = 2**32
 
 # Raise the number with any change to what the fold computes or to how a table is laid out.
-_VERSION = f"{VERSION}/26"
+_VERSION = f"{VERSION}/27"
 _MANIFEST = b'\n["manifest",'
 _SLACK_BYTES = 4 * 1024 * 1024
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=stored_fields).encode

@@ -9,7 +9,8 @@ from devtwin.evidence.syntax.symbols import tree_of
 def cited(cite, files, path, function):
     """By its name, or by a longer one that devtwin offers. None if each leads somewhere else."""
     tree = tree_of(path, files.text(path))
-    longer = [name for name in tree.by_name if name.endswith(f".{function.name}")] if tree else []
+    endings = (f".{function.name}", f".operator {function.name}")
+    longer = [name for name in tree.by_name if name.endswith(endings)] if tree else []
     for name in (function.name, *longer):
         with suppress(DevtwinError):
             source = cite(path, name)
