@@ -153,7 +153,7 @@ class Memo:
 def _versions(files: Files, source: Source, verdict: Verdict) -> str | None:
     """None if the verdict needed a search of other files, or is as quickly found again."""
     assert source.path
-    if not (source.lines and verdict.lines and verdict.path in (None, source.path)):
+    if not (source.lines and verdict.lines) or verdict.rests_on_a_move(source):
         return None
 
     def version(path: str) -> str:

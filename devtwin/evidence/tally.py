@@ -148,8 +148,7 @@ def _further_paths(state: State, checker: Checker, record: Record, group: Group)
         # What is lost, be it a constant, may turn up anywhere. A file that was edited is not lost.
         elif source.path and not verdict.path and (verdict.remarks or not verdict.lines):
             paths.update(() if verdict == CHANGED and not source.lines else [_ANY_CHANGE])
-        # A second copy would put its move in doubt.
-        elif verdict.path not in (None, source.path):
+        elif verdict.rests_on_a_move(source):
             paths.add(_ANY_CHANGE)
     # Another binding may come to fit, or to replace the one that does, with any change at all.
     bindings = variants.bindings if (variants := state.variants.get(record.id)) else ()

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from devtwin.model.source import Remark
+from devtwin.model.source import Remark, Source
 from devtwin.model.vocabulary import Freshness
 
 
@@ -15,6 +15,12 @@ class Verdict(NamedTuple):
     remarks: tuple[Remark, ...] = ()
     #: The other files that this rests on, such as those that a constant comes from.
     reads: tuple[str, ...] = ()
+
+    def rests_on_a_move(self, source: Source) -> bool:
+        """The content or one of its constants has a new home, which a second copy puts in doubt."""
+        has_code = source.fingerprint and source.fingerprint.code
+        gained = bool(has_code) and not source.imports.keys() >= set(self.reads)
+        return self.path is not None and (self.path != source.path or gained)
 
 
 MISSING = Verdict(Freshness.SOURCE_MISSING)

@@ -57,12 +57,12 @@ def _walk(scene, seed):
         assert _labels(scene.clone) == _labels(Clone(copy)), (step, change)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [13, 60, 266])
 def test_labels_after_moves_copies_and_edits(scene, seed):
     _walk(scene, seed)
 
 
 @pytest.mark.stress
-@pytest.mark.parametrize("seed", range(2, 2 + scaled(100)))
+@pytest.mark.parametrize("seed", range(scaled(100)))
 def test_the_same_for_many_more_seeds(scene, seed):
     _walk(scene, seed)
