@@ -43,15 +43,15 @@ def _labels(clone):
     return places | {"stale": store.review(limit=1).total}
 
 
-def _walk(scene, seed):
-    chance, files = random.Random(seed), dict(START)
+def _walk(scene, seed, uncommitted=0):
+    chance, keeps_open, files = random.Random(seed), random.Random(-seed), dict(START)
     scene.commit(files)
     for source in SOURCES:
         scene.cite(source)
     for step in range(8):
         change = _change(chance, files)
         files = {path: text for path, text in (files | change).items() if text is not None}
-        scene.commit(change)
+        (scene.edit if keeps_open.random() < uncommitted else scene.commit)(change)
         copy = shutil.copytree(scene.clone.path, scene.clone.path.with_name(f"copy{step}"))
         shutil.rmtree(copy / ".git/devtwin")
         assert _labels(scene.clone) == _labels(Clone(copy)), (step, change)
@@ -64,5 +64,5 @@ def test_labels_after_moves_copies_and_edits(scene, seed):
 
 @pytest.mark.stress
 @pytest.mark.parametrize("seed", range(scaled(100)))
-def test_the_same_for_many_more_seeds(scene, seed):
-    _walk(scene, seed)
+def test_the_same_for_many_more_seeds_and_uncommitted_changes(scene, seed):
+    _walk(scene, seed, uncommitted=0.4)
