@@ -79,7 +79,8 @@ def url(gitea, tmp_path, home):
                 time.sleep(0.1)
             yield f"http://127.0.0.1:{port}/ana/atlas.git"
         finally:
-            process.terminate()
+            # Its data is thrown away, so there is no reason to wait for an orderly shutdown.
+            process.kill()
 
 
 def test_a_purge_goes_through_gitea(url, tmp_path):
