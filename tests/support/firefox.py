@@ -67,4 +67,4 @@ def firefox(program, profile, environment):
             with socket.create_connection(("127.0.0.1", port), timeout=120) as connection:
                 yield Firefox(connection.makefile("rwb"))
         finally:
-            process.terminate()
+            process.kill()
